@@ -1,0 +1,28 @@
+package dev.semel;
+
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hears of each decision and each store call, for logs and metrics. It is called on request and I/O
+ * threads, so it must be quick. An exception from it is logged and changes nothing.
+ *
+ * <p>A {@code route} is a configured pattern, never a client's text. An {@code operation} is the
+ * name of a {@link Store} method in lower case, such as {@code claim} or {@code take-over}, or
+ * {@code check} for the call at start-up.
+ */
+public interface Listener {
+  /** A request was run, replayed or refused. It has no reference if it had no usable key. */
+  default void decided(Decision decision, String route, @Nullable String reference) {}
+
+  /** The run that followed a {@link Decision#RUN} has ended, in whatever way. */
+  default void runEnded(String route, String reference) {}
+
+  /** The store answered a call. */
+  default void storeAnswered(String operation, Duration took) {}
+
+  /** A store call failed or timed out. Each try of a background completion counts. */
+  default void storeFailed(String operation, StoreException failure) {}
+}

@@ -1,0 +1,113 @@
+package dev.semel.internal.engine;
+
+import dev.semel.internal.ByteReader;
+import dev.semel.internal.ByteWriter;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.zip.CRC32C;
+import javax.crypto.SecretKey;
+
+/**
+ * The stored form of an {@link Entry}.
+ *
+ * <pre>
+ * version, flags, fingerprint, nonce, content, CRC-32C of all that
+ * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set
+ * </pre>
+ */
+final class EntryCodec {
+  private static final int VERSION = 1;
+  private static final int FINISHED = 1;
+  private static final int WHOLE = 2;
+  private static final int DEFLATED = 4;
+  private static final int ENCRYPTED = 8;
+  private static final int KNOWN_FLAGS = FINISHED | WHOLE | DEFLATED | ENCRYPTED;
+
+  private final Compression compression = new Compression();
+  private final Encryption encryption;
+
+  EntryCodec(List<SecretKey> keys) {
+    encryption = new Encryption(keys);
+  }
+
+  byte[] encode(RecordId id, Entry entry) {
+    if (entry.content() instanceof Entry.Unfinished unfinished) {
+      return withChecksum(
+          head(0, entry, 8).oneOf(unfinished.loss()).number(unfinished.retention().toMillis()));
+    }
+    Entry.Finished finished = entry.finished();
+    byte[] deflated = compression.deflate(finished.bytes());
+    byte[] content = deflated == null ? finished.bytes() : deflated;
+    int flags = FINISHED | (finished.whole() ? WHOLE : 0) | (deflated == null ? 0 : DEFLATED);
+    if (encryption.isOn()) {
+      flags |= ENCRYPTED;
+      content = encryption.seal(content, binding(id, flags, entry.fingerprint()));
+    }
+    return withChecksum(head(flags, entry, content.length).put(content));
+  }
+
+  /** Throws an unreadable {@link StoreException} for what it cannot read whole. */
+  Entry decode(RecordId id, byte[] data) {
+    int end = data.length - Integer.BYTES;
+    var in = new ByteReader(data, end);
+    if (in.get() > VERSION) {
+      throw ByteReader.unreadable("was written by a newer release of Semel");
+    }
+    if (ByteBuffer.wrap(data).getInt(end) != checksum(data, end)) {
+      throw ByteReader.unreadable("is damaged");
+    }
+    int flags = in.get();
+    if ((flags & ~KNOWN_FLAGS) != 0) {
+      throw ByteReader.unreadable("was written by a newer release of Semel");
+    }
+    var fingerprint = new Fingerprint(in.block());
+    long nonce = in.number();
+    if ((flags & FINISHED) == 0) {
+      return new Entry(
+          fingerprint,
+          nonce,
+          new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number())));
+    }
+    byte[] content = in.rest();
+    if ((flags & ENCRYPTED) != 0) {
+      content = encryption.open(content, binding(id, flags, fingerprint));
+    }
+    if ((flags & DEFLATED) != 0) {
+      content = compression.inflate(content);
+    }
+    return new Entry(fingerprint, nonce, new Entry.Finished(content, (flags & WHOLE) != 0));
+  }
+
+  private static ByteWriter head(int flags, Entry entry, int contentSize) {
+    return new ByteWriter(contentSize + 52)
+        .put(VERSION)
+        .put(flags)
+        .block(entry.fingerprint().bytes())
+        .number(entry.nonce());
+  }
+
+  /** A ciphertext that is copied to another record, or given another fingerprint, will not open. */
+  private static byte[] binding(RecordId id, int flags, Fingerprint fingerprint) {
+    return new ByteWriter(96)
+        .text(id.reference())
+        .put(flags)
+        .put(fingerprint.bytes())
+        .toByteArray();
+  }
+
+  private static byte[] withChecksum(ByteWriter out) {
+    return ByteBuffer.allocate(out.size() + Integer.BYTES)
+        .put(out.array(), 0, out.size())
+        .putInt(checksum(out.array(), out.size()))
+        .array();
+  }
+
+  private static int checksum(byte[] data, int length) {
+    var crc = new CRC32C();
+    crc.update(data, 0, length);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,32 @@
+package dev.semel.internal.engine;
+
+import dev.semel.internal.Digest;
+import dev.semel.store.RecordId;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+
+/** The derivations of a record's name and of its derived key. Stored records depend on both. */
+public final class Keys {
+  private Keys() {}
+
+  /** The record of a caller's key. Both are lists whose first item says what kind they are. */
+  public static RecordId id(String namespace, List<String> caller, List<String> key) {
+    return new RecordId(
+        namespace, Digest.base64(new Digest().add(namespace).add(caller).add(key).finish()));
+  }
+
+  /** A record that no call has, to try a store with. */
+  public static RecordId nobody(String namespace) {
+    return id(namespace, List.of(), List.of());
+  }
+
+  /** Has the shape of a version 4 UUID, which some providers insist on. */
+  static String derived(RecordId id, long nonce) {
+    var digest =
+        ByteBuffer.wrap(new Digest().add("derived").add(id.reference()).add(nonce).finish());
+    long high = (digest.getLong() & ~0xF000L) | 0x4000L;
+    long low = (digest.getLong() >>> 2) | Long.MIN_VALUE;
+    return new UUID(high, low).toString();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.semel.internal.engine;
+
+/** Why nobody knows what a run did. The order is part of the stored format. */
+public enum Loss {
+  SILENCE("its node died, froze, lost the store or ran past max-run"),
+  EXCEPTION("the handler threw an exception"),
+  SERVER_ERROR("the handler answered with a server error"),
+  /** The work may still be going on, so this never leads to another run. */
+  CUT_OFF("the request timed out or was cut off while the handler was still at work");
+
+  private final String words;
+
+  Loss(String words) {
+    this.words = words;
+  }
+
+  String words() {
+    return words;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.semel.internal.engine;
+
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the classes of one engine share. */
+record Parts(
+    StoreCalls store,
+    EntryCodec codec,
+    Upkeep upkeep,
+    Backlog backlog,
+    Events events,
+    SecureRandom owners) {
+
+  Lease newLease(RecordId id, Duration duration, Duration retention) {
+    return new Lease(id, owners.nextLong(), duration, retention);
+  }
+
+  Backlog.Ending abandonment(Lease lease, Entry entry) {
+    byte[] data = codec.encode(lease.id(), entry);
+    return new Backlog.Ending("abandon", s -> s.abandon(lease, data), data.length, null);
+  }
+
+  /** Stores the whole result where there is room, and else its summary. */
+  Backlog.Ending completion(Lease lease, Entry entry, Result result) {
+    Supplier<Backlog.Ending> summary =
+        () ->
+            completion(
+                lease,
+                entry.with(new Entry.Finished(result.summary().get(), false)),
+                (Supplier<Backlog.Ending>) null);
+    byte[] whole = result.whole();
+    return whole == null
+        ? summary.get()
+        : completion(lease, entry.with(new Entry.Finished(whole, true)), summary);
+  }
+
+  private Backlog.Ending completion(
+      Lease lease, Entry entry, @Nullable Supplier<Backlog.Ending> smaller) {
+    byte[] data = codec.encode(lease.id(), entry);
+    return new Backlog.Ending("complete", s -> s.complete(lease, data), data.length, smaller);
+  }
+}

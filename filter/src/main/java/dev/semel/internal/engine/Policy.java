@@ -1,0 +1,33 @@
+package dev.semel.internal.engine;
+
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.Settings;
+import java.time.Duration;
+
+/** The settings of one route that the engine acts on. */
+public record Policy(
+    Duration lease,
+    Duration retention,
+    Duration maxRun,
+    Duration maxWait,
+    boolean rerun,
+    boolean passWhenStoreDown) {
+
+  public static Policy of(Config config) {
+    return new Policy(
+        config.get(Settings.LEASE),
+        config.get(Settings.RETENTION),
+        config.get(Settings.MAX_RUN),
+        config.get(Settings.WAIT),
+        config.is(Settings.UNKNOWN_OUTCOME, "rerun"),
+        config.is(Settings.STORE_DOWN, "pass"));
+  }
+
+  public Policy withRetention(Duration other) {
+    return new Policy(lease, other, maxRun, maxWait, rerun, passWhenStoreDown);
+  }
+
+  public Policy withWait(Duration other) {
+    return new Policy(lease, retention, maxRun, other, rerun, passWhenStoreDown);
+  }
+}

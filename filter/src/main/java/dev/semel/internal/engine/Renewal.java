@@ -1,0 +1,55 @@
+package dev.semel.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.semel.store.Lease;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a run's lease alive, up to {@code max-run}. */
+final class Renewal implements Upkeep.Chore {
+  private static final Logger log = LoggerFactory.getLogger(Renewal.class);
+  private static final long AFTER_FAILURE = MILLISECONDS.toNanos(100);
+
+  private final StoreCalls store;
+  private final Upkeep upkeep;
+  private final Call call;
+  private final Lease lease;
+  private final long deadline;
+  private volatile long due;
+
+  /**
+   * Counts from {@code claimedAt}, taken before the claim was sent, which errs on the safe side.
+   */
+  Renewal(StoreCalls store, Upkeep upkeep, Call call, Lease lease, long claimedAt) {
+    this.store = store;
+    this.upkeep = upkeep;
+    this.call = call;
+    this.lease = lease;
+    deadline = claimedAt + call.policy().maxRun().toNanos();
+    due = claimedAt + lease.duration().toNanos() / 3;
+  }
+
+  long nanosLeft() {
+    return deadline - System.nanoTime();
+  }
+
+  @Override
+  public void tick(long now) {
+    if (now - deadline > 0) {
+      log.warn(
+          "A run on {} is past max-run, and its lease is left to lapse: reference {}",
+          call.route(),
+          lease.id().reference());
+      upkeep.remove(lease.owner(), this);
+    } else if (now - due >= 0) {
+      due = now + lease.duration().toNanos() / 3;
+      // A refusal changes nothing here: the handler cannot be stopped, and its end is reported.
+      store.send(
+          "renew",
+          s -> s.renew(lease),
+          renewed -> {},
+          failure -> due = System.nanoTime() + AFTER_FAILURE);
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package dev.semel.internal.engine;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/** Calls the store under {@code store-timeout}, and reports how each call went. */
+final class StoreCalls {
+  /** A call whose failure is reported by whoever made it. */
+  static final String CHECK = "check";
+
+  private record Sent(long at, CompletableFuture<?> reply) {}
+
+  private final Queue<Sent> unanswered = new ConcurrentLinkedQueue<>();
+  private final RareLog failures = new RareLog(LoggerFactory.getLogger(StoreCalls.class));
+  private final Store store;
+  private final Duration timeout;
+  private final Events events;
+
+  /** One call to a store. */
+  interface Command<T> extends Function<Store, CompletableFuture<T>> {}
+
+  StoreCalls(Store store, Duration timeout, Events events) {
+    this.store = store;
+    this.timeout = timeout;
+    this.events = events;
+  }
+
+  <T> T await(String operation, Command<T> command) {
+    return await(operation, command, timeout);
+  }
+
+  /** Waits even on an interrupted thread: a run that has happened must be recorded. */
+  <T> T await(String operation, Command<T> command, Duration limit) {
+    long start = System.nanoTime();
+    CompletableFuture<T> reply = start(command);
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          T value = reply.get(limit.toNanos() - (System.nanoTime() - start), NANOSECONDS);
+          answered(operation, start);
+          return value;
+        } catch (InterruptedException e) {
+          interrupted = true;
+        } catch (TimeoutException e) {
+          reply.completeExceptionally(e);
+        } catch (ExecutionException | CancellationException e) {
+          throw failed(operation, e);
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Sends a call without waiting for it. Exactly one of the two consumers is called. */
+  <T> void send(
+      String operation,
+      Command<T> command,
+      Consumer<T> onAnswer,
+      Consumer<StoreException> onFailure) {
+    long start = System.nanoTime();
+    CompletableFuture<T> reply = start(command);
+    if (!reply.isDone()) {
+      unanswered.add(new Sent(start, reply));
+    }
+    var unused =
+        reply.whenComplete(
+            (value, failure) -> {
+              if (failure == null) {
+                answered(operation, start);
+                onAnswer.accept(value);
+              } else {
+                onFailure.accept(failed(operation, failure));
+              }
+            });
+  }
+
+  /** Fails the sent calls whose time is up. They have one timeout, so the oldest are first. */
+  void expire(long now) {
+    for (Sent oldest = unanswered.peek();
+        oldest != null && (oldest.reply().isDone() || now - oldest.at() > timeout.toNanos());
+        oldest = unanswered.peek()) {
+      unanswered.remove();
+      oldest.reply().completeExceptionally(new TimeoutException());
+    }
+  }
+
+  private <T> CompletableFuture<T> start(Command<T> command) {
+    try {
+      return command.apply(store);
+    } catch (RuntimeException e) {
+      return failedFuture(e);
+    }
+  }
+
+  private void answered(String operation, long start) {
+    events.tell(
+        listener -> listener.storeAnswered(operation, Duration.ofNanos(System.nanoTime() - start)));
+  }
+
+  private StoreException failed(String operation, Throwable thrown) {
+    boolean wrapped = thrown instanceof ExecutionException || thrown instanceof CompletionException;
+    Throwable cause = wrapped ? requireNonNullElse(thrown.getCause(), thrown) : thrown;
+    String reason =
+        cause instanceof TimeoutException ? store + " did not answer in time" : cause.toString();
+    StoreException failure =
+        cause instanceof StoreException known
+            ? known
+            : new StoreException(StoreException.Kind.UNSURE, reason, cause);
+    if (!operation.equals(CHECK)) {
+      failures.warn(() -> "Store call '" + operation + "' failed: " + failure.getMessage());
+    }
+    events.tell(listener -> listener.storeFailed(operation, failure));
+    return failure;
+  }
+}

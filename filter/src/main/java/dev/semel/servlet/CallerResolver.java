@@ -1,0 +1,13 @@
+package dev.semel.servlet;
+
+import jakarta.servlet.http.HttpServletRequest;
+
+/**
+ * Says who a request's caller is, in place of the principal and the {@code scope-headers}. The
+ * {@code tenant-headers} still count, and routes with {@code scope=global} do not ask.
+ */
+@FunctionalInterface
+public interface CallerResolver {
+  /** The caller, or {@link Caller#anonymous}. An exception fails the request before it is run. */
+  Caller resolve(HttpServletRequest request);
+}

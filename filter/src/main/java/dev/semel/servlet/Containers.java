@@ -1,0 +1,74 @@
+package dev.semel.servlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterConfig;
+import jakarta.servlet.FilterRegistration;
+import jakarta.servlet.ServletContext;
+import java.nio.charset.Charset;
+import java.util.EnumSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The few places where the filter must know one container from another. */
+final class Containers {
+  private static final Logger log = LoggerFactory.getLogger(Containers.class);
+
+  private Containers() {}
+
+  /**
+   * Maps the filter for async dispatches too. Only there can it record a dispatched response before
+   * the container ends it; without that, the record follows the response by a moment.
+   */
+  static void mapForAsyncDispatch(FilterConfig config) {
+    try {
+      FilterRegistration self =
+          config.getServletContext().getFilterRegistration(config.getFilterName());
+      if (self == null) {
+        return;
+      }
+      String[] patterns = self.getUrlPatternMappings().stream().distinct().toArray(String[]::new);
+      String[] servlets = self.getServletNameMappings().stream().distinct().toArray(String[]::new);
+      if (patterns.length > 0) {
+        self.addMappingForUrlPatterns(EnumSet.of(DispatcherType.ASYNC), false, patterns);
+      }
+      if (servlets.length > 0) {
+        self.addMappingForServletNames(EnumSet.of(DispatcherType.ASYNC), false, servlets);
+      }
+    } catch (IllegalStateException | UnsupportedOperationException tooLate) {
+      log.debug("The container takes no more mappings", tooLate);
+    }
+  }
+
+  /** The charset of a form that names none. */
+  static Charset formCharset(ServletContext context) {
+    return isJetty(context) ? UTF_8 : ISO_8859_1;
+  }
+
+  /** Jetty prints text to the stream in the response's charset, and others in Latin-1. */
+  static boolean isJetty(ServletContext context) {
+    return context.getServerInfo().regionMatches(true, 0, "jetty", 0, 5);
+  }
+
+  /**
+   * Whether the caller of {@code getResponse()} is Tomcat at the end of a forward. There it unwraps
+   * the response and suspends it, which would swallow the bytes that are still held. If it finds
+   * nothing underneath it closes the wrapper instead, as other containers do.
+   */
+  static boolean isTomcatEndingForward() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .skip(2)
+                    .limit(1)
+                    .anyMatch(
+                        frame ->
+                            frame.getMethodName().equals("doForward")
+                                && frame
+                                    .getClassName()
+                                    .equals("org.apache.catalina.core.ApplicationDispatcher")));
+  }
+}

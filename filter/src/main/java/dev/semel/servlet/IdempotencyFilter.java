@@ -1,0 +1,107 @@
+package dev.semel.servlet;
+
+import dev.semel.Attempt;
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.SettingException;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterConfig;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the handler of a write at most once for one caller and one key, and gives each retry the
+ * first response or the reason that it cannot.
+ *
+ * <p>Register it behind the filters that authenticate or set the request's charset, and mark it as
+ * supporting async. In {@code web.xml} its settings are init parameters, in which <code>${NAME}
+ * </code> stands for an environment variable. In code, use {@link #builder}.
+ */
+public final class IdempotencyFilter implements Filter {
+  private volatile @Nullable Guard guard;
+
+  /** Makes a filter that takes its settings from init parameters. */
+  public IdempotencyFilter() {}
+
+  IdempotencyFilter(Guard guard) {
+    this.guard = guard;
+  }
+
+  /** Starts a filter whose settings are given in code. */
+  public static IdempotencyFilterBuilder builder() {
+    return new IdempotencyFilterBuilder(new Config());
+  }
+
+  /**
+   * The run that a request is part of. Empty if the request is not guarded, or has no key. It is
+   * also the request attribute {@code dev.semel.Attempt}.
+   */
+  public static Optional<Attempt> attempt(ServletRequest request) {
+    return Optional.ofNullable((Attempt) request.getAttribute(Attempt.class.getName()));
+  }
+
+  /**
+   * The calls for operators. They are also the servlet context attribute {@code
+   * dev.semel.servlet.Records}.
+   *
+   * @throws IllegalStateException if the container has not yet initialised this filter
+   */
+  public Records records() {
+    return started().records();
+  }
+
+  /**
+   * Reads the init parameters and opens the store, unless a builder has made this filter.
+   *
+   * @throws ServletException if a setting is unknown or wrong, or the store refuses its password
+   */
+  @Override
+  public void init(FilterConfig filterConfig) throws ServletException {
+    try {
+      if (guard == null) {
+        guard = new Guard(InitParameters.read(filterConfig, System::getenv), new Hooks());
+      } else if (filterConfig.getInitParameterNames().hasMoreElements()) {
+        throw new SettingException(
+            "A filter from the builder takes no init parameters. Give them to the builder.");
+      }
+    } catch (SettingException e) {
+      throw new ServletException(e.getMessage(), e);
+    }
+    filterConfig.getServletContext().setAttribute(Records.class.getName(), records());
+    Containers.mapForAsyncDispatch(filterConfig);
+  }
+
+  @Override
+  public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    if (request instanceof HttpServletRequest http
+        && response instanceof HttpServletResponse reply) {
+      started().filter(http, reply, chain);
+    } else {
+      chain.doFilter(request, response);
+    }
+  }
+
+  /** Waits up to {@code shutdown-wait} for runs to be recorded, and closes what it opened. */
+  @Override
+  public void destroy() {
+    Guard open = guard;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private Guard started() {
+    Guard open = guard;
+    if (open == null) {
+      throw new IllegalStateException("The container has not called init on this filter");
+    }
+    return open;
+  }
+}
