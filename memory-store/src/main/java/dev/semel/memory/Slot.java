@@ -1,0 +1,59 @@
+package dev.semel.memory;
+
+import dev.semel.store.Lease;
+import dev.semel.store.StoredRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record. Times are those of {@link System#nanoTime}.
+ *
+ * @param state as last written: a running record lapses at {@code leaseEnd} with no write
+ */
+record Slot(StoredRecord.State state, long owner, byte[] data, long leaseEnd, long expiry) {
+  /** The key, this object, the cache's node and their headers. */
+  private static final long OVERHEAD = 260;
+
+  /** Set aside at the claim, so that a full store can still note that a run has finished. */
+  private static final int ROOM_TO_FINISH = 1024;
+
+  static Slot running(Lease lease, byte[] data) {
+    long leaseEnd = System.nanoTime() + lease.duration().toNanos();
+    return new Slot(
+        StoredRecord.State.RUNNING,
+        lease.owner(),
+        data,
+        leaseEnd,
+        leaseEnd + lease.retention().toNanos());
+  }
+
+  static Slot ended(StoredRecord.State state, Lease lease, byte[] data) {
+    long now = System.nanoTime();
+    return new Slot(state, lease.owner(), data, now, now + lease.retention().toNanos());
+  }
+
+  static long weight(@Nullable Slot slot) {
+    if (slot == null) {
+      return 0;
+    }
+    return OVERHEAD
+        + (slot.isCompleted() ? slot.data.length : Math.max(slot.data.length, ROOM_TO_FINISH));
+  }
+
+  boolean isCompleted() {
+    return state == StoredRecord.State.COMPLETED;
+  }
+
+  boolean isOpenFor(long someone) {
+    return owner == someone && !isCompleted();
+  }
+
+  StoredRecord.State stateNow() {
+    return state == StoredRecord.State.RUNNING && System.nanoTime() - leaseEnd >= 0
+        ? StoredRecord.State.LAPSED
+        : state;
+  }
+
+  StoredRecord toRecord() {
+    return new StoredRecord(stateNow(), owner, data);
+  }
+}

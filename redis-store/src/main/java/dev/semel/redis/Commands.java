@@ -1,0 +1,159 @@
+package dev.semel.redis;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.semel.store.StoreException;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.ScriptOutputType;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sends script calls, and tells the connector of links that fail them. */
+final class Commands {
+  private final Server server;
+  private final Connector connector;
+
+  Commands(Server server) {
+    this.server = server;
+    connector = new Connector(server);
+  }
+
+  <T> CompletableFuture<T> send(Script.Call call, Function<Script.Reply, T> reader) {
+    var command = new Command<>(call, reader);
+    command.start();
+    return command;
+  }
+
+  void close() {
+    connector.close();
+  }
+
+  @Override
+  public String toString() {
+    return server.name();
+  }
+
+  /** A call and its answer. It is sent a second time if its connection closes under it. */
+  private final class Command<T> extends CompletableFuture<T> {
+    private final long startedAt = System.nanoTime();
+    private final Script.Call call;
+    private final Function<Script.Reply, T> reader;
+    private volatile @Nullable Link link;
+    private volatile boolean resent;
+
+    Command(Script.Call call, Function<Script.Reply, T> reader) {
+      this.call = call;
+      this.reader = reader;
+    }
+
+    /** This is how a caller gives up, which may be the only sign of a dead connection. */
+    @Override
+    public boolean completeExceptionally(Throwable reason) {
+      Link used = link;
+      if (!isDone() && used != null && (server.isCluster() || used.isSilentSince(startedAt))) {
+        connector.suspect(used);
+      }
+      return super.completeExceptionally(reason);
+    }
+
+    void start() {
+      Link chosen = connector.link();
+      if (!chosen.enter()) {
+        fail(StoreException.Kind.REFUSED, server.name() + " has too many commands to answer", null);
+        return;
+      }
+      link = chosen;
+      var unused =
+          chosen
+              .ready()
+              .whenComplete(
+                  (connection, failure) -> {
+                    if (failure == null && !isDone()) {
+                      evaluate(chosen, connection, false);
+                      return;
+                    }
+                    chosen.leave();
+                    if (failure != null) {
+                      fail(
+                          Failures.kind(failure),
+                          "cannot connect to " + server.name() + ": " + Failures.reason(failure),
+                          failure);
+                    }
+                  });
+    }
+
+    private void evaluate(Link used, Server.Connection connection, boolean withSource) {
+      CompletionStage<List<Object>> reply;
+      try {
+        reply =
+            withSource
+                ? connection
+                    .commands()
+                    .eval(Script.SOURCE, ScriptOutputType.MULTI, call.keys(), call.arguments())
+                : connection
+                    .commands()
+                    .evalsha(Script.SHA, ScriptOutputType.MULTI, call.keys(), call.arguments());
+      } catch (RuntimeException e) {
+        reply = failedFuture(e);
+      }
+      var unused =
+          reply.whenComplete(
+              (items, failure) -> {
+                if (failure instanceof RedisNoScriptException && !withSource && !isDone()) {
+                  evaluate(used, connection, true);
+                  return;
+                }
+                used.leave();
+                if (failure == null) {
+                  answered(items);
+                } else {
+                  failed(used, failure);
+                }
+              });
+    }
+
+    private void answered(List<Object> items) {
+      try {
+        complete(reader.apply(new Script.Reply(items)));
+      } catch (RuntimeException e) {
+        super.completeExceptionally(e);
+      }
+    }
+
+    private void failed(Link used, Throwable failure) {
+      if (failure instanceof RedisCommandExecutionException) {
+        StoreException.Kind kind = Failures.kind(failure);
+        if (kind != StoreException.Kind.FULL && kind != StoreException.Kind.UNREADABLE) {
+          connector.suspect(used);
+        }
+        // A cluster client sends commands again by itself, so this may answer a second copy.
+        boolean unsure = kind == StoreException.Kind.REFUSED && server.isCluster();
+        fail(
+            unsure ? StoreException.Kind.UNSURE : kind,
+            server.name() + " answered: " + Failures.reason(failure),
+            failure);
+        return;
+      }
+      connector.suspect(used);
+      if (!resent && !isDone()) {
+        resent = true;
+        start();
+      } else {
+        fail(
+            StoreException.Kind.UNSURE,
+            "lost the connection to " + server.name() + ": " + Failures.reason(failure),
+            failure);
+      }
+    }
+
+    /** Whatever stopped the second copy, the first may have been applied. */
+    private void fail(StoreException.Kind kind, String message, @Nullable Throwable cause) {
+      super.completeExceptionally(
+          new StoreException(resent ? StoreException.Kind.UNSURE : kind, message, cause));
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.semel.redis;
+
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.cluster.RedisClusterClient;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Keeps records in Redis 6.2 or later, or in Valkey. The server must not evict keys.
+ *
+ * <p>The store opens one connection of its own, and replaces it when it closes, falls silent or
+ * leads to a demoted server. No factory method waits for the server.
+ */
+public final class RedisStore implements Store {
+  private static final byte[] NOTHING = {};
+
+  private final Commands commands;
+
+  private RedisStore(Server server) {
+    commands = new Commands(server);
+  }
+
+  /**
+   * A store with a client of its own.
+   *
+   * @param url such as {@code redis://user:password@host:6379/0}, {@code
+   *     redis-sentinel://host:26379,other:26379#name} or {@code
+   *     redis-cluster://host:6379,other:6379}, with {@code rediss} for TLS
+   * @throws IllegalArgumentException if the URL is wrong
+   */
+  public static RedisStore open(String url) {
+    return new RedisStore(OwnClient.open(RedisUrl.parse(url)));
+  }
+
+  /** A store on the application's client, which was made with a URI. The client stays open. */
+  public static RedisStore using(RedisClient client) {
+    return new RedisStore(new Server(client, "Redis", () -> {}));
+  }
+
+  /** A store on the application's cluster client, which stays open. */
+  public static RedisStore using(RedisClusterClient client) {
+    return new RedisStore(new Server(client, "Redis Cluster", () -> {}));
+  }
+
+  @Override
+  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+    return commands.send(
+        Script.call("claim", lease, Layout.runningTtl(lease), Layout.running(lease, data), NOTHING),
+        reply -> {
+          if (reply.isYes()) {
+            return new StoredRecord(StoredRecord.State.RUNNING, lease.owner(), data);
+          }
+          return reply
+              .record()
+              .orElseThrow(
+                  () ->
+                      new StoreException(
+                          StoreException.Kind.REFUSED, "this owner has been released"));
+        });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(Lease lease) {
+    return commands.send(
+        Script.call("renew", lease, Layout.runningTtl(lease), NOTHING, NOTHING),
+        Script.Reply::isYes);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
+    return commands.send(
+        Script.call("complete", lease, lease.retention(), Layout.completed(lease, data), NOTHING),
+        Script.Reply::isYes);
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // The only value of Void is null.
+  public CompletableFuture<Void> release(Lease lease) {
+    return commands.send(
+        Script.call("release", lease, RELEASE_MEMORY, NOTHING, NOTHING), reply -> null);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
+    return commands.send(
+        Script.call("abandon", lease, lease.retention(), Layout.abandoned(lease, data), NOTHING),
+        Script.Reply::isYes);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
+    return commands.send(
+        Script.call(
+            "take-over",
+            lease,
+            Layout.runningTtl(lease),
+            Layout.running(lease, data),
+            Layout.owner(previousOwner)),
+        Script.Reply::isYes);
+  }
+
+  @Override
+  public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
+    return commands.send(Script.call("find", id, 0), Script.Reply::record);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> forget(RecordId id, long owner) {
+    return commands.send(Script.call("forget", id, owner), Script.Reply::isYes);
+  }
+
+  /** Closes the connection, and the client if the store made it. */
+  @Override
+  public void close() {
+    commands.close();
+  }
+
+  @Override
+  public String toString() {
+    return commands.toString();
+  }
+}

@@ -1,0 +1,155 @@
+package dev.semel.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslVerifyMode;
+import io.lettuce.core.StaticCredentialsProvider;
+import java.io.File;
+import java.net.URL;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parsed URL. It is read here and not by Lettuce, whose errors quote the URL with its password,
+ * and which takes a misspelt option or port without a word.
+ *
+ * @param name the servers, for messages
+ * @param caFile a PEM file of certificates to trust, in place of the JVM's
+ */
+record RedisUrl(List<RedisURI> uris, boolean cluster, String name, @Nullable File caFile) {
+  private static final Duration HANDSHAKE = Duration.ofSeconds(3);
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?i)redis(?<tls>s)?(?<kind>|-sentinel|-cluster)://(?:(?<login>.*)@)?(?<hosts>[^/?#@]*)(?:/(?<db>\\d{0,5}))?(?:\\?(?<query>[^#]*))?(?:#(?<master>.*))?");
+  private static final Pattern HOST =
+      Pattern.compile("(?:([\\w.-]+)|\\[([\\p{XDigit}:.]+)])(?::(\\d{1,5}))?");
+  private static final List<String> OPTIONS =
+      List.of("caFile", "verifyPeer", "sentinelMasterId", "sentinelUsername", "sentinelPassword");
+
+  static RedisUrl parse(String text) {
+    Matcher url = URL.matcher(text.strip());
+    if (!url.matches()) {
+      throw new IllegalArgumentException(
+          "a Redis URL looks like redis://user:password@host:6379/0");
+    }
+    Map<String, String> options = options(url.group("query"));
+    String kind = url.group("kind").toLowerCase(Locale.ROOT);
+    List<RedisURI> hosts =
+        Stream.of(url.group("hosts").split(",", -1))
+            .map(host -> host(host.strip(), kind.equals("-sentinel") ? 26379 : 6379))
+            .toList();
+    String name =
+        "Redis at "
+            + hosts.stream()
+                .map(host -> host.getHost() + ":" + host.getPort())
+                .collect(Collectors.joining(","));
+    if (kind.isEmpty() && hosts.size() > 1) {
+      throw new IllegalArgumentException(
+          "several hosts need redis-sentinel:// or redis-cluster://");
+    }
+    hosts.forEach(host -> secure(host, url, options));
+    List<RedisURI> uris =
+        kind.equals("-sentinel") ? List.of(throughSentinels(hosts, url, options)) : hosts;
+    uris.forEach(uri -> logIn(uri, url));
+    File caFile = options.containsKey("caFile") ? new File(options.get("caFile")) : null;
+    if (caFile != null && !caFile.canRead()) {
+      throw new IllegalArgumentException("the caFile " + caFile + " cannot be read");
+    }
+    return new RedisUrl(uris, kind.equals("-cluster"), name, caFile);
+  }
+
+  private static RedisURI host(String text, int defaultPort) {
+    Matcher host = HOST.matcher(text);
+    int port =
+        !host.matches() ? 0 : host.group(3) == null ? defaultPort : Integer.parseInt(host.group(3));
+    if (port < 1 || port > 65535) {
+      throw new IllegalArgumentException(
+          "each Redis server must be written as host or host:port, with a port from 1 to 65535");
+    }
+    return RedisURI.create(requireNonNullElse(host.group(1), host.group(2)), port);
+  }
+
+  private static RedisURI throughSentinels(
+      List<RedisURI> sentinels, Matcher url, Map<String, String> options) {
+    String master =
+        options.getOrDefault(
+            "sentinelMasterId", decode(requireNonNullElse(url.group("master"), "")));
+    if (master.isEmpty()) {
+      throw new IllegalArgumentException(
+          "a Sentinel URL ends with the name of the primary, as in"
+              + " redis-sentinel://host:26379#mymaster");
+    }
+    RedisURI.Builder builder = RedisURI.builder().withSentinelMasterId(master);
+    sentinels.forEach(builder::withSentinel);
+    RedisURI uri = builder.build();
+    secure(uri, url, options);
+    String password = options.get("sentinelPassword");
+    if (password != null) {
+      uri.getSentinels()
+          .forEach(
+              sentinel ->
+                  sentinel.setCredentialsProvider(
+                      new StaticCredentialsProvider(
+                          options.get("sentinelUsername"), password.toCharArray())));
+    }
+    return uri;
+  }
+
+  private static void secure(RedisURI uri, Matcher url, Map<String, String> options) {
+    String verify = options.getOrDefault("verifyPeer", "FULL").toUpperCase(Locale.ROOT);
+    if (!verify.matches("FULL|CA|NONE")) {
+      throw new IllegalArgumentException("verifyPeer is one of FULL, CA and NONE");
+    }
+    uri.setSsl(url.group("tls") != null);
+    uri.setVerifyPeer(SslVerifyMode.valueOf(verify));
+    uri.setTimeout(HANDSHAKE);
+  }
+
+  private static void logIn(RedisURI uri, Matcher url) {
+    String login = url.group("login");
+    if (login != null) {
+      int colon = login.indexOf(':');
+      uri.setCredentialsProvider(
+          new StaticCredentialsProvider(
+              colon > 0 ? decode(login.substring(0, colon)) : null,
+              decode(login.substring(colon + 1)).toCharArray()));
+    }
+    String database = requireNonNullElse(url.group("db"), "");
+    uri.setDatabase(database.isEmpty() ? 0 : Integer.parseInt(database));
+  }
+
+  private static Map<String, String> options(@Nullable String query) {
+    Map<String, String> options = new HashMap<>();
+    for (String option : query == null || query.isEmpty() ? new String[0] : query.split("&", -1)) {
+      String[] pair = option.split("=", 2);
+      String name =
+          OPTIONS.stream()
+              .filter(known -> pair.length == 2 && known.equalsIgnoreCase(pair[0]))
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new IllegalArgumentException(
+                          "a Redis URL has no options but " + String.join(", ", OPTIONS)));
+      options.put(name, decode(pair[1]));
+    }
+    return options;
+  }
+
+  private static String decode(String text) {
+    if (Pattern.compile("%(?!\\p{XDigit}{2})").matcher(text).find()) {
+      throw new IllegalArgumentException("a % in a Redis URL must be written as %25");
+    }
+    return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+  }
+}
