@@ -24,6 +24,8 @@
     <module>memory-store</module>
     <module>redis-store</module>
     <module>samples/demo-server</module>
+    <module>integration-tests</module>
+    <module>samples/war</module>
   </modules>
 
   <properties>

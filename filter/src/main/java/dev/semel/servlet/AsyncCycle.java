@@ -7,6 +7,7 @@ import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +35,14 @@ final class AsyncCycle implements AsyncListener {
   private volatile @Nullable GuardedAsyncContext context;
   private volatile long startedAt;
   private volatile boolean failed;
+  private final AtomicBoolean completed = new AtomicBoolean();
+
+  /**
+   * Undertow ends a request from within the write that fails, where no thread can keep a vigil. It
+   * does not recycle the request, so the handler goes on alone, and its end completes the cycle.
+   */
+  private volatile boolean orphaned;
+
   private State state = State.SYNC;
   private boolean inDispatch;
   private @Nullable Vigil vigil;
@@ -91,7 +100,10 @@ final class AsyncCycle implements AsyncListener {
       inDispatch = false;
       left = state;
     }
-    if (left == State.SYNC) {
+    if (orphaned && left != State.OPEN) {
+      exchange.finish();
+      completeCycle(null);
+    } else if (left == State.SYNC) {
       exchange.finish();
     } else if (left == State.COMPLETING) {
       finishAndComplete(context().real());
@@ -109,7 +121,11 @@ final class AsyncCycle implements AsyncListener {
         return;
       }
     }
-    finishAndComplete(real);
+    if (orphaned) {
+      completeCycle(null);
+    } else {
+      finishAndComplete(real);
+    }
   }
 
   void dispatch(Runnable realDispatch) {
@@ -121,7 +137,24 @@ final class AsyncCycle implements AsyncListener {
         return;
       }
     }
-    unlessClientHungUp(realDispatch);
+    if (orphaned) {
+      completeCycle(null);
+    } else {
+      unlessClientHungUp(realDispatch);
+    }
+  }
+
+  /** Gives the handler's listeners the error that was kept from them. */
+  void giveUpOrphan() {
+    if (orphaned && isOpen() && !exchange.isOver()) {
+      exchange.fail(Loss.CUT_OFF);
+      context()
+          .tell(
+              AsyncListener::onError,
+              context(),
+              new IOException("The client has closed the connection"));
+      completeCycle(null);
+    }
   }
 
   void taskFailed() {
@@ -137,6 +170,11 @@ final class AsyncCycle implements AsyncListener {
   @Override
   public void onError(AsyncEvent event) {
     failed = true;
+    if (exchange.recording().isBeingWrittenByThisThread() && !exchange.isOver()) {
+      orphaned = true;
+      exchange.recording().clientHungUp(new IOException(event.getThrowable()));
+      return;
+    }
     if (event.getThrowable() instanceof IOException hangUp && !exchange.isOver()) {
       exchange.recording().clientHungUp(hangUp);
     }
@@ -156,9 +194,19 @@ final class AsyncCycle implements AsyncListener {
 
   @Override
   public void onComplete(AsyncEvent event) {
+    if (orphaned) {
+      return;
+    }
     if (exchange.recording().hasClientHungUp() && !exchange.isOver()) {
       // Whatever the handler ends with, it is too late to ask the container for it.
       var unused = awaitHandler();
+    }
+    completeCycle(event.getThrowable());
+  }
+
+  private void completeCycle(@Nullable Throwable cause) {
+    if (completed.getAndSet(true)) {
+      return;
     }
     State last;
     synchronized (this) {
@@ -166,7 +214,7 @@ final class AsyncCycle implements AsyncListener {
     }
     exchange.containerFinished(last == State.COMPLETING, last != State.OPEN, failed);
     try {
-      context().tell(AsyncListener::onComplete, context(), event.getThrowable());
+      context().tell(AsyncListener::onComplete, context(), cause);
     } finally {
       exchange.close();
     }

@@ -119,15 +119,15 @@ class BufferedRequest extends HttpServletRequestWrapper {
 
   @Override
   public @Nullable String getParameter(String name) {
-    String fromQuery = super.getParameter(name);
     List<String> values = form().get(name);
+    String fromQuery = super.getParameter(name);
     return fromQuery != null || values == null ? fromQuery : values.get(0);
   }
 
   @Override
   public String @Nullable [] getParameterValues(String name) {
-    String[] fromQuery = super.getParameterValues(name);
     List<String> values = form().get(name);
+    String[] fromQuery = super.getParameterValues(name);
     return values == null ? fromQuery : join(fromQuery, values);
   }
 

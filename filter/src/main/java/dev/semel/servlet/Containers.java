@@ -9,6 +9,7 @@ import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
 import java.nio.charset.Charset;
 import java.util.EnumSet;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,6 +43,11 @@ final class Containers {
     }
   }
 
+  /** Undertow ends a writer's lines with CRLF, and ignores {@code resetBuffer} after the commit. */
+  static boolean isUndertow(ServletContext context) {
+    return context.getClass().getName().startsWith("io.undertow.");
+  }
+
   /** The charset of a form that names none. */
   static Charset formCharset(ServletContext context) {
     return isJetty(context) ? UTF_8 : ISO_8859_1;
@@ -58,17 +64,34 @@ final class Containers {
    * nothing underneath it closes the wrapper instead, as other containers do.
    */
   static boolean isTomcatEndingForward() {
+    return isCalledByForward(
+        "org.apache.catalina.core.ApplicationDispatcher", Set.of("getResponse"));
+  }
+
+  /**
+   * Whether the caller of {@code getAttribute} is Jetty at the start of a forward. It asks for its
+   * channel, and clears the output there without a word to any wrapper.
+   */
+  static boolean isJettyStartingForward(String attribute) {
+    return attribute.endsWith(".ServletChannel")
+        && isCalledByForward(
+            attribute.replace("ServletChannel", "Dispatcher"),
+            Set.of("getAttribute", "getServletContextRequest"));
+  }
+
+  private static boolean isCalledByForward(String dispatcher, Set<String> methodsBetween) {
     return StackWalker.getInstance()
         .walk(
             frames ->
                 frames
-                    .skip(2)
+                    .dropWhile(
+                        frame ->
+                            frame.getClassName().equals(Containers.class.getName())
+                                || methodsBetween.contains(frame.getMethodName()))
                     .limit(1)
                     .anyMatch(
                         frame ->
-                            frame.getMethodName().equals("doForward")
-                                && frame
-                                    .getClassName()
-                                    .equals("org.apache.catalina.core.ApplicationDispatcher")));
+                            frame.getClassName().equals(dispatcher)
+                                && frame.getMethodName().matches("forward|doForward")));
   }
 }

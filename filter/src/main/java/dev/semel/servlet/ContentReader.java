@@ -33,7 +33,7 @@ final class ContentReader {
   private final Semaphore budget = new Semaphore(budgetKb, true);
 
   Content read(HttpServletRequest request, Route route) throws IOException, BadRequest {
-    var type = HeaderValue.parse(request.getContentType());
+    HeaderValue type = typeOf(request);
     if (type.isMultipart()) {
       return Uploads.read(request, route, type);
     }
@@ -58,6 +58,11 @@ final class ContentReader {
     }
   }
 
+  /** From the header, as Jetty's {@code getContentType} throws for an illegal charset. */
+  private static HeaderValue typeOf(HttpServletRequest request) {
+    return HeaderValue.parse(request.getHeader("Content-Type"));
+  }
+
   /** The body, or null if something in front of this filter has consumed it. */
   static @Nullable Body take(HttpServletRequest request, long limit)
       throws IOException, BadRequest {
@@ -77,9 +82,7 @@ final class ContentReader {
       return body;
     }
     // Of unknown length, a form that looks empty may have gone into the parameters.
-    return declared > 0 || chunksWereRead || HeaderValue.parse(request.getContentType()).isForm()
-        ? null
-        : body;
+    return declared > 0 || chunksWereRead || typeOf(request).isForm() ? null : body;
   }
 
   private byte @Nullable [] digestWithinBudget(

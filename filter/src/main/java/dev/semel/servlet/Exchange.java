@@ -131,6 +131,11 @@ final class Exchange implements Recording.Owner {
     return settlement != null && settlement.run().nanosLeft() < 0;
   }
 
+  @Override
+  public void handlerWasStopped() {
+    async.giveUpOrphan();
+  }
+
   void sendServerError() {
     if (!response.isCommitted()) {
       response.sendError(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
@@ -149,7 +154,7 @@ final class Exchange implements Recording.Owner {
     content.close();
   }
 
-  private ServletResponse response() {
+  private RecordingResponse response() {
     return response;
   }
 

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** The request that the handler sees: its body is kept, and going async keeps the recording. */
 final class GuardedRequest extends BufferedRequest {
   private final AsyncCycle async;
-  private final Supplier<ServletResponse> response;
+  private final Supplier<RecordingResponse> response;
 
   GuardedRequest(
       HttpServletRequest request,
       Content content,
       AsyncCycle async,
-      Supplier<ServletResponse> response) {
+      Supplier<RecordingResponse> response) {
     super(request, content);
     this.async = async;
     this.response = response;
@@ -38,6 +38,14 @@ final class GuardedRequest extends BufferedRequest {
   public @Nullable AsyncContext getAsyncContext() {
     AsyncContext real = super.getAsyncContext();
     return real != null && async.hasStarted() ? async.context() : real;
+  }
+
+  @Override
+  public @Nullable Object getAttribute(String name) {
+    if (name != null && Containers.isJettyStartingForward(name)) {
+      response.get().resetForForward();
+    }
+    return super.getAttribute(name);
   }
 
   @Override

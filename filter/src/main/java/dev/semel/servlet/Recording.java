@@ -40,6 +40,7 @@ final class Recording {
   private boolean passing;
   private volatile boolean streamed;
   private volatile boolean overflowed;
+  private volatile boolean stopped;
   private volatile boolean committed;
   private volatile boolean letGo;
 
@@ -49,6 +50,9 @@ final class Recording {
     void responseEnded();
 
     boolean isPastMaxRun();
+
+    /** The handler is being told that its client has hung up. */
+    void handlerWasStopped();
   }
 
   Recording(HttpServletResponse response, Route route, Owner owner) {
@@ -249,9 +253,9 @@ final class Recording {
     return size == 0;
   }
 
-  /** Not if it is too large, or shorter than it said: a replay would pass that off as whole. */
+  /** Not if it is too large, was stopped, or is shorter than it said. A replay would hide that. */
   boolean isWhole() {
-    return !overflowed && (!hasDeclaredLength() || size == declaredLength);
+    return !overflowed && !stopped && (!hasDeclaredLength() || size == declaredLength);
   }
 
   boolean hasDeclaredLength() {
@@ -303,6 +307,8 @@ final class Recording {
     IOException failure = wire.failure();
     // A client that hangs up on the last write changes nothing: there is no more to stop.
     if (failure != null && !ended && isPastSaving()) {
+      stopped = true;
+      owner.handlerWasStopped();
       throw failure;
     }
   }

@@ -36,6 +36,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   private @Nullable Locale locale;
   private @Nullable Supplier<Map<String, String>> trailers;
   private boolean mayHaveForwarded;
+  private boolean typeWasReset;
 
   RecordingResponse(HttpServletResponse response, Recording recording, BufferedRequest request) {
     super(response);
@@ -53,13 +54,33 @@ final class RecordingResponse extends HttpServletResponseWrapper {
     }
     return new StoredResponse(
         getStatus(),
-        getContentType(),
+        contentType(),
         locale == null ? null : locale.toLanguageTag(),
         headers.calls(),
         recording.bytes(),
         recording.hasDeclaredLength(),
         trailerFields,
         recording.ending());
+  }
+
+  /**
+   * Undertow's {@code getContentType} outlives a reset, and Tomcat has no header until it commits.
+   */
+  private @Nullable String contentType() {
+    String header = getHeader("Content-Type");
+    return header != null || typeWasReset ? header : getContentType();
+  }
+
+  /** What Jetty does to its own response: the target of a forward chooses its output anew. */
+  void resetForForward() {
+    resetBuffer();
+    stream = null;
+    writer = null;
+  }
+
+  /** Undertow renders the error page of an async request through this wrapper. */
+  private boolean isErrorPage() {
+    return recording.isLetGo() && request.getDispatcherType() == DispatcherType.ERROR;
   }
 
   /** Whether the handler has done anything to it. */
@@ -72,6 +93,10 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   @Override
   public ServletOutputStream getOutputStream() throws IOException {
+    if (isErrorPage()) {
+      return super.getOutputStream();
+    }
+    refuseIf(writer != null, "getWriter() has already been called");
     if (stream == null) {
       recording.useStream(super.getOutputStream());
       boolean printsInOwnCharset = Containers.isJetty(request.getServletContext());
@@ -87,18 +112,33 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   /** Takes the container's writer too, since each container fixes the charset in its own way. */
   @Override
   public PrintWriter getWriter() throws IOException {
+    if (isErrorPage()) {
+      return super.getWriter();
+    }
     if (writer == null) {
-      PrintWriter real = super.getWriter();
-      Charset charset = Charset.forName(getCharacterEncoding());
-      recording.useWriter(real, charset);
-      writer = new PrintWriter(new RecordingWriter(recording, charset));
+      Charset charset;
+      if (recording.isCommitted() && !recording.isLetGo()) {
+        // It is too late to add a charset to the content type, which the container's writer would.
+        refuseIf(stream != null, "getOutputStream() has already been called");
+        charset = Charset.forName(getCharacterEncoding());
+        recording.useStream(super.getOutputStream());
+      } else {
+        PrintWriter real = super.getWriter();
+        charset = Charset.forName(getCharacterEncoding());
+        recording.useWriter(real, charset);
+      }
+      writer =
+          RecordingWriter.printing(
+              recording,
+              charset,
+              Containers.isUndertow(request.getServletContext()) ? "\r\n" : System.lineSeparator());
     }
     return writer;
   }
 
   @Override
   public boolean isCommitted() {
-    return recording.isCommitted() || super.isCommitted();
+    return (recording.isCommitted() && !isErrorPage()) || super.isCommitted();
   }
 
   @Override
@@ -108,14 +148,17 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   @Override
   public void setBufferSize(int size) {
-    if (isCommitted() || !recording.isEmpty()) {
-      throw new IllegalStateException("The buffer size cannot change after content is written");
-    }
+    refuseIf(
+        isCommitted() || !recording.isEmpty(),
+        "The buffer size cannot change after content is written");
     super.setBufferSize(size);
   }
 
   @Override
   public void resetBuffer() {
+    if (isCommitted() && Containers.isUndertow(request.getServletContext())) {
+      return;
+    }
     requireUncommitted();
     super.resetBuffer();
     recording.resetBuffer();
@@ -131,6 +174,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
     super.reset();
     recording.reset();
     headers.clear();
+    typeWasReset = true;
     stream = null;
     writer = null;
     locale = null;
@@ -180,7 +224,11 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   @Override
   public void setContentType(@Nullable String type) {
-    ifOpen(() -> super.setContentType(type));
+    ifOpen(
+        () -> {
+          super.setContentType(type);
+          typeWasReset &= type == null;
+        });
   }
 
   @Override
@@ -275,6 +323,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
           call.run();
           if (name != null) {
             headers.note(name, value, replaces);
+            typeWasReset &= value == null || !name.equalsIgnoreCase("Content-Type");
           }
         });
   }
@@ -307,8 +356,12 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   }
 
   private void requireUncommitted() {
-    if (isCommitted()) {
-      throw new IllegalStateException("The response has been committed");
+    refuseIf(isCommitted(), "The response has been committed");
+  }
+
+  private static void refuseIf(boolean wrong, String reason) {
+    if (wrong) {
+      throw new IllegalStateException(reason);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.semel.servlet;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.charset.Charset;
 
@@ -13,7 +14,16 @@ final class RecordingWriter extends Writer {
   private final Recording recording;
   private final Writer encoder;
 
-  RecordingWriter(Recording recording, Charset charset) {
+  static PrintWriter printing(Recording recording, Charset charset, String lineEnd) {
+    return new PrintWriter(new RecordingWriter(recording, charset)) {
+      @Override
+      public void println() {
+        write(lineEnd);
+      }
+    };
+  }
+
+  private RecordingWriter(Recording recording, Charset charset) {
     this.recording = recording;
     var encoded =
         new OutputStream() {

@@ -36,8 +36,7 @@ final class Vigil {
 
   /** Returns when the handler ends its cycle, or when its response can no longer be recorded. */
   void keep() {
-    // A container that reports the failure from within the handler's write would wait for itself.
-    if (recording.isBeingWrittenByThisThread() || !limit.threads.tryAcquire()) {
+    if (!limit.threads.tryAcquire()) {
       return;
     }
     try {

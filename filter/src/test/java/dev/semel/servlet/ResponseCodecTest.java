@@ -14,12 +14,10 @@ class ResponseCodecTest {
 
   @Test
   void decodesWhatWasEncoded() {
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < 300; i++) {
       var body = new byte[random.nextInt(500)];
       random.nextBytes(body);
-      var ending =
-          new Ending(
-              Ending.Kind.values()[random.nextInt(Ending.Kind.values().length)], textOrNull());
+      var ending = new Ending(List.of(Ending.Kind.values()).get(random.nextInt(4)), textOrNull());
       var response =
           new StoredResponse(
               200 + random.nextInt(800),

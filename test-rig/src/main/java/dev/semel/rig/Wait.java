@@ -23,7 +23,7 @@ public final class Wait {
 
   /** Asks again and again, and returns the first answer that will do. */
   public static <T> T until(Callable<T> question, Predicate<T> willDo) {
-    return until(Duration.ofSeconds(40), question, willDo);
+    return until(Duration.ofSeconds(30), question, willDo);
   }
 
   public static <T> T until(Duration limit, Callable<T> question, Predicate<T> willDo) {

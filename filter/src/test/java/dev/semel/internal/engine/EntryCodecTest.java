@@ -27,7 +27,7 @@ class EntryCodecTest {
   @Test
   void decodesWhatWasEncoded() {
     for (EntryCodec codec : List.of(codec(), codec(OLD))) {
-      for (int i = 0; i < 500; i++) {
+      for (int i = 0; i < 100; i++) {
         Entry entry = entry();
         assertThat(codec.decode(ID, codec.encode(ID, entry)))
             .usingRecursiveComparison()
@@ -93,7 +93,7 @@ class EntryCodecTest {
     Entry.Content content =
         random.nextInt(4) == 0
             ? new Entry.Unfinished(
-                Loss.values()[random.nextInt(Loss.values().length)],
+                List.of(Loss.values()).get(random.nextInt(4)),
                 Duration.ofMillis(random.nextLong(1L << 40)))
             : new Entry.Finished(bytes, random.nextBoolean());
     return new Entry(

@@ -1,0 +1,51 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.rig.Answer;
+import dev.semel.rig.Http;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Tests that run on every container. */
+@Tag("containers")
+@ParameterizedClass(name = "{0}")
+@MethodSource("dev.semel.it.Container#chosen")
+abstract class ContainerTest extends SiteTest {
+  @Parameter Container container;
+  private Site bare;
+  private Site guarded;
+
+  Site site(String... settings) {
+    return site(
+        container,
+        Site.settings(settings)
+            .store(SharedStores.redis())
+            .namespace(UUID.randomUUID().toString()));
+  }
+
+  /** Checks that a handler answers alike without the filter, with it, and in a replay. */
+  Answer agree(Handler handler, UnaryOperator<Http> request) {
+    return agree(handler, Handler.CREATES, request);
+  }
+
+  Answer agree(Handler handler, Handler view, UnaryOperator<Http> request) {
+    if (bare == null) {
+      bare = site(container, null);
+      guarded = site();
+    }
+    for (Site site : List.of(bare, guarded)) {
+      site.handler = handler;
+      site.view = view;
+    }
+    Answer expected = request.apply(bare.post()).send();
+    Answer first = twice(guarded, request.apply(guarded.post()));
+    assertThat(essence(first)).isEqualTo(essence(expected));
+    return first;
+  }
+}

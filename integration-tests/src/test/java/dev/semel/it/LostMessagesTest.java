@@ -1,0 +1,128 @@
+package dev.semel.it;
+
+import static dev.semel.rig.Wait.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.rig.Answer;
+import dev.semel.rig.Http;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LostMessagesTest extends RedisTest {
+  @Test
+  void firstRunTakesTwoRoundTripsAndReplayOne() {
+    Site site = near();
+    site.post().send();
+    Http request = site.post();
+    int start = relay.roundTrips();
+
+    request.send();
+    assertThat(relay.roundTrips() - start).isEqualTo(2);
+    request.send();
+    assertThat(relay.roundTrips() - start).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"lose,claim", "lose,complete", "repeat,claim", "repeat,complete"})
+  void lostReplyOrRepeatedCommandChangesNothing(String fault, String operation) {
+    Site site = near();
+    inject(fault, operation);
+
+    assertThat(twice(site, site.post()).status()).isEqualTo(201);
+    assertThat(relay.lostReplies()).isEqualTo(fault.equals("lose") ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"lose", "repeat"})
+  void releaseSurvivesLikewise(String fault) {
+    Site site = near();
+    site.handler = Handler.AS_TOLD;
+    Http request = site.post();
+    inject(fault, "release");
+
+    assertThat(outcomes(request.header("X-Status", "429"), request, request))
+        .containsExactly("429", "201", "201 replay");
+  }
+
+  @Test
+  void claimThatLandsLateDoesNotBlockItsRequest() {
+    Site site = near();
+    Http request = site.post();
+    relay.hold("claim");
+
+    assertThat(request.send().outcome()).isEqualTo("503 store-unavailable");
+    until(() -> redis.cli("dbsize").equals("1"));
+    relay.deliverHeld();
+    assertThat(twice(site, request).status()).isEqualTo(201);
+  }
+
+  @Test
+  void releaseThatLandsLateSparesTheNextOwner() {
+    Site site = near();
+    site.handler = Handler.AS_TOLD;
+    Http request = site.post();
+    relay.hold("release");
+    request.header("X-Status", "429").send();
+    Answer next = request.settle();
+
+    relay.deliverHeld();
+    expectReplay(next, request.send());
+  }
+
+  @Test
+  void claimWhoseReplyNeverComesIsTakenBack() {
+    Site site = near();
+    Site other = far();
+    Http request = site.post();
+    relay.delay(Duration.ofSeconds(30));
+
+    assertThat(request.send().outcome()).isEqualTo("503 store-unavailable");
+    relay.mend();
+    assertThat(request.to(other.port).settle().outcome()).isEqualTo("201");
+    assertThat(site.runs()).isZero();
+  }
+
+  @Test
+  void callerGetsItsResponseWhileRedisIsAwayAndTheRecordFollows() {
+    Site site = near();
+    Site other = far();
+    site.handler = Handler.CREATES.after(gate);
+    Http request = site.post();
+    CompletableFuture<Answer> first = site.begin(request);
+    relay.cut();
+    gate.countDown();
+
+    assertThat(first.join().status()).isEqualTo(201);
+    relay.mend();
+    expectReplay(first.join(), request.to(other.port).settle());
+    assertThat(other.runs()).isZero();
+  }
+
+  @Test
+  void recordIsCompletedEvenIfRedisCameBackEmpty() {
+    Site site = far();
+    site.handler = Handler.CREATES.after(gate);
+    Http request = site.post();
+    CompletableFuture<Answer> first = site.begin(request);
+    redis.process().kill();
+    gate.countDown();
+    first.join();
+    redis.restart();
+
+    until(() -> redis.cli("dbsize").equals("1"));
+    expectReplay(first.join(), request.send());
+  }
+
+  private void inject(String fault, String operation) {
+    String argument = "\r\n" + operation + "\r\n";
+    if (fault.equals("lose")) {
+      relay.loseReplyTo(argument);
+    } else {
+      relay.repeat(argument);
+    }
+  }
+}

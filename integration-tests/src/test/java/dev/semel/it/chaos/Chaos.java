@@ -1,0 +1,208 @@
+package dev.semel.it.chaos;
+
+import static dev.semel.rig.Wait.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.semel.Decision;
+import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.engine.Inquiry;
+import dev.semel.internal.engine.Keys;
+import dev.semel.internal.engine.Policy;
+import dev.semel.internal.engine.Result;
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.settings.Config;
+import dev.semel.rig.Relay;
+import dev.semel.rig.Wait;
+import dev.semel.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+
+/**
+ * Three engines on one server, each behind a relay that delays, cuts and swallows, with owners that
+ * stall and die. The seed fixes what each request and each fault does, though not how they
+ * interleave.
+ */
+final class Chaos implements AutoCloseable {
+  private static final Duration LEASE = Duration.ofMillis(1200);
+  private static final int THREADS = 48;
+
+  private enum Fate {
+    FINISHES,
+    DOES_NOTHING,
+    STALLS_THEN_FINISHES,
+    STALLS_THEN_DOES_NOTHING,
+    DIES_BEFORE_ITS_EFFECT,
+    DIES_AFTER_ITS_EFFECT
+  }
+
+  final History history = new History();
+  final Map<Decision, LongAdder> decisions = new ConcurrentSkipListMap<>();
+
+  private final List<Relay> relays = new ArrayList<>();
+  private final List<Store> stores = new ArrayList<>();
+  private final List<Engine> engines = new ArrayList<>();
+  private final long seed;
+
+  Chaos(long seed, int serverPort, IntFunction<Store> storeOnPort) {
+    this.seed = seed;
+    var config = new Config();
+    config.set("store-timeout", "400ms");
+    config.set("shutdown-wait", "0s");
+    for (int i = 0; i < 3; i++) {
+      relays.add(new Relay(serverPort));
+      stores.add(storeOnPort.apply(relays.get(i).port()));
+      engines.add(new Engine(config, stores.get(i), null));
+    }
+  }
+
+  List<String> run(int requests) {
+    ScheduledExecutorService faults = Executors.newSingleThreadScheduledExecutor();
+    var dice = new SplittableRandom(seed);
+    var unused = faults.scheduleWithFixedDelay(() -> disturb(dice), 0, 80, MILLISECONDS);
+    Wait.forAll(
+        requests,
+        THREADS,
+        number -> {
+          var random = new SplittableRandom(seed * 31 + number);
+          // Most keys are young, so that copies race. Some are old, so that lapsed records are met.
+          int key = Math.max(0, number / 5 - random.nextInt(random.nextInt(4) == 0 ? 400 : 6));
+          int roll = random.nextInt(40);
+          return request(
+              engines.get(random.nextInt(3)),
+              key,
+              roll < Fate.values().length ? List.of(Fate.values()).get(roll) : Fate.FINISHES);
+        });
+    faults.shutdown();
+    until(faults::isTerminated);
+    relays.forEach(Relay::mend);
+    settle();
+    return history.violations();
+  }
+
+  private void disturb(SplittableRandom dice) {
+    Relay relay = relays.get(dice.nextInt(3));
+    switch (dice.nextInt(16)) {
+      case 0 -> relay.cut();
+      case 1 -> relay.silence();
+      case 2 -> relay.dropConnections();
+      case 3 -> relay.delay(Duration.ofMillis(dice.nextInt(600)));
+      case 4, 5 -> relay.loseReplyTo("");
+      default -> relay.mend();
+    }
+  }
+
+  /** Retries every key until the history is sound, or has had ample time to become so. */
+  private void settle() {
+    long deadline = System.nanoTime() + SECONDS.toNanos(30);
+    List<Integer> keys = List.copyOf(history.keys());
+    until(
+        Duration.ofMinutes(5),
+        () -> {
+          Wait.forAll(
+              keys.size(),
+              8,
+              i ->
+                  history.of(keys.get(i)).last =
+                      request(engines.get(i % 3), keys.get(i), Fate.FINISHES));
+          List<String> left = history.violations();
+          return left.isEmpty()
+              || left.stream().anyMatch(violation -> !violation.contains("stuck"))
+              || System.nanoTime() - deadline > 0;
+        },
+        done -> done);
+  }
+
+  private Decision request(Engine engine, int key, Fate fate) {
+    History.Story story = history.of(key);
+    // An owner that is past max-run is not renewed, which is how a stalled one looks from outside.
+    boolean renewed = fate == Fate.FINISHES || fate == Fate.DOES_NOTHING;
+    var policy =
+        new Policy(
+            LEASE,
+            Duration.ofHours(1),
+            renewed ? Duration.ofHours(1) : Duration.ofMillis(1),
+            Duration.ZERO,
+            false,
+            false);
+    var call =
+        new Call(
+            Keys.id("chaos", List.of(Long.toString(seed)), List.of(Integer.toString(key))),
+            "key",
+            Fingerprint.ANY,
+            "chaos",
+            policy,
+            false,
+            true);
+    Verdict verdict =
+        engine.begin(call, History.isReconciled(key) ? attempt -> reconcile(story) : null);
+    if (verdict instanceof Verdict.Replay replay) {
+      story.successes.add(new String(replay.result(), UTF_8));
+    } else if (verdict instanceof Verdict.Proceed proceed) {
+      story.busy.set(true);
+      act(proceed.run(), story, fate);
+    } else if (verdict.decision() == Decision.STORE_UNAVAILABLE) {
+      // Without a back-off an outage would use up the requests in no time.
+      LockSupport.parkNanos(MILLISECONDS.toNanos(30));
+    }
+    decisions.computeIfAbsent(verdict.decision(), unused -> new LongAdder()).increment();
+    return verdict.decision();
+  }
+
+  private static Inquiry.Answer reconcile(History.Story story) {
+    if (!story.effects.isEmpty()) {
+      return new Inquiry.Done(result(story.effects.get(0)));
+    }
+    return story.busy.compareAndSet(false, true) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN;
+  }
+
+  private static void act(Run run, History.Story story, Fate fate) {
+    boolean hasEffect =
+        fate == Fate.FINISHES
+            || fate == Fate.STALLS_THEN_FINISHES
+            || fate == Fate.DIES_AFTER_ITS_EFFECT;
+    String effect = UUID.randomUUID().toString();
+    if (hasEffect) {
+      story.effects.add(effect);
+    } else {
+      story.busy.set(false);
+    }
+    if (fate == Fate.DIES_BEFORE_ITS_EFFECT || fate == Fate.DIES_AFTER_ITS_EFFECT) {
+      story.ownerDied = true;
+      return;
+    }
+    if (fate == Fate.STALLS_THEN_FINISHES || fate == Fate.STALLS_THEN_DOES_NOTHING) {
+      LockSupport.parkNanos(LEASE.toNanos() * 3 / 2);
+    }
+    if (hasEffect) {
+      run.complete(result(effect));
+    } else {
+      run.release();
+    }
+  }
+
+  private static Result result(String effect) {
+    return new Result(effect.getBytes(UTF_8), () -> new byte[0]);
+  }
+
+  @Override
+  public void close() {
+    engines.forEach(Engine::close);
+    relays.forEach(Relay::close);
+    stores.forEach(Store::close);
+  }
+}

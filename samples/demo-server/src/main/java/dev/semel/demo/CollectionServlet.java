@@ -1,0 +1,78 @@
+package dev.semel.demo;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.Attempt;
+import dev.semel.servlet.IdempotencyFilter;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Creates an item for each POST that reaches it, and lists what it has created. */
+class CollectionServlet extends HttpServlet {
+  private final Map<String, Map<String, Object>> items = new LinkedHashMap<>();
+  private final Function<Fields, Map<String, Object>> reader;
+
+  CollectionServlet(Function<Fields, Map<String, Object>> reader) {
+    this.reader = reader;
+  }
+
+  @Override
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (!id(request).isEmpty()) {
+      response.sendError(HttpServletResponse.SC_METHOD_NOT_ALLOWED);
+      return;
+    }
+    String id = UUID.randomUUID().toString();
+    Map<String, Object> item = new LinkedHashMap<>(Map.of("id", id));
+    try {
+      item.putAll(new TreeMap<>(reader.apply(Fields.of(request))));
+    } catch (Fields.Invalid e) {
+      // Nothing was done, so the corrected request may use the same key.
+      IdempotencyFilter.attempt(request).ifPresent(Attempt::release);
+      Responses.problem(
+          response,
+          400,
+          "invalid-request",
+          "The request is invalid",
+          String.valueOf(e.getMessage()));
+      return;
+    }
+    synchronized (items) {
+      items.put(id, item);
+    }
+    created(request);
+    response.setHeader("Location", request.getServletPath().replace("/unguarded", "") + "/" + id);
+    Responses.json(response, 201, item);
+  }
+
+  @Override
+  protected void doGet(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    Object found;
+    synchronized (items) {
+      found = id(request).isEmpty() ? List.copyOf(items.values()) : items.get(id(request));
+    }
+    if (found == null) {
+      Responses.problem(
+          response, 404, "not-found", "Not found", "This process has made nothing with that id.");
+    } else {
+      Responses.json(response, 200, found);
+    }
+  }
+
+  /** Runs between the side effect and the response. */
+  void created(HttpServletRequest request) {}
+
+  private static String id(HttpServletRequest request) {
+    return requireNonNullElse(request.getPathInfo(), "/").substring(1);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.semel.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Writes JSON answers. */
+final class Responses {
+  private Responses() {}
+
+  static void json(HttpServletResponse response, int status, Object value) throws IOException {
+    write(response, status, "application/json", value);
+  }
+
+  static void problem(
+      HttpServletResponse response, int status, String code, String title, String detail)
+      throws IOException {
+    write(
+        response,
+        status,
+        "application/problem+json",
+        new TreeMap<>(
+            Map.of(
+                "type",
+                "about:blank",
+                "status",
+                status,
+                "code",
+                code,
+                "title",
+                title,
+                "detail",
+                detail)));
+  }
+
+  private static void write(HttpServletResponse response, int status, String type, Object value)
+      throws IOException {
+    response.setStatus(status);
+    response.setContentType(type);
+    response
+        .getOutputStream()
+        .write((Fields.JSON.writeValueAsString(value) + "\n").getBytes(UTF_8));
+  }
+}
