@@ -23,6 +23,8 @@
     <module>test-rig</module>
     <module>memory-store</module>
     <module>redis-store</module>
+    <module>postgres-store</module>
+    <module>concurrency</module>
     <module>samples/demo-server</module>
     <module>integration-tests</module>
     <module>samples/war</module>
@@ -33,11 +35,18 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
+    <boot.version>3.5.16</boot.version>
+    <boot4.version>4.2.0</boot4.version>
+    <hikari.version>6.3.3</hikari.version>
+    <junit.version>5.14.5</junit.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <redisson.version>4.8.0</redisson.version>
+    <servlet.version>6.0.0</servlet.version>
     <jackson.version>2.21.4</jackson.version>
     <!-- The oldest supported Lettuce: what is built on it also runs on 7.x. -->
     <lettuce.version>6.6.0.RELEASE</lettuce.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <tomcat10.version>10.1.55</tomcat10.version>
+    <tomcat.version>10.1.55</tomcat.version>
     <tomcat11.version>11.0.29</tomcat11.version>
 
     <!-- Two checks are off: records here carry bytes and are never compared, and the formatter
@@ -67,6 +76,21 @@
       </dependency>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-postgres-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-concurrency</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -78,7 +102,7 @@
       <dependency>
         <groupId>jakarta.servlet</groupId>
         <artifactId>jakarta.servlet-api</artifactId>
-        <version>6.0.0</version>
+        <version>${servlet.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -93,7 +117,7 @@
       <dependency>
         <groupId>org.apache.tomcat.embed</groupId>
         <artifactId>tomcat-embed-core</artifactId>
-        <version>${tomcat10.version}</version>
+        <version>${tomcat.version}</version>
       </dependency>
       <dependency>
         <groupId>org.seleniumhq.selenium</groupId>
@@ -103,7 +127,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -24,6 +24,11 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-postgres-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-redis-store</artifactId>
       <scope>test</scope>
     </dependency>
@@ -114,7 +119,7 @@
               <reportNameSuffix>tomcat-11</reportNameSuffix>
               <systemPropertyVariables>
                 <containers>TOMCAT</containers>
-                <servlet.version>6.1</servlet.version>
+                <expected.servlet>6.1</expected.servlet>
               </systemPropertyVariables>
               <classpathDependencyExcludes>
                 <exclude>jakarta.servlet:jakarta.servlet-api</exclude>

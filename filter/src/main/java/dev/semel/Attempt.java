@@ -1,6 +1,11 @@
 package dev.semel;
 
-/** One run of a handler, as the handler sees it. */
+import java.sql.Connection;
+
+/**
+ * One run of a handler, as the handler sees it. Semel implements this and may add methods, so tests
+ * should use {@link StandInAttempt}.
+ */
 public interface Attempt {
   /**
    * The caller's key. Several key fields are joined by commas, and a hashed key is a digest of the
@@ -23,7 +28,15 @@ public interface Attempt {
 
   /**
    * Declares that this run did nothing. When it ends, by an answer or an exception, the key is
-   * freed and nothing is stored.
+   * freed and nothing is stored. A transactional run is rolled back.
    */
   void release();
+
+  /**
+   * The connection whose transaction will also store this run's result. Closing it does nothing,
+   * {@code rollback()} dooms the transaction, and {@code commit()} is refused.
+   *
+   * @throws IllegalStateException unless the run is {@code transactional}
+   */
+  Connection connection();
 }

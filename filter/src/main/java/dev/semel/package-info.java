@@ -1,4 +1,7 @@
-/** What a guarded run, a listener and an operator see of Semel. Nothing here depends on HTTP. */
+/**
+ * Runs a function at most once, through {@link dev.semel.Semel}, and holds what handlers, listeners
+ * and operators see of a run. Nothing here depends on HTTP.
+ */
 @NullMarked
 package dev.semel;
 

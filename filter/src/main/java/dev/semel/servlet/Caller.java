@@ -1,9 +1,8 @@
 package dev.semel.servlet;
 
 import dev.semel.internal.Digest;
-import dev.semel.internal.engine.Keys;
-import dev.semel.store.RecordId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -59,22 +58,10 @@ public final class Caller {
     return new Caller(kind, identity, Stream.concat(tenant.stream(), Stream.of(values)).toList());
   }
 
-  /** Tells one anonymous caller from others, by a session or an address. */
-  Caller narrowedTo(String otherKind, String otherIdentity) {
-    return new Caller(otherKind, otherIdentity, tenant);
-  }
-
-  boolean isAnonymous() {
-    return kind.equals("anonymous");
-  }
-
-  boolean isGlobal() {
-    return kind.equals("global");
-  }
-
-  RecordId recordOf(String namespace, Key key) {
+  /** What tells this caller from others, as the names of its records are derived from it. */
+  public List<String> identity() {
     List<String> parts = new ArrayList<>(List.of(kind, identity));
     parts.addAll(tenant);
-    return Keys.id(namespace, parts, key.parts());
+    return Collections.unmodifiableList(parts);
   }
 }

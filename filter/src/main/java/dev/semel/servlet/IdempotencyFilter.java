@@ -3,6 +3,9 @@ package dev.semel.servlet;
 import dev.semel.Attempt;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.servlet.internal.Containers;
+import dev.semel.servlet.internal.Guard;
+import dev.semel.servlet.internal.Hooks;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -65,7 +68,7 @@ public final class IdempotencyFilter implements Filter {
   public void init(FilterConfig filterConfig) throws ServletException {
     try {
       if (guard == null) {
-        guard = new Guard(InitParameters.read(filterConfig, System::getenv), new Hooks());
+        guard = Guard.open(InitParameters.read(filterConfig, System::getenv), new Hooks());
       } else if (filterConfig.getInitParameterNames().hasMoreElements()) {
         throw new SettingException(
             "A filter from the builder takes no init parameters. Give them to the builder.");
@@ -93,7 +96,7 @@ public final class IdempotencyFilter implements Filter {
   public void destroy() {
     Guard open = guard;
     if (open != null) {
-      open.close();
+      open.engine().close();
     }
   }
 

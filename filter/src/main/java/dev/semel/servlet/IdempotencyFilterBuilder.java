@@ -6,6 +6,8 @@ import dev.semel.Listener;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.Settings;
+import dev.semel.servlet.internal.Guard;
+import dev.semel.servlet.internal.Hooks;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -200,6 +202,11 @@ public final class IdempotencyFilterBuilder {
     return withAll(Settings.STREAMED_TYPES, mediaTypes);
   }
 
+  /** Whether the record commits with the handler's own writes. PostgreSQL only. Default: false. */
+  public IdempotencyFilterBuilder transactional(boolean transactional) {
+    return with(Settings.TRANSACTIONAL, transactional);
+  }
+
   /** AES keys in base64 for stored responses. The first writes, and all read. Default: none. */
   public IdempotencyFilterBuilder encryptionKeys(String... keys) {
     return withAll(Settings.ENCRYPTION_KEYS, keys);
@@ -237,7 +244,7 @@ public final class IdempotencyFilterBuilder {
    */
   public IdempotencyFilter build() {
     config.requireTopLevel("build");
-    return new IdempotencyFilter(new Guard(config, hooks));
+    return new IdempotencyFilter(Guard.open(config, hooks));
   }
 
   private <T> T forWholeFilter(Setting<?> setting, T hook) {

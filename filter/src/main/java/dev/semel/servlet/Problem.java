@@ -10,12 +10,19 @@ public final class Problem {
   private final String detail;
   private final Map<String, Object> extensions;
 
-  Problem(int status, String code, String title, String detail, Map<String, Object> extensions) {
+  private Problem(
+      int status, String code, String title, String detail, Map<String, Object> extensions) {
     this.status = status;
     this.code = code;
     this.title = title;
     this.detail = detail;
     this.extensions = extensions;
+  }
+
+  /** Makes a problem, for instance to test a {@link ProblemWriter} with. */
+  public static Problem of(
+      int status, String code, String title, String detail, Map<String, Object> extensions) {
+    return new Problem(status, code, title, detail, Map.copyOf(extensions));
   }
 
   /** A URI for this kind of problem, such as {@code urn:semel:problem:key-reused}. */

@@ -1,5 +1,6 @@
 package dev.semel.servlet;
 
+import dev.semel.servlet.internal.Problems;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;

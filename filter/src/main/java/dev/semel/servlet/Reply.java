@@ -1,18 +1,24 @@
 package dev.semel.servlet;
 
+import dev.semel.servlet.internal.HeaderLog;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The response that a reconciler or an operator gives in place of a lost one. Immutable. */
 public final class Reply {
   private final int status;
-  private final List<StoredResponse.Header> headers;
+  private final List<Map.Entry<String, String>> headers;
   private final @Nullable String contentType;
   private final byte[] body;
 
   private Reply(
-      int status, List<StoredResponse.Header> headers, @Nullable String contentType, byte[] body) {
+      int status,
+      List<Map.Entry<String, String>> headers,
+      @Nullable String contentType,
+      byte[] body) {
     this.status = status;
     this.headers = headers;
     this.contentType = contentType;
@@ -42,9 +48,11 @@ public final class Reply {
           "A reply cannot hold cookies, dates, framing headers or line ends. Give the content type"
               + " to withBody.");
     }
-    var header = new StoredResponse.Header(name, value, false);
     return new Reply(
-        status, Stream.concat(headers.stream(), Stream.of(header)).toList(), contentType, body);
+        status,
+        Stream.concat(headers.stream(), Stream.of(Map.entry(name, value))).toList(),
+        contentType,
+        body);
   }
 
   /** This reply with a body. */
@@ -52,8 +60,23 @@ public final class Reply {
     return new Reply(status, headers, contentType, body.clone());
   }
 
-  StoredResponse stored() {
-    return new StoredResponse(
-        status, contentType, null, headers, body, false, List.of(), Ending.PLAIN);
+  /** The HTTP status. */
+  public int status() {
+    return status;
+  }
+
+  /** The names and values of the headers, in their order. */
+  public List<Map.Entry<String, String>> headers() {
+    return headers;
+  }
+
+  /** The type of the body, if there is one. */
+  public Optional<String> contentType() {
+    return Optional.ofNullable(contentType);
+  }
+
+  /** A copy of the body. */
+  public byte[] body() {
+    return body.clone();
   }
 }

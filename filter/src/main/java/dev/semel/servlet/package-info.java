@@ -1,6 +1,6 @@
 /**
- * The servlet filter and its hooks. It turns a request into a call to the engine and a response
- * into bytes, and is the only package that sees {@code jakarta.servlet}.
+ * The servlet filter, its hooks, and the calls for operators. Only this package and the one below
+ * it see {@code jakarta.servlet}.
  */
 @NullMarked
 package dev.semel.servlet;

@@ -21,11 +21,12 @@ abstract class ContainerTest extends SiteTest {
   private Site bare;
   private Site guarded;
 
+  /** On Redis, but for Jetty, which has the same suite on PostgreSQL. */
   Site site(String... settings) {
     return site(
         container,
         Site.settings(settings)
-            .store(SharedStores.redis())
+            .store(container == Container.JETTY ? SharedStores.postgres() : SharedStores.redis())
             .namespace(UUID.randomUUID().toString()));
   }
 

@@ -19,9 +19,9 @@ import org.junit.jupiter.api.Test;
 /** Bodies far larger than the heap. {@code scripts/stress} runs this at full size. */
 class HeapTest extends ContainerTest {
   private static final boolean FULL = Boolean.getBoolean("full");
-  private static final int REQUESTS = FULL ? 200 : 24;
-  private static final int REQUEST_SIZE = (FULL ? 10 : 3) << 20;
-  private static final long HUGE = (FULL ? 1024L : 100L) << 20;
+  private static final int REQUESTS = FULL ? 200 : 16;
+  private static final int REQUEST_SIZE = (FULL ? 10 : 2) << 20;
+  private static final long HUGE = (FULL ? 1024L : 50L) << 20;
 
   @Test
   void largeBodiesPassThroughSmallHeap() throws IOException {
@@ -30,7 +30,7 @@ class HeapTest extends ContainerTest {
             new Node(
                 container,
                 List.of(
-                    FULL ? "-Xmx256m" : "-Xmx64m",
+                    FULL ? "-Xmx256m" : "-Xmx48m",
                     "-XX:+ExitOnOutOfMemoryError",
                     "-Dupload.limit=" + 2 * HUGE)));
     node.letHandlersGo();

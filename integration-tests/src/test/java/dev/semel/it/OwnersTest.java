@@ -116,8 +116,14 @@ class OwnersTest extends RedisTest {
           response.getWriter().print(request.getInputStream().readAllBytes().length);
         };
 
-    assertThat(twice(site, site.post().body("text/plain", new byte[100_000])).text())
-        .isEqualTo("100000");
+    Http request = site.post().body("text/plain", new byte[100_000]);
+
+    // Tomcat drops the connection of an interrupted thread, with or without the filter.
+    request.send();
+    Answer retry = request.send();
+
+    assertThat(retry.outcome() + " " + retry.text()).isEqualTo("200 replay 100000");
+    assertThat(site.runs()).isEqualTo(1);
   }
 
   @Test

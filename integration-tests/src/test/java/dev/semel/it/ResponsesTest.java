@@ -37,7 +37,7 @@ class ResponsesTest extends ContainerTest {
                         + request.getServletContext().getMinorVersion());
 
     assertThat(agree(version, AS_IS).text())
-        .isEqualTo(System.getProperty("servlet.version", "6.0"));
+        .isEqualTo(System.getProperty("expected.servlet", "6.0"));
   }
 
   @Test

@@ -1,13 +1,16 @@
 package dev.semel.it;
 
 import dev.semel.memory.MemoryStore;
+import dev.semel.postgres.PostgresStores;
 import dev.semel.redis.RedisStore;
+import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Store;
 
 /** Servers that many tests share. They stop with the JVM. */
 final class SharedStores {
   private static Store redis;
+  private static Store postgres;
 
   private SharedStores() {}
 
@@ -20,7 +23,18 @@ final class SharedStores {
     return redis;
   }
 
+  static synchronized Store postgres() {
+    if (postgres == null) {
+      postgres = PostgresStores.open(PostgresServer.shared().newDatabase().url());
+    }
+    return postgres;
+  }
+
   static Store named(String name) {
-    return name.equals("memory") ? MemoryStore.create() : redis();
+    return switch (name) {
+      case "memory" -> MemoryStore.create();
+      case "redis" -> redis();
+      default -> postgres();
+    };
   }
 }

@@ -42,7 +42,7 @@ final class Site implements AutoCloseable {
   final IdempotencyFilter guard;
 
   /** Serves every path, with a multipart configuration under {@code /upload}. */
-  volatile Handler handler = Handler.CREATES;
+  volatile Handler handler;
 
   /** Serves forwards, includes and async dispatches. */
   volatile Handler view = Handler.CREATES;
@@ -54,8 +54,23 @@ final class Site implements AutoCloseable {
     this(container, guard, Io.freePort(), EnumSet.of(DispatcherType.REQUEST));
   }
 
+  /** Has its handler from the very first request. */
+  Site(Container container, IdempotencyFilter guard, int port, Handler handler) {
+    this(container, guard, port, EnumSet.of(DispatcherType.REQUEST), handler);
+  }
+
   /** With no guard if that is null. */
   Site(Container container, IdempotencyFilter guard, int port, EnumSet<DispatcherType> dispatches) {
+    this(container, guard, port, dispatches, Handler.CREATES);
+  }
+
+  private Site(
+      Container container,
+      IdempotencyFilter guard,
+      int port,
+      EnumSet<DispatcherType> dispatches,
+      Handler handler) {
+    this.handler = handler;
     this.guard = guard;
     this.port = port;
     server =

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests that run on every store. */
 @ParameterizedClass(name = "{0}")
-@ValueSource(strings = {"memory", "redis"})
+@ValueSource(strings = {"memory", "redis", "postgres"})
 abstract class StoreTest extends SiteTest {
   @Parameter String store;
 

@@ -2,11 +2,10 @@ package dev.semel.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.semel.internal.Threads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,18 +17,11 @@ final class Connector {
 
   private final Server server;
   private final EvictionWatch evictionWatch;
-  private final ExecutorService connecting =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          1,
-          SECONDS,
-          new SynchronousQueue<>(),
-          task -> {
-            var thread = new Thread(task, "semel-redis-connect");
-            thread.setDaemon(true);
-            return thread;
-          });
+
+  /** A try to connect may hang for seconds, so the next needs another thread. */
+  private final ScheduledThreadPoolExecutor connecting =
+      Threads.scheduler("semel-redis-connect", 8);
+
   private final Set<Link> retiring = ConcurrentHashMap.newKeySet();
   private volatile Link current;
   private @Nullable Link successor;
@@ -65,6 +57,7 @@ final class Connector {
       current.close();
     }
     retiring.forEach(Link::close);
+    current.awaitClosed();
     server.shutdown().run();
   }
 
@@ -94,17 +87,13 @@ final class Connector {
     }
     retiring.add(link);
     var unused =
-        server
-            .client()
-            .getResources()
-            .timer()
-            .newTimeout(
-                timeout -> {
-                  retiring.remove(link);
-                  link.close();
-                },
-                GRACE_SECONDS,
-                SECONDS);
+        connecting.schedule(
+            () -> {
+              retiring.remove(link);
+              link.close();
+            },
+            GRACE_SECONDS,
+            SECONDS);
   }
 
   private Link open() {

@@ -14,8 +14,8 @@ final class Failures {
   private static final Pattern MISCONFIGURED =
       Pattern.compile(
           "WRONGPASS|NOAUTH|NOPERM|ACL failure|without any password configured|DB index is out of"
-              + " range|cluster support disabled|SELECT is not allowed|No such"
-              + " master|SSLHandshakeException");
+              + " range|cluster support disabled|SELECT is not allowed|No such master|Cannot"
+              + " provide redisAddress|RedisURI is not available|SSLHandshakeException");
 
   private Failures() {}
 

@@ -1,5 +1,6 @@
 package dev.semel.redis;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -25,6 +26,7 @@ final class Link {
   private volatile long since = System.nanoTime();
   private volatile long lastReply = since;
   private volatile boolean condemned;
+  private volatile CompletableFuture<?> closing = completedFuture(true);
 
   /** Blocks until {@link #ready} is complete. */
   void open(Server server) {
@@ -95,7 +97,15 @@ final class Link {
   void close() {
     if (closed.compareAndSet(false, true)) {
       condemned = true;
-      var unused = ready.thenCompose(opened -> opened.state().closeAsync());
+      closing = ready.thenCompose(opened -> opened.state().closeAsync());
+    }
+  }
+
+  /** A client that shuts down under a closing connection warns of it. */
+  void awaitClosed() {
+    if (connection != null) {
+      var unused =
+          closing.handle((done, failure) -> true).completeOnTimeout(false, 1, SECONDS).join();
     }
   }
 }

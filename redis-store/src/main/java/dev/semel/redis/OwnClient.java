@@ -40,7 +40,7 @@ final class OwnClient {
                 })
             .build();
     AbstractRedisClient client = url.cluster() ? cluster(url, resources) : single(url, resources);
-    return new Server(client, url.name(), () -> shutDown(client, resources));
+    return new Server(() -> client, url.cluster(), url.name(), () -> shutDown(client, resources));
   }
 
   private static RedisClient single(RedisUrl url, ClientResources resources) {

@@ -5,10 +5,12 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * Keeps records in Redis 6.2 or later, or in Valkey. The server must not evict keys.
@@ -39,12 +41,22 @@ public final class RedisStore implements Store {
 
   /** A store on the application's client, which was made with a URI. The client stays open. */
   public static RedisStore using(RedisClient client) {
-    return new RedisStore(new Server(client, "Redis", () -> {}));
+    return using(() -> client);
   }
 
   /** A store on the application's cluster client, which stays open. */
   public static RedisStore using(RedisClusterClient client) {
-    return new RedisStore(new Server(client, "Redis Cluster", () -> {}));
+    return using(() -> client);
+  }
+
+  /**
+   * A store on a client that the application may replace. It is asked for now, and at each new
+   * connection.
+   */
+  public static RedisStore using(Supplier<? extends AbstractRedisClient> client) {
+    boolean cluster = client.get() instanceof RedisClusterClient;
+    return new RedisStore(
+        new Server(client, cluster, cluster ? "Redis Cluster" : "Redis", () -> {}));
   }
 
   @Override

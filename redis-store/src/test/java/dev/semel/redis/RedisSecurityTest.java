@@ -121,7 +121,7 @@ class RedisSecurityTest {
               + folder
               + "/cert.pem&sentinelPassword=s3cret2";
       expectWorks(url + "#main");
-      expectStops(url + "#other", "No such master");
+      expectStops(url + "#other", "masterId other");
       expectStops(url + "wrong#main", "password is wrong");
     }
   }

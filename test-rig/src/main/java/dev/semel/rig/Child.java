@@ -9,11 +9,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A child process, with its output in a file. */
 public final class Child implements AutoCloseable {
+  private static final Set<Process> LIVING = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> List.copyOf(LIVING).forEach(Process::destroyForcibly)));
+  }
+
   private final Path log = Io.get(() -> Files.createTempFile("semel-test-", ".log"));
   private final Process process;
 
@@ -25,7 +34,8 @@ public final class Child implements AutoCloseable {
                     .redirectErrorStream(true)
                     .redirectOutput(log.toFile())
                     .start());
-    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    LIVING.add(process);
+    var unused = process.onExit().thenAccept(LIVING::remove);
   }
 
   /** A JVM that is tuned to start quickly. */
@@ -53,6 +63,8 @@ public final class Child implements AutoCloseable {
   /** Runs a command that must succeed, and returns what it printed. */
   public static String run(List<String> command) {
     try (var child = new Child(command)) {
+      // It may be what stops a server while this JVM shuts down.
+      LIVING.remove(child.process);
       if (child.exitCode() != 0) {
         throw new IllegalStateException(command + " failed: " + child.output());
       }

@@ -219,6 +219,15 @@ public abstract class StoreContract {
   }
 
   @Test
+  void recordWithNoRetentionVanishesWithItsLease() {
+    Lease lock = claimed(SHORT, Duration.ZERO);
+    awaitUntil(() -> store().find(id).join().isEmpty());
+
+    assertFalse(store().renew(lock).join());
+    assertTrue(store().renew(claimed(LONG, Duration.ZERO)).join());
+  }
+
+  @Test
   void runningRecordOutlivesShorterRetention() {
     Lease owner = claimed(LONG, SHORT);
     var clock = new Lease(newId(), 1, SHORT, SHORT);

@@ -28,28 +28,36 @@ final class Claim {
 
   /** Throws {@link StoreException} if the store fails before anything is known of the key. */
   Verdict make() {
-    var entry =
-        new Entry(
-            call.fingerprint(),
-            call.hashed() ? lease.owner() : 0,
-            new Entry.Unfinished(Loss.SILENCE, lease.retention()));
+    Entry entry = Entry.first(call, lease);
     try {
       StoredRecord found = claim(parts.codec().encode(call.id(), entry));
-      if (found.owner() == lease.owner()) {
-        return new Verdict.Proceed(new Run(parts, call, lease, entry, start, false));
-      }
+      return found.owner() == lease.owner()
+          ? new Verdict.Proceed(new LeasedRun(parts, call, lease, entry, start, false))
+          : read(found);
+    } catch (StoreException e) {
+      return unreadable(e);
+    }
+  }
+
+  /** What another owner's record means for this call. */
+  Verdict read(StoredRecord found) {
+    try {
       return duplicate(found, parts.codec().decode(call.id(), found.data()));
     } catch (StoreException e) {
-      if (e.kind() != StoreException.Kind.UNREADABLE) {
-        throw e;
-      }
-      log.error(
-          "Refused a request on {}, because {}: reference {}",
-          call.route(),
-          e.getMessage(),
-          call.id().reference());
-      return new Verdict.Refuse(Decision.RECORD_UNREADABLE);
+      return unreadable(e);
     }
+  }
+
+  private Verdict unreadable(StoreException failure) {
+    if (failure.kind() != StoreException.Kind.UNREADABLE) {
+      throw failure;
+    }
+    log.error(
+        "Refused a request on {}, because {}: reference {}",
+        call.route(),
+        failure.getMessage(),
+        call.id().reference());
+    return new Verdict.Refuse(Decision.RECORD_UNREADABLE);
   }
 
   private StoredRecord claim(byte[] data) {
@@ -103,7 +111,7 @@ final class Claim {
       parts.backlog().add(lease, parts.abandonment(lease, entry));
       return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
     }
-    var run = new Run(parts, call, lease, entry, start, true);
+    var run = new LeasedRun(parts, call, lease, entry, start, true);
     Inquiry.Answer answer = ask(run);
     if (answer instanceof Inquiry.Done done) {
       run.settle(done.result());
@@ -139,7 +147,7 @@ final class Claim {
   }
 
   private Verdict unknown(Entry entry) {
-    Run.logUnknown(call, entry);
+    LeasedRun.logUnknown(call, entry);
     return new Verdict.Refuse(Decision.OUTCOME_UNKNOWN);
   }
 }

@@ -1,15 +1,23 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
+import dev.semel.internal.transaction.Participant;
+import java.sql.Connection;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** The handler's view of a run. */
-final class CurrentAttempt implements Attempt {
+public final class CurrentAttempt implements Attempt {
+  private final List<Participant> participants = new CopyOnWriteArrayList<>();
+  private final @Nullable Connection connection;
   private final Call call;
   private final long nonce;
   private final boolean followsLostRun;
   private volatile boolean released;
 
-  CurrentAttempt(Call call, long nonce, boolean followsLostRun) {
+  CurrentAttempt(Call call, long nonce, boolean followsLostRun, @Nullable Connection connection) {
+    this.connection = connection;
     this.call = call;
     this.nonce = nonce;
     this.followsLostRun = followsLostRun;
@@ -38,6 +46,27 @@ final class CurrentAttempt implements Attempt {
   @Override
   public void release() {
     released = true;
+  }
+
+  @Override
+  public Connection connection() {
+    if (connection == null) {
+      throw new IllegalStateException("Only a run with transactional=true has a connection");
+    }
+    return connection;
+  }
+
+  public boolean isHashed() {
+    return call.hashed();
+  }
+
+  public boolean isTransactional() {
+    return connection != null;
+  }
+
+  /** Who takes part in the run's transaction. More may be added until it ends. */
+  public List<Participant> participants() {
+    return participants;
   }
 
   boolean isReleased() {

@@ -7,6 +7,8 @@ import dev.semel.Listener;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -42,6 +44,10 @@ public final class Engine implements AutoCloseable {
   private final Duration shutdownWait;
   private final Parts parts;
   private final Operator operator;
+  private final String namespace;
+  private final Transactions transactions;
+  private final @Nullable TransactionalClaims transactionalClaims;
+  private volatile @Nullable Supervisor supervisor;
 
   /**
    * Starts even if the store is down, but not if it is misconfigured.
@@ -49,6 +55,16 @@ public final class Engine implements AutoCloseable {
    * @param given the application's store, which stays open; null to open the configured one
    */
   public Engine(Config config, @Nullable Store given, @Nullable Listener listener) {
+    this(config, given, listener, Transactions.JDBC);
+  }
+
+  public Engine(
+      Config config,
+      @Nullable Store given,
+      @Nullable Listener listener,
+      Transactions transactions) {
+    this.transactions = transactions;
+    namespace = config.get(Settings.NAMESPACE);
     Store store = given != null ? given : Stores.open(config);
     ownStore = given != null ? null : store;
     shutdownWait = config.get(Settings.SHUTDOWN_WAIT);
@@ -66,9 +82,19 @@ public final class Engine implements AutoCloseable {
             backlog,
             events,
             new SecureRandom());
-    operator = new Operator(parts, config.get(Settings.NAMESPACE), config.get(Settings.LEASE));
-    makeFirstContact(Keys.nobody(config.get(Settings.NAMESPACE)));
+    operator = new Operator(parts, namespace, config.get(Settings.LEASE));
+    TransactionalStore transactional = TransactionalStore.of(store);
+    transactionalClaims =
+        transactional == null ? null : new TransactionalClaims(parts, transactional, transactions);
+    makeFirstContact(Keys.nobody(namespace));
     upkeep.start();
+  }
+
+  /** Throws {@link SettingException} if this engine cannot keep a policy. */
+  public void check(Policy policy) {
+    if (policy.transactional()) {
+      transactionalClaims().check();
+    }
   }
 
   /** Decides a call. With an inquiry, a lost run is looked into before the call is refused. */
@@ -77,8 +103,8 @@ public final class Engine implements AutoCloseable {
     try {
       Verdict verdict =
           closing.get() ? new Verdict.Refuse(Decision.STORE_UNAVAILABLE) : decide(call, inquiry);
-      if (verdict instanceof Verdict.Proceed proceed) {
-        proceed.run().announce();
+      if (verdict instanceof Verdict.Proceed proceed && proceed.run() instanceof LeasedRun run) {
+        run.announce();
       }
       report(verdict.decision(), call.route(), call.id().reference());
       return verdict;
@@ -96,30 +122,77 @@ public final class Engine implements AutoCloseable {
     return operator;
   }
 
-  /** Refuses new calls, and waits up to {@code shutdown-wait} for the rest to be recorded. */
-  @Override
-  public void close() {
-    if (closing.getAndSet(true)) {
-      return;
-    }
+  public String namespace() {
+    return namespace;
+  }
+
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  public void supervise(Supervisor supervisor) {
+    this.supervisor = supervisor;
+  }
+
+  /** Waits up to {@code shutdown-wait} for the runs under way to be recorded. */
+  public void drain() {
     long deadline = System.nanoTime() + shutdownWait.toNanos();
-    while ((deciding.get() > 0 || parts.upkeep().size() > 0) && pause(FIRST_POLL, deadline)) {
+    while (unrecorded() > 0 && pause(FIRST_POLL, deadline)) {
       log.trace("Waiting for runs to be recorded");
     }
-    if (parts.upkeep().size() > 0) {
+    if (unrecorded() > 0) {
       log.warn(
-          "shutdown-wait is over with {} runs not recorded. Their retries will get"
-              + " outcome-unknown.",
-          parts.upkeep().size());
+          "shutdown-wait is over with {} runs not recorded. Their retries may get outcome-unknown.",
+          unrecorded());
     }
+  }
+
+  /** Refuses new calls, lets the rest finish, and stops. */
+  @Override
+  public void close() {
+    if (!closing.getAndSet(true)) {
+      drain();
+      stop();
+    }
+  }
+
+  /** Stops at once. */
+  public void stop() {
+    closing.set(true);
     parts.upkeep().stop();
     closeStore();
   }
 
+  private int unrecorded() {
+    return deciding.get()
+        + parts.upkeep().size()
+        + (transactionalClaims == null ? 0 : transactionalClaims.size());
+  }
+
+  private Verdict claim(Call call, @Nullable Inquiry inquiry) {
+    return call.policy().transactional()
+        ? transactionalClaims().make(call)
+        : new Claim(parts, call, inquiry).make();
+  }
+
+  private TransactionalClaims transactionalClaims() {
+    if (transactionalClaims == null) {
+      throw new SettingException(
+          "'transactional' needs the PostgreSQL store. Set 'store' to a jdbc:postgresql:// URL, or"
+              + " in Spring to 'datasource'.");
+    }
+    return transactionalClaims;
+  }
+
   private Verdict decide(Call call, @Nullable Inquiry inquiry) {
+    Supervisor watching = supervisor;
+    Decision forced = watching == null ? null : watching.decide(call);
+    if (forced != null) {
+      return new Verdict.Refuse(forced);
+    }
     Verdict verdict;
     try {
-      verdict = new Claim(parts, call, inquiry).make();
+      verdict = claim(call, inquiry);
     } catch (StoreException e) {
       if (!call.policy().passWhenStoreDown()) {
         return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
@@ -131,7 +204,7 @@ public final class Engine implements AutoCloseable {
                   + " unguarded, as store-down is 'pass': "
                   + e.getMessage());
       return new Verdict.Unguarded(
-          new CurrentAttempt(call, call.hashed() ? parts.owners().nextLong() : 0, false));
+          new CurrentAttempt(call, call.hashed() ? parts.owners().nextLong() : 0, false, null));
     }
     boolean waits = verdict.decision() == Decision.IN_PROGRESS && !call.policy().maxWait().isZero();
     return waits && waiters.tryAcquire() ? awaitOwner(call, inquiry, verdict) : verdict;
@@ -144,7 +217,7 @@ public final class Engine implements AutoCloseable {
       for (long poll = FIRST_POLL;
           pause(poll, deadline) && !closing.get();
           poll = Math.min(poll * 2, LONGEST_POLL)) {
-        Verdict verdict = new Claim(parts, call, inquiry).make();
+        Verdict verdict = claim(call, inquiry);
         if (verdict.decision() != Decision.IN_PROGRESS) {
           return verdict;
         }

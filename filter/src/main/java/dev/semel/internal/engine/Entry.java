@@ -1,6 +1,7 @@
 package dev.semel.internal.engine;
 
 import dev.semel.internal.ByteReader;
+import dev.semel.store.Lease;
 import java.time.Duration;
 
 /**
@@ -22,6 +23,14 @@ record Entry(Fingerprint fingerprint, long nonce, Content content) {
 
   /** The run's result, or only its summary. */
   record Finished(byte[] bytes, boolean whole) implements Content {}
+
+  /** What a call claims its record with. */
+  static Entry first(Call call, Lease lease) {
+    return new Entry(
+        call.fingerprint(),
+        call.hashed() ? lease.owner() : 0,
+        new Unfinished(Loss.SILENCE, lease.retention()));
+  }
 
   Entry with(Content other) {
     return new Entry(fingerprint, nonce, other);

@@ -16,13 +16,18 @@ public final class Keys {
         namespace, Digest.base64(new Digest().add(namespace).add(caller).add(key).finish()));
   }
 
+  /** The record of an operation's key. No caller over HTTP is of this kind. */
+  public static RecordId ofOperation(String namespace, String operation, String key) {
+    return id(namespace, List.of("operation", operation), List.of(key));
+  }
+
   /** A record that no call has, to try a store with. */
   public static RecordId nobody(String namespace) {
     return id(namespace, List.of(), List.of());
   }
 
   /** Has the shape of a version 4 UUID, which some providers insist on. */
-  static String derived(RecordId id, long nonce) {
+  public static String derived(RecordId id, long nonce) {
     var digest =
         ByteBuffer.wrap(new Digest().add("derived").add(id.reference()).add(nonce).finish());
     long high = (digest.getLong() & ~0xF000L) | 0x4000L;

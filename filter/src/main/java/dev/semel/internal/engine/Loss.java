@@ -6,7 +6,8 @@ public enum Loss {
   EXCEPTION("the handler threw an exception"),
   SERVER_ERROR("the handler answered with a server error"),
   /** The work may still be going on, so this never leads to another run. */
-  CUT_OFF("the request timed out or was cut off while the handler was still at work");
+  CUT_OFF("the request timed out or was cut off while the handler was still at work"),
+  ROLLED_BACK("the transaction around the run was rolled back");
 
   private final String words;
 

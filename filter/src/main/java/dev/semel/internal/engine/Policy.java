@@ -11,23 +11,27 @@ public record Policy(
     Duration maxRun,
     Duration maxWait,
     boolean rerun,
-    boolean passWhenStoreDown) {
+    boolean passWhenStoreDown,
+    boolean transactional) {
 
+  /** A transactional run leaves no doubt to rerun, and cannot do without its store. */
   public static Policy of(Config config) {
+    boolean transactional = config.get(Settings.TRANSACTIONAL);
     return new Policy(
         config.get(Settings.LEASE),
         config.get(Settings.RETENTION),
         config.get(Settings.MAX_RUN),
         config.get(Settings.WAIT),
-        config.is(Settings.UNKNOWN_OUTCOME, "rerun"),
-        config.is(Settings.STORE_DOWN, "pass"));
+        !transactional && config.is(Settings.UNKNOWN_OUTCOME, "rerun"),
+        !transactional && config.is(Settings.STORE_DOWN, "pass"),
+        transactional);
   }
 
   public Policy withRetention(Duration other) {
-    return new Policy(lease, other, maxRun, maxWait, rerun, passWhenStoreDown);
+    return new Policy(lease, other, maxRun, maxWait, rerun, passWhenStoreDown, transactional);
   }
 
   public Policy withWait(Duration other) {
-    return new Policy(lease, retention, maxRun, other, rerun, passWhenStoreDown);
+    return new Policy(lease, retention, maxRun, other, rerun, passWhenStoreDown, transactional);
   }
 }

@@ -1,111 +1,25 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
-import dev.semel.store.Lease;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.semel.CommitException;
 
-/**
- * The right to run a handler. Any thread may end it, and only the first end counts. No end throws
- * for a store failure: the work is done, so the caller must get its real result.
- */
-public final class Run {
-  private static final Logger log = LoggerFactory.getLogger(Run.class);
-
-  private final AtomicBoolean ended = new AtomicBoolean();
-  private final Parts parts;
-  private final Call call;
-  private final Lease lease;
-  private final Entry entry;
-  private final CurrentAttempt attempt;
-  private final Renewal renewal;
-  private volatile boolean earlierRunInDoubt;
-  private volatile boolean announced;
-
-  Run(Parts parts, Call call, Lease lease, Entry entry, long claimedAt, boolean takenOver) {
-    this.parts = parts;
-    this.call = call;
-    this.lease = lease;
-    this.entry = entry;
-    earlierRunInDoubt = takenOver;
-    attempt = new CurrentAttempt(call, entry.nonce(), takenOver);
-    renewal = new Renewal(parts.store(), parts.upkeep(), call, lease, claimedAt);
-    parts.upkeep().put(lease.owner(), renewal);
-  }
-
-  public Attempt attempt() {
-    return attempt;
-  }
+/** The right to run a handler. Only the first end counts. */
+public sealed interface Run permits LeasedRun, TransactionalRun {
+  Attempt attempt();
 
   /** The time until {@code max-run}; negative once it has passed. */
-  public long nanosLeft() {
-    return renewal.nanosLeft();
-  }
+  long nanosLeft();
 
-  /** Stores the result for duplicates, unless the handler has released its key. */
-  public void complete(Result result) {
-    if (attempt.isReleased()) {
-      release();
-    } else {
-      end(() -> parts.completion(lease, entry, result));
-    }
-  }
+  /**
+   * Stores the result for duplicates, unless the handler has released its key.
+   *
+   * @throws CommitException if the run is transactional, and the result must not be given out
+   */
+  void complete(Result result);
 
-  /** Frees the key, as this run did nothing. A doubt about an earlier run outlives it. */
-  public void release() {
-    end(() -> earlierRunInDoubt ? parts.abandonment(lease, entry) : Backlog.Ending.release(lease));
-  }
+  /** Frees the key, as this run did nothing or can undo it. */
+  void release();
 
-  /** Notes that nobody knows what this run did, unless the handler has released its key. */
-  public void abandon(Loss loss) {
-    if (attempt.isReleased() && loss != Loss.CUT_OFF) {
-      release();
-      return;
-    }
-    end(
-        () -> {
-          Entry lost = entry.with(new Entry.Unfinished(loss, lease.retention()));
-          logUnknown(call, lost);
-          return parts.abandonment(lease, lost);
-        });
-  }
-
-  /** Stores what the lost run before this one turned out to have done. */
-  void settle(Result result) {
-    end(() -> parts.completion(lease, entry, result));
-  }
-
-  void earlierRunDidNothing() {
-    earlierRunInDoubt = false;
-  }
-
-  /** The listener has heard that this runs, and so must hear of its end. */
-  void announce() {
-    announced = true;
-  }
-
-  static void logUnknown(Call call, Entry entry) {
-    log.warn(
-        "Outcome unknown on {}, because {}: reference {}, derived key {}",
-        call.route(),
-        entry.unfinished().loss().words(),
-        call.id().reference(),
-        Keys.derived(call.id(), entry.nonce()));
-  }
-
-  private void end(Supplier<Backlog.Ending> ending) {
-    if (!ended.compareAndSet(false, true)) {
-      return;
-    }
-    try {
-      parts.backlog().deliver(lease, ending.get());
-    } finally {
-      parts.upkeep().remove(lease.owner(), renewal);
-      if (announced) {
-        parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
-      }
-    }
-  }
+  /** Ends a run that failed. Unless it can be undone, nobody knows what it did. */
+  void abandon(Loss loss);
 }

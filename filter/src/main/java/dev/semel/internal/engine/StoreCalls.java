@@ -111,12 +111,16 @@ final class StoreCalls {
     }
   }
 
-  private void answered(String operation, long start) {
+  Duration timeout() {
+    return timeout;
+  }
+
+  void answered(String operation, long start) {
     events.tell(
         listener -> listener.storeAnswered(operation, Duration.ofNanos(System.nanoTime() - start)));
   }
 
-  private StoreException failed(String operation, Throwable thrown) {
+  StoreException failed(String operation, Throwable thrown) {
     boolean wrapped = thrown instanceof ExecutionException || thrown instanceof CompletionException;
     Throwable cause = wrapped ? requireNonNullElse(thrown.getCause(), thrown) : thrown;
     String reason =

@@ -23,13 +23,22 @@ public final class Stores {
   private static final Map<String, String> ARTIFACTS =
       new TreeMap<>(
           Map.of(
-              "memory", "semel-memory-store",
-              "redis", "semel-redis-store",
-              "rediss", "semel-redis-store",
-              "redis-sentinel", "semel-redis-store",
-              "rediss-sentinel", "semel-redis-store",
-              "redis-cluster", "semel-redis-store",
-              "rediss-cluster", "semel-redis-store"));
+              "memory",
+              "semel-memory-store",
+              "jdbc:postgresql",
+              "semel-postgres-store",
+              "redis",
+              "semel-redis-store",
+              "rediss",
+              "semel-redis-store",
+              "redis-sentinel",
+              "semel-redis-store",
+              "rediss-sentinel",
+              "semel-redis-store",
+              "redis-cluster",
+              "semel-redis-store",
+              "rediss-cluster",
+              "semel-redis-store"));
 
   private Stores() {}
 

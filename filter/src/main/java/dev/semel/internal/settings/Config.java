@@ -62,6 +62,11 @@ public final class Config {
     return routes.computeIfAbsent(name.toLowerCase(Locale.ROOT), unused -> new Config(this));
   }
 
+  /** Settings that inherit from these, for a handler or an operation that has its own. */
+  public Config child() {
+    return new Config(this);
+  }
+
   public Map<String, Config> routes() {
     return Collections.unmodifiableMap(routes);
   }

@@ -16,7 +16,12 @@ public record Setting<T>(
     Function<String, T> parser,
     String description) {
 
-  T parse(String text) {
+  /** The default, parsed. */
+  public T initial() {
+    return parse(fallback);
+  }
+
+  public T parse(String text) {
     try {
       return parser.apply(text.strip());
     } catch (IllegalArgumentException e) {

@@ -13,7 +13,11 @@ public final class Settings {
   private static final Map<String, Setting<?>> ALL = new LinkedHashMap<>();
 
   public static final Setting<String> STORE =
-      global("store", "memory", text -> text, "Where records are kept: memory, or a Redis URL.");
+      global(
+          "store",
+          "memory",
+          text -> text,
+          "Where records are kept: memory, a Redis or PostgreSQL URL, or in Spring datasource.");
   public static final Setting<String> NAMESPACE =
       global(
           "namespace",
@@ -158,6 +162,12 @@ public final class Settings {
           "text/event-stream,application/x-ndjson",
           Values.listOf(Values::mediaType),
           "Media types that reach the first caller as they are written.");
+  public static final Setting<Boolean> TRANSACTIONAL =
+      perRoute(
+          "transactional",
+          "false",
+          Values::flag,
+          "Whether the record commits with the handler's own writes. PostgreSQL only.");
   public static final Setting<List<SecretKey>> ENCRYPTION_KEYS =
       global(
           "encryption-keys",

@@ -14,7 +14,7 @@ public final class Spelling {
     return Collections.min(candidates, Comparator.comparingInt(other -> edits(word, other)));
   }
 
-  private static int edits(String from, String to) {
+  public static int edits(String from, String to) {
     int[] row = IntStream.rangeClosed(0, to.length()).toArray();
     for (int i = 0; i < from.length(); i++) {
       int diagonal = row[0]++;

@@ -29,7 +29,11 @@ public final class Values {
 
   private Values() {}
 
-  static Function<String, Duration> duration(String least) {
+  public static boolean flag(String text) {
+    return oneOf("true", "false").apply(text).equals("true");
+  }
+
+  public static Function<String, Duration> duration(String least) {
     return text -> {
       Duration value = parseDuration(text);
       if (value.compareTo(parseDuration(least)) < 0 || value.compareTo(LONGEST) > 0) {

@@ -138,6 +138,7 @@ final class Chaos implements AutoCloseable {
             renewed ? Duration.ofHours(1) : Duration.ofMillis(1),
             Duration.ZERO,
             false,
+            false,
             false);
     var call =
         new Call(

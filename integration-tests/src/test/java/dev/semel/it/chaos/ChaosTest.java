@@ -4,18 +4,22 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Decision;
+import dev.semel.postgres.PostgresStores;
 import dev.semel.redis.RedisStore;
+import dev.semel.rig.Database;
 import dev.semel.rig.Io;
+import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** {@code scripts/stress} runs the first test with 100,000 requests. */
+/** {@code scripts/stress} runs the first two tests with 100,000 requests. */
 class ChaosTest {
   private static final long SEED = Long.getLong("seed", 1);
 
@@ -23,10 +27,21 @@ class ChaosTest {
 
   @Test
   void promiseHoldsOnRedis() {
-    try (var chaos = new Chaos(SEED, redis.port(), ChaosTest::redisOn)) {
+    expectPromise("Redis", redis.port(), ChaosTest::redisOn);
+  }
+
+  @Test
+  void promiseHoldsOnPostgres() {
+    Database database = PostgresServer.shared().newDatabase();
+    expectPromise(
+        "PostgreSQL", database.port(), port -> PostgresStores.open(database.through(port).url()));
+  }
+
+  private static void expectPromise(String name, int serverPort, IntFunction<Store> storeOnPort) {
+    try (var chaos = new Chaos(SEED, serverPort, storeOnPort)) {
       assertThat(chaos.run(Integer.getInteger("requests", 5000))).isEmpty();
       System.out.println(
-          "chaos on Redis: " + chaos.history.keys().size() + " keys, " + chaos.decisions);
+          "chaos on " + name + ": " + chaos.history.keys().size() + " keys, " + chaos.decisions);
       assertThat(chaos.decisions)
           .containsKeys(
               Decision.RUN,

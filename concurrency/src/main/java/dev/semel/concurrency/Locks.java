@@ -1,0 +1,69 @@
+package dev.semel.concurrency;
+
+import dev.semel.concurrency.internal.LockSettings;
+import dev.semel.concurrency.internal.LockTable;
+import dev.semel.concurrency.internal.StoreLocks;
+import dev.semel.internal.settings.Settings;
+import dev.semel.store.Store;
+import java.time.Duration;
+import java.util.function.Function;
+
+/** Named locks. Keep one for the whole application. Semel implements this, and may add methods. */
+public interface Locks extends AutoCloseable {
+  /** Locks in a store, which stays open. */
+  static Builder on(Store store) {
+    return new Builder(namespace -> new StoreLocks(store, namespace));
+  }
+
+  /** Locks that live elsewhere. */
+  static Builder on(LockProvider provider) {
+    return new Builder(
+        namespace -> (name, wait, lease) -> provider.tryLock(namespace + ":" + name, wait, lease));
+  }
+
+  /**
+   * The lock of a name. This takes nothing yet.
+   *
+   * @throws IllegalArgumentException if the name is null or blank
+   */
+  NamedLock named(String name);
+
+  /** Stops renewing. Locks that are still held lapse. */
+  @Override
+  void close();
+
+  /** The options of named locks. A bad value throws {@link IllegalArgumentException}. */
+  final class Builder {
+    private final Function<String, LockProvider> provider;
+    private String namespace = Settings.NAMESPACE.fallback();
+    private Duration wait = LockSettings.WAIT.initial();
+    private Duration lease = LockSettings.LEASE.initial();
+
+    private Builder(Function<String, LockProvider> provider) {
+      this.provider = provider;
+    }
+
+    /** Keeps applications apart in one store. Default: {@code semel}. */
+    public Builder namespace(String namespace) {
+      this.namespace = Settings.NAMESPACE.parse(namespace);
+      return this;
+    }
+
+    /** How long a call waits for a lock. Default: 5 seconds. */
+    public Builder wait(Duration wait) {
+      this.wait = LockSettings.WAIT.parse(wait.toString());
+      return this;
+    }
+
+    /** How long a lock outlasts a node that has fallen silent. Default: 30 seconds. */
+    public Builder lease(Duration lease) {
+      this.lease = LockSettings.LEASE.parse(lease.toString());
+      return this;
+    }
+
+    /** Makes the locks. */
+    public Locks build() {
+      return new LockTable(provider.apply(namespace), namespace, wait, lease);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.semel.concurrency.internal;
+
+import dev.semel.concurrency.RefusalException;
+import dev.semel.internal.ByteReader;
+import dev.semel.internal.ByteWriter;
+import dev.semel.internal.Digest;
+import dev.semel.internal.engine.Keys;
+import dev.semel.store.Lease;
+import dev.semel.store.Store;
+import dev.semel.store.StoredRecord;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Edit locks as records with no retention. The caller holds the resource's named lock.
+ *
+ * <pre>
+ * data: version, SHA-256 of the token, the first expiry in epoch milliseconds
+ * </pre>
+ */
+public record EditRecords(Store store, String namespace, Duration duration) {
+  private static final int VERSION = 1;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  public String grant(String resource, Instant expiresAt) {
+    var secret = new byte[24];
+    RANDOM.nextBytes(secret);
+    String token = Digest.base64(secret);
+    Lease lease = lease(resource, RANDOM.nextLong());
+    byte[] data =
+        new ByteWriter(48)
+            .put(VERSION)
+            .block(digest(token))
+            .number(expiresAt.toEpochMilli())
+            .toByteArray();
+    StoredRecord found = StoreLocks.claim(store, lease, data);
+    if (found.owner() != lease.owner()) {
+      throw refusal(found);
+    }
+    return token;
+  }
+
+  public String renew(String resource, String token) {
+    Lease lease = heldBy(resource, token).orElseThrow(Refusals::lockExpired);
+    if (!Replies.await(store.renew(lease))) {
+      throw Refusals.lockExpired();
+    }
+    return token.strip();
+  }
+
+  /** Whether there was a lock to release. */
+  public boolean release(String resource, @Nullable String token) {
+    Optional<Lease> held = heldBy(resource, token);
+    held.ifPresent(lease -> Replies.await(store.release(lease)));
+    return held.isPresent();
+  }
+
+  /** Lets a write in, and returns what must follow its commit. */
+  public Runnable admit(String resource, @Nullable String token) {
+    Optional<Lease> held = heldBy(resource, token);
+    if (held.isEmpty() && token != null && !token.isBlank()) {
+      throw Refusals.lockExpired();
+    }
+    return () -> held.ifPresent(lease -> Replies.tryAwait(store.release(lease)));
+  }
+
+  /** The token's lease, or empty if nobody has the resource. Throws if somebody else has it. */
+  private Optional<Lease> heldBy(String resource, @Nullable String token) {
+    return Replies.await(store.find(lease(resource, 0).id()))
+        .map(
+            found -> {
+              var data = new ByteReader(found.data());
+              if (token == null
+                  || data.get() != VERSION
+                  || !MessageDigest.isEqual(data.block(), digest(token))) {
+                throw refusal(found);
+              }
+              return lease(resource, found.owner());
+            });
+  }
+
+  /** A renewal leaves the data alone, so past the first expiry the wait is a guess. */
+  private RefusalException refusal(StoredRecord found) {
+    var data = new ByteReader(found.data());
+    long left =
+        data.get() == VERSION && data.block().length > 0
+            ? data.number() - Instant.now().toEpochMilli()
+            : 0;
+    return Refusals.locked(left > 0 ? Duration.ofMillis(left) : duration.dividedBy(3));
+  }
+
+  private Lease lease(String resource, long owner) {
+    return new Lease(
+        Keys.id(namespace, List.of("edit-lock"), List.of(resource)),
+        owner,
+        duration,
+        Duration.ZERO);
+  }
+
+  private static byte[] digest(String token) {
+    return new Digest().add(token.strip()).finish();
+  }
+}

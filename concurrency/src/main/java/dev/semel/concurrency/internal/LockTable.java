@@ -1,0 +1,102 @@
+package dev.semel.concurrency.internal;
+
+import dev.semel.concurrency.LockProvider;
+import dev.semel.concurrency.Locks;
+import dev.semel.concurrency.NamedLock;
+import dev.semel.internal.Threads;
+import dev.semel.store.StoreException;
+import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/** Takes locks for this node's threads. */
+public final class LockTable implements Locks {
+  private final ThreadLocal<ThreadLocks> threads = new ThreadLocal<>();
+  private final LocalQueues queues = new LocalQueues();
+  private final ScheduledExecutorService timer = Threads.scheduler("semel-locks", 1);
+  private final LockProvider provider;
+  private final String namespace;
+  private final Duration wait;
+  private final Duration lease;
+  private volatile Runnable beforeLocking = () -> {};
+
+  public LockTable(LockProvider provider, String namespace, Duration wait, Duration lease) {
+    this.provider = provider;
+    this.namespace = namespace;
+    this.wait = wait;
+    this.lease = lease;
+  }
+
+  @Override
+  public NamedLock named(String name) {
+    return lock("named:", name);
+  }
+
+  /**
+   * The lock behind a resource's edit lock, which no name of the application's can collide with.
+   */
+  public TableLock resource(String resource) {
+    return lock("resource:", resource);
+  }
+
+  public String namespace() {
+    return namespace;
+  }
+
+  /** Lets a framework report a transaction that it has on the calling thread. */
+  public void beforeLocking(Runnable hook) {
+    beforeLocking = hook;
+  }
+
+  /** It is dropped again once the thread has neither a lock nor a transaction. */
+  public ThreadLocks ofThisThread() {
+    ThreadLocks locks = threads.get();
+    if (locks == null) {
+      locks = new ThreadLocks(threads::remove);
+      threads.set(locks);
+    }
+    return locks;
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+  }
+
+  Holding take(String name, Duration limit) {
+    beforeLocking.run();
+    long deadline = System.nanoTime() + limit.toNanos();
+    try {
+      if (queues.enter(name, limit)) {
+        Holding holding = null;
+        try {
+          Duration left = Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+          holding =
+              provider
+                  .tryLock(name, left, lease)
+                  .map(hold -> new Holding(hold, lease, timer, () -> queues.leave(name)))
+                  .orElse(null);
+        } finally {
+          if (holding == null) {
+            queues.leave(name);
+          }
+        }
+        if (holding != null) {
+          return holding;
+        }
+      }
+    } catch (StoreException e) {
+      throw Refusals.storeUnavailable(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw Refusals.locked(Duration.ZERO);
+  }
+
+  private TableLock lock(String kind, @Nullable String name) {
+    if (name == null || name.isBlank()) {
+      throw new IllegalArgumentException("A lock's name is " + (name == null ? "null" : "blank"));
+    }
+    return new TableLock(this, kind + name, wait, () -> () -> {});
+  }
+}

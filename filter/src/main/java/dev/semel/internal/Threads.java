@@ -1,0 +1,27 @@
+package dev.semel.internal;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+
+/** Background threads that end when idle, and never keep a JVM alive. */
+public final class Threads {
+  private Threads() {}
+
+  public static ScheduledThreadPoolExecutor scheduler(String name, int threads) {
+    var executor = new ScheduledThreadPoolExecutor(threads, named(name));
+    executor.setKeepAliveTime(5, SECONDS);
+    executor.allowCoreThreadTimeOut(true);
+    executor.setRemoveOnCancelPolicy(true);
+    return executor;
+  }
+
+  public static ThreadFactory named(String name) {
+    return task -> {
+      var thread = new Thread(task, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+}

@@ -1,0 +1,113 @@
+package dev.semel.internal.engine;
+
+import dev.semel.Attempt;
+import dev.semel.store.Lease;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A run under a lease. Any thread may end it, and no end throws for a store failure: the work is
+ * done, so the caller must get its real result.
+ */
+final class LeasedRun implements Run {
+  private static final Logger log = LoggerFactory.getLogger(LeasedRun.class);
+
+  private final AtomicBoolean ended = new AtomicBoolean();
+  private final Parts parts;
+  private final Call call;
+  private final Lease lease;
+  private final Entry entry;
+  private final CurrentAttempt attempt;
+  private final Renewal renewal;
+  private volatile boolean earlierRunInDoubt;
+  private volatile boolean announced;
+
+  LeasedRun(Parts parts, Call call, Lease lease, Entry entry, long claimedAt, boolean takenOver) {
+    this.parts = parts;
+    this.call = call;
+    this.lease = lease;
+    this.entry = entry;
+    earlierRunInDoubt = takenOver;
+    attempt = new CurrentAttempt(call, entry.nonce(), takenOver, null);
+    renewal = new Renewal(parts.store(), parts.upkeep(), call, lease, claimedAt);
+    parts.upkeep().put(lease.owner(), renewal);
+  }
+
+  @Override
+  public Attempt attempt() {
+    return attempt;
+  }
+
+  @Override
+  public long nanosLeft() {
+    return renewal.nanosLeft();
+  }
+
+  @Override
+  public void complete(Result result) {
+    if (attempt.isReleased()) {
+      release();
+    } else {
+      end(() -> parts.completion(lease, entry, result));
+    }
+  }
+
+  /** A doubt about an earlier run outlives this one. */
+  @Override
+  public void release() {
+    end(() -> earlierRunInDoubt ? parts.abandonment(lease, entry) : Backlog.Ending.release(lease));
+  }
+
+  @Override
+  public void abandon(Loss loss) {
+    if (attempt.isReleased() && loss != Loss.CUT_OFF) {
+      release();
+      return;
+    }
+    end(
+        () -> {
+          Entry lost = entry.with(new Entry.Unfinished(loss, lease.retention()));
+          logUnknown(call, lost);
+          return parts.abandonment(lease, lost);
+        });
+  }
+
+  /** Stores what the lost run before this one turned out to have done. */
+  void settle(Result result) {
+    end(() -> parts.completion(lease, entry, result));
+  }
+
+  void earlierRunDidNothing() {
+    earlierRunInDoubt = false;
+  }
+
+  /** The listener has heard that this runs, and so must hear of its end. */
+  void announce() {
+    announced = true;
+  }
+
+  static void logUnknown(Call call, Entry entry) {
+    log.warn(
+        "Outcome unknown on {}, because {}: reference {}, derived key {}",
+        call.route(),
+        entry.unfinished().loss().words(),
+        call.id().reference(),
+        Keys.derived(call.id(), entry.nonce()));
+  }
+
+  private void end(Supplier<Backlog.Ending> ending) {
+    if (!ended.compareAndSet(false, true)) {
+      return;
+    }
+    try {
+      parts.backlog().deliver(lease, ending.get());
+    } finally {
+      parts.upkeep().remove(lease.owner(), renewal);
+      if (announced) {
+        parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+      }
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package dev.semel.internal.engine;
+
+import dev.semel.Attempt;
+import dev.semel.CommitException;
+import dev.semel.internal.transaction.LentConnection;
+import dev.semel.internal.transaction.NetworkTimeout;
+import dev.semel.internal.transaction.Participant;
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.internal.transaction.Transaction;
+import dev.semel.internal.transaction.TransactionalStore;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A run whose claim, writes and result are one transaction. It ends on the thread that began it.
+ */
+final class TransactionalRun implements Run {
+  private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
+
+  private final Parts parts;
+  private final Call call;
+  private final Entry entry;
+  private final Transaction transaction;
+  private final TransactionalStore.Completion completion;
+  private final Runnable onEnd;
+  private final LentConnection lent;
+  private final CurrentAttempt attempt;
+  private boolean ended;
+
+  TransactionalRun(
+      Parts parts,
+      Call call,
+      Entry entry,
+      Transaction transaction,
+      TransactionalStore.Completion completion,
+      Runnable onEnd) {
+    this.parts = parts;
+    this.call = call;
+    this.entry = entry;
+    this.transaction = transaction;
+    this.completion = completion;
+    this.onEnd = onEnd;
+    lent = new LentConnection(transaction.connection());
+    attempt = new CurrentAttempt(call, entry.nonce(), false, lent.get());
+  }
+
+  @Override
+  public Attempt attempt() {
+    return attempt;
+  }
+
+  @Override
+  public long nanosLeft() {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public void complete(Result result) {
+    byte[] whole = result.whole();
+    if (attempt.isReleased()) {
+      release();
+    } else if (whole == null) {
+      release();
+      throw new CommitException(
+          CommitException.Kind.ROLLED_BACK,
+          "the result is incomplete, over max-response or not JSON, and a transactional run must"
+              + " store all of it",
+          null);
+    } else {
+      commit(parts.codec().encode(call.id(), entry.with(new Entry.Finished(whole, true))));
+    }
+  }
+
+  @Override
+  public void release() {
+    if (!ended) {
+      try {
+        transaction.rollback();
+      } finally {
+        end(false);
+      }
+    }
+  }
+
+  @Override
+  public void abandon(Loss loss) {
+    release();
+  }
+
+  private void commit(byte[] data) {
+    long start = System.nanoTime();
+    boolean committed = false;
+    try {
+      transaction.commit(new RecordWrite(data));
+      committed = true;
+      parts.store().answered("complete", start);
+    } catch (SQLException | RuntimeException e) {
+      throw failure(e);
+    } finally {
+      end(committed);
+    }
+  }
+
+  private CommitException failure(Exception cause) {
+    if (SqlStates.isDisconnect(cause)) {
+      var unused = parts.store().failed("complete", cause);
+      return new CommitException(
+          CommitException.Kind.UNSURE,
+          "the connection to the database was lost before the commit was confirmed",
+          cause);
+    }
+    if (SqlStates.isConflict(cause)) {
+      return new CommitException(
+          CommitException.Kind.CONFLICT, "the transaction conflicted with another", cause);
+    }
+    if (SqlStates.of(cause).equals(SqlStates.ABORTED)) {
+      return new CommitException(
+          CommitException.Kind.ROLLED_BACK,
+          "the transaction was marked for rollback, or a statement in it had failed",
+          cause);
+    }
+    log.error("The commit failed on {}: reference {}", call.route(), call.id().reference(), cause);
+    return new CommitException(CommitException.Kind.ROLLED_BACK, "the commit failed", cause);
+  }
+
+  private void end(boolean committed) {
+    ended = true;
+    lent.takeBack();
+    onEnd.run();
+    parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+    attempt.participants().forEach(participant -> participant.ended(committed));
+  }
+
+  /**
+   * The record goes last, since a driver may report the commit of an aborted transaction as a
+   * success.
+   */
+  private final class RecordWrite implements Transaction.LastWrite {
+    private final byte[] data;
+    private @Nullable NetworkTimeout timeout;
+
+    RecordWrite(byte[] data) {
+      this.data = data;
+    }
+
+    @Override
+    public void run() throws SQLException {
+      lent.requireCommittable();
+      attempt.participants().forEach(Participant::beforeCommit);
+      timeout = new NetworkTimeout(transaction.connection(), call.policy().lease());
+      completion.write(data);
+    }
+
+    @Override
+    public void cleanUp() {
+      if (timeout != null) {
+        timeout.close();
+      }
+    }
+  }
+}

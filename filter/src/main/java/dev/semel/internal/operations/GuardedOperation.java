@@ -1,0 +1,221 @@
+package dev.semel.internal.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.Operation;
+import dev.semel.Outcome;
+import dev.semel.RecordStatus;
+import dev.semel.StandInAttempt;
+import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.engine.Keys;
+import dev.semel.internal.engine.Loss;
+import dev.semel.internal.engine.Policy;
+import dev.semel.internal.engine.Result;
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.settings.Settings;
+import dev.semel.internal.settings.Spelling;
+import dev.semel.internal.transaction.Transactions;
+import dev.semel.store.RecordId;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The way of a call: name its record, ask the engine, and act on the verdict. */
+final class GuardedOperation<T> implements Operation<T> {
+  private static final Logger log = LoggerFactory.getLogger(GuardedOperation.class);
+  private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+  private static final List<String> OWN_SETTINGS =
+      List.of(
+          "retention",
+          "lease",
+          "max-run",
+          "wait",
+          "unknown-outcome",
+          "store-down",
+          "max-response",
+          "transactional");
+
+  private final String name;
+  private final @Nullable Engine engine;
+  private final Config config;
+  private final ResultCodec<T> codec;
+  private final List<Class<? extends Throwable>> harmless;
+  private final Policy policy;
+  private final long maxResult;
+
+  GuardedOperation(
+      String name,
+      @Nullable Engine engine,
+      Config config,
+      ResultCodec<T> codec,
+      List<Class<? extends Throwable>> harmless) {
+    this.name = name;
+    this.engine = engine;
+    this.config = config;
+    this.codec = codec;
+    this.harmless = harmless;
+    policy = Policy.of(config);
+    maxResult = config.get(Settings.MAX_RESPONSE);
+    if (engine != null) {
+      engine.check(policy);
+    }
+  }
+
+  @Override
+  public Operation<T> with(String setting, String value) {
+    if (!OWN_SETTINGS.contains(setting.strip().toLowerCase(Locale.ROOT))) {
+      throw new SettingException(
+          "An operation has no setting '"
+              + setting
+              + "'. Did you mean '"
+              + Spelling.nearest(setting, OWN_SETTINGS)
+              + "'?");
+    }
+    Config changed = config.child();
+    changed.set(setting, value);
+    return new GuardedOperation<>(name, engine, changed, codec, harmless);
+  }
+
+  @Override
+  public Operation<T> releasingOn(Class<? extends Throwable> type) {
+    List<Class<? extends Throwable>> more = new ArrayList<>(harmless);
+    more.add(requireNonNull(type));
+    return new GuardedOperation<>(name, engine, config, codec, more);
+  }
+
+  @Override
+  public <E extends Exception> Outcome<T> run(String key, Work<T, E> work) throws E {
+    return guard(key, Fingerprint.ANY, work);
+  }
+
+  @Override
+  public <E extends Exception> Outcome<T> run(String key, Object payload, Work<T, E> work)
+      throws E {
+    return guard(key, codec.fingerprint(payload), work);
+  }
+
+  @Override
+  public Optional<RecordStatus> find(String key) {
+    return engine == null ? Optional.empty() : engine.operator().find(id(key).reference());
+  }
+
+  @Override
+  public boolean resolve(String key, @Nullable T result) {
+    try {
+      return engine != null && engine.operator().resolve(id(key).reference(), codec.encode(result));
+    } catch (IOException e) {
+      throw new IllegalArgumentException("The result cannot be written as JSON", e);
+    }
+  }
+
+  @Override
+  public boolean forget(String key) {
+    return engine != null && engine.operator().forget(id(key).reference());
+  }
+
+  private RecordId id(@Nullable String key) {
+    if (key == null || key.isBlank()) {
+      throw new IllegalArgumentException(
+          "The key of '"
+              + name
+              + "' is "
+              + (key == null ? "null" : "blank")
+              + ". Give each piece of work a key of its own.");
+    }
+    return Keys.ofOperation(config.get(Settings.NAMESPACE), name, key);
+  }
+
+  private <E extends Exception> Outcome<T> guard(
+      String key, Fingerprint fingerprint, Work<T, E> work) throws E {
+    RecordId id = id(key);
+    if (engine == null) {
+      return new Outcome.Done<>(work.run(StandInAttempt.of(key)), false);
+    }
+    Verdict verdict = engine.begin(new Call(id, key, fingerprint, name, policy, false, true), null);
+    if (verdict instanceof Verdict.Proceed proceed) {
+      return new Outcome.Done<>(perform(engine.transactions(), proceed.run(), work), false);
+    } else if (verdict instanceof Verdict.Unguarded unguarded) {
+      return new Outcome.Done<>(work.run(unguarded.attempt()), false);
+    } else if (verdict instanceof Verdict.Replay replay) {
+      return replay(replay.result(), id);
+    }
+    return switch (verdict.decision()) {
+      case RESPONSE_NOT_STORED, DUPLICATE -> new Outcome.NotStored<>();
+      case IN_PROGRESS -> new Outcome.InProgress<>(RETRY_AFTER);
+      case STORE_UNAVAILABLE -> new Outcome.StoreUnavailable<>(RETRY_AFTER);
+      case KEY_REUSED -> new Outcome.KeyReused<>();
+      default -> new Outcome.Unknown<>(id.reference());
+    };
+  }
+
+  private <E extends Exception> @Nullable T perform(
+      Transactions transactions, Run run, Work<T, E> work) throws E {
+    T value;
+    try {
+      value = work.run(run.attempt());
+    } catch (Exception | Error e) {
+      if (harmless.stream().anyMatch(type -> type.isInstance(e))) {
+        run.release();
+      } else {
+        run.abandon(Loss.EXCEPTION);
+      }
+      throw e;
+    }
+    Result result = new Result(encode(value, run), () -> new byte[0]);
+    // The work's writes may be part of the caller's transaction, and then are not done until it is.
+    boolean waits =
+        !policy.transactional()
+            && transactions.afterCallersTransaction(
+                committed -> {
+                  if (committed) {
+                    run.complete(result);
+                  } else {
+                    run.abandon(Loss.ROLLED_BACK);
+                  }
+                });
+    if (!waits) {
+      run.complete(result);
+    }
+    return value;
+  }
+
+  private byte @Nullable [] encode(@Nullable T value, Run run) {
+    try {
+      byte[] stored = codec.encode(value);
+      return stored.length - 1 <= maxResult ? stored : null;
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      log.error(
+          "The result of '{}' cannot be written as JSON, so it is not stored: reference {}",
+          name,
+          run.attempt().reference(),
+          e);
+      return null;
+    }
+  }
+
+  private Outcome<T> replay(byte[] stored, RecordId id) {
+    try {
+      return new Outcome.Done<>(codec.decode(stored), true);
+    } catch (IOException e) {
+      // Jackson's message may quote the result, which must stay out of the log.
+      log.error(
+          "The stored result of '{}' cannot be read as {} ({}): reference {}",
+          name,
+          codec.type().toCanonical(),
+          e.getClass().getSimpleName(),
+          id.reference());
+      return new Outcome.NotStored<>();
+    }
+  }
+}

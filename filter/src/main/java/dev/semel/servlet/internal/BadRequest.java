@@ -1,0 +1,36 @@
+package dev.semel.servlet.internal;
+
+import dev.semel.Decision;
+import dev.semel.servlet.Problem;
+
+/** A request is refused before the store is asked, so its key stays unspent. */
+final class BadRequest extends Exception {
+  private final Decision decision;
+  private final Problem problem;
+
+  private BadRequest(Decision decision, Problem problem) {
+    super(problem.detail(), null, false, false);
+    this.decision = decision;
+    this.problem = problem;
+  }
+
+  static BadRequest keyMissing(String where) {
+    return new BadRequest(Decision.KEY_MISSING, Problems.keyMissing(where));
+  }
+
+  static BadRequest keyInvalid(String fault) {
+    return new BadRequest(Decision.KEY_INVALID, Problems.keyInvalid(fault));
+  }
+
+  static BadRequest tooLarge(long limit) {
+    return new BadRequest(Decision.REQUEST_TOO_LARGE, Problems.tooLarge(limit));
+  }
+
+  Decision decision() {
+    return decision;
+  }
+
+  Problem problem() {
+    return problem;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.semel.servlet.internal;
+
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A request body that can be read again: in the heap if it is small, else in a private file. */
+final class Body implements AutoCloseable {
+  static final int LARGEST_IN_HEAP = 64 * 1024;
+
+  private final byte[] bytes;
+  private final @Nullable Spool spool;
+  private final long size;
+
+  private Body(byte[] bytes, @Nullable Spool spool, long size) {
+    this.bytes = bytes;
+    this.spool = spool;
+    this.size = size;
+  }
+
+  /** Reads to the end, or until the limit is passed. The declared length is only a hint. */
+  static Body read(InputStream in, long declared, long limit) throws IOException, BadRequest {
+    int room = (int) Math.min(limit, LARGEST_IN_HEAP) + 1;
+    var buffer = new byte[(int) Math.min(room, declared >= 0 ? declared + 1 : 2048)];
+    int count = in.readNBytes(buffer, 0, buffer.length);
+    if (count == buffer.length && count < room) {
+      buffer = Arrays.copyOf(buffer, room);
+      count += in.readNBytes(buffer, count, room - count);
+    }
+    if (count < room) {
+      return new Body(buffer, null, count);
+    }
+    if (count > limit) {
+      throw BadRequest.tooLarge(limit);
+    }
+    var spool = new Spool();
+    boolean kept = false;
+    try {
+      long size = 0;
+      for (; count >= 0; count = in.read(buffer)) {
+        size += count;
+        if (size > limit) {
+          throw BadRequest.tooLarge(limit);
+        }
+        spool.append(buffer, count);
+      }
+      kept = true;
+      return new Body(new byte[0], spool, size);
+    } finally {
+      if (!kept) {
+        spool.close();
+      }
+    }
+  }
+
+  long size() {
+    return size;
+  }
+
+  /** A stream from the start, which does not disturb others. */
+  InputStream open() {
+    return spool == null
+        ? new ByteArrayInputStream(bytes, 0, (int) size)
+        : new BufferedInputStream(spool.open());
+  }
+
+  byte[] toByteArray() throws IOException {
+    var all = new byte[Math.toIntExact(size)];
+    new DataInputStream(open()).readFully(all);
+    return all;
+  }
+
+  @Override
+  public void close() {
+    if (spool != null) {
+      spool.close();
+    }
+  }
+}

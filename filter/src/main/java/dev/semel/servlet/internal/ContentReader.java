@@ -1,0 +1,157 @@
+package dev.semel.servlet.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.internal.content.Form;
+import dev.semel.internal.content.HeaderValue;
+import dev.semel.internal.content.JsonDigest;
+import dev.semel.internal.content.KeyValues;
+import dev.semel.internal.engine.RareLog;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Reads a request's body so that the handler can still have it, and digests it. */
+final class ContentReader {
+  /** The heap that digesting takes for each byte of the worst JSON or form. */
+  private static final int HEAP_PER_BYTE = 8;
+
+  private final RareLog drained = new RareLog(LoggerFactory.getLogger(ContentReader.class));
+  private final int budgetKb =
+      (int) Math.min(Runtime.getRuntime().maxMemory() / 4 / 1024, Integer.MAX_VALUE);
+  private final Semaphore budget = new Semaphore(budgetKb, true);
+
+  Content read(HttpServletRequest request, Route route) throws IOException, BadRequest {
+    HeaderValue type = typeOf(request);
+    if (type.isMultipart()) {
+      return Uploads.read(request, route, type);
+    }
+    Body body = take(request, route.maxRequest);
+    if (body == null) {
+      return type.isForm() ? fromParameters(request, route, type) : unreadable(route, type);
+    }
+    boolean kept = false;
+    try {
+      var keys = new KeyValues();
+      byte[] value =
+          type.isJson() || type.isForm() ? digestWithinBudget(body, type, route, keys) : null;
+      Content content =
+          Content.of(
+              type, value != null ? Content.byValue(value) : Content.byBytes(body), keys, body);
+      kept = true;
+      return content;
+    } finally {
+      if (!kept) {
+        body.close();
+      }
+    }
+  }
+
+  /** From the header, as Jetty's {@code getContentType} throws for an illegal charset. */
+  private static HeaderValue typeOf(HttpServletRequest request) {
+    return HeaderValue.parse(request.getHeader("Content-Type"));
+  }
+
+  /** The body, or null if something in front of this filter has consumed it. */
+  static @Nullable Body take(HttpServletRequest request, long limit)
+      throws IOException, BadRequest {
+    long declared = request.getContentLengthLong();
+    if (declared > limit) {
+      throw BadRequest.tooLarge(limit);
+    }
+    ServletInputStream in;
+    try {
+      in = request.getInputStream();
+    } catch (IllegalStateException readerWasTaken) {
+      return null;
+    }
+    boolean chunksWereRead = request.getHeader("Transfer-Encoding") != null && in.isFinished();
+    Body body = Body.read(in, declared, limit);
+    if (body.size() > 0 || declared == 0) {
+      return body;
+    }
+    // Of unknown length, a form that looks empty may have gone into the parameters.
+    return declared > 0 || chunksWereRead || typeOf(request).isForm() ? null : body;
+  }
+
+  private byte @Nullable [] digestWithinBudget(
+      Body body, HeaderValue type, Route route, KeyValues keys) throws IOException {
+    if (body.size() <= Body.LARGEST_IN_HEAP) {
+      return digest(body, type, route, keys);
+    }
+    int costKb = (int) Math.min(body.size() * HEAP_PER_BYTE / 1024, budgetKb);
+    budget.acquireUninterruptibly(costKb);
+    try {
+      return digest(body, type, route, keys);
+    } finally {
+      budget.release(costKb);
+    }
+  }
+
+  private static byte @Nullable [] digest(Body body, HeaderValue type, Route route, KeyValues keys)
+      throws IOException {
+    Charset charset = type.charset();
+    if (charset == null) {
+      return null;
+    }
+    if (type.isJson()) {
+      return JsonDigest.of(body.open(), charset, route.fields, keys);
+    }
+    Form form = Form.parse(body.toByteArray());
+    return form == null ? null : form.digest(charset, route.fields, keys);
+  }
+
+  /** An outer filter has had the form parsed. Its fields are the parameters, less the query's. */
+  private Content fromParameters(HttpServletRequest request, Route route, HeaderValue type) {
+    Form query = Form.parse(requireNonNullElse(request.getQueryString(), "").getBytes(UTF_8));
+    Map<String, Integer> inQuery = new HashMap<>();
+    if (query != null) {
+      query
+          .fields()
+          .forEach(field -> inQuery.merge(new String(field.name(), UTF_8), 1, Integer::sum));
+    }
+    List<Form.Field> fields = new ArrayList<>();
+    request
+        .getParameterMap()
+        .forEach(
+            (name, values) ->
+                Stream.of(values)
+                    .skip(inQuery.getOrDefault(name, 0))
+                    .forEach(
+                        value ->
+                            fields.add(
+                                new Form.Field(
+                                    name.getBytes(UTF_8),
+                                    requireNonNullElse(value, "").getBytes(UTF_8)))));
+    if (fields.isEmpty() && request.getContentLengthLong() > 0) {
+      return unreadable(route, type);
+    }
+    var keys = new KeyValues();
+    return Content.of(
+        type,
+        Content.byValue(requireNonNull(new Form(fields, false).digest(UTF_8, route.fields, keys))),
+        keys,
+        null);
+  }
+
+  private Content unreadable(Route route, HeaderValue type) {
+    drained.warn(
+        () ->
+            "A filter in front has consumed a request body on "
+                + route.name()
+                + ", so a retry gets 422 and a hashed repeat runs. Put IdempotencyFilter before"
+                + " that filter.");
+    return Content.of(type, Content.unlikeAnyOther(), new KeyValues(), null);
+  }
+}

@@ -1,0 +1,23 @@
+package dev.semel.servlet.internal;
+
+import dev.semel.servlet.Problem;
+import jakarta.servlet.http.HttpServletRequest;
+import org.jspecify.annotations.Nullable;
+
+/** What a web framework behind the filter knows of a request, and the filter does not. */
+public interface Framework {
+  Framework NONE = new Framework() {};
+
+  /** The route that the request's handler declares for itself, which beats any configured one. */
+  default @Nullable Route declaredRoute(HttpServletRequest request) {
+    return null;
+  }
+
+  /** Throws if the caller may no longer use the handler. The body can be read again. */
+  default void authorizeReplay(HttpServletRequest request) {}
+
+  /** A more telling answer to a commit that failed, if the framework knows the exception. */
+  default @Nullable Problem explain(Throwable commitFailure, HttpServletRequest request) {
+    return null;
+  }
+}

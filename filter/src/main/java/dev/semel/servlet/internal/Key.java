@@ -1,0 +1,39 @@
+package dev.semel.servlet.internal;
+
+import dev.semel.internal.Digest;
+import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.settings.PathPattern;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A request's key.
+ *
+ * @param text as the handler sees it
+ * @param parts as the record's name is derived from it
+ */
+record Key(Source source, String text, List<String> parts) {
+  enum Source {
+    HEADER,
+    FIELDS,
+    HASH
+  }
+
+  static Key ofHeader(String key) {
+    return new Key(Source.HEADER, key, List.of("header", key));
+  }
+
+  /** A field such as {@code id} means another thing on another route, so the route counts. */
+  static Key ofFields(String method, String path, List<String> values) {
+    List<String> parts =
+        new ArrayList<>(List.of("fields", method, String.join("/", PathPattern.split(path))));
+    parts.addAll(values);
+    return new Key(Source.FIELDS, String.join(",", values), parts);
+  }
+
+  /** The fingerprint already holds the method and the path. */
+  static Key ofHash(Fingerprint fingerprint) {
+    String hash = Digest.base64(fingerprint.bytes());
+    return new Key(Source.HASH, hash, List.of("hash", hash));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.semel.servlet.internal;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.CommitException;
+import dev.semel.Decision;
+import dev.semel.servlet.Problem;
+import dev.semel.servlet.ProblemWriter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The wording of each refusal, and its way to the client. */
+public final class Problems {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Problems() {}
+
+  static Problem keyMissing(String where) {
+    return of(
+        Decision.KEY_MISSING,
+        400,
+        "An idempotency key is required",
+        "Send " + where + ", with the same value on every retry.",
+        Map.of());
+  }
+
+  static Problem keyInvalid(String fault) {
+    return of(
+        Decision.KEY_INVALID,
+        400,
+        "The idempotency key is invalid",
+        fault
+            + " Nothing was done. Send one key of 1 to 255 visible ASCII characters, such as a"
+            + " UUID.",
+        Map.of());
+  }
+
+  static Problem tooLarge(long limit) {
+    return of(
+        Decision.REQUEST_TOO_LARGE,
+        413,
+        "The request is too large",
+        "The body is over "
+            + limit
+            + " bytes. Nothing was done. Send a smaller one; the key is unspent.",
+        Map.of());
+  }
+
+  static Problem notStored(int originalStatus) {
+    return of(
+        Decision.RESPONSE_NOT_STORED,
+        410,
+        "The response was not stored",
+        "This request was processed and answered with "
+            + originalStatus
+            + ", but the response could not be kept. Do not send it again under a new key; fetch"
+            + " the result instead.",
+        Map.of("originalStatus", originalStatus));
+  }
+
+  static Problem notCommitted(CommitException failure) {
+    if (failure.kind() == CommitException.Kind.UNSURE) {
+      return of(
+          Decision.STORE_UNAVAILABLE,
+          503,
+          "The commit was not confirmed",
+          "This try may or may not have taken effect. Send it again with the same key after"
+              + " Retry-After seconds, to learn which.",
+          Map.of());
+    }
+    return Problem.of(
+        failure.kind() == CommitException.Kind.CONFLICT ? 503 : 500,
+        "rolled-back",
+        "The request was rolled back",
+        "Nothing was saved, because " + failure.getMessage() + ". The key is unspent.",
+        Map.of());
+  }
+
+  static Problem refusal(Decision decision, String reference) {
+    return switch (decision) {
+      case DUPLICATE ->
+          of(
+              decision,
+              422,
+              "The request is a duplicate",
+              "This request has already been processed, and was not processed again. Do not retry"
+                  + " it.",
+              Map.of());
+      case IN_PROGRESS ->
+          of(
+              decision,
+              409,
+              "The request is in progress",
+              "This request is still being processed. Send it again, unchanged, after Retry-After"
+                  + " seconds.",
+              Map.of());
+      case KEY_REUSED ->
+          of(
+              decision,
+              422,
+              "The idempotency key was used for another request",
+              "This request was not processed. Repeat the first request unchanged to get its"
+                  + " response, or use a new key for a new one.",
+              Map.of());
+      case STORE_UNAVAILABLE ->
+          of(
+              decision,
+              503,
+              "Duplicates cannot be checked for now",
+              "This try did nothing. Send it again with the same key after Retry-After seconds.",
+              Map.of());
+      case OUTCOME_UNKNOWN ->
+          of(
+              decision,
+              500,
+              "The outcome of the request is unknown",
+              "An earlier try began and may have taken effect. Do not send it again under a new"
+                  + " key. Check its result, or give support the reference "
+                  + reference
+                  + ".",
+              Map.of("reference", reference));
+      case RECORD_UNREADABLE ->
+          of(
+              decision,
+              500,
+              "The record of the request cannot be read",
+              "This key has been used, but its record cannot be read. Do not send the request under"
+                  + " a new key. Retry later, or give support the reference "
+                  + reference
+                  + ".",
+              Map.of("reference", reference));
+      default -> throw new IllegalArgumentException(decision + " has wording of its own");
+    };
+  }
+
+  /** A browser shows the answer to a navigation, so that one should be a page. */
+  static boolean isNavigation(HttpServletRequest request) {
+    return "navigate".equalsIgnoreCase(request.getHeader("Sec-Fetch-Mode"));
+  }
+
+  public static void send(
+      Problem problem,
+      ProblemWriter writer,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
+    if (problem.code().equals(Decision.IN_PROGRESS.code()) || problem.status() == 503) {
+      response.setHeader("Retry-After", "1");
+    }
+    if (isNavigation(request)) {
+      response.sendError(problem.status(), problem.detail());
+    } else {
+      response.setStatus(problem.status());
+      writer.write(problem, request, response);
+    }
+  }
+
+  public static void writeJson(Problem problem, HttpServletResponse response) throws IOException {
+    Map<String, Object> members = new LinkedHashMap<>();
+    members.put("type", problem.type());
+    members.put("title", problem.title());
+    members.put("status", problem.status());
+    members.put("code", problem.code());
+    members.put("detail", problem.detail());
+    members.putAll(problem.extensions());
+    byte[] body = JSON.writeValueAsBytes(members);
+    response.setContentType("application/problem+json");
+    response.setContentLength(body.length);
+    response.getOutputStream().write(body);
+  }
+
+  private static Problem of(
+      Decision decision, int status, String title, String detail, Map<String, Object> extensions) {
+    return Problem.of(status, decision.code(), title, detail, extensions);
+  }
+}

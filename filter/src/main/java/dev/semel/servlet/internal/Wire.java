@@ -1,0 +1,68 @@
+package dev.semel.servlet.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The way to the first caller. It notes a client that has hung up, and then takes no more. */
+final class Wire {
+  private final HttpServletResponse response;
+  private @Nullable Outlet outlet;
+  private volatile @Nullable IOException failure;
+
+  private interface Action {
+    void run() throws IOException;
+  }
+
+  Wire(HttpServletResponse response) {
+    this.response = response;
+  }
+
+  void use(Outlet chosen) {
+    outlet = chosen;
+  }
+
+  void write(byte[] bytes, int offset, int length) {
+    if (length > 0) {
+      attempt(() -> requireNonNull(outlet).write(bytes, offset, length));
+    }
+  }
+
+  void flush() {
+    attempt(response::flushBuffer);
+    Outlet chosen = outlet;
+    if (chosen != null) {
+      attempt(chosen::checkError);
+    }
+  }
+
+  void close() {
+    if (outlet != null) {
+      attempt(outlet::close);
+    }
+  }
+
+  void end(Ending ending) {
+    attempt(() -> ending.apply(response, response.getStatus()));
+  }
+
+  void fail(IOException cause) {
+    failure = cause;
+  }
+
+  @Nullable IOException failure() {
+    return failure;
+  }
+
+  private void attempt(Action action) {
+    if (failure == null) {
+      try {
+        action.run();
+      } catch (IOException e) {
+        failure = e;
+      }
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package dev.semel.it;
+
+import static dev.semel.rig.Wait.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.rig.Answer;
+import dev.semel.rig.Database;
+import dev.semel.rig.Http;
+import dev.semel.rig.PostgresServer;
+import dev.semel.rig.Relay;
+import dev.semel.rig.Wait;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TransactionalFaultsTest extends SiteTest {
+  private final Database database = PostgresServer.shared().newDatabase(Ledger.SCHEMA);
+  private final Relay relay = closing(new Relay(database.port()));
+
+  private Site site(String url, String... settings) {
+    Site site = site(Container.JETTY, Site.settings(settings).store(url).transactional(true));
+    site.handler = Ledger.WRITES;
+    return site;
+  }
+
+  @Test
+  void lostReplyToTheCommitIsFoundCommitted() {
+    Site site = site(database.through(relay.port()).url());
+    relay.loseReplyTo("on conflict");
+    Http undone = site.post();
+    assertThat(outcomes(undone, undone, undone))
+        .containsExactly("503 store-unavailable", "201", "201 replay");
+
+    site.handler =
+        Ledger.writesAnd(
+            (request, response) -> {
+              Ledger.execute(request, "create temp table t (n int) on commit drop");
+              relay.loseReplyTo("COMMIT");
+            });
+    Site fresh = site(database.through(relay.port()).url());
+    fresh.handler = site.handler;
+    Http done = fresh.post();
+
+    assertThat(outcomes(done, done)).containsExactly("503 store-unavailable", "201 replay");
+    assertThat(database.count("entry")).isEqualTo(2);
+  }
+
+  @Test
+  void duplicateOnAnotherNodeGets409AndKeepsNoTransaction() {
+    Site first = site(database.url());
+    Site second = site(database.url());
+    first.handler = Ledger.WRITES.after(gate);
+    Http request = first.post();
+    CompletableFuture<Answer> running = first.begin(request);
+
+    assertThat(outcomes(request.to(second.port), request.to(second.port).json("{}")))
+        .containsOnly("409 in-progress");
+    assertThat(
+            database.count(
+                "pg_stat_activity where datname = current_database() and state = 'idle in"
+                    + " transaction'"))
+        .isEqualTo(1);
+    gate.countDown();
+
+    assertThat(running.join().status()).isEqualTo(201);
+    assertThat(Wait.forAll(200, 16, i -> request.to(second.port).send().outcome()))
+        .containsOnly("201 replay");
+  }
+
+  @Test
+  void nodeThatIsNotYetTransactionalDoesNotRunBesideOne() {
+    Site first = site(database.url());
+    Site old = site(Container.JETTY, Site.settings("store=" + database.url()));
+    first.handler = Ledger.WRITES.after(gate);
+    Http request = first.post();
+    CompletableFuture<Answer> running = first.begin(request);
+
+    assertThat(request.to(old.port).send().status()).isEqualTo(503);
+    gate.countDown();
+
+    expectReplay(running.join(), request.to(old.port).send());
+    assertThat(old.runs()).isZero();
+  }
+
+  @Test
+  void transactionOfVanishedNodeEndsAfterItsLease() {
+    Site lost = site(database.through(relay.port()).url(), "lease=1s");
+    Site other = site(database.url());
+    lost.handler =
+        Ledger.writesAnd(
+            (request, response) -> {
+              relay.silence();
+              Wait.on(gate);
+            });
+    Http request = lost.post();
+    CompletableFuture<Answer> stuck = lost.begin(request);
+
+    assertThat(request.to(other.port).settle().outcome()).isEqualTo("201");
+    gate.countDown();
+
+    assertThat(stuck.join().outcome()).isEqualTo("503 store-unavailable");
+    assertThat(database.count("entry")).isEqualTo(1);
+  }
+
+  @Test
+  void poolOfTwoServesFiftyCallersAndTheirDuplicates() {
+    Site site = site(database.url() + "&poolSize=2");
+    site.handler = Ledger.WRITES.after(gate);
+    Http held = site.post();
+    List<CompletableFuture<Answer>> running = List.of(site.begin(held), site.begin(site.post()));
+    assertThat(held.send().outcome()).as("with no connection left").isEqualTo("409 in-progress");
+    gate.countDown();
+
+    assertThat(Wait.forAll(500, 50, i -> site.post().key("key-" + i / 5).settle().status()))
+        .containsOnly(201);
+
+    assertThat(running).allMatch(answer -> answer.join().status() == 201);
+    assertThat(database.count("entry")).isEqualTo(site.runs()).isEqualTo(102);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"read committed", "repeatable read", "serializable"})
+  void racingNodesWriteOneRowAtAnyIsolation(String isolation) {
+    database.execute(
+        "alter database "
+            + database.name()
+            + " set default_transaction_isolation = '"
+            + isolation
+            + "'");
+    List<Site> sites = List.of(site(database.url()), site(database.url()));
+
+    // A serializable insert may fail in the handler, which is a 500 that frees the key.
+List<String> ids = Wait.forAll(600, 12, i -> until(sites.get(i % 2).post().key("key-" + i / 6)::send, answer -> answer.status() == 201).text());
+
+    assertThat(Set.copyOf(ids))
+        .hasSize(100)
+        .isEqualTo(Set.copyOf(database.column("select id from entry")));
+    if (!isolation.equals("serializable")) {
+      assertThat(sites.get(0).runs() + sites.get(1).runs()).isEqualTo(100);
+    }
+  }
+
+  @Test
+  void serializationFailureAsksForRetry() {
+    database.execute(
+        "alter database " + database.name() + " set default_transaction_isolation = serializable");
+    Site site = site(database.url());
+    var bothWrote = new CountDownLatch(2);
+    var first = new AtomicBoolean(true);
+    site.handler =
+        Ledger.writesAnd(
+            (request, response) -> {
+              Ledger.execute(request, "select count(*) from entry");
+              bothWrote.countDown();
+              Wait.on(first.getAndSet(false) ? bothWrote : gate);
+            });
+    Http loser = site.post();
+    CompletableFuture<Answer> winning = site.post().start();
+    until(() -> !first.get());
+    CompletableFuture<Answer> losing = loser.start();
+    assertThat(winning.join().status()).isEqualTo(201);
+    gate.countDown();
+
+    assertThat(losing.join().outcome()).isEqualTo("503 rolled-back");
+    assertThat(loser.send().outcome()).isEqualTo("201");
+    assertThat(database.count("entry")).isEqualTo(2);
+  }
+
+  @Test
+  void otherStoresRefuseToStart() {
+    assertThatThrownBy(
+            () -> Site.settings("routes.pay.paths=/pay", "routes.pay.transactional=TRUE").build())
+        .hasMessageContaining("needs the PostgreSQL store");
+  }
+}

@@ -1,0 +1,31 @@
+package dev.semel.postgres.internal;
+
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.store.StoreException;
+import java.sql.SQLException;
+
+/** Reads the driver's exceptions. */
+final class Failures {
+  private Failures() {}
+
+  /** With {@code sentBefore}, an earlier copy of the call may have been applied. */
+  static StoreException of(SQLException failure, String server, boolean sentBefore) {
+    String state = SqlStates.of(failure);
+    String words =
+        SqlStates.causes(failure)
+            .filter(SQLException.class::isInstance)
+            .reduce((outer, inner) -> inner)
+            .flatMap(cause -> String.valueOf(cause.getMessage()).lines().findFirst())
+            .orElse("");
+    boolean noPassword = state.equals("08004") && words.contains("password");
+    StoreException.Kind kind;
+    if (sentBefore) {
+      kind = StoreException.Kind.UNSURE;
+    } else if (noPassword || state.matches("28...|3D000|3F000|42...")) {
+      kind = StoreException.Kind.MISCONFIGURED;
+    } else {
+      kind = state.equals("53100") ? StoreException.Kind.FULL : StoreException.Kind.REFUSED;
+    }
+    return new StoreException(kind, server + ": " + words, failure);
+  }
+}

@@ -1,0 +1,124 @@
+package dev.semel.postgres.internal;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import javax.sql.DataSource;
+
+/** Keeps records in the table {@code semel_record}. */
+public final class PostgresStore implements Store, TransactionalStore.Source {
+  private final Schema schema;
+  private final Workers workers;
+  private final Purge purge;
+  private final TransactionalStore transactional;
+  private final String name;
+  private final Runnable closePool;
+
+  private PostgresStore(
+      DataSource application,
+      Connections own,
+      boolean createSchema,
+      String name,
+      Runnable closePool) {
+    this.name = name;
+    this.closePool = closePool;
+    schema = new Schema(createSchema);
+    workers = new Workers(own, schema, name);
+    purge = new Purge(workers);
+    transactional = new TransactionalRows(application, this::awaitSchema);
+  }
+
+  public static Store open(String text) {
+    PostgresUrl url = PostgresUrl.parse(text);
+    // It opens no connection before the first transactional run.
+    var pool = new HikariDataSource();
+    pool.setDataSource(url.server());
+    pool.setMaximumPoolSize(url.poolSize());
+    pool.setConnectionTimeout(10_000);
+    return new PostgresStore(
+        pool, OwnPool.of(url.server()), url.createSchema(), url.name(), pool::close);
+  }
+
+  public static Store using(DataSource dataSource, boolean createSchema) {
+    return new PostgresStore(
+        dataSource, Connections.apartFrom(dataSource), createSchema, "PostgreSQL", () -> {});
+  }
+
+  @Override
+  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+    return workers.submit(connection -> LeasedRows.claim(connection, lease, data));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(Lease lease) {
+    return workers.submit(connection -> LeasedRows.renew(connection, lease));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
+    return workers.submit(connection -> LeasedRows.complete(connection, lease, data));
+  }
+
+  @Override
+  public CompletableFuture<Void> release(Lease lease) {
+    return workers
+        .submit(connection -> LeasedRows.release(connection, lease))
+        .thenAccept(done -> {});
+  }
+
+  @Override
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
+    return workers.submit(connection -> LeasedRows.abandon(connection, lease, data));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
+    return workers.submit(
+        connection -> LeasedRows.takeOver(connection, lease, previousOwner, data));
+  }
+
+  @Override
+  public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
+    return workers.submit(connection -> LeasedRows.find(connection, id));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> forget(RecordId id, long owner) {
+    return workers.submit(connection -> LeasedRows.forget(connection, id, owner));
+  }
+
+  @Override
+  public TransactionalStore transactional() {
+    return transactional;
+  }
+
+  @Override
+  public void close() {
+    purge.close();
+    workers.close();
+    closePool.run();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  /** The server may have been down at start-up. */
+  private void awaitSchema() {
+    if (!schema.isReady()) {
+      try {
+        workers.submit(connection -> true).join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof StoreException known ? known : e;
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.semel.postgres.internal;
+
+import dev.semel.internal.ByteReader;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Optional;
+
+/**
+ * The SQL that both kinds of run share. Time is {@code clock_timestamp()}, as {@code now()} stands
+ * still in a transaction.
+ */
+final class Rows {
+  /** Takes a namespace and a reference. */
+  static final String LIVE = "namespace = ? and reference = ? and expires_at > clock_timestamp()";
+
+  /** Takes milliseconds. */
+  static final String FROM_NOW = "clock_timestamp() + ? * interval '1 millisecond'";
+
+  static final String IS_RUNNING = "(state = 'running' and lease_ends_at > clock_timestamp())";
+
+  static final String FIND =
+      "select state, " + IS_RUNNING + ", owner, data from semel_record where " + LIVE;
+
+  /** Takes {@link #values}, and is followed by a condition. */
+  static final String INSERT =
+      "insert into semel_record as old (namespace, reference, state, owner, lease_ends_at,"
+          + " expires_at, data) select ?, ?, ?, ?, "
+          + FROM_NOW
+          + ", "
+          + FROM_NOW
+          + ", ? where ";
+
+  /** May be followed by another case in which the old row is replaced. */
+  static final String OR_REPLACE_EXPIRED =
+      " on conflict (namespace, reference) do update set state = excluded.state, owner ="
+          + " excluded.owner, lease_ends_at = excluded.lease_ends_at, expires_at ="
+          + " excluded.expires_at, data = excluded.data where old.expires_at <= clock_timestamp()";
+
+  private Rows() {}
+
+  /** The parameters of {@link #INSERT}, and then those of its condition. */
+  static Object[] values(String state, Lease lease, byte[] data, Object... more) {
+    long held = state.equals("running") ? lease.duration().toMillis() : 0;
+    Object[] row = {
+      lease.id().namespace(),
+      lease.id().reference(),
+      state,
+      lease.owner(),
+      held,
+      held + lease.retention().toMillis(),
+      data
+    };
+    Object[] all = Arrays.copyOf(row, row.length + more.length);
+    System.arraycopy(more, 0, all, row.length, more.length);
+    return all;
+  }
+
+  /** Reads the answer to {@link #FIND}. */
+  static Optional<StoredRecord> record(ResultSet row) throws SQLException {
+    if (!row.next()) {
+      return Optional.empty();
+    }
+    StoredRecord.State state =
+        switch (row.getString(1)) {
+          case "completed" -> StoredRecord.State.COMPLETED;
+          case "running", "abandoned" ->
+              row.getBoolean(2) ? StoredRecord.State.RUNNING : StoredRecord.State.LAPSED;
+          default ->
+              throw ByteReader.unreadable("is damaged, or was written by a newer release of Semel");
+        };
+    return Optional.of(new StoredRecord(state, row.getLong(3), row.getBytes(4)));
+  }
+
+  /**
+   * The advisory lock that a transactional run holds on its key. Nodes of two releases must agree
+   * on it.
+   */
+  static long lockOf(RecordId id) {
+    return ByteBuffer.wrap(Base64.getUrlDecoder().decode(id.reference())).getLong();
+  }
+}

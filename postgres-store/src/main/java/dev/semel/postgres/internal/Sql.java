@@ -1,0 +1,63 @@
+package dev.semel.postgres.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Statements that travel in one round trip. Every value is bound. */
+final class Sql {
+  private final StringBuilder text = new StringBuilder();
+  private final List<Object> values = new ArrayList<>();
+
+  /** Reads the results, with a cursor that stands before the first. */
+  interface Reader<T> {
+    T read(Results results) throws SQLException;
+  }
+
+  Sql add(String statement, Object... parameters) {
+    text.append(text.isEmpty() ? "" : ";\n").append(statement);
+    Collections.addAll(values, parameters);
+    return this;
+  }
+
+  <T> T run(Connection connection, Reader<T> reader) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(text.toString())) {
+      for (int i = 0; i < values.size(); i++) {
+        statement.setObject(i + 1, values.get(i));
+      }
+      return reader.read(new Results(statement));
+    }
+  }
+
+  /** The rows of those statements that return any, in their order. */
+  static final class Results {
+    private final PreparedStatement statement;
+    private boolean hasRows;
+    private boolean taken;
+
+    private Results(PreparedStatement statement) throws SQLException {
+      this.statement = statement;
+      hasRows = statement.execute();
+    }
+
+    ResultSet next() throws SQLException {
+      while (taken || (!hasRows && statement.getUpdateCount() >= 0)) {
+        taken = false;
+        hasRows = statement.getMoreResults();
+      }
+      taken = true;
+      return requireNonNull(statement.getResultSet());
+    }
+
+    Results skip() throws SQLException {
+      var unused = next();
+      return this;
+    }
+  }
+}

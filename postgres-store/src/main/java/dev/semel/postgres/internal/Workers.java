@@ -1,0 +1,122 @@
+package dev.semel.postgres.internal;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.semel.internal.Threads;
+import dev.semel.internal.transaction.NetworkTimeout;
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.store.StoreException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** Runs the store's calls on threads of their own, since a store must not block. */
+final class Workers {
+  private static final int MAX_WAITING = 10_000;
+
+  /** Frees a worker from a silent server. Callers have their own, shorter limit. */
+  private static final Duration SILENCE = Duration.ofSeconds(5);
+
+  /** One transaction, which the call itself commits. */
+  interface Call<T> {
+    T on(Connection connection) throws SQLException;
+  }
+
+  private final Connections connections;
+  private final Schema schema;
+  private final String name;
+  private final ThreadPoolExecutor threads;
+
+  Workers(Connections connections, Schema schema, String name) {
+    this.connections = connections;
+    this.schema = schema;
+    this.name = name;
+    int size = connections.size();
+    threads =
+        new ThreadPoolExecutor(
+            size,
+            size,
+            30,
+            SECONDS,
+            new LinkedBlockingQueue<>(MAX_WAITING),
+            Threads.named("semel-postgres"));
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  <T> CompletableFuture<T> submit(Call<T> call) {
+    var answer = new CompletableFuture<T>();
+    try {
+      threads.execute(() -> run(call, answer, false));
+    } catch (RejectedExecutionException e) {
+      answer.completeExceptionally(
+          new StoreException(
+              StoreException.Kind.REFUSED,
+              threads.isShutdown()
+                  ? "the store is closed"
+                  : name + " has too many calls to answer"));
+    }
+    return answer;
+  }
+
+  void close() {
+    threads.shutdown();
+    try {
+      if (!threads.awaitTermination(1, SECONDS)) {
+        threads.shutdownNow();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    connections.close();
+  }
+
+  /** A call is made a second time if its connection turns out to be broken. */
+  private <T> void run(Call<T> call, CompletableFuture<T> answer, boolean again) {
+    if (answer.isDone()) {
+      return;
+    }
+    boolean sent = again;
+    try {
+      Connection connection = connections.borrow();
+      sent = true;
+      answer.complete(inTransaction(connection, call));
+    } catch (SQLException e) {
+      if (sent && !again && SqlStates.isDisconnect(e)) {
+        run(call, answer, true);
+      } else {
+        answer.completeExceptionally(Failures.of(e, name, again));
+      }
+    } catch (RuntimeException | Error e) {
+      answer.completeExceptionally(e);
+    }
+  }
+
+  private <T> T inTransaction(Connection connection, Call<T> call) throws SQLException {
+    boolean broken = true;
+    try (var timeout = new NetworkTimeout(connection, SILENCE)) {
+      boolean autoCommit = connection.getAutoCommit();
+      connection.setAutoCommit(false);
+      try {
+        schema.ensure(connection);
+        return call.on(connection);
+      } catch (SQLException | RuntimeException e) {
+        if (SqlStates.isDisconnect(e)) {
+          throw e;
+        }
+        connection.rollback();
+        throw e;
+      } finally {
+        if (!connection.isClosed()) {
+          connection.setAutoCommit(autoCommit);
+          broken = false;
+        }
+      }
+    } finally {
+      connections.giveBack(connection, broken);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.semel.rig;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One database of a {@link PostgresServer}. */
+public record Database(int port, String name) {
+  public String url() {
+    return "jdbc:postgresql://127.0.0.1:" + port + "/" + name + "?user=postgres&sslmode=disable";
+  }
+
+  /** The same database, reached through a relay. */
+  public Database through(int relayPort) {
+    return new Database(relayPort, name);
+  }
+
+  public Connection connect() {
+    return Io.get(() -> DriverManager.getConnection(url()));
+  }
+
+  public void execute(String sql) {
+    Io.get(
+        () -> {
+          try (Connection connection = connect();
+              Statement statement = connection.createStatement()) {
+            return statement.execute(sql);
+          }
+        });
+  }
+
+  /** The first column of each row. */
+  public List<String> column(String query) {
+    return Io.get(
+        () -> {
+          try (Connection connection = connect();
+              Statement statement = connection.createStatement();
+              ResultSet rows = statement.executeQuery(query)) {
+            List<String> values = new ArrayList<>();
+            while (rows.next()) {
+              values.add(rows.getString(1));
+            }
+            return values;
+          }
+        });
+  }
+
+  public long number(String query) {
+    return Long.parseLong(column(query).get(0));
+  }
+
+  public long count(String rows) {
+    return number("select count(*) from " + rows);
+  }
+}
