@@ -25,9 +25,12 @@
     <module>redis-store</module>
     <module>postgres-store</module>
     <module>concurrency</module>
+    <module>spring-boot-starter</module>
     <module>samples/demo-server</module>
     <module>integration-tests</module>
     <module>samples/war</module>
+    <module>boot4-tests</module>
+    <module>samples/spring-shop</module>
   </modules>
 
   <properties>
@@ -41,6 +44,7 @@
     <junit.version>5.14.5</junit.version>
     <postgresql.version>42.7.15</postgresql.version>
     <redisson.version>4.8.0</redisson.version>
+    <selenium.version>4.53.0</selenium.version>
     <servlet.version>6.0.0</servlet.version>
     <jackson.version>2.21.4</jackson.version>
     <!-- The oldest supported Lettuce: what is built on it also runs on 7.x. -->
@@ -122,7 +126,7 @@
       <dependency>
         <groupId>org.seleniumhq.selenium</groupId>
         <artifactId>selenium-chrome-driver</artifactId>
-        <version>4.53.0</version>
+        <version>${selenium.version}</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

@@ -10,7 +10,7 @@ import javax.sql.DataSource;
  * its lease is renewed. Semel implements this, and may add methods.
  *
  * <p>Calls throw a {@link RefusalException}: 423 {@code locked} if the wait runs out, 503 {@code
- * store-unavailable} if the store fails, and 423 {@code lock-lost}, with a rollback, if the last
+ * store-unavailable} if the store fails, and 409 {@code lock-lost}, with a rollback, if the last
  * check before a commit finds the lock gone. A pause after that check can still outlast the lease,
  * so pair the lock with a version where that would do harm.
  */

@@ -6,7 +6,6 @@ import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SocketOptions;
-import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -65,14 +64,11 @@ final class OwnClient {
 
   /** Lettuce times no command out, since {@code store-timeout} does. */
   private static ClientOptions.Builder options(RedisUrl url) {
-    ClientOptions.Builder options =
-        ClientOptions.builder()
-            .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-            .timeoutOptions(io.lettuce.core.TimeoutOptions.create())
-            .socketOptions(SocketOptions.builder().connectTimeout(REFRESH).keepAlive(true).build());
-    return url.caFile() == null
-        ? options
-        : options.sslOptions(SslOptions.builder().trustManager(url.caFile()).build());
+    return ClientOptions.builder()
+        .sslOptions(url.tls())
+        .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+        .timeoutOptions(io.lettuce.core.TimeoutOptions.create())
+        .socketOptions(SocketOptions.builder().connectTimeout(REFRESH).keepAlive(true).build());
   }
 
   private static void shutDown(AbstractRedisClient client, ClientResources resources) {

@@ -7,6 +7,7 @@ import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -37,6 +38,13 @@ public final class RedisStore implements Store {
    */
   public static RedisStore open(String url) {
     return new RedisStore(OwnClient.open(RedisUrl.parse(url)));
+  }
+
+  /** The same for a {@code rediss} URL, with these certificates and keys in place of the JVM's. */
+  public static RedisStore open(String url, SslOptions tls) {
+    RedisUrl parsed = RedisUrl.parse(url);
+    return new RedisStore(
+        OwnClient.open(new RedisUrl(parsed.uris(), parsed.cluster(), parsed.name(), tls)));
   }
 
   /** A store on the application's client, which was made with a URI. The client stays open. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslOptions;
 import io.lettuce.core.SslVerifyMode;
 import io.lettuce.core.StaticCredentialsProvider;
 import java.io.File;
@@ -25,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  * and which takes a misspelt option or port without a word.
  *
  * @param name the servers, for messages
- * @param caFile a PEM file of certificates to trust, in place of the JVM's
+ * @param tls the certificates to trust
  */
-record RedisUrl(List<RedisURI> uris, boolean cluster, String name, @Nullable File caFile) {
+record RedisUrl(List<RedisURI> uris, boolean cluster, String name, SslOptions tls) {
   private static final Duration HANDSHAKE = Duration.ofSeconds(3);
   private static final Pattern URL =
       Pattern.compile(
@@ -66,7 +67,11 @@ record RedisUrl(List<RedisURI> uris, boolean cluster, String name, @Nullable Fil
     if (caFile != null && !caFile.canRead()) {
       throw new IllegalArgumentException("the caFile " + caFile + " cannot be read");
     }
-    return new RedisUrl(uris, kind.equals("-cluster"), name, caFile);
+    return new RedisUrl(
+        uris,
+        kind.equals("-cluster"),
+        name,
+        caFile == null ? SslOptions.create() : SslOptions.builder().trustManager(caFile).build());
   }
 
   private static RedisURI host(String text, int defaultPort) {

@@ -5,7 +5,6 @@ import dev.semel.concurrency.RefusalException;
 import dev.semel.servlet.Problem;
 import java.time.Duration;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The wording of each refusal. */
 public final class Refusals {
@@ -40,9 +39,7 @@ public final class Refusals {
         Map.of());
   }
 
-  /** The current tag is unknown when it is the database that has found the change. */
-  public static RefusalException preconditionFailed(
-      @Nullable String currentTag, boolean rewritten) {
+  public static RefusalException preconditionFailed(String currentTag, boolean rewritten) {
     String detail =
         rewritten
             ? "The tag is the current one, but made weak or given a suffix, as compressing proxies"
@@ -53,7 +50,7 @@ public final class Refusals {
                 + " the new ETag as a new request.";
     return RefusalException.of(
         problem(412, "precondition-failed", "If-Match does not match", detail),
-        currentTag == null ? Map.of() : Map.of("ETag", currentTag));
+        Map.of("ETag", currentTag));
   }
 
   public static RefusalException gone() {
@@ -88,15 +85,16 @@ public final class Refusals {
         Map.of());
   }
 
+  /** Not a 423, which frees an idempotency key: the work has run, and may have charged a card. */
   static RefusalException lockLost() {
     return RefusalException.of(
         problem(
-            423,
+            409,
             "lock-lost",
             "The lock was lost",
             "The lock lapsed or could not be confirmed before the commit, so the work was rolled"
-                + " back. Try again."),
-        Map.of("Retry-After", "1"));
+                + " back. Send it as a new request."),
+        Map.of());
   }
 
   static RefusalException storeUnavailable(Throwable cause) {

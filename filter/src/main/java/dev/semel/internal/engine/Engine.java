@@ -14,6 +14,7 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -55,20 +56,17 @@ public final class Engine implements AutoCloseable {
    * @param given the application's store, which stays open; null to open the configured one
    */
   public Engine(Config config, @Nullable Store given, @Nullable Listener listener) {
-    this(config, given, listener, Transactions.JDBC);
+    this(config, given, listener == null ? List.of() : List.of(listener), Transactions.JDBC);
   }
 
   public Engine(
-      Config config,
-      @Nullable Store given,
-      @Nullable Listener listener,
-      Transactions transactions) {
+      Config config, @Nullable Store given, List<Listener> listeners, Transactions transactions) {
     this.transactions = transactions;
     namespace = config.get(Settings.NAMESPACE);
     Store store = given != null ? given : Stores.open(config);
     ownStore = given != null ? null : store;
     shutdownWait = config.get(Settings.SHUTDOWN_WAIT);
-    var events = new Events(listener);
+    var events = new Events(listeners);
     var calls = new StoreCalls(store, config.get(Settings.STORE_TIMEOUT), events);
     var upkeep = new Upkeep(calls::expire);
     var backlog =
@@ -120,6 +118,11 @@ public final class Engine implements AutoCloseable {
 
   public Operator operator() {
     return operator;
+  }
+
+  /** Throws {@link StoreException} unless the store answers. */
+  public void ping() {
+    var unused = parts.store().await(StoreCalls.CHECK, store -> store.find(Keys.nobody(namespace)));
   }
 
   public String namespace() {

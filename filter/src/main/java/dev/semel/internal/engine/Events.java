@@ -1,27 +1,27 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Listener;
+import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the listener, and keeps its exceptions away from requests. */
+/** Tells the listeners, and keeps their exceptions away from requests. */
 final class Events {
   private static final Logger log = LoggerFactory.getLogger(Events.class);
 
-  private final @Nullable Listener listener;
+  private final List<Listener> listeners;
 
-  Events(@Nullable Listener listener) {
-    this.listener = listener;
+  Events(List<Listener> listeners) {
+    this.listeners = listeners;
   }
 
   void tell(Consumer<Listener> event) {
-    if (listener != null) {
+    for (Listener listener : listeners) {
       try {
         event.accept(listener);
       } catch (RuntimeException e) {
-        log.warn("The listener failed", e);
+        log.warn("A listener failed", e);
       }
     }
   }

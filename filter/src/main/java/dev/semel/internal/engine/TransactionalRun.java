@@ -27,6 +27,7 @@ final class TransactionalRun implements Run {
   private final Runnable onEnd;
   private final LentConnection lent;
   private final CurrentAttempt attempt;
+  private boolean written;
   private boolean ended;
 
   TransactionalRun(
@@ -104,7 +105,8 @@ final class TransactionalRun implements Run {
   }
 
   private CommitException failure(Exception cause) {
-    if (SqlStates.isDisconnect(cause)) {
+    // Once the commit may have been sent, only the server's own word shows that it failed.
+    if (SqlStates.isDisconnect(cause) || (written && SqlStates.of(cause).isEmpty())) {
       var unused = parts.store().failed("complete", cause);
       return new CommitException(
           CommitException.Kind.UNSURE,
@@ -151,6 +153,7 @@ final class TransactionalRun implements Run {
       attempt.participants().forEach(Participant::beforeCommit);
       timeout = new NetworkTimeout(transaction.connection(), call.policy().lease());
       completion.write(data);
+      written = true;
     }
 
     @Override

@@ -84,6 +84,11 @@ final class Exchange implements Recording.Owner {
         recording.letGo(() -> abandon(Loss.CUT_OFF), true);
       }
       returned = true;
+    } catch (ServletException | RuntimeException e) {
+      if (settlement != null && !async.hasStarted()) {
+        settlement.threw(e);
+      }
+      throw e;
     } finally {
       if (!returned) {
         fail(async.isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);

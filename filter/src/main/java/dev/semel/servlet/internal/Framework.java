@@ -16,6 +16,14 @@ public interface Framework {
   /** Throws if the caller may no longer use the handler. The body can be read again. */
   default void authorizeReplay(HttpServletRequest request) {}
 
+  /**
+   * Whether an outer filter will answer this exception with 401 or 403, the handler having done
+   * nothing.
+   */
+  default boolean isDenial(Throwable failure) {
+    return false;
+  }
+
   /** A more telling answer to a commit that failed, if the framework knows the exception. */
   default @Nullable Problem explain(Throwable commitFailure, HttpServletRequest request) {
     return null;

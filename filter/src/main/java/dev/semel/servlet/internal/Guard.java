@@ -138,7 +138,7 @@ public final class Guard {
     Verdict verdict = engine.begin(call, inquiry(request, content));
     if (verdict instanceof Verdict.Proceed proceed) {
       request.setAttribute(Attempt.class.getName(), proceed.run().attempt());
-      var settlement = new Settlement(proceed.run(), route, key, call.policy());
+      var settlement = new Settlement(proceed.run(), route, key, call.policy(), hooks.framework);
       return call.policy().transactional()
           ? new TransactionalExchange(request, response, content, settlement, hooks)::handle
           : new Exchange(request, response, route, content, settlement, vigils)::handle;

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** The operator's calls, for records that hold responses. */
-record HttpRecords(Operator operator, String namespace) implements Records {
+public record HttpRecords(Operator operator, String namespace) implements Records {
   @Override
   public String reference(Caller caller, String key) {
     return Identity.of(caller).recordOf(namespace, Key.ofHeader(key)).reference();

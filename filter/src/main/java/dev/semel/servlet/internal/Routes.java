@@ -6,6 +6,7 @@ import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -37,6 +38,10 @@ public final class Routes {
     // The sort is stable, so a named route stays ahead of the same pattern in 'paths'.
     routes.sort(Comparator.comparing(route -> route.pattern, PathPattern.MOST_SPECIFIC_FIRST));
     routes.forEach(route -> methods.addAll(route.methods));
+    logHashing(routes);
+  }
+
+  public static void logHashing(Collection<Route> routes) {
     List<String> hashed =
         routes.stream()
             .filter(route -> route.hashesMissingKey && route.methods.contains("POST"))

@@ -5,7 +5,7 @@ import dev.semel.internal.engine.Policy;
 import dev.semel.internal.engine.Run;
 
 /** Decides what a response means for its key: stored, freed, or in doubt. */
-record Settlement(Run run, Route route, Key key, Policy policy) {
+record Settlement(Run run, Route route, Key key, Policy policy, Framework framework) {
 
   /**
    * Ends the run on the handler's response.
@@ -23,6 +23,13 @@ record Settlement(Run run, Route route, Key key, Policy policy) {
       run.abandon(Loss.SERVER_ERROR);
     } else {
       run.complete(ResponseCodec.result(response, whole));
+    }
+  }
+
+  /** A denial by exception counts as the 403 that it is about to become. */
+  void threw(Throwable failure) {
+    if (framework.isDenial(failure) && route.retryableStatuses.contains(403)) {
+      run.release();
     }
   }
 

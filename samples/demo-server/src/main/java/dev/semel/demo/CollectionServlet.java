@@ -2,8 +2,6 @@ package dev.semel.demo;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.semel.Attempt;
-import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -36,14 +34,7 @@ class CollectionServlet extends HttpServlet {
     try {
       item.putAll(new TreeMap<>(reader.apply(Fields.of(request))));
     } catch (Fields.Invalid e) {
-      // Nothing was done, so the corrected request may use the same key.
-      IdempotencyFilter.attempt(request).ifPresent(Attempt::release);
-      Responses.problem(
-          response,
-          400,
-          "invalid-request",
-          "The request is invalid",
-          String.valueOf(e.getMessage()));
+      Responses.invalid(request, response, e);
       return;
     }
     synchronized (items) {

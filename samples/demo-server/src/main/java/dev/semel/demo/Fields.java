@@ -67,6 +67,13 @@ final class Fields {
         .orElseThrow(() -> new Invalid("'" + name + "' is missing. Send it as JSON or as a form."));
   }
 
+  BigDecimal amount(String name) {
+    if (!text(name).matches("\\d{1,15}(\\.\\d{1,6})?([eE]\\+?\\d{1,2})?")) {
+      throw new Invalid("'" + name + "' must be a number such as 1200 or 12.50.");
+    }
+    return new BigDecimal(new BigDecimal(text(name)).toPlainString());
+  }
+
   long number(String name, long least) {
     String text = text(name);
     try {

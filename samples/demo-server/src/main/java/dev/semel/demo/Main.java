@@ -2,6 +2,8 @@ package dev.semel.demo;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.semel.concurrency.EditLocks;
+import dev.semel.concurrency.Locks;
 import dev.semel.internal.engine.Keys;
 import dev.semel.internal.engine.Stores;
 import dev.semel.internal.settings.Config;
@@ -39,6 +41,7 @@ public final class Main {
             .excludePaths("/unguarded/**")
             .hashWindow(Duration.ofMinutes(1))
             .route("payments", route -> route.paths("/payments").missingKey("reject"))
+            .route("products", route -> route.paths("/products/**").methods("POST", "PUT"))
             .route("publications", route -> route.paths("/publications").duplicate("reject"))
             .route(
                 "users",
@@ -53,29 +56,37 @@ public final class Main {
     flags.settings().forEach(guard::set);
 
     var server = new WebServer(flags.host(), flags.port());
-    Store store = reachableStore(flags);
+    var config = new Config();
+    flags.settings().forEach(config::set);
+    Store store = reachableStore(config);
     var payments = new PaymentsServlet();
     server.start(
         guard.store(store).build(),
         store,
         Map.of(
-            "/payments/*", payments,
-            "/unguarded/payments", payments,
+            "/payments/*",
+            payments,
+            "/unguarded/payments",
+            payments,
+            "/products/*",
+            new ProductServlet(
+                EditLocks.on(
+                    store, Locks.on(store).namespace(config.get(Settings.NAMESPACE)).build())),
             "/publications",
-                new CollectionServlet(
-                    fields ->
-                        Map.of("title", fields.text("title"), "content", fields.text("content"))),
+            new CollectionServlet(
+                fields -> Map.of("title", fields.text("title"), "content", fields.text("content"))),
             "/users",
-                new CollectionServlet(
-                    fields ->
-                        Map.of(
-                            "name",
-                            fields.text("name"),
-                            "age",
-                            fields.number("age", 0),
-                            "cpf",
-                            fields.text("cpf"))),
-            "/", new PageServlet()));
+            new CollectionServlet(
+                fields ->
+                    Map.of(
+                        "name",
+                        fields.text("name"),
+                        "age",
+                        fields.number("age", 0),
+                        "cpf",
+                        fields.text("cpf"))),
+            "/",
+            new PageServlet()));
 
     System.out.printf(
         """
@@ -92,9 +103,7 @@ public final class Main {
   /**
    * An application would start without its store and answer 503, but here that is a typing slip.
    */
-  private static Store reachableStore(Flags flags) {
-    var config = new Config();
-    flags.settings().forEach(config::set);
+  private static Store reachableStore(Config config) {
     Store store = Stores.open(config);
     try {
       store.find(Keys.nobody(config.get(Settings.NAMESPACE))).orTimeout(8, SECONDS).join();

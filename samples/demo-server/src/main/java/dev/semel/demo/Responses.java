@@ -2,6 +2,9 @@ package dev.semel.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.Attempt;
+import dev.semel.servlet.IdempotencyFilter;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Map;
@@ -13,6 +16,19 @@ final class Responses {
 
   static void json(HttpServletResponse response, int status, Object value) throws IOException {
     write(response, status, "application/json", value);
+  }
+
+  /** Nothing was done, so the corrected request may use the same key. */
+  static void invalid(
+      HttpServletRequest request, HttpServletResponse response, Fields.Invalid fault)
+      throws IOException {
+    IdempotencyFilter.attempt(request).ifPresent(Attempt::release);
+    problem(
+        response,
+        400,
+        "invalid-request",
+        "The request is invalid",
+        String.valueOf(fault.getMessage()));
   }
 
   static void problem(

@@ -4,9 +4,11 @@ import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Browser;
+import dev.semel.rig.Http;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.IntSupplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +48,21 @@ class PageIT {
     assertThat(text("#on ol")).contains(answer);
     assertThat(text("#off .charges")).isEqualTo(unguardedCharges).isEqualTo(text("#off .requests"));
     Files.write(Path.of("target", experiment + ".png"), browser.getScreenshotAs(OutputType.BYTES));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"blind,saves: 200,0", "version,412 precondition-failed,100", "lock,423 locked,100"})
+  void secondEditorOverwritesTheFirstUnlessGuarded(String way, String answer, int rise)
+      throws IOException {
+    IntSupplier price = () -> Http.get(demo.port, "/products/1").send().json().get("price").asInt();
+    int before = price.getAsInt();
+    WebElement button = browser.findElement(By.id(way));
+    button.click();
+    until(button::isEnabled);
+
+    assertThat(text("#stocking ol")).contains(answer);
+    assertThat(price.getAsInt()).isEqualTo(before + rise);
+    Files.write(Path.of("target", way + ".png"), browser.getScreenshotAs(OutputType.BYTES));
   }
 
   private static String text(String selector) {

@@ -1,0 +1,40 @@
+package dev.semel.shop;
+
+import dev.semel.Outcome;
+import dev.semel.spring.NotRunException;
+import java.util.UUID;
+import org.springframework.jms.annotation.JmsListener;
+import org.springframework.jms.core.JmsTemplate;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.event.TransactionalEventListener;
+
+/** Carries purchases to the warehouse. Like any queue, it may deliver one more than once. */
+@Component
+class ShippingQueue {
+  private final JmsTemplate jms;
+  private final Shipments shipments;
+
+  ShippingQueue(JmsTemplate jms, Shipments shipments) {
+    this.jms = jms;
+    this.shipments = shipments;
+  }
+
+  @TransactionalEventListener
+  void send(Sales.Purchase purchase) {
+    jms.convertAndSend("shipping", purchase.id().toString());
+  }
+
+  /** To return acknowledges the message, and to throw has it delivered again. */
+  @JmsListener(destination = "shipping")
+  void receive(String purchaseId) {
+    try {
+      shipments.ship(UUID.fromString(purchaseId));
+    } catch (NotRunException e) {
+      if (e.outcome() instanceof Outcome.InProgress
+          || e.outcome() instanceof Outcome.StoreUnavailable) {
+        throw e;
+      }
+      jms.convertAndSend("shipping.review", purchaseId);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.semel.spring;
+
+import dev.semel.Attempt;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs a bean's method at most once for each key, and returns the stored result to duplicates.
+ * Every other outcome is a {@link NotRunException}. A parameter of type {@link Attempt} is filled
+ * in, so callers pass null for it.
+ *
+ * <p>It stands outside {@code @Transactional}, so the result is recorded after the commit. Within a
+ * caller's transaction it is recorded after that commit, and a rollback leaves the outcome unknown.
+ * The settings are as for {@link Idempotent}.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface RunOnce {
+  /** The operation's name. Records are named after it, so a new name forgets its keys. */
+  String name();
+
+  /** A Spring expression for the key, such as {@code #message.id}. Null or blank is an error. */
+  String key();
+
+  /** A Spring expression for what a duplicate must match as JSON. Default: the key is enough. */
+  String payload() default "";
+
+  /**
+   * Exceptions that mean that nothing happened, and so free the key. Others leave the outcome
+   * unknown.
+   */
+  Class<? extends Throwable>[] releaseOn() default {};
+
+  /** How long a key is remembered after its run, such as {@code 14d}. */
+  String retention() default "";
+
+  /** The setting {@code wait}, which Java does not allow as a name here. */
+  String waitFor() default "";
+
+  /** How long a node may be silent before its run counts as lost. */
+  String lease() default "";
+
+  /** How long a run's lease is renewed. */
+  String maxRun() default "";
+
+  /** After a lost run: {@code hold} the key, or {@code rerun}. */
+  String unknownOutcome() default "";
+
+  /** When the store fails: {@code reject}, or {@code pass} unguarded. */
+  String storeDown() default "";
+
+  /** The largest result that is stored. */
+  String maxResponse() default "";
+
+  /** Whether the record commits with the method's writes. Write {@code transactional = true}. */
+  boolean[] transactional() default {};
+}

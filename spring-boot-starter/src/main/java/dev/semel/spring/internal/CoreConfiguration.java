@@ -1,0 +1,81 @@
+package dev.semel.spring.internal;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.Listener;
+import dev.semel.internal.engine.Engine;
+import dev.semel.internal.operations.Operations;
+import dev.semel.internal.settings.Settings;
+import dev.semel.internal.transaction.Transactions;
+import dev.semel.spring.internal.tx.SpringTransactions;
+import dev.semel.store.Store;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** The store, and the one engine that requests and operations share. */
+@Configuration(proxyBeanMethods = false)
+public class CoreConfiguration {
+  @Bean
+  @Lazy(false)
+  SemelProperties semelProperties(Environment environment) {
+    return new SemelProperties(environment);
+  }
+
+  /** It follows migrations, as Flyway refuses a schema in which it finds a table before its own. */
+  @Bean
+  @Lazy
+  @ConditionalOnMissingBean
+  @DependsOnDatabaseInitialization
+  Store semelStore(SemelProperties properties, ApplicationContext context) {
+    return StoreChoice.open(properties.config(), context);
+  }
+
+  @Bean(destroyMethod = "stop")
+  @Conditional(WhenEnabled.class)
+  Engine semelEngine(
+      SemelProperties properties,
+      Store store,
+      ObjectProvider<Listener> listeners,
+      ObjectProvider<Transactions> transactions) {
+    Stream<Listener> named =
+        Stream.ofNullable(properties.config().hook(Settings.LISTENER, Listener.class));
+    return new Engine(
+        properties.config(),
+        store,
+        Stream.concat(listeners.orderedStream(), named).toList(),
+        transactions.getIfAvailable(() -> Transactions.JDBC));
+  }
+
+  @Bean
+  @Conditional(WhenEnabled.class)
+  Drain semelDrain(Engine engine) {
+    return new Drain(engine);
+  }
+
+  @Bean
+  Operations semel(
+      SemelProperties properties,
+      ObjectProvider<Engine> engine,
+      ObjectProvider<ObjectMapper> mapper) {
+    return new Operations(
+        properties.config(), engine.getIfAvailable(), mapper.getIfUnique(), () -> {});
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(PlatformTransactionManager.class)
+  static class WithTransactions {
+    @Bean
+    Transactions semelTransactions(ObjectProvider<PlatformTransactionManager> managers) {
+      return new SpringTransactions(managers);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.semel.spring.internal;
+
+import dev.semel.internal.engine.Stores;
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.settings.Settings;
+import dev.semel.postgres.PostgresStores;
+import dev.semel.store.Store;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+import org.springframework.boot.cloud.CloudPlatform;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Chooses the store for an application that has no such bean. Nothing here ever falls back to
+ * memory.
+ */
+final class StoreChoice {
+  private static final Pattern DATASOURCE =
+      Pattern.compile("(?i)datasource(?:\\?createSchema=(true|false))?");
+
+  private StoreChoice() {}
+
+  static Store open(Config config, ApplicationContext context) {
+    if (config.isSet(Settings.STORE)) {
+      String url = config.get(Settings.STORE);
+      return url.toLowerCase(Locale.ROOT).startsWith("data")
+          ? onDataSource(url, context)
+          : Stores.open(config);
+    }
+    Store redis = has("dev.semel.redis.RedisStore") ? ApplicationRedis.open(context) : null;
+    if (redis != null) {
+      return redis;
+    }
+    CloudPlatform cloud = CloudPlatform.getActive(context.getEnvironment());
+    boolean inCloud = cloud != null && cloud != CloudPlatform.NONE;
+    if (inCloud || hasRedisProperties(context.getEnvironment())) {
+      throw new SettingException(
+          (inCloud
+                  ? "This application runs on " + cloud
+                  : "This application has spring.data.redis properties")
+              + ", so it may have several nodes, and on the memory store each would run a"
+              + " duplicate. Add dev.semel:semel-redis-store and a Redis, or set semel.store to a"
+              + " shared store, or ask for semel.store=memory.");
+    }
+    return Stores.open(config);
+  }
+
+  static boolean hasRedisProperties(Environment environment) {
+    return Binder.get(environment)
+        .bind("spring.data.redis", Bindable.mapOf(String.class, Object.class))
+        .isBound();
+  }
+
+  static boolean has(String className) {
+    return ClassUtils.isPresent(className, StoreChoice.class.getClassLoader());
+  }
+
+  private static Store onDataSource(String url, ApplicationContext context) {
+    Matcher options = DATASOURCE.matcher(url);
+    if (!options.matches()) {
+      throw new SettingException(
+          "Bad value for 'store'. Did you mean 'datasource' or 'datasource?createSchema=false'?");
+    }
+    if (!has("dev.semel.postgres.PostgresStores")) {
+      throw new SettingException(
+          "semel.store=datasource needs the dependency dev.semel:semel-postgres-store");
+    }
+    DataSource dataSource = context.getBeanProvider(DataSource.class).getIfUnique();
+    if (dataSource == null) {
+      throw new SettingException(
+          "semel.store=datasource needs one DataSource bean, or a primary one. Set"
+              + " spring.datasource.url, or define a Store bean.");
+    }
+    return PostgresStores.builder(dataSource)
+        .createSchema(!"false".equalsIgnoreCase(options.group(1)))
+        .build();
+  }
+}

@@ -1,0 +1,81 @@
+package dev.semel.spring.internal.methods;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.util.UUID;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.expression.MethodBasedEvaluationContext;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.ParameterNameDiscoverer;
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.spel.ExpressionState;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.ast.OpPlus;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.util.ClassUtils;
+
+/** A Spring expression over a method's arguments. */
+final class ArgumentExpression {
+  private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
+
+  private final SpelExpression expression;
+  private final Method method;
+
+  ArgumentExpression(String text, Method method) {
+    expression = new SpelExpressionParser().parseRaw(text);
+    this.method = method;
+  }
+
+  Object value(MethodInvocation call) {
+    return required(expression.getValue(context(call)));
+  }
+
+  /** Only types whose text is their value will do. Any other might differ for equal messages. */
+  String key(MethodInvocation call) {
+    EvaluationContext context = context(call);
+    requireOperands(expression.getAST(), context);
+    Object key = required(expression.getValue(context));
+    if (!(key instanceof CharSequence || key instanceof Number || key instanceof UUID)) {
+      throw wrong(
+          "is a " + key.getClass().getName() + ", where text, a number or a UUID is needed");
+    }
+    return key.toString();
+  }
+
+  /** Else {@code 'order:' + #id} would be one shared key for every call with no id. */
+  private void requireOperands(SpelNode node, EvaluationContext context) {
+    if (node instanceof OpPlus) {
+      for (int i = 0; i < node.getChildCount(); i++) {
+        requireOperands(node.getChild(i), context);
+      }
+    } else if (!(node instanceof Literal)) {
+      var unused = required(node.getValue(new ExpressionState(context)));
+    }
+  }
+
+  private Object required(@Nullable Object value) {
+    if (value == null || (value instanceof CharSequence text && text.toString().isBlank())) {
+      throw wrong("has a value that is " + (value == null ? "null" : "blank"));
+    }
+    return value;
+  }
+
+  private IllegalArgumentException wrong(String fault) {
+    return new IllegalArgumentException(
+        "\""
+            + expression.getExpressionString()
+            + "\" on "
+            + ClassUtils.getQualifiedMethodName(method)
+            + " "
+            + fault);
+  }
+
+  private EvaluationContext context(MethodInvocation call) {
+    return new MethodBasedEvaluationContext(
+        requireNonNull(call.getThis()), method, call.getArguments(), NAMES);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.semel.spring.internal.operators;
+
+import dev.semel.internal.engine.Engine;
+import dev.semel.spring.internal.WhenEnabled;
+import dev.semel.store.StoreException;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Optional;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Boot 3 and Boot 4 have their health types in different packages, so there is a class for each.
+ */
+@Configuration(proxyBeanMethods = false)
+public class OperatorsConfiguration {
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(MeterBinder.class)
+  static class WithMicrometer {
+    @Bean
+    Metrics semelMetrics() {
+      return new Metrics();
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+  @Conditional(WhenEnabled.class)
+  static class WithEndpoints {
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    RecordsEndpoint semelEndpoint(Engine engine) {
+      return new RecordsEndpoint(engine);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(
+      org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator
+          .class)
+  @Conditional(WhenEnabled.class)
+  static class WithBoot3Health {
+    @Bean
+    @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator(
+        "semel")
+    org.springframework.boot.actuate.health.HealthIndicator semelHealthIndicator(Engine engine) {
+      return () ->
+          trouble(engine)
+              .map(
+                  reason ->
+                      org.springframework.boot.actuate.health.Health.down()
+                          .withDetail("error", reason))
+              .orElseGet(org.springframework.boot.actuate.health.Health::up)
+              .build();
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ConditionalOnEnabledHealthIndicator.class)
+  @Conditional(WhenEnabled.class)
+  static class WithBoot4Health {
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("semel")
+    HealthIndicator semelHealthIndicator(Engine engine) {
+      return () ->
+          trouble(engine)
+              .map(reason -> Health.down().withDetail("error", reason))
+              .orElseGet(Health::up)
+              .build();
+    }
+  }
+
+  private static Optional<String> trouble(Engine engine) {
+    try {
+      engine.ping();
+      return Optional.empty();
+    } catch (StoreException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
+  }
+}

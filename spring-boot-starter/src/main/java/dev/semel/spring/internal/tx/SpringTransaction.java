@@ -1,0 +1,140 @@
+package dev.semel.spring.internal.tx;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.internal.transaction.Transaction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** A transaction of Spring's: a new one, or the caller's. */
+final class SpringTransaction implements Transaction {
+  private static final Logger log = LoggerFactory.getLogger(SpringTransaction.class);
+
+  private final PlatformTransactionManager manager;
+  private final TransactionStatus status;
+  private final Connection connection;
+
+  SpringTransaction(PlatformTransactionManager manager, DataSource dataSource) throws SQLException {
+    this.manager = manager;
+    try {
+      status = manager.getTransaction(TransactionDefinition.withDefaults());
+    } catch (CannotCreateTransactionException e) {
+      throw new SQLException("Cannot begin a transaction: " + e.getMostSpecificCause(), e);
+    }
+    if (!TransactionSynchronizationManager.hasResource(dataSource)) {
+      rollback();
+      throw new IllegalStateException(
+          "The transaction manager does not expose its JDBC connection, which 'transactional'"
+              + " needs");
+    }
+    connection = DataSourceUtils.getConnection(dataSource);
+  }
+
+  @Override
+  public Connection connection() {
+    return connection;
+  }
+
+  @Override
+  public void commit(LastWrite write) throws SQLException {
+    if (status.isRollbackOnly()) {
+      rollback();
+      throw new SQLException("The transaction is marked rollback-only", SqlStates.ABORTED);
+    }
+    if (status.isNewTransaction()) {
+      commitOwn(write);
+    } else {
+      writeIntoCallers(write);
+    }
+  }
+
+  @Override
+  public void rollback() {
+    try {
+      manager.rollback(status);
+    } catch (RuntimeException e) {
+      log.debug("The connection is broken, so the server ends its transaction", e);
+    }
+  }
+
+  @Override
+  public void dismiss() {
+    if (status.isNewTransaction()) {
+      rollback();
+    } else {
+      manager.commit(status);
+    }
+  }
+
+  private void writeIntoCallers(LastWrite write) throws SQLException {
+    try {
+      write.run();
+    } catch (SQLException | RuntimeException e) {
+      rollback();
+      throw e;
+    } finally {
+      write.cleanUp();
+    }
+    manager.commit(status);
+  }
+
+  private void commitOwn(LastWrite write) throws SQLException {
+    var last = new LastStep(write);
+    TransactionSynchronizationManager.registerSynchronization(last);
+    try {
+      manager.commit(status);
+    } catch (RuntimeException e) {
+      if (!last.committed) {
+        // On a broken connection Spring throws the failure of its rollback, which says less.
+        throw requireNonNullElse(last.failure, e);
+      }
+      log.error("A callback failed after the commit, which stands", e);
+    }
+    if (!last.committed) {
+      throw new SQLException("The transaction was rolled back", SqlStates.ABORTED);
+    }
+  }
+
+  /** Follows the application's own callbacks and the flush of its entities. */
+  private final class LastStep implements TransactionSynchronization {
+    private final LastWrite write;
+    private boolean committed;
+    private @Nullable RuntimeException failure;
+
+    LastStep(LastWrite write) {
+      this.write = write;
+    }
+
+    @Override
+    public void beforeCommit(boolean readOnly) {
+      try {
+        status.flush();
+        write.run();
+      } catch (SQLException | RuntimeException e) {
+        failure =
+            e instanceof RuntimeException unchecked
+                ? unchecked
+                : new IllegalStateException("The record could not be written", e);
+        throw failure;
+      }
+    }
+
+    @Override
+    public void afterCompletion(int outcome) {
+      committed = outcome == STATUS_COMMITTED;
+      write.cleanUp();
+    }
+  }
+}

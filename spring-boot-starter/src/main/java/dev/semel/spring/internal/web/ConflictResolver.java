@@ -1,0 +1,83 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.Attempt;
+import dev.semel.concurrency.RefusalException;
+import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.servlet.Problem;
+import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.internal.Problems;
+import dev.semel.spring.internal.OptimisticFailures;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.ModelAndView;
+
+/**
+ * Answers conflicts and refusals that the application's own handlers have left. It has no order, so
+ * it is the last.
+ */
+record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolver {
+  private static final boolean HAS_REFUSALS =
+      ClassUtils.isPresent(
+          "dev.semel.concurrency.RefusalException", ConflictResolver.class.getClassLoader());
+
+  @Override
+  public @Nullable ModelAndView resolveException(
+      HttpServletRequest request,
+      HttpServletResponse response,
+      @Nullable Object handler,
+      Exception failure) {
+    Problem problem = problemOf(failure, request);
+    if (problem == null || response.isCommitted()) {
+      return null;
+    }
+    if (request.getAttribute(Attempt.class.getName()) instanceof CurrentAttempt attempt
+        && attempt.isTransactional()) {
+      attempt.release();
+    }
+    try {
+      response.resetBuffer();
+      if (HAS_REFUSALS) {
+        Refused.in(failure).ifPresent(refusal -> refusal.headers().forEach(response::setHeader));
+      }
+      Problems.send(problem, writer, request, response);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new ModelAndView();
+  }
+
+  static @Nullable Problem problemOf(Throwable failure, HttpServletRequest request) {
+    Problem refused =
+        HAS_REFUSALS ? Refused.in(failure).map(refusal -> refusal.problem()).orElse(null) : null;
+    if (refused == null
+        ? !OptimisticFailures.isAmongCausesOf(failure)
+        : !refused.code().equals("conflict")) {
+      return refused;
+    }
+    String detail =
+        "Another write came first. Read the resource again, and send the change as a new request.";
+    return request.getHeader("If-Match") != null
+        ? Problem.of(412, "precondition-failed", "If-Match does not match", detail, Map.of())
+        : Problem.of(409, "conflict", "Another write came first", detail, Map.of());
+  }
+
+  /** Apart, so that it is loaded only if the concurrency module is there. */
+  private static final class Refused {
+    static Optional<RefusalException> in(Throwable failure) {
+      return SqlStates.causes(failure)
+          .filter(RefusalException.class::isInstance)
+          .map(RefusalException.class::cast)
+          .findFirst();
+    }
+
+    private Refused() {}
+  }
+}

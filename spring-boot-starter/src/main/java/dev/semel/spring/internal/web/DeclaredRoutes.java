@@ -1,0 +1,124 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.internal.engine.Engine;
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.PathPattern;
+import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.settings.Settings;
+import dev.semel.servlet.internal.Route;
+import dev.semel.servlet.internal.Routes;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.AnnotationSettings;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.MethodClassKey;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.web.bind.annotation.RequestMethod;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+
+/** The routes that handlers declare with {@code @Idempotent}, read and checked at start-up. */
+final class DeclaredRoutes {
+  private static final List<String> WRITES = List.of("POST", "PUT", "PATCH", "DELETE");
+
+  private final Map<MethodClassKey, Route> byHandler = new HashMap<>();
+  private final Map<String, Route> byMethodAndPath = new HashMap<>();
+  private final Set<String> methods = new HashSet<>();
+  private final Handlers handlers;
+
+  DeclaredRoutes(Handlers handlers, Config config, Engine engine, Environment environment) {
+    this.handlers = handlers;
+    for (RequestMappingHandlerMapping mapping : handlers.mappings()) {
+      mapping
+          .getHandlerMethods()
+          .forEach(
+              (info, handler) -> {
+                try {
+                  Route route = declared(info, handler, config, environment);
+                  if (route != null) {
+                    engine.check(route.policy(false, false));
+                    add(info, handler, route);
+                  }
+                } catch (IllegalArgumentException e) {
+                  throw new SettingException(
+                      "@Idempotent on " + handler + ": " + e.getMessage(), e);
+                }
+              });
+    }
+    Routes.logHashing(byHandler.values());
+  }
+
+  boolean isEmpty() {
+    return byHandler.isEmpty();
+  }
+
+  @Nullable Route find(HttpServletRequest request) {
+    Handlers.Match match = methods.contains(request.getMethod()) ? handlers.find(request) : null;
+    Route route = match == null ? null : byHandler.get(keyOf(match.handler()));
+    return route != null && route.methods().contains(request.getMethod()) ? route : null;
+  }
+
+  /** By a path as OpenAPI writes it. */
+  @Nullable Route find(String method, String template) {
+    return byMethodAndPath.get(method + template);
+  }
+
+  private void add(RequestMappingInfo info, HandlerMethod handler, Route route) {
+    byHandler.put(keyOf(handler), route);
+    for (String method : writesOf(info)) {
+      if (route.methods().contains(method)) {
+        methods.add(method);
+        info.getPatternValues()
+            .forEach(
+                pattern ->
+                    byMethodAndPath.put(
+                        method + pattern.replaceAll("\\{(\\w+):[^/]*}", "{$1}"), route));
+      }
+    }
+  }
+
+  private static @Nullable Route declared(
+      RequestMappingInfo info, HandlerMethod handler, Config inherited, Environment environment) {
+    Idempotent onClass =
+        AnnotatedElementUtils.findMergedAnnotation(handler.getBeanType(), Idempotent.class);
+    Idempotent onMethod = handler.getMethodAnnotation(Idempotent.class);
+    List<String> writes = writesOf(info);
+    if (onMethod != null && writes.isEmpty()) {
+      throw new SettingException(
+          "it takes no POST, PUT, PATCH or DELETE, so there is nothing to guard");
+    }
+    if (writes.isEmpty() || (onClass == null && onMethod == null)) {
+      return null;
+    }
+    Config config = inherited.child();
+    if (onClass != null) {
+      AnnotationSettings.of(onClass, environment).forEach(config::set);
+    }
+    if (onMethod != null) {
+      config.set(Settings.METHODS, String.join(",", writes));
+      AnnotationSettings.of(onMethod, environment).forEach(config::set);
+    }
+    return new Route(
+        new PathPattern(String.join(",", new TreeSet<>(info.getPatternValues())), List.of()),
+        config);
+  }
+
+  private static List<String> writesOf(RequestMappingInfo info) {
+    Set<RequestMethod> mapped = info.getMethodsCondition().getMethods();
+    return WRITES.stream()
+        .filter(method -> mapped.isEmpty() || mapped.contains(RequestMethod.valueOf(method)))
+        .toList();
+  }
+
+  private static MethodClassKey keyOf(HandlerMethod handler) {
+    return new MethodClassKey(handler.getMethod(), handler.getBeanType());
+  }
+}

@@ -1,0 +1,108 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.internal.engine.Engine;
+import dev.semel.servlet.CallerResolver;
+import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.Reconciler;
+import dev.semel.servlet.Records;
+import dev.semel.servlet.internal.Framework;
+import dev.semel.servlet.internal.Guard;
+import dev.semel.servlet.internal.Hooks;
+import dev.semel.servlet.internal.HttpRecords;
+import dev.semel.servlet.internal.Routes;
+import dev.semel.spring.internal.SemelProperties;
+import dev.semel.spring.internal.WhenEnabled;
+import org.slf4j.LoggerFactory;
+import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
+import org.springdoc.core.customizers.ParameterCustomizer;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+
+/** The filter, and the hooks that are beans. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@Conditional(WhenEnabled.class)
+@Import(GuardFilter.Registration.class)
+public class FilterConfiguration {
+
+  @Bean
+  Routes semelRoutes(SemelProperties properties) {
+    return new Routes(properties.config());
+  }
+
+  @Bean
+  @Lazy(false)
+  Guard semelGuard(
+      SemelProperties properties, Routes routes, Engine engine, ApplicationContext context) {
+    var hooks = new Hooks();
+    hooks.callerResolver = context.getBeanProvider(CallerResolver.class).getIfAvailable();
+    hooks.problemWriter = context.getBeanProvider(ProblemWriter.class).getIfAvailable();
+    hooks.reconciler = context.getBeanProvider(Reconciler.class).getIfAvailable();
+    hooks.framework = context.getBeanProvider(Framework.class).getIfAvailable(() -> Framework.NONE);
+    hooks.fillFrom(properties.config());
+    if (routes.all().isEmpty()
+        && !(hooks.framework instanceof MvcFramework mvc && mvc.declaresRoutes())) {
+      LoggerFactory.getLogger(Guard.class)
+          .info(
+              "Semel guards no request yet. Set semel.paths=/api/**, or put @Idempotent on a"
+                  + " handler.");
+    }
+    return new Guard(routes, hooks, engine);
+  }
+
+  @Bean
+  Records semelRecords(Engine engine) {
+    return new HttpRecords(engine.operator(), engine.namespace());
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(DispatcherServlet.class)
+  @Conditional(WhenEnabled.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  static class WithMvc {
+    @Bean
+    Handlers semelHandlers(ObjectProvider<RequestMappingHandlerMapping> mappings) {
+      return new Handlers(mappings.orderedStream().toList());
+    }
+
+    @Bean
+    DeclaredRoutes semelDeclaredRoutes(
+        Handlers handlers, SemelProperties properties, Engine engine, Environment environment) {
+      return new DeclaredRoutes(handlers, properties.config(), engine, environment);
+    }
+
+    @Bean
+    Framework semelFramework(Handlers handlers, DeclaredRoutes routes, ApplicationContext context) {
+      boolean secured = MethodSecurity.BEANS.stream().anyMatch(context::containsBean);
+      return new MvcFramework(
+          routes, secured ? new ReplayAuthorizer(handlers, context) : request -> {});
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass({DispatcherServlet.class, GlobalOpenApiCustomizer.class})
+  @Conditional(WhenEnabled.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  static class WithSpringdoc {
+    @Bean
+    GlobalOpenApiCustomizer semelOpenApi(
+        ObjectProvider<Routes> routes, ObjectProvider<DeclaredRoutes> declared) {
+      return api -> new OpenApiNotes(routes.getObject(), declared.getObject()).addTo(api);
+    }
+
+    @Bean
+    ParameterCustomizer semelOpenApiParameters() {
+      return OpenApiNotes::describeParameter;
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.semel.spring.test;
+
+import dev.semel.spring.SemelAutoConfiguration;
+import dev.semel.spring.internal.Tester;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.context.annotation.Import;
+
+/**
+ * Gives a test a {@link SemelTester} bean. In a slice such as {@code @WebMvcTest}, which otherwise
+ * runs unguarded with stand-in attempts, it also turns the guard on.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+@ImportAutoConfiguration(SemelAutoConfiguration.class)
+@Import(Tester.class)
+public @interface AutoConfigureSemel {}

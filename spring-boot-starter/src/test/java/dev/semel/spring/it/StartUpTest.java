@@ -1,0 +1,260 @@
+package dev.semel.spring.it;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.Decision;
+import dev.semel.Listener;
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.Setting;
+import dev.semel.internal.settings.Settings;
+import dev.semel.memory.MemoryStore;
+import dev.semel.rig.Http;
+import dev.semel.rig.Io;
+import dev.semel.servlet.Caller;
+import dev.semel.servlet.CallerResolver;
+import dev.semel.servlet.Finding;
+import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.Reconciler;
+import dev.semel.servlet.Reply;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.SemelProperties;
+import dev.semel.spring.internal.StarterSettings;
+import dev.semel.store.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@ExtendWith(OutputCaptureExtension.class)
+class StartUpTest {
+  @RestController
+  static class Unannotated {
+    @Autowired App.Runs runs;
+
+    @PostMapping("/orders")
+    String order() {
+      throw new IllegalStateException(runs.next());
+    }
+  }
+
+  @Test
+  void withNoPathsNothingIsGuardedAndTheEndpointIsClosed(CapturedOutput output) {
+    try (var app =
+        new App(
+            Unannotated.class,
+            "features=actuator",
+            "management.endpoints.web.exposure.include=*")) {
+      Http request = app.post("/orders");
+
+      assertThat(App.outcomes(request, request)).containsExactly("500", "500");
+      assertThat(output.getAll())
+          .containsOnlyOnce("Set semel.paths")
+          .containsOnlyOnce("guards this JVM alone");
+      assertThat(Http.get(app.port(), "/actuator").send().text())
+          .contains("health")
+          .doesNotContain("semel");
+    }
+  }
+
+  static class Hooked {
+    final List<Decision> heard = new CopyOnWriteArrayList<>();
+
+    @Bean
+    Store store() {
+      return MemoryStore.create();
+    }
+
+    @Bean
+    CallerResolver callers() {
+      return request -> Caller.named(requireNonNullElse(request.getHeader("X-Shop"), "main"));
+    }
+
+    @Bean
+    ProblemWriter problems() {
+      return (problem, request, response) -> response.getWriter().print("own " + problem.code());
+    }
+
+    @Bean
+    Reconciler reconciler() {
+      return (attempt, request) -> Finding.done(Reply.of(202));
+    }
+
+    @Bean
+    Listener listener() {
+      return new Listener() {
+        @Override
+        public void decided(Decision decision, String route, String reference) {
+          heard.add(decision);
+        }
+      };
+    }
+  }
+
+  @Test
+  void storeAndHooksAreBeans() {
+    try (var app =
+        new App(
+            List.of(Unannotated.class, Hooked.class),
+            "semel.routes.myOrders.paths[0]=/orders",
+            "semel.routes.my-orders.missingKey= REJECT ",
+            "semel.store=nonsense")) {
+      Http request = app.post("/orders");
+
+      assertThat(App.outcomes(request, request, request.header("X-Shop", "other")))
+          .containsExactly("500", "202 replay", "500");
+      assertThat(request.header("Idempotency-Key").send().text()).isEqualTo("own key-missing");
+      assertThat(app.bean(Hooked.class).heard)
+          .containsExactly(Decision.RUN, Decision.REPLAY, Decision.RUN, Decision.KEY_MISSING);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "semel.retension=1d|Did you mean 'retention'?",
+        "semel.routes.a.leese=1s|Did you mean 'lease'?",
+        "semel.route.a.paths=/a|semel.routes.<name>.<setting>",
+        "semel.routes.a.store=memory|Set it outside the route",
+        "semel.lease=soon|such as 500ms",
+        "semel.enabled=flase|Did you mean 'false'?",
+        "semel.store=datasource|needs one DataSource bean",
+        "spring.main.cloud-platform=kubernetes|semel.store=memory"
+      })
+  void mistakeStopsStartUpWithItsCure(String property, String cure, CapturedOutput output) {
+    assertThatThrownBy(() -> App.plain(List.of(), property).close())
+        .isInstanceOf(RuntimeException.class);
+
+    assertThat(output.getAll()).contains("APPLICATION FAILED TO START", cure);
+  }
+
+  @Test
+  void badAnnotationStopsStartUp(CapturedOutput output) {
+    assertThatThrownBy(() -> new App(Orders.class, "duplicates=rejcet").close())
+        .isInstanceOf(RuntimeException.class);
+
+    assertThat(output.getAll())
+        .contains("APPLICATION FAILED TO START", "#strict", "Did you mean 'reject'?");
+  }
+
+  @Test
+  void environmentVariablesAreReadAndStrangersAmongThemIgnored() {
+    Config config =
+        fromVariables(
+            Map.of(
+                "SEMEL_MISSING_KEY",
+                "pass",
+                "SEMEL_HASHWINDOW",
+                "1m",
+                "SEMEL_ROUTES_PAY_MAX_RUN",
+                "2m",
+                "SEMEL_REDIS_PASSWORD",
+                "x",
+                "SEMEL_PORT",
+                "80"));
+
+    assertThat(config.get(Settings.MISSING_KEY)).isEqualTo("pass");
+    assertThat(config.get(Settings.HASH_WINDOW)).hasMinutes(1);
+    assertThat(config.route("pay").get(Settings.MAX_RUN)).hasMinutes(2);
+    assertThatThrownBy(() -> fromVariables(Map.of("SEMEL_STOER", "memory")))
+        .hasMessageContaining("'store'");
+  }
+
+  private static Config fromVariables(Map<String, Object> variables) {
+    var environment = new StandardEnvironment();
+    environment
+        .getPropertySources()
+        .addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables));
+    return new SemelProperties(environment).config();
+  }
+
+  @Test
+  void annotationHasEverySettingOfRoute() {
+    assertThat(
+            Stream.of(Idempotent.class.getDeclaredMethods())
+                .map(
+                    method -> method.getName().replace("waitFor", "wait").toLowerCase(Locale.ROOT)))
+        .containsExactlyInAnyOrderElementsOf(
+            Settings.all().stream()
+                .filter(setting -> setting.perRoute() && !setting.name().endsWith("paths"))
+                .map(setting -> setting.name().replace("-", ""))
+                .toList());
+  }
+
+  @Test
+  void ideMetadataListsEveryProperty() throws IOException {
+    var json = new ObjectMapper();
+    ObjectNode expected = json.createObjectNode();
+    ArrayNode properties = expected.putArray("properties");
+    for (Setting<?> setting :
+        Stream.concat(StarterSettings.all().stream(), Settings.all().stream()).toList()) {
+      Object value = setting.initial();
+      String type =
+          value instanceof Collection
+              ? "java.util.List<java.lang.String>"
+              : value instanceof Long
+                  ? "org.springframework.util.unit.DataSize"
+                  : value.getClass().getName();
+      ObjectNode property =
+          properties
+              .addObject()
+              .put("name", "semel." + setting.name())
+              .put("type", type)
+              .put("description", setting.description());
+      if (!setting.fallback().isEmpty() && !setting.equals(Settings.PATHS)) {
+        property.put("defaultValue", setting.fallback());
+      }
+    }
+    properties
+        .addObject()
+        .put("name", "semel.routes")
+        .put(
+            "type",
+            "java.util.Map<java.lang.String,java.util.Map<java.lang.String,java.lang.String>>")
+        .put(
+            "description",
+            "Routes by name, each with its paths and the settings in which it differs.");
+    Files.writeString(
+        Path.of("target/spring-configuration-metadata.json"), expected.toPrettyString() + "\n");
+
+    assertThat(
+            Collections.list(
+                getClass()
+                    .getClassLoader()
+                    .getResources("META-INF/spring-configuration-metadata.json")))
+        .as("the file that is now in target")
+        .anyMatch(
+            url ->
+                Io.get(
+                    () -> {
+                      try (InputStream in = url.openStream()) {
+                        return json.readTree(in).equals(expected);
+                      }
+                    }));
+  }
+}

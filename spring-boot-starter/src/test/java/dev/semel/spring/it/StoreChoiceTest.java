@@ -1,0 +1,185 @@
+package dev.semel.spring.it;
+
+import static dev.semel.rig.Wait.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Outcome;
+import dev.semel.Semel;
+import dev.semel.memory.MemoryStore;
+import dev.semel.rig.Child;
+import dev.semel.rig.Io;
+import dev.semel.rig.RedisGroup;
+import dev.semel.rig.RedisServer;
+import dev.semel.store.Store;
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
+
+class StoreChoiceTest {
+  @AutoClose
+  static final RedisServer redis = RedisServer.start("user app on >p@ss/w:rd%+ ~* +@all");
+
+  private static final String PORT = "spring.data.redis.port=" + redis.port();
+  private static final String HOST = "spring.data.redis.host=127.0.0.1";
+
+  private static Outcome<String> runOnce(App app) {
+    return app.bean(Semel.class)
+        .operation("test", String.class)
+        .run(UUID.randomUUID().toString(), attempt -> "ran");
+  }
+
+  private static void expectRuns(String... properties) {
+    try (App app = App.plain(List.of(), properties)) {
+      assertThat(runOnce(app)).isEqualTo(new Outcome.Done<>("ran", false));
+      assertThat(app.bean(Store.class).toString()).startsWith("Redis");
+    }
+  }
+
+  /** With the feature there is a Lettuce connection factory, and without it only properties. */
+  @ParameterizedTest
+  @ValueSource(strings = {"features=redis", "features="})
+  void applicationsRedisIsUsed(String features) {
+    redis.cli("flushall");
+
+    expectRuns(
+        features,
+        HOST,
+        PORT,
+        "spring.data.redis.database=2",
+        "spring.data.redis.username=app",
+        "spring.data.redis.password=p@ss/w:rd%+");
+    expectRuns(features, "spring.data.redis.url=" + redis.url());
+
+    assertThat(List.of(redis.cli("-n", "2", "dbsize"), redis.cli("dbsize"))).containsOnly("1");
+  }
+
+  @Test
+  void sentinelAndClusterAreUsed() {
+    try (RedisGroup sentinels = RedisGroup.withSentinels();
+        RedisGroup cluster = RedisGroup.cluster(false)) {
+      for (String features : List.of("features=redis", "features=")) {
+        expectRuns(
+            features,
+            "spring.data.redis.sentinel.master=main",
+            "spring.data.redis.sentinel.nodes=" + sentinels.url().replaceAll(".*//|#.*", ""));
+        expectRuns(
+            features, "spring.data.redis.cluster.nodes=" + cluster.url().replaceAll(".*//", ""));
+      }
+    }
+  }
+
+  @Test
+  void sslBundleIsUsed(@TempDir Path folder) {
+    Path cert = folder.resolve("cert.pem");
+    Path key = folder.resolve("key.pem");
+    Child.run(
+        List.of(
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            "/CN=test",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-keyout",
+            key.toString(),
+            "-out",
+            cert.toString()));
+    int port = Io.freePort();
+    try (RedisServer server =
+        RedisServer.start(
+            "tls-port " + port,
+            "tls-cert-file " + cert,
+            "tls-key-file " + key,
+            "tls-ca-cert-file " + cert)) {
+      for (String features : List.of("features=redis", "features=")) {
+        expectRuns(
+            features,
+            HOST,
+            "spring.data.redis.port=" + port,
+            "spring.data.redis.ssl.bundle=redis",
+            "spring.ssl.bundle.pem.redis.truststore.certificate=file:" + cert,
+            "spring.ssl.bundle.pem.redis.keystore.certificate=file:" + cert,
+            "spring.ssl.bundle.pem.redis.keystore.private-key=file:" + key);
+      }
+    }
+  }
+
+  static class Rotating {
+    static volatile String password = "first";
+
+    @Bean
+    RedisConnectionFactory factory() {
+      var credentials =
+          new RedisCredentialsProviderFactory() {
+            @Override
+            public RedisCredentialsProvider createCredentialsProvider(
+                RedisConfiguration configuration) {
+              return RedisCredentialsProvider.from(
+                  () -> RedisCredentials.just("rotating", password));
+            }
+          };
+      return new LettuceConnectionFactory(
+          new RedisStandaloneConfiguration("127.0.0.1", redis.port()),
+          LettuceClientConfiguration.builder()
+              .redisCredentialsProviderFactory(credentials)
+              .build());
+    }
+  }
+
+  @Test
+  void factoryIsFollowedThroughNewPasswordAndRestart() {
+    redis.cli("acl", "setuser", "rotating", "on", ">first", "~*", "+@all");
+    try (App app = App.plain(List.of(Rotating.class))) {
+      assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
+
+      Rotating.password = "second";
+      redis.cli("acl", "setuser", "rotating", "resetpass", ">second");
+      assertThat(redis.cli("client", "kill", "user", "rotating")).isNotEqualTo("0");
+      until(() -> runOnce(app) instanceof Outcome.Done);
+
+      app.context.stop();
+      app.context.start();
+      until(() -> runOnce(app) instanceof Outcome.Done);
+    }
+  }
+
+  @Test
+  void unreachableRedisNeverFallsBackToMemory() {
+    try (App app =
+        App.plain(List.of(), "features=redis", HOST, "spring.data.redis.port=" + Io.freePort())) {
+      assertThat(runOnce(app)).isInstanceOf(Outcome.StoreUnavailable.class);
+    }
+  }
+
+  @Test
+  void semelStoreComesBeforeTheApplicationsRedis() {
+    try (App app =
+        App.plain(
+            List.of(),
+            "features=redis",
+            HOST,
+            PORT,
+            "semel.store=memory",
+            "spring.main.cloud-platform=kubernetes")) {
+      assertThat(app.bean(Store.class)).isInstanceOf(MemoryStore.class);
+    }
+  }
+}
