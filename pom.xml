@@ -31,6 +31,7 @@
     <module>samples/war</module>
     <module>boot4-tests</module>
     <module>samples/spring-shop</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -55,7 +56,7 @@
 
     <!-- Two checks are off: records here carry bytes and are never compared, and the formatter
          splits strings in the very way that StringConcatToTextBlock objects to. -->
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -Xep:StringConcatToTextBlock:OFF</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.* -Xep:ArrayRecordComponent:OFF -Xep:StringConcatToTextBlock:OFF</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.semel</nullaway>
     <!-- Test JVMs are short-lived, so a quick start beats peak speed. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx768m</argLine>

@@ -1,11 +1,14 @@
 package dev.semel.redis;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -30,6 +33,20 @@ record Server(
     if (client instanceof RedisClusterClient cluster) {
       cluster.refreshPartitions();
       var connection = cluster.connect(ByteArrayCodec.INSTANCE);
+      // Lettuce connects to a shard on its first command, and from 7.x on may reject that command.
+      CompletableFuture<?>[] shards =
+          connection.getPartitions().stream()
+              .filter(node -> !node.hasNoSlots())
+              .map(
+                  node ->
+                      connection.getConnectionAsync(
+                          node.getUri().getHost(), node.getUri().getPort()))
+              .toArray(CompletableFuture<?>[]::new);
+      var unused =
+          CompletableFuture.allOf(shards)
+              .handle((all, failure) -> true)
+              .completeOnTimeout(false, 1, SECONDS)
+              .join();
       return new Connection(connection, connection.async());
     }
     var connection = ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);

@@ -84,6 +84,10 @@ public final class Child implements AutoCloseable {
     return new String(Io.get(() -> Files.readAllBytes(log)), UTF_8);
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
   public int exitCode() {
     return Io.get(() -> process.onExit().get(120, SECONDS)).exitValue();
   }

@@ -62,6 +62,11 @@ public final class PostgresServer implements AutoCloseable {
     return port;
   }
 
+  public long pid() {
+    return Long.parseLong(
+        Io.get(() -> Files.readAllLines(folder.resolve("postmaster.pid"))).get(0));
+  }
+
   public Database newDatabase(String... setUp) {
     var database = new Database(port, "test" + databases.incrementAndGet());
     new Database(port, "postgres").execute("create database " + database.name());

@@ -13,7 +13,6 @@ import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.engine.Fingerprint;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of an operation's result: a version, and then JSON. */
@@ -42,11 +41,7 @@ public record ResultCodec<T>(ObjectMapper mapper, JavaType type) {
     try {
       byte[] json = mapper.writeValueAsBytes(payload);
       byte[] value =
-          JsonDigest.of(
-              new ByteArrayInputStream(json),
-              UTF_8,
-              FieldRules.of(List.of(), List.of()),
-              new KeyValues());
+          JsonDigest.of(new ByteArrayInputStream(json), UTF_8, FieldRules.NONE, new KeyValues());
       return Fingerprint.of(
           new Digest().add(value != null ? "value" : "bytes").add(value != null ? value : json));
     } catch (IOException e) {

@@ -42,7 +42,8 @@ public class Shop {
     return http.authorizeHttpRequests(
             rules ->
                 rules
-                    .requestMatchers("/", "/error", "/swagger-ui/**", "/v3/api-docs/**")
+                    .requestMatchers(
+                        "/", "/error", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**")
                     .permitAll()
                     .anyRequest()
                     .authenticated())

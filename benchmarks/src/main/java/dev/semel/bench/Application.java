@@ -1,0 +1,140 @@
+package dev.semel.bench;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.memory.MemoryStore;
+import dev.semel.postgres.PostgresStores;
+import dev.semel.servlet.IdempotencyFilter;
+import dev.semel.store.Store;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
+import org.springframework.boot.autoconfigure.data.redis.RedisRepositoriesAutoConfiguration;
+import org.springframework.boot.web.servlet.ServletContextInitializer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+
+/**
+ * Echoes an order. The first segment of the path chooses the guard, so that all ways share one JIT
+ * and one heap.
+ */
+@EnableAutoConfiguration(
+    exclude = {RedisAutoConfiguration.class, RedisRepositoriesAutoConfiguration.class})
+@RestController
+public class Application {
+  private final AtomicLong runs = new AtomicLong();
+  private final MemoryStore memory = MemoryStore.withBudget(1L << 30);
+  private final HikariDataSource pool = new HikariDataSource();
+
+  Application(Environment environment) {
+    pool.setJdbcUrl(environment.getRequiredProperty("database"));
+  }
+
+  public static void main(String[] arguments) {
+    SpringApplication.run(Application.class, arguments);
+  }
+
+  @PostMapping("/{way}/orders")
+  ResponseEntity<Map<String, Object>> echo(@RequestBody Map<String, Object> order) {
+    runs.incrementAndGet();
+    return ResponseEntity.status(201).body(order);
+  }
+
+  @GetMapping("/{way}/orders")
+  String list() {
+    runs.incrementAndGet();
+    return "[]";
+  }
+
+  /** The unguarded insert, in a transaction as a service would run it. */
+  @PostMapping("/insert/rows")
+  ResponseEntity<Map<String, Object>> insert(@RequestBody Map<String, Object> order)
+      throws SQLException {
+    try (Connection connection = pool.getConnection()) {
+      connection.setAutoCommit(false);
+      insertRow(connection, order);
+      connection.commit();
+    }
+    return echo(order);
+  }
+
+  @PostMapping("/autocommit/rows")
+  ResponseEntity<Map<String, Object>> insertAlone(@RequestBody Map<String, Object> order)
+      throws SQLException {
+    try (Connection connection = pool.getConnection()) {
+      insertRow(connection, order);
+    }
+    return echo(order);
+  }
+
+  @PostMapping("/transactional/rows")
+  ResponseEntity<Map<String, Object>> insertGuarded(
+      @RequestBody Map<String, Object> order, HttpServletRequest request) throws SQLException {
+    insertRow(IdempotencyFilter.attempt(request).orElseThrow().connection(), order);
+    return echo(order);
+  }
+
+  @GetMapping("/runs")
+  long runs() {
+    return runs.get();
+  }
+
+  @PostMapping("/clear")
+  void clear() {
+    memory.clear();
+  }
+
+  @GetMapping("/heap")
+  long liveHeap() {
+    ManagementFactory.getMemoryMXBean().gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+  @Bean
+  ServletContextInitializer guards(Environment environment) {
+    Map<String, Filter> guards = new HashMap<>();
+    for (String link : List.of("", "-delayed")) {
+      int port = environment.getRequiredProperty("redis" + link, Integer.class);
+      guards.put("floor" + link, new FloorFilter(port));
+      guards.put("by-hand" + link, new ByHandFilter(port));
+      guards.put(
+          "redis" + link, IdempotencyFilter.builder().store("redis://127.0.0.1:" + port).build());
+    }
+    Store postgres = PostgresStores.using(pool);
+    guards.put("memory", IdempotencyFilter.builder().store(memory).build());
+    guards.put(
+        "excluded", IdempotencyFilter.builder().store(memory).excludePaths("/excluded/**").build());
+    guards.put("postgres", IdempotencyFilter.builder().store(postgres).build());
+    guards.put(
+        "transactional", IdempotencyFilter.builder().store(postgres).transactional(true).build());
+    return context ->
+        guards.forEach(
+            (way, filter) ->
+                context
+                    .addFilter(way, filter)
+                    .addMappingForUrlPatterns(null, true, "/" + way + "/*"));
+  }
+
+  private static void insertRow(Connection connection, Map<String, Object> order)
+      throws SQLException {
+    try (PreparedStatement insert =
+        connection.prepareStatement("insert into purchase (customer) values (?)")) {
+      insert.setObject(1, order.get("customerId"));
+      insert.executeUpdate();
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.semel.bench;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * Measures every cell in alternating rounds. The system properties are in {@code scripts/bench}.
+ */
+public final class Load {
+  private Load() {}
+
+  public static void main(String[] jvmOptions) throws IOException {
+    List<Cell> cells =
+        Cell.all().stream()
+            .filter(
+                cell ->
+                    Pattern.compile(System.getProperty("only", "")).matcher(cell.toString()).find())
+            .toList();
+    Map<Cell, List<Sample>> samples = new LinkedHashMap<>();
+    cells.forEach(cell -> samples.put(cell, new ArrayList<>()));
+    try (var testbed = new Testbed(List.of(jvmOptions))) {
+      warmUp(testbed, cells);
+      for (int round = 1; round <= Integer.getInteger("rounds", 5); round++) {
+        System.err.println("Round " + round);
+        List<Cell> order = new ArrayList<>(cells);
+        if (round % 2 == 0) {
+          Collections.reverse(order);
+        }
+        order.forEach(
+            cell ->
+                requireNonNull(samples.get(cell))
+                    .add(testbed.measure(cell, Integer.getInteger("seconds", 2))));
+      }
+      var report = new Report(samples);
+      System.out.println(report.table());
+      if (System.getProperty("only") == null) {
+        Files.writeString(Path.of("benchmarks/target/throughput.svg"), report.chart());
+        watchHeap(testbed);
+      }
+    }
+  }
+
+  private static void warmUp(Testbed testbed, List<Cell> cells) {
+    long end = System.nanoTime() + SECONDS.toNanos(Integer.getInteger("warm", 150));
+    while (System.nanoTime() < end) {
+      for (Cell cell :
+          cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList()) {
+        var unused = testbed.measure(cell, 2);
+      }
+    }
+  }
+
+  private static void watchHeap(Testbed testbed) {
+    var cell = new Cell("redis", Cell.Kind.FIRST, 32);
+    var unused = testbed.measure(cell, 2);
+    long first = testbed.number("/runs");
+    for (long done = 0; ; done = testbed.number("/runs") - first) {
+      System.out.printf(
+          Locale.ROOT,
+          "Live heap after %,d more first runs on Redis: %.1f MB%n",
+          done,
+          testbed.number("/heap") / 1e6);
+      if (done >= 1_000_000) {
+        return;
+      }
+      unused = testbed.measure(cell, 20);
+    }
+  }
+}

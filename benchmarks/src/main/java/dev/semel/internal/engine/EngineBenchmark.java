@@ -1,0 +1,69 @@
+package dev.semel.internal.engine;
+
+import dev.semel.internal.Digest;
+import dev.semel.internal.settings.Config;
+import dev.semel.memory.MemoryStore;
+import dev.semel.store.RecordId;
+import java.util.List;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/**
+ * The record codec, and the engine on the memory store. It is in their package to reach the codec.
+ */
+@State(org.openjdk.jmh.annotations.Scope.Benchmark)
+public class EngineBenchmark {
+  private final MemoryStore store = MemoryStore.withBudget(2L << 30);
+  private final Engine engine = new Engine(new Config(), store, null);
+  private final Policy policy = Policy.of(new Config());
+  private final Fingerprint fingerprint = Fingerprint.of(new Digest());
+  private final Result result = new Result(dev.semel.bench.Order.json(), () -> new byte[0]);
+  private final EntryCodec codec = new EntryCodec(List.of());
+  private final RecordId id = Keys.nobody("semel");
+  private final Entry entry =
+      new Entry(fingerprint, 0, new Entry.Finished(dev.semel.bench.Order.json(), true));
+  private final byte[] encoded = codec.encode(id, entry);
+  private long keys;
+
+  @Setup(org.openjdk.jmh.annotations.Level.Iteration)
+  public void storeOneRecord() {
+    store.clear();
+    keys = 0;
+    firstRun();
+  }
+
+  @Benchmark
+  public byte[] encode() {
+    return codec.encode(id, entry);
+  }
+
+  @Benchmark
+  public Object decode() {
+    return codec.decode(id, encoded);
+  }
+
+  @Benchmark
+  public void firstRun() {
+    ((Verdict.Proceed) begin(keys++)).run().complete(result);
+  }
+
+  @Benchmark
+  public byte[] replay() {
+    return ((Verdict.Replay) begin(0)).result();
+  }
+
+  private Verdict begin(long number) {
+    String key = Long.toString(number);
+    return engine.begin(
+        new Call(
+            Keys.id("semel", List.of(), List.of(key)),
+            key,
+            fingerprint,
+            "bench",
+            policy,
+            false,
+            true),
+        null);
+  }
+}
