@@ -38,7 +38,7 @@ final class ByHandFilter extends HttpFilter {
     var body =
         new BufferedBody(
             request,
-            new ContentCachingRequestWrapper(request)
+            new ContentCachingRequestWrapper(request, 1 << 20)
                 .getInputStream()
                 .readNBytes(request.getContentLength()));
     String hash = HexFormat.of().formatHex(Digest.sha256().digest(body.bytes));

@@ -1,5 +1,7 @@
 package dev.semel.bench;
 
+import dev.semel.internal.content.JsonValue;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -54,9 +56,9 @@ public class FingerprintBenchmark {
   }
 
   @Benchmark
-  public byte[] digest() throws IOException {
+  public JsonValue digest() {
     return requireNonNull(
-        JsonDigest.of(new ByteArrayInputStream(json), UTF_8, FieldRules.NONE, new KeyValues()));
+        JsonDigest.of(json, UTF_8, FieldRules.NONE, new KeyValues()));
   }
 
   private static String joined(int size, String start, IntFunction<String> item, String end) {

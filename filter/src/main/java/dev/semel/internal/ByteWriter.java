@@ -59,8 +59,8 @@ public final class ByteWriter {
     return size;
   }
 
-  /** Drops everything from a position on. */
-  public void truncate(int position) {
+  /** Drops everything from a position on, or takes in what has been written to reserved room. */
+  public void resize(int position) {
     size = position;
   }
 
@@ -73,9 +73,11 @@ public final class ByteWriter {
     return Arrays.copyOf(bytes, size);
   }
 
-  private void reserve(int more) {
+  /** The array, with room for that many more bytes. */
+  public byte[] reserve(int more) {
     if (more > bytes.length - size) {
       bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + (size >> 1) + 16));
     }
+    return bytes;
   }
 }

@@ -11,9 +11,20 @@ import java.util.List;
 
 /** A SHA-256 over a sequence of values. Each carries its length, so none runs into the next. */
 public final class Digest {
+  /** Only ever cloned, which spares each digest a search of the providers. */
+  private static final MessageDigest UNUSED = newSha256();
+
   private final ByteWriter values = new ByteWriter(192);
 
   public static MessageDigest sha256() {
+    try {
+      return (MessageDigest) UNUSED.clone();
+    } catch (CloneNotSupportedException e) {
+      return newSha256();
+    }
+  }
+
+  private static MessageDigest newSha256() {
     try {
       return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {

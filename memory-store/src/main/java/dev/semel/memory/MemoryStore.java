@@ -1,5 +1,7 @@
 package dev.semel.memory;
 
+import dev.semel.internal.InHeap;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A record leaves only when its retention ends, because evicting one would allow a second run. A
  * full store refuses new keys, and records a response that does not fit as not stored.
  */
-public final class MemoryStore implements Store {
+public final class MemoryStore implements Store, InHeap {
   private record Released(RecordId id, long owner) {}
 
   private interface Change {

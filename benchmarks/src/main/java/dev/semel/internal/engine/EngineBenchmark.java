@@ -1,5 +1,13 @@
 package dev.semel.internal.engine;
 
+import dev.semel.rig.Io;
+import java.io.ByteArrayInputStream;
+import dev.semel.internal.content.KeyValues;
+import dev.semel.internal.content.FieldRules;
+import dev.semel.internal.content.JsonDigest;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.Digest;
 import dev.semel.internal.settings.Config;
 import dev.semel.memory.MemoryStore;
@@ -17,9 +25,9 @@ public class EngineBenchmark {
   private final MemoryStore store = MemoryStore.withBudget(2L << 30);
   private final Engine engine = new Engine(new Config(), store, null);
   private final Policy policy = Policy.of(new Config());
-  private final Fingerprint fingerprint = Fingerprint.of(new Digest());
+  private final Fingerprint fingerprint = Fingerprint.of(new Digest()).implying(spelling());
   private final Result result = new Result(dev.semel.bench.Order.json(), () -> new byte[0]);
-  private final EntryCodec codec = new EntryCodec(List.of());
+  private final EntryCodec codec = new EntryCodec(List.of(), false);
   private final RecordId id = Keys.nobody("semel");
   private final Entry entry =
       new Entry(fingerprint, 0, new Entry.Finished(dev.semel.bench.Order.json(), true));
@@ -40,7 +48,7 @@ public class EngineBenchmark {
 
   @Benchmark
   public Object decode() {
-    return codec.decode(id, encoded);
+    return codec.unpack(id, codec.decode(encoded), fingerprint);
   }
 
   @Benchmark
@@ -53,7 +61,11 @@ public class EngineBenchmark {
     return ((Verdict.Replay) begin(0)).result();
   }
 
-  private Verdict begin(long number) {
+  private static byte[] spelling() {
+  return requireNonNull(JsonDigest.of(dev.semel.bench.Order.json(), UTF_8, FieldRules.NONE, new KeyValues())).text();
+}
+
+private Verdict begin(long number) {
     String key = Long.toString(number);
     return engine.begin(
         new Call(

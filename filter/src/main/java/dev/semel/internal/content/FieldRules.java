@@ -24,6 +24,10 @@ public final class FieldRules {
     return root;
   }
 
+  boolean hasChildren() {
+    return !children.isEmpty();
+  }
+
   FieldRules child(String name) {
     return children.isEmpty() ? NONE : children.getOrDefault(name, NONE);
   }

@@ -7,14 +7,24 @@ final class JsonNumber {
 
   private JsonNumber() {}
 
-  /** A whole number comes out in digits, as a form would send it; {@code 1.50} as {@code 15e-1}. */
+  /** Whether {@link #plain} would leave it as it is. Most numbers are, and need no string. */
+  static boolean isPlain(byte[] text, int offset, int length) {
+    boolean whole = true;
+    for (int i = offset; i < offset + length; i++) {
+      if (text[i] > '9') {
+        return false;
+      }
+      whole &= text[i] != '.';
+    }
+    boolean endsInZero = text[offset + length - 1] == '0';
+    return length <= MOST_ZEROS && (!endsInZero || (whole && text[offset] != '-'));
+  }
+
+  /** The shortest decimal, as a form would send it, unless the point is far from the last digit. */
   static String plain(String number) {
     int mark = Math.max(number.indexOf('e'), number.indexOf('E'));
     int end = mark < 0 ? number.length() : mark;
     int point = number.indexOf('.');
-    if (mark < 0 && point < 0 && number.length() <= MOST_ZEROS) {
-      return number.equals("-0") ? "0" : number;
-    }
     if (number.length() - end - 1 > LONGEST_EXPONENT) {
       return number;
     }
@@ -33,9 +43,18 @@ final class JsonNumber {
     while (digits.charAt(first) == '0') {
       first++;
     }
-    boolean whole = exponent >= 0 && exponent <= MOST_ZEROS;
-    return sign
-        + digits.substring(first, last)
-        + (whole ? "0".repeat((int) exponent) : "e" + exponent);
+    return sign + spell(digits.substring(first, last), exponent);
+  }
+
+  private static String spell(String digits, long exponent) {
+    if (Math.abs(exponent) > MOST_ZEROS) {
+      return digits + "e" + exponent;
+    }
+    if (exponent >= 0) {
+      return digits + "0".repeat((int) exponent);
+    }
+    String padded = "0".repeat((int) Math.max(0, 1 - exponent - digits.length())) + digits;
+    int point = padded.length() + (int) exponent;
+    return padded.substring(0, point) + "." + padded.substring(point);
   }
 }

@@ -42,7 +42,7 @@ final class Claim {
   /** What another owner's record means for this call. */
   Verdict read(StoredRecord found) {
     try {
-      return duplicate(found, parts.codec().decode(call.id(), found.data()));
+      return duplicate(found, parts.codec().decode(found.data()));
     } catch (StoreException e) {
       return unreadable(e);
     }
@@ -81,7 +81,7 @@ final class Claim {
       return new Verdict.Refuse(Decision.KEY_REUSED);
     }
     return switch (found.state()) {
-      case COMPLETED -> finished(entry.finished());
+      case COMPLETED -> finished(parts.codec().unpack(call.id(), entry, call.fingerprint()));
       case RUNNING -> IN_PROGRESS;
       // After an outage this node may hold the owner's next word, and be about to send it.
       case LAPSED -> parts.upkeep().has(found.owner()) ? IN_PROGRESS : lapsed(found, entry);

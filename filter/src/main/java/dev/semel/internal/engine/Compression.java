@@ -13,20 +13,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Raw DEFLATE, behind the length of the original. */
 final class Compression {
-  private static final int SMALLEST_WORTH_TRYING = 256;
 
   /** Making a deflater costs more than using one on a small result, so a few are kept. */
   private final Queue<Deflater> idle = new ArrayBlockingQueue<>(16);
 
-  /** Null if it would not save an eighth. */
-  byte @Nullable [] deflate(byte[] plain) {
-    if (plain.length < SMALLEST_WORTH_TRYING) {
+  private final int smallestWorthTrying;
+
+  Compression(int smallestWorthTrying) {
+    this.smallestWorthTrying = smallestWorthTrying;
+  }
+
+  /** Null if it would not save an eighth. The dictionary may be empty. */
+  byte @Nullable [] deflate(byte[] plain, byte[] dictionary) {
+    if (plain.length < smallestWorthTrying) {
       return null;
     }
     Deflater deflater =
         Objects.requireNonNullElseGet(idle.poll(), () -> new Deflater(Deflater.BEST_SPEED, true));
     try {
       ByteWriter out = new ByteWriter(plain.length - plain.length / 8).number(plain.length);
+      deflater.setDictionary(dictionary);
       deflater.setInput(plain);
       deflater.finish();
       int size = deflater.deflate(out.array(), out.size(), out.array().length - out.size());
@@ -39,11 +45,12 @@ final class Compression {
     }
   }
 
-  byte[] inflate(byte[] deflated) {
+  byte[] inflate(byte[] deflated, byte[] dictionary) {
     var in = new ByteReader(deflated);
     var plain = new byte[Math.toIntExact(in.number())];
     var inflater = new Inflater(true);
     try {
+      inflater.setDictionary(dictionary);
       inflater.setInput(in.rest());
       if (inflater.inflate(plain) != plain.length) {
         throw ByteReader.unreadable("is damaged");

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.Decision;
 import dev.semel.Listener;
+import dev.semel.internal.InHeap;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -75,7 +76,7 @@ public final class Engine implements AutoCloseable {
     parts =
         new Parts(
             calls,
-            new EntryCodec(config.get(Settings.ENCRYPTION_KEYS)),
+            new EntryCodec(config.get(Settings.ENCRYPTION_KEYS), store instanceof InHeap),
             upkeep,
             backlog,
             events,

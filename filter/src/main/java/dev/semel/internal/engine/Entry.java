@@ -24,6 +24,9 @@ record Entry(Fingerprint fingerprint, long nonce, Content content) {
   /** The run's result, or only its summary. */
   record Finished(byte[] bytes, boolean whole) implements Content {}
 
+  /** The same as it is stored. It opens only for a call whose fingerprint matches. */
+  record Packed(int flags, byte[] bytes) implements Content {}
+
   /** What a call claims its record with. */
   static Entry first(Call call, Lease lease) {
     return new Entry(
@@ -43,9 +46,9 @@ record Entry(Fingerprint fingerprint, long nonce, Content content) {
     throw ByteReader.unreadable("is damaged");
   }
 
-  Finished finished() {
-    if (content instanceof Finished finished) {
-      return finished;
+  Packed packed() {
+    if (content instanceof Packed packed) {
+      return packed;
     }
     throw ByteReader.unreadable("is damaged");
   }

@@ -15,7 +15,8 @@ import javax.crypto.SecretKey;
  *
  * <pre>
  * version, flags, fingerprint, nonce, content, CRC-32C of all that
- * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set
+ * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set.
+ * A response mostly repeats its request, which is therefore the dictionary of the deflation.
  * </pre>
  */
 final class EntryCodec {
@@ -24,12 +25,14 @@ final class EntryCodec {
   private static final int WHOLE = 2;
   private static final int DEFLATED = 4;
   private static final int ENCRYPTED = 8;
-  private static final int KNOWN_FLAGS = FINISHED | WHOLE | DEFLATED | ENCRYPTED;
+  private static final int WITH_DICTIONARY = 16;
+  private static final int KNOWN_FLAGS = FINISHED | WHOLE | DEFLATED | ENCRYPTED | WITH_DICTIONARY;
 
-  private final Compression compression = new Compression();
+  private final Compression compression;
   private final Encryption encryption;
 
-  EntryCodec(List<SecretKey> keys) {
+  EntryCodec(List<SecretKey> keys, boolean inHeap) {
+    compression = new Compression(inHeap ? 4096 : 128);
     encryption = new Encryption(keys);
   }
 
@@ -38,10 +41,14 @@ final class EntryCodec {
       return withChecksum(
           head(0, entry, 8).oneOf(unfinished.loss()).number(unfinished.retention().toMillis()));
     }
-    Entry.Finished finished = entry.finished();
-    byte[] deflated = compression.deflate(finished.bytes());
+    var finished = (Entry.Finished) entry.content();
+    byte[] dictionary = entry.fingerprint().implied();
+    byte[] deflated = compression.deflate(finished.bytes(), dictionary);
     byte[] content = deflated == null ? finished.bytes() : deflated;
-    int flags = FINISHED | (finished.whole() ? WHOLE : 0) | (deflated == null ? 0 : DEFLATED);
+    int flags = FINISHED | (finished.whole() ? WHOLE : 0);
+    if (deflated != null) {
+      flags |= DEFLATED | (dictionary.length > 0 ? WITH_DICTIONARY : 0);
+    }
     if (encryption.isOn()) {
       flags |= ENCRYPTED;
       content = encryption.seal(content, binding(id, flags, entry.fingerprint()));
@@ -49,8 +56,11 @@ final class EntryCodec {
     return withChecksum(head(flags, entry, content.length).put(content));
   }
 
-  /** Throws an unreadable {@link StoreException} for what it cannot read whole. */
-  Entry decode(RecordId id, byte[] data) {
+  /**
+   * This and {@link #unpack} throw an unreadable {@link StoreException} for what they cannot read
+   * whole.
+   */
+  Entry decode(byte[] data) {
     int end = data.length - Integer.BYTES;
     var in = new ByteReader(data, end);
     if (in.get() > VERSION) {
@@ -71,14 +81,22 @@ final class EntryCodec {
           nonce,
           new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number())));
     }
-    byte[] content = in.rest();
+    return new Entry(fingerprint, nonce, new Entry.Packed(flags, in.rest()));
+  }
+
+  /** The result in an entry, for a call whose fingerprint matches it. */
+  Entry.Finished unpack(RecordId id, Entry entry, Fingerprint matching) {
+    int flags = entry.packed().flags();
+    byte[] content = entry.packed().bytes();
     if ((flags & ENCRYPTED) != 0) {
-      content = encryption.open(content, binding(id, flags, fingerprint));
+      content = encryption.open(content, binding(id, flags, entry.fingerprint()));
     }
     if ((flags & DEFLATED) != 0) {
-      content = compression.inflate(content);
+      content =
+          compression.inflate(
+              content, (flags & WITH_DICTIONARY) != 0 ? matching.implied() : new byte[0]);
     }
-    return new Entry(fingerprint, nonce, new Entry.Finished(content, (flags & WHOLE) != 0));
+    return new Entry.Finished(content, (flags & WHOLE) != 0);
   }
 
   private static ByteWriter head(int flags, Entry entry, int contentSize) {

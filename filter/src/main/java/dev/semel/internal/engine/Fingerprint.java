@@ -9,12 +9,22 @@ import java.security.MessageDigest;
  * What a request is compared by.
  *
  * @param bytes the version of the derivation and then a digest, or nothing
+ * @param implied text that every call which matches under this key also has, or nothing. It is not
+ *     stored, and serves as the dictionary that the result is compressed with.
  */
-public record Fingerprint(byte[] bytes) {
+public record Fingerprint(byte[] bytes, byte[] implied) {
   /** Matches every request. A hashed key needs no other, being a fingerprint itself. */
   public static final Fingerprint ANY = new Fingerprint(new byte[0]);
 
   private static final int VERSION = 1;
+
+  Fingerprint(byte[] bytes) {
+    this(bytes, new byte[0]);
+  }
+
+  public Fingerprint implying(byte[] text) {
+    return new Fingerprint(bytes, text);
+  }
 
   public static Fingerprint of(Digest digest) {
     return new Fingerprint(new ByteWriter(33).put(VERSION).put(digest.finish()).toByteArray());

@@ -35,7 +35,7 @@ public final class Operator {
     return read(id)
         .map(
             found -> {
-              Entry entry = parts.codec().decode(id, found.data());
+              Entry entry = parts.codec().decode(found.data());
               Optional<String> cause =
                   found.state() == StoredRecord.State.LAPSED
                       ? Optional.of(entry.unfinished().loss().words())
@@ -52,7 +52,7 @@ public final class Operator {
     if (found == null || found.state() != StoredRecord.State.LAPSED || isLiveHere(found)) {
       return false;
     }
-    Entry entry = parts.codec().decode(id, found.data());
+    Entry entry = parts.codec().decode(found.data());
     Lease lease = parts.newLease(id, leaseDuration, entry.unfinished().retention());
     byte[] data = parts.codec().encode(id, entry.with(new Entry.Finished(result, true)));
     try {

@@ -9,9 +9,9 @@ import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
 import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.content.JsonDigest;
+import dev.semel.internal.content.JsonValue;
 import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.engine.Fingerprint;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,10 +40,11 @@ public record ResultCodec<T>(ObjectMapper mapper, JavaType type) {
   Fingerprint fingerprint(Object payload) {
     try {
       byte[] json = mapper.writeValueAsBytes(payload);
-      byte[] value =
-          JsonDigest.of(new ByteArrayInputStream(json), UTF_8, FieldRules.NONE, new KeyValues());
+      JsonValue value = JsonDigest.of(json, UTF_8, FieldRules.NONE, new KeyValues());
       return Fingerprint.of(
-          new Digest().add(value != null ? "value" : "bytes").add(value != null ? value : json));
+          new Digest()
+              .add(value != null ? "value" : "bytes")
+              .add(value != null ? value.digest() : json));
     } catch (IOException e) {
       throw new IllegalArgumentException("The payload cannot be written as JSON", e);
     }

@@ -32,7 +32,7 @@ final class Body implements AutoCloseable {
       count += in.readNBytes(buffer, count, room - count);
     }
     if (count < room) {
-      return new Body(buffer, null, count);
+      return new Body(Arrays.copyOf(buffer, count), null, count);
     }
     if (count > limit) {
       throw BadRequest.tooLarge(limit);
@@ -63,12 +63,14 @@ final class Body implements AutoCloseable {
 
   /** A stream from the start, which does not disturb others. */
   InputStream open() {
-    return spool == null
-        ? new ByteArrayInputStream(bytes, 0, (int) size)
-        : new BufferedInputStream(spool.open());
+    return spool == null ? new ByteArrayInputStream(bytes) : new BufferedInputStream(spool.open());
   }
 
+  /** Nobody may change it, as it may be the body's own. */
   byte[] toByteArray() throws IOException {
+    if (spool == null) {
+      return bytes;
+    }
     var all = new byte[Math.toIntExact(size)];
     new DataInputStream(open()).readFully(all);
     return all;

@@ -82,7 +82,8 @@ final class Calls {
     return new Call(
         caller.recordOf(namespace, key),
         key.text(),
-        hashed ? Fingerprint.ANY : fingerprint(request, route, content, session),
+        (hashed ? Fingerprint.ANY : fingerprint(request, route, content, session))
+            .implying(hashed || route.comparesRequest ? content.spelling() : new byte[0]),
         route.name(),
         route.policy(hashed, Problems.isNavigation(request)),
         hashed,

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What was learnt from a request's body.
  *
+ * @param spelling of a small JSON body, the same for all bodies with this digest; otherwise empty
  * @param body the bytes, or null if the container or an outer filter has them
  * @param partsFailure what the container threw when asked for the parts
  * @param broken whether the container gave up on the upload, which is then lost
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 record Content(
     HeaderValue type,
     byte[] digest,
+    byte[] spelling,
     KeyValues keys,
     @Nullable Body body,
     @Nullable Exception partsFailure,
@@ -27,7 +29,7 @@ record Content(
     implements AutoCloseable {
 
   static Content of(HeaderValue type, byte[] digest, KeyValues keys, @Nullable Body body) {
-    return new Content(type, digest, keys, body, null, false);
+    return new Content(type, digest, new byte[0], keys, body, null, false);
   }
 
   /** Keeps a digest of the value apart from a digest of bytes that happen to spell that value. */

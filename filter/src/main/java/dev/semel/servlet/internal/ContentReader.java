@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.internal.content.Form;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.content.JsonDigest;
+import dev.semel.internal.content.JsonValue;
 import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.engine.RareLog;
 import jakarta.servlet.ServletInputStream;
@@ -43,12 +44,10 @@ final class ContentReader {
     }
     boolean kept = false;
     try {
-      var keys = new KeyValues();
-      byte[] value =
-          type.isJson() || type.isForm() ? digestWithinBudget(body, type, route, keys) : null;
       Content content =
-          Content.of(
-              type, value != null ? Content.byValue(value) : Content.byBytes(body), keys, body);
+          type.isJson() || type.isForm()
+              ? digestWithinBudget(body, type, route)
+              : digest(body, type, route);
       kept = true;
       return content;
     } finally {
@@ -85,31 +84,36 @@ final class ContentReader {
     return declared > 0 || chunksWereRead || typeOf(request).isForm() ? null : body;
   }
 
-  private byte @Nullable [] digestWithinBudget(
-      Body body, HeaderValue type, Route route, KeyValues keys) throws IOException {
+  private Content digestWithinBudget(Body body, HeaderValue type, Route route) throws IOException {
     if (body.size() <= Body.LARGEST_IN_HEAP) {
-      return digest(body, type, route, keys);
+      return digest(body, type, route);
     }
     int costKb = (int) Math.min(body.size() * HEAP_PER_BYTE / 1024, budgetKb);
     budget.acquireUninterruptibly(costKb);
     try {
-      return digest(body, type, route, keys);
+      return digest(body, type, route);
     } finally {
       budget.release(costKb);
     }
   }
 
-  private static byte @Nullable [] digest(Body body, HeaderValue type, Route route, KeyValues keys)
-      throws IOException {
+  private static Content digest(Body body, HeaderValue type, Route route) throws IOException {
+    var keys = new KeyValues();
     Charset charset = type.charset();
-    if (charset == null) {
-      return null;
+    if (charset != null && type.isJson()) {
+      JsonValue json = JsonDigest.of(body.toByteArray(), charset, route.fields, keys);
+      if (json != null) {
+        return new Content(
+            type, Content.byValue(json.digest()), json.text(), keys, body, null, false);
+      }
+    } else if (charset != null && type.isForm()) {
+      Form form = Form.parse(body.toByteArray());
+      byte[] value = form == null ? null : form.digest(charset, route.fields, keys);
+      if (value != null) {
+        return Content.of(type, Content.byValue(value), keys, body);
+      }
     }
-    if (type.isJson()) {
-      return JsonDigest.of(body.open(), charset, route.fields, keys);
-    }
-    Form form = Form.parse(body.toByteArray());
-    return form == null ? null : form.digest(charset, route.fields, keys);
+    return Content.of(type, Content.byBytes(body), keys, body);
   }
 
   /** An outer filter has had the form parsed. Its fields are the parameters, less the query's. */

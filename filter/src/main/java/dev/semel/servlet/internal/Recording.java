@@ -107,7 +107,7 @@ final class Recording {
       send();
       wire.write(bytes, offset, now);
       sent = 0;
-      buffer.truncate(0);
+      buffer.resize(0);
       buffer.put(bytes, offset + now, length - now);
     } else {
       buffer.put(bytes, offset, length);
@@ -159,7 +159,7 @@ final class Recording {
           declaredLength = length;
           if (length >= 0 && size > length && !overflowed && sent == 0) {
             size = length;
-            buffer.truncate((int) length);
+            buffer.resize((int) length);
           }
           if (length > 0 && size >= length) {
             lengthSetter = setter;
@@ -175,7 +175,7 @@ final class Recording {
         () -> {
           size = 0;
           sent = 0;
-          buffer.truncate(0);
+          buffer.resize(0);
           // What could not be held is lost for good.
           overflowed &= owner.holdsEverything();
           streamed &= owner.holdsEverything();

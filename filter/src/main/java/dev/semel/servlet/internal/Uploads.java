@@ -85,6 +85,7 @@ final class Uploads {
               : new Content(
                   type,
                   value != null ? Content.byValue(value) : Content.byBytes(body),
+                  new byte[0],
                   keys,
                   body,
                   failure,
@@ -99,6 +100,7 @@ final class Uploads {
   }
 
   private static Content broken(HeaderValue type, @Nullable Body rest, Exception failure) {
-    return new Content(type, Content.unlikeAnyOther(), new KeyValues(), rest, failure, true);
+    return new Content(
+        type, Content.unlikeAnyOther(), new byte[0], new KeyValues(), rest, failure, true);
   }
 }

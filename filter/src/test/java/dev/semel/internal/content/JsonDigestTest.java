@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.internal.Digest;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -207,11 +204,8 @@ class JsonDigestTest {
   }
 
   private static String digest(byte[] json, FieldRules rules, KeyValues keys) {
-    try {
-      byte[] digest = JsonDigest.of(new ByteArrayInputStream(json), UTF_8, rules, keys);
-      return digest == null ? null : Digest.base64(digest);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    JsonValue value = JsonDigest.of(json, UTF_8, rules, keys);
+    byte[] digest = value == null ? null : value.digest();
+    return digest == null ? null : Digest.base64(digest);
   }
 }

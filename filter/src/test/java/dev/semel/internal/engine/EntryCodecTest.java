@@ -29,8 +29,9 @@ class EntryCodecTest {
     for (EntryCodec codec : List.of(codec(), codec(OLD))) {
       for (int i = 0; i < 100; i++) {
         Entry entry = entry();
-        assertThat(codec.decode(ID, codec.encode(ID, entry)))
+        assertThat(read(codec, ID, codec.encode(ID, entry), entry.fingerprint()))
             .usingRecursiveComparison()
+            .ignoringFields("fingerprint.implied")
             .isEqualTo(entry);
       }
     }
@@ -44,7 +45,7 @@ class EntryCodecTest {
       int at = random.nextInt(data.length);
       data[at] = (byte) (data[at] + 1 + random.nextInt(255));
       byte[] damaged = random.nextBoolean() ? data : Arrays.copyOf(data, at);
-      assertThatThrownBy(() -> codec.decode(ID, damaged))
+      assertThatThrownBy(() -> codec.decode(damaged))
           .hasFieldOrPropertyWithValue("kind", StoreException.Kind.UNREADABLE);
     }
   }
@@ -57,11 +58,12 @@ class EntryCodecTest {
 
     assertThat(new String(underOld, ISO_8859_1)).doesNotContain("4242");
     for (byte[] data : List.of(underOld, underNew, codec().encode(ID, entry))) {
-      assertThat(codec(NEW, OLD).decode(ID, data).finished().bytes())
+      assertThat(
+              ((Entry.Finished) read(codec(NEW, OLD), ID, data, Fingerprint.ANY).content()).bytes())
           .asString(UTF_8)
           .isEqualTo("card 4242");
     }
-    assertThatThrownBy(() -> codec(OLD).decode(ID, underNew))
+    assertThatThrownBy(() -> read(codec(OLD), ID, underNew, Fingerprint.ANY))
         .hasMessageContaining("not in encryption-keys");
   }
 
@@ -69,7 +71,8 @@ class EntryCodecTest {
   void ciphertextOpensOnlyInItsOwnRecord() {
     byte[] data = codec(OLD).encode(ID, finished("secret"));
 
-    assertThatThrownBy(() -> codec(OLD).decode(Keys.id("test", List.of(), List.of("b")), data))
+    assertThatThrownBy(
+            () -> read(codec(OLD), Keys.id("test", List.of(), List.of("b")), data, Fingerprint.ANY))
         .hasMessageContaining("copied");
   }
 
@@ -78,8 +81,27 @@ class EntryCodecTest {
     assertThat(codec().encode(ID, finished("item,".repeat(1000)))).hasSizeLessThan(200);
   }
 
+  @Test
+  void whatTheResponseRepeatsOfItsRequestTakesNoRoom() {
+    var request = new byte[1000];
+    random.nextBytes(request);
+    var entry = new Entry(Fingerprint.ANY.implying(request), 0, new Entry.Finished(request, true));
+    byte[] data = codec().encode(ID, entry);
+
+    assertThat(data).hasSizeLessThan(50);
+    assertThatThrownBy(() -> read(codec(), ID, data, Fingerprint.ANY))
+        .hasMessageContaining("damaged");
+  }
+
+  private static Entry read(EntryCodec codec, RecordId id, byte[] data, Fingerprint fingerprint) {
+    Entry entry = codec.decode(data);
+    return entry.content() instanceof Entry.Packed
+        ? entry.with(codec.unpack(id, entry, fingerprint))
+        : entry;
+  }
+
   private static EntryCodec codec(SecretKey... keys) {
-    return new EntryCodec(List.of(keys));
+    return new EntryCodec(List.of(keys), false);
   }
 
   private static Entry finished(String result) {
@@ -97,7 +119,8 @@ class EntryCodecTest {
                 Duration.ofMillis(random.nextLong(1L << 40)))
             : new Entry.Finished(bytes, random.nextBoolean());
     return new Entry(
-        random.nextBoolean() ? Fingerprint.ANY : Fingerprint.of(new Digest().add(bytes)),
+        (random.nextBoolean() ? Fingerprint.ANY : Fingerprint.of(new Digest().add(bytes)))
+            .implying(Arrays.copyOf(bytes, random.nextInt(3) * 300)),
         random.nextLong(),
         content);
   }
