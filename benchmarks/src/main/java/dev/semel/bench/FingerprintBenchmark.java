@@ -1,15 +1,12 @@
 package dev.semel.bench;
 
-import dev.semel.internal.content.JsonValue;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.content.JsonDigest;
+import dev.semel.internal.content.JsonValue;
 import dev.semel.internal.content.KeyValues;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -57,8 +54,7 @@ public class FingerprintBenchmark {
 
   @Benchmark
   public JsonValue digest() {
-    return requireNonNull(
-        JsonDigest.of(json, UTF_8, FieldRules.NONE, new KeyValues()));
+    return requireNonNull(JsonDigest.of(json, UTF_8, FieldRules.NONE, new KeyValues()));
   }
 
   private static String joined(int size, String start, IntFunction<String> item, String end) {

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -46,7 +45,6 @@ public final class Load {
       System.out.println(report.table());
       if (System.getProperty("only") == null) {
         Files.writeString(Path.of("benchmarks/target/throughput.svg"), report.chart());
-        watchHeap(testbed);
       }
     }
   }
@@ -58,23 +56,6 @@ public final class Load {
           cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList()) {
         var unused = testbed.measure(cell, 2);
       }
-    }
-  }
-
-  private static void watchHeap(Testbed testbed) {
-    var cell = new Cell("redis", Cell.Kind.FIRST, 32);
-    var unused = testbed.measure(cell, 2);
-    long first = testbed.number("/runs");
-    for (long done = 0; ; done = testbed.number("/runs") - first) {
-      System.out.printf(
-          Locale.ROOT,
-          "Live heap after %,d more first runs on Redis: %.1f MB%n",
-          done,
-          testbed.number("/heap") / 1e6);
-      if (done >= 1_000_000) {
-        return;
-      }
-      unused = testbed.measure(cell, 20);
     }
   }
 }

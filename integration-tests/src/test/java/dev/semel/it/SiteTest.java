@@ -57,10 +57,10 @@ abstract class SiteTest {
   static String essence(Answer answer) {
     Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     headers.putAll(answer.headers());
-if (headers.containsKey("set-cookie")) {
-  // Jetty adds this to every response that sets a cookie.
-  headers.remove("expires");
-}
+    if (headers.containsKey("set-cookie")) {
+      // Jetty adds this to every response that sets a cookie.
+      headers.remove("expires");
+    }
     List.of(
             "date",
             "content-length",

@@ -30,21 +30,16 @@ class TransactionalFaultsTest extends SiteTest {
   }
 
   @Test
-  void lostReplyToTheCommitIsFoundCommitted() {
+  void connectionLostAroundTheCommitGets503AndTheRetryFindsTheTruth() {
     Site site = site(database.through(relay.port()).url());
-    relay.loseReplyTo("on conflict");
+    site.handler = Ledger.writesAnd((request, response) -> relay.dropConnections());
     Http undone = site.post();
-    assertThat(outcomes(undone, undone, undone))
-        .containsExactly("503 store-unavailable", "201", "201 replay");
+    assertThat(undone.send().outcome()).isEqualTo("503 store-unavailable");
+    site.handler = Ledger.WRITES;
+    assertThat(undone.settle().outcome()).isEqualTo("201");
 
-    site.handler =
-        Ledger.writesAnd(
-            (request, response) -> {
-              Ledger.execute(request, "create temp table t (n int) on commit drop");
-              relay.loseReplyTo("COMMIT");
-            });
     Site fresh = site(database.through(relay.port()).url());
-    fresh.handler = site.handler;
+    fresh.handler = Ledger.writesAnd((request, response) -> relay.loseReplyTo("commit"));
     Http done = fresh.post();
 
     assertThat(outcomes(done, done)).containsExactly("503 store-unavailable", "201 replay");
@@ -136,7 +131,15 @@ class TransactionalFaultsTest extends SiteTest {
     List<Site> sites = List.of(site(database.url()), site(database.url()));
 
     // A serializable insert may fail in the handler, which is a 500 that frees the key.
-List<String> ids = Wait.forAll(600, 12, i -> until(sites.get(i % 2).post().key("key-" + i / 6)::send, answer -> answer.status() == 201).text());
+    List<String> ids =
+        Wait.forAll(
+            600,
+            12,
+            i ->
+                until(
+                        sites.get(i % 2).post().key("key-" + i / 6)::send,
+                        answer -> answer.status() == 201)
+                    .text());
 
     assertThat(Set.copyOf(ids))
         .hasSize(100)

@@ -1,7 +1,5 @@
 package dev.semel.memory;
 
-import dev.semel.internal.InHeap;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -9,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
+import dev.semel.internal.InHeap;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;

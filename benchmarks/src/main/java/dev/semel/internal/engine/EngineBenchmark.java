@@ -1,14 +1,12 @@
 package dev.semel.internal.engine;
 
-import dev.semel.rig.Io;
-import java.io.ByteArrayInputStream;
-import dev.semel.internal.content.KeyValues;
-import dev.semel.internal.content.FieldRules;
-import dev.semel.internal.content.JsonDigest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.Digest;
+import dev.semel.internal.content.FieldRules;
+import dev.semel.internal.content.JsonDigest;
+import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.settings.Config;
 import dev.semel.memory.MemoryStore;
 import dev.semel.store.RecordId;
@@ -62,10 +60,12 @@ public class EngineBenchmark {
   }
 
   private static byte[] spelling() {
-  return requireNonNull(JsonDigest.of(dev.semel.bench.Order.json(), UTF_8, FieldRules.NONE, new KeyValues())).text();
-}
+    return requireNonNull(
+            JsonDigest.of(dev.semel.bench.Order.json(), UTF_8, FieldRules.NONE, new KeyValues()))
+        .text();
+  }
 
-private Verdict begin(long number) {
+  private Verdict begin(long number) {
     String key = Long.toString(number);
     return engine.begin(
         new Call(

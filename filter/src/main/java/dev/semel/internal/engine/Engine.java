@@ -13,7 +13,6 @@ import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -80,7 +79,7 @@ public final class Engine implements AutoCloseable {
             upkeep,
             backlog,
             events,
-            new SecureRandom());
+            new Owners());
     operator = new Operator(parts, namespace, config.get(Settings.LEASE));
     TransactionalStore transactional = TransactionalStore.of(store);
     transactionalClaims =
@@ -208,7 +207,7 @@ public final class Engine implements AutoCloseable {
                   + " unguarded, as store-down is 'pass': "
                   + e.getMessage());
       return new Verdict.Unguarded(
-          new CurrentAttempt(call, call.hashed() ? parts.owners().nextLong() : 0, false, null));
+          new CurrentAttempt(call, call.hashed() ? parts.owners().next() : 0, false, null));
     }
     boolean waits = verdict.decision() == Decision.IN_PROGRESS && !call.policy().maxWait().isZero();
     return waits && waiters.tryAcquire() ? awaitOwner(call, inquiry, verdict) : verdict;

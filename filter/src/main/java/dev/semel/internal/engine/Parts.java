@@ -2,7 +2,6 @@ package dev.semel.internal.engine;
 
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +13,10 @@ record Parts(
     Upkeep upkeep,
     Backlog backlog,
     Events events,
-    SecureRandom owners) {
+    Owners owners) {
 
   Lease newLease(RecordId id, Duration duration, Duration retention) {
-    return new Lease(id, owners.nextLong(), duration, retention);
+    return new Lease(id, owners.next(), duration, retention);
   }
 
   Backlog.Ending abandonment(Lease lease, Entry entry) {

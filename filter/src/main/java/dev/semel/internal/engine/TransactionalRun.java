@@ -27,7 +27,7 @@ final class TransactionalRun implements Run {
   private final Runnable onEnd;
   private final LentConnection lent;
   private final CurrentAttempt attempt;
-  private boolean written;
+  private boolean commitMayBeSent;
   private boolean ended;
 
   TransactionalRun(
@@ -106,7 +106,7 @@ final class TransactionalRun implements Run {
 
   private CommitException failure(Exception cause) {
     // Once the commit may have been sent, only the server's own word shows that it failed.
-    if (SqlStates.isDisconnect(cause) || (written && SqlStates.of(cause).isEmpty())) {
+    if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
       var unused = parts.store().failed("complete", cause);
       return new CommitException(
           CommitException.Kind.UNSURE,
@@ -149,11 +149,21 @@ final class TransactionalRun implements Run {
 
     @Override
     public void run() throws SQLException {
+      write(false);
+    }
+
+    @Override
+    public void runLast() throws SQLException {
+      write(true);
+    }
+
+    private void write(boolean andCommit) throws SQLException {
       lent.requireCommittable();
       attempt.participants().forEach(Participant::beforeCommit);
       timeout = new NetworkTimeout(transaction.connection(), call.policy().lease());
-      completion.write(data);
-      written = true;
+      commitMayBeSent = andCommit;
+      completion.write(data, andCommit);
+      commitMayBeSent = true;
     }
 
     @Override

@@ -34,7 +34,7 @@ final class JdbcTransaction implements Transaction {
   public void commit(LastWrite write) throws SQLException {
     boolean committed = false;
     try {
-      write.run();
+      write.runLast();
       connection.commit();
       committed = true;
     } finally {

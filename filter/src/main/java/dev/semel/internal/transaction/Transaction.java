@@ -24,6 +24,11 @@ public interface Transaction {
   interface LastWrite {
     void run() throws SQLException;
 
+    /** The same when nothing else will happen before the commit, so that this may send it along. */
+    default void runLast() throws SQLException {
+      run();
+    }
+
     /** Called after the commit or rollback, while the connection is still this transaction's. */
     default void cleanUp() {}
   }

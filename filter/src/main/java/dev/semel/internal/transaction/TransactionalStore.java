@@ -30,7 +30,8 @@ public interface TransactionalStore {
 
   /** Writes the completed record, and throws unless the transaction that won can still commit. */
   interface Completion {
-    void write(byte[] data) throws SQLException;
+    /** With {@code andCommit}, the commit travels in the same round trip. */
+    void write(byte[] data, boolean andCommit) throws SQLException;
   }
 
   /** The transactional side of a store, which the store's own API does not show. */

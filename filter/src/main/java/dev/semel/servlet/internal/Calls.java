@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.Digest;
+import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.content.Form;
 import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.engine.Call;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Says whose key a request carries and what it is compared by. Stored records depend on both. */
 final class Calls {
+  private static final byte[] NO_QUERY = query(new byte[0], FieldRules.NONE);
+
   private final String namespace;
   private final @Nullable CallerResolver resolver;
 
@@ -111,9 +114,12 @@ final class Calls {
   }
 
   private static byte[] query(@Nullable String query, Route route) {
-    byte[] text = requireNonNullElse(query, "").getBytes(UTF_8);
+    return query == null ? NO_QUERY : query(query.getBytes(UTF_8), route.fields);
+  }
+
+  private static byte[] query(byte[] text, FieldRules fields) {
     Form form = Form.parse(text);
-    byte[] digest = form == null ? null : form.digest(UTF_8, route.fields, new KeyValues());
+    byte[] digest = form == null ? null : form.digest(UTF_8, fields, new KeyValues());
     return digest != null ? Content.byValue(digest) : new Digest().add(text).finish();
   }
 

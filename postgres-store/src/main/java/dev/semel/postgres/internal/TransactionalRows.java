@@ -28,9 +28,18 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
         set_config('tcp_user_timeout', ?, true) is null\
       """;
 
-  /** {@code now()} names the transaction, and so shows whether the handler has ended it. */
+  /**
+   * {@code now()} names the transaction, and so shows whether the handler has ended it. To write no
+   * row must be an error, or the commit would follow.
+   */
   private static final String WRITE =
-      Rows.INSERT + "now() = ?" + Rows.OR_REPLACE_EXPIRED + " returning 1";
+      "with written as ("
+          + Rows.INSERT
+          + "now() = ?"
+          + Rows.OR_REPLACE_EXPIRED
+          + " returning 1) select 1 / count(*) from written";
+
+  private static final String DIVISION_BY_ZERO = "22012";
 
   private record Lock(
       boolean taken, OffsetDateTime began, boolean hasOneSnapshot, Optional<StoredRecord> found) {}
@@ -64,7 +73,9 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
     if (!lock.taken() || (lock.hasOneSnapshot() && hasUnseenRecord(connection, lease))) {
       return new Busy();
     }
-    return new Won(data -> write(connection, lease, data, lock.began()));
+    return new Won(
+        (data, andCommit) ->
+            write(connection, Rows.values("completed", lease, data, lock.began()), andCommit));
   }
 
   /** A snapshot from before the lock misses a run that committed in between. An insert does not. */
@@ -84,12 +95,16 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
     }
   }
 
-  private static void write(Connection connection, Lease lease, byte[] data, OffsetDateTime began)
+  private static void write(Connection connection, Object[] values, boolean andCommit)
       throws SQLException {
-    if (!new Sql()
-        .add(WRITE, Rows.values("completed", lease, data, began))
-        .run(connection, results -> results.next().next())) {
-      throw new SQLException("The handler has ended the transaction that held its key");
+    Sql sql = new Sql().add(WRITE, values);
+    try {
+      var unused = (andCommit ? sql.add("commit") : sql).run(connection, results -> true);
+    } catch (SQLException e) {
+      throw DIVISION_BY_ZERO.equals(e.getSQLState())
+          ? new SQLException(
+              "The handler has ended the transaction that held its key", DIVISION_BY_ZERO, e)
+          : e;
     }
   }
 }
