@@ -9,6 +9,7 @@
 
   <name>Semel</name>
   <description>Makes writes over HTTP safe to repeat.</description>
+  <url>https://semel.dev</url>
 
   <licenses>
     <license>
@@ -17,7 +18,19 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The Semel project</name>
+    </developer>
+  </developers>
+
+  <scm>
+    <connection>scm:git:https://semel.dev/semel.git</connection>
+    <url>https://semel.dev/semel</url>
+  </scm>
+
   <modules>
+    <module>bom</module>
     <module>filter</module>
     <module>testkit</module>
     <module>test-rig</module>
@@ -25,11 +38,11 @@
     <module>redis-store</module>
     <module>postgres-store</module>
     <module>concurrency</module>
-    <module>spring-boot-starter</module>
-    <module>samples/demo-server</module>
     <module>integration-tests</module>
-    <module>samples/war</module>
+    <module>spring-boot-starter</module>
     <module>boot4-tests</module>
+    <module>samples/demo-server</module>
+    <module>samples/war</module>
     <module>samples/spring-shop</module>
     <module>benchmarks</module>
   </modules>
@@ -38,6 +51,15 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <project.build.outputTimestamp>2026-12-26T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- A library module sets its name. Samples, tests and benchmarks set unpublished. -->
+    <module.name>dev.semel.unpublished</module.name>
+    <unpublished>false</unpublished>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
+    <maven.source.skip>${unpublished}</maven.source.skip>
 
     <boot.version>3.5.16</boot.version>
     <boot4.version>4.2.0</boot4.version>
@@ -174,6 +196,14 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
@@ -195,6 +225,14 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.0</version>
+          <configuration>
+            <skipIfEmpty>true</skipIfEmpty>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -233,7 +271,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter, the linter and the null checker. On unless -Dquick is given. -->
+    <!-- The formatter, the linter, the null checker, and the Javadoc and sources jars. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -251,6 +289,37 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <doclint>all,-missing</doclint>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <legacyMode>true</legacyMode>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
                 </goals>
               </execution>
             </executions>

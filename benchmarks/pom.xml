@@ -12,6 +12,10 @@
   <name>Semel benchmarks</name>
   <description>Measures the filter beside its floor, under wrk and JMH.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -72,7 +76,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.11.0</version>
         <executions>
           <execution>
             <phase>package</phase>

@@ -13,6 +13,7 @@
   <description>Runs the starter's tests against Spring Boot 4.</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <boot.version>${boot4.version}</boot.version>
     <junit.version>6.0.3</junit.version>
     <tomcat.version>${tomcat11.version}</tomcat.version>
@@ -49,6 +50,11 @@
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-redis-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -100,6 +106,12 @@
       <groupId>org.springdoc</groupId>
       <artifactId>springdoc-openapi-starter-webmvc-api</artifactId>
       <version>3.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>${redisson.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -12,6 +12,10 @@
   <name>Semel concurrency</name>
   <description>Cures for the lost update: If-Match, row versions, retries, edit locks and named locks.</description>
 
+  <properties>
+    <module.name>dev.semel.concurrency</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

@@ -11,6 +11,10 @@
   <name>Semel filter</name>
   <description>The engine, the store interface and the servlet filter.</description>
 
+  <properties>
+    <module.name>dev.semel</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -11,6 +11,10 @@
   <name>Semel integration tests</name>
   <description>One HTTP suite over containers and stores, faults, and real clients. Not published.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.servlet</groupId>
@@ -20,6 +24,11 @@
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-memory-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-concurrency</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -124,6 +133,7 @@
               <classpathDependencyExcludes>
                 <exclude>jakarta.servlet:jakarta.servlet-api</exclude>
                 <exclude>org.apache.tomcat.embed:tomcat-embed-core</exclude>
+                <exclude>org.apache.tomcat:tomcat-annotations-api</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
                 <dependency>
@@ -135,18 +145,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-install-plugin</artifactId>
-        <configuration>
-          <skip>true</skip>
-        </configuration>
       </plugin>
     </plugins>
   </build>

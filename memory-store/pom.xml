@@ -11,6 +11,10 @@
   <name>Semel memory store</name>
   <description>Keeps records in one JVM.</description>
 
+  <properties>
+    <module.name>dev.semel.memory</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

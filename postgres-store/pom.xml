@@ -12,6 +12,10 @@
   <name>Semel PostgreSQL store</name>
   <description>Keeps records in PostgreSQL, and can commit them with the application's own writes.</description>
 
+  <properties>
+    <module.name>dev.semel.postgres</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>
@@ -21,6 +25,13 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>${postgresql.version}</version>
+    </dependency>
+    <!-- The driver's classes carry these annotations, and the compiler warns without them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.49.5</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

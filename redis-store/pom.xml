@@ -11,6 +11,10 @@
   <name>Semel Redis store</name>
   <description>Keeps records in Redis or Valkey: standalone, Sentinel or Cluster.</description>
 
+  <properties>
+    <module.name>dev.semel.redis</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

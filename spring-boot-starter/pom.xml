@@ -12,6 +12,10 @@
   <name>Semel Spring Boot starter</name>
   <description>Auto-configuration and annotations for Spring Boot 3.5 and 4.</description>
 
+  <properties>
+    <module.name>dev.semel.spring</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -124,6 +128,11 @@
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
       <version>${redisson.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

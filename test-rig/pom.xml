@@ -11,6 +11,10 @@
   <name>Semel test rig</name>
   <description>Starts the real servers, relays and browsers that the tests run against. Not published.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -11,6 +11,10 @@
   <name>Semel testkit</name>
   <description>The contract that every store passes.</description>
 
+  <properties>
+    <module.name>dev.semel.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

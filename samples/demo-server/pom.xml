@@ -12,6 +12,10 @@
   <name>Semel demo server</name>
   <description>One runnable jar that shows the filter at work.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

@@ -13,6 +13,10 @@
   <name>Semel Spring shop</name>
   <description>A small shop on Spring Boot, with orders, stock, tasks and a queue consumer.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -87,6 +91,11 @@
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -13,6 +13,10 @@
   <name>Semel WAR sample</name>
   <description>A plain web.xml application with a checkout form and signed webhooks.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

@@ -2,7 +2,7 @@ package dev.semel.bench;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.memory.MemoryStore;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.store.Store;
 import jakarta.servlet.Filter;
@@ -114,7 +114,7 @@ public class Application {
       guards.put(
           "redis" + link, IdempotencyFilter.builder().store("redis://127.0.0.1:" + port).build());
     }
-    Store postgres = PostgresStores.using(pool);
+    Store postgres = PostgresStore.using(pool);
     guards.put("memory", IdempotencyFilter.builder().store(memory).build());
     guards.put(
         "excluded", IdempotencyFilter.builder().store(memory).excludePaths("/excluded/**").build());

@@ -24,14 +24,17 @@ record Cell(String way, Kind kind, int connections) {
           "floor",
           "redis",
           "by-hand",
-          "unguarded",
+          "postgres",
           "memory",
-          "postgres");
+          "unguarded");
+      if (connections == 32) {
+        add(cells, Kind.FIRST, 32, "excluded");
+      }
       add(cells, Kind.REPLAY, connections, "floor", "redis", "by-hand", "memory", "postgres");
     }
     add(cells, Kind.FIRST, 32, "floor-delayed", "redis-delayed", "by-hand-delayed");
     add(cells, Kind.REPLAY, 32, "floor-delayed", "redis-delayed", "by-hand-delayed");
-    add(cells, Kind.FIRST, 32, "insert", "transactional", "autocommit", "excluded");
+    add(cells, Kind.FIRST, 32, "insert", "transactional", "autocommit");
     add(cells, Kind.REPLAY, 32, "transactional");
     add(cells, Kind.GET, 32, "unguarded", "redis");
     return cells;

@@ -2,7 +2,7 @@ package dev.semel.bench;
 
 import dev.semel.internal.engine.Keys;
 import dev.semel.memory.MemoryStore;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;
@@ -34,7 +34,7 @@ public final class Growth {
     }
     try (var server = new PostgresServer("fsync=on", "max_wal_size=4GB")) {
       Database database = server.newDatabase();
-      try (Store postgres = PostgresStores.open(database.url())) {
+      try (Store postgres = PostgresStore.open(database.url())) {
         postgres.find(Keys.nobody("semel")).join();
         compare(
             "PostgreSQL",

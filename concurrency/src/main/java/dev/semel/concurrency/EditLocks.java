@@ -52,8 +52,9 @@ public final class EditLocks {
 
   /** Locks a resource, such as {@code product:1}. Read it only afterwards. */
   public EditLock acquire(String resource) {
-// Those who wait for their turn are refused here, and so stay out of the way of the holder's write.
-records.requireFree(resource);
+    // Those who wait for their turn are refused here, and so stay out of the way of the holder's
+    // write.
+    records.requireFree(resource);
     Instant expiresAt = Instant.now().plus(lease);
     return new EditLock(
         locks.resource(resource).call(() -> records.grant(resource, expiresAt)), expiresAt);

@@ -61,7 +61,9 @@ public interface Locks extends AutoCloseable {
       return this;
     }
 
-    /** Makes the locks. */
+    /**
+     * Makes the locks. It waits up to 8 seconds for a store, but one that is down does not stop it.
+     */
     public Locks build() {
       return new LockTable(provider.apply(namespace), namespace, wait, lease);
     }

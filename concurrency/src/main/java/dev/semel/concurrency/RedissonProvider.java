@@ -37,7 +37,7 @@ record RedissonProvider(List<RedissonClient> clients) implements LockProvider {
     } catch (ExecutionException e) {
       throw new StoreException(StoreException.Kind.UNSURE, "Redisson failed: " + e.getCause(), e);
     } catch (InterruptedException e) {
-      var unused = taken.thenRun(hold::release);
+      var unused = taken.thenCompose(late -> hold.release());
       throw e;
     }
   }

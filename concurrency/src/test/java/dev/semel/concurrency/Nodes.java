@@ -2,9 +2,8 @@ package dev.semel.concurrency;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.semel.internal.engine.Keys;
 import dev.semel.memory.MemoryStore;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Store;
@@ -30,11 +29,11 @@ final class Nodes implements AutoCloseable {
       stores.add(
           switch (kind) {
             case "redis" -> RedisStore.open(servers.get(0).url());
-            case "postgres" -> PostgresStores.using(pool);
+            case "postgres" -> PostgresStore.using(pool);
             default -> memory;
           });
       Store store = stores.get(stores.size() - 1);
-      store.find(Keys.nobody("semel")).join();
+
       Locks.Builder builder =
           switch (kind) {
             case "redisson" -> Locks.on(RedissonLocks.on(client(servers.get(0))));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Attempt;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Child;
 import dev.semel.rig.Database;
@@ -124,7 +124,7 @@ class KillTest {
           };
       IdempotencyFilter guard =
           Site.settings("lease=2s", "store-timeout=10s")
-              .store(PostgresStores.using(pool))
+              .store(PostgresStore.using(pool))
               .transactional(transactional)
               .build();
       var unused = new Site(Container.JETTY, guard, Integer.parseInt(arguments[0]), writes);

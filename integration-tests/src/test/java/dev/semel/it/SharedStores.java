@@ -1,7 +1,7 @@
 package dev.semel.it;
 
 import dev.semel.memory.MemoryStore;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
@@ -25,7 +25,7 @@ final class SharedStores {
 
   static synchronized Store postgres() {
     if (postgres == null) {
-      postgres = PostgresStores.open(PostgresServer.shared().newDatabase().url());
+      postgres = PostgresStore.open(PostgresServer.shared().newDatabase().url());
     }
     return postgres;
   }

@@ -20,7 +20,7 @@ class PostgresStoreContractTest {
   @Nested
   class FromUrl extends StoreContract {
     @AutoClose
-    static final Store store = PostgresStores.open(PostgresServer.shared().newDatabase().url());
+    static final Store store = PostgresStore.open(PostgresServer.shared().newDatabase().url());
 
     @Override
     protected Store store() {
@@ -44,7 +44,7 @@ class PostgresStoreContractTest {
       pool.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
       first = pool.getConnection();
       second = pool.getConnection();
-      store = PostgresStores.using(pool);
+      store = PostgresStore.using(pool);
     }
 
     @Override
@@ -61,7 +61,7 @@ class PostgresStoreContractTest {
 
     @AutoClose
     static final Store store =
-        PostgresStores.using(
+        PostgresStore.using(
             (DataSource)
                 Proxy.newProxyInstance(
                     OnAnotherPool.class.getClassLoader(),

@@ -35,7 +35,7 @@ class SetUpTest {
         8,
         node -> {
           Io.get(start::await);
-          try (Store store = PostgresStores.open(database.url())) {
+          try (Store store = PostgresStore.open(database.url())) {
             return store.find(Keys.nobody("semel")).join();
           }
         });
@@ -93,7 +93,7 @@ class SetUpTest {
       pool.setJdbcUrl(database.url().replace("user=postgres&", ""));
       pool.setUsername(user);
       pool.setPassword("old");
-      try (Store store = PostgresStores.using(pool)) {
+      try (Store store = PostgresStore.using(pool)) {
         store.find(Keys.nobody("semel")).join();
 
         database.execute("alter user " + user + " password 'new'");
@@ -146,8 +146,8 @@ class SetUpTest {
         "insert into semel_record select 'old', n::text, 'completed', n, now(), now(), '' from"
             + " generate_series(1, 5000) n");
 
-    try (Store one = PostgresStores.open(database.url());
-        Store other = PostgresStores.open(database.url())) {
+    try (Store one = PostgresStore.open(database.url());
+        Store other = PostgresStore.open(database.url())) {
       until(() -> database.count("semel_record where namespace = 'old'") == 0);
     }
 

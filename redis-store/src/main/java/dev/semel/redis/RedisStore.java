@@ -47,13 +47,11 @@ public final class RedisStore implements Store {
         OwnClient.open(new RedisUrl(parsed.uris(), parsed.cluster(), parsed.name(), tls)));
   }
 
-  /** A store on the application's client, which was made with a URI. The client stays open. */
-  public static RedisStore using(RedisClient client) {
-    return using(() -> client);
-  }
-
-  /** A store on the application's cluster client, which stays open. */
-  public static RedisStore using(RedisClusterClient client) {
+  /**
+   * A store on the application's {@link RedisClient}, which was made with a URI, or its {@link
+   * RedisClusterClient}. The client stays open.
+   */
+  public static RedisStore using(AbstractRedisClient client) {
     return using(() -> client);
   }
 

@@ -46,10 +46,10 @@ public record EditRecords(Store store, String namespace, Duration duration) {
   }
 
   public void requireFree(String resource) {
-  var unused = heldBy(resource, null);
-}
+    var unused = heldBy(resource, null);
+  }
 
-public String renew(String resource, String token) {
+  public String renew(String resource, String token) {
     Lease lease = heldBy(resource, token).orElseThrow(Refusals::lockExpired);
     if (!Replies.await(store.renew(lease))) {
       throw Refusals.lockExpired();

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes locks for this node's threads. */
 public final class LockTable implements Locks {
+  @SuppressWarnings("ThreadLocalUsage") // Each table has its own, and removes a value that is idle.
   private final ThreadLocal<ThreadLocks> threads = new ThreadLocal<>();
+
   private final LocalQueues queues = new LocalQueues();
   private final ScheduledExecutorService timer = Threads.scheduler("semel-locks", 1);
   private final LockProvider provider;

@@ -2,6 +2,7 @@ package dev.semel.concurrency.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.RefusalException;
@@ -32,6 +33,13 @@ public final class StoreLocks implements LockProvider {
   public StoreLocks(Store store, String namespace) {
     this.store = store;
     this.namespace = namespace;
+    // A first connection also loads classes and shakes hands, which a lock's own limit is not for.
+    var unused =
+        store
+            .find(Keys.nobody(namespace))
+            .handle((found, failure) -> true)
+            .completeOnTimeout(false, 8, SECONDS)
+            .join();
   }
 
   @Override

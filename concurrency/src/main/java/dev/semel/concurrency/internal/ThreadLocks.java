@@ -19,7 +19,7 @@ import javax.sql.DataSource;
 /** The locks that one thread has, and the transactions that they must outlast. */
 public final class ThreadLocks {
   final Map<String, Holding> held = new HashMap<>();
-  final Map<DataSource, Connection> connections = new IdentityHashMap<>();
+  final IdentityHashMap<DataSource, Connection> connections = new IdentityHashMap<>();
 
   /** The runs whose transactions are among those that are open. */
   final Set<Attempt> attempts = new HashSet<>();

@@ -8,10 +8,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.security.MessageDigest;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,19 +24,17 @@ public final class JsonDigest {
   /** Jackson's limit too, so the application will most likely refuse what is deeper. */
   private static final int DEEPEST = 1000;
 
-  /** The head is the first eight bytes of the name, which settle most comparisons. */
-  private record Member(long head, int start, int nameEnd, int end) {}
-
   private final MessageDigest sha = Digest.sha256();
-  private final Comparator<Member> byName = this::compareNames;
+  private final JsonMembers members;
   private final ByteWriter out;
   private final JsonScanner in;
   private final KeyValues keys;
   private boolean ambiguous;
 
   private JsonDigest(byte[] utf8, KeyValues keys) {
-    out = new ByteWriter(utf8.length + utf8.length / 16 + 16);
+    out = new ByteWriter(utf8.length + Math.min(utf8.length, LARGEST_INLINE) + 16);
     in = new JsonScanner(utf8, out);
+    members = new JsonMembers(out);
     this.keys = keys;
   }
 
@@ -108,7 +102,7 @@ public final class JsonDigest {
   private void object(FieldRules rules, int depth) throws JsonScanner.Malformed {
     in.expect('{');
     int objectStart = out.size();
-    List<Member> members = new ArrayList<>();
+    int first = members.size();
     for (boolean more = in.peek() != '}'; more; more = in.take(',')) {
       int start = out.size();
       in.string();
@@ -123,46 +117,33 @@ public final class JsonDigest {
       if (member.isIgnored()) {
         out.resize(start);
       } else {
-        members.add(new Member(head(start + 1, nameEnd), start, nameEnd, out.size()));
+        members.add(start, nameEnd);
       }
     }
     in.expect('}');
-    members.sort(byName);
-    for (int i = 1; i < members.size(); i++) {
-      ambiguous |= compareNames(members.get(i - 1), members.get(i)) == 0;
-    }
-    rewrite(objectStart, members);
+    ambiguous |= !members.sortFrom(first);
+    rewrite(objectStart, first);
+    members.dropFrom(first);
   }
 
-  private void rewrite(int start, List<Member> members) {
-    if (out.size() - start > LARGEST_INLINE) {
-      for (Member member : members) {
-        sha.update(out.array(), member.start(), member.end() - member.start());
+  private void rewrite(int start, int first) {
+    int end = out.size();
+    if (end - start > LARGEST_INLINE) {
+      for (int place = first; place < members.size(); place++) {
+        sha.update(out.array(), members.start(place), members.length(place));
       }
       out.resize(start);
       out.put('#').put(sha.digest());
       return;
     }
-    byte[] unsorted = Arrays.copyOfRange(out.array(), start, out.size());
-    out.resize(start);
+    // The object is put together after the end of the buffer, and then moved into its place.
     out.put('{');
-    for (Member member : members) {
-      out.put(unsorted, member.start() - start, member.end() - member.start());
+    for (int place = first; place < members.size(); place++) {
+      out.put(out.array(), members.start(place), members.length(place));
     }
-    out.put('}');
-  }
-
-  private long head(int from, int to) {
-    int length = Math.min(to - from, Long.BYTES);
-    return ByteBuffer.wrap(out.reserve(Long.BYTES)).getLong(from)
-        & (-1L << 8 * (Long.BYTES - length));
-  }
-
-  private int compareNames(Member a, Member b) {
-    return a.head() != b.head()
-        ? Long.compareUnsigned(a.head(), b.head())
-        : Arrays.compareUnsigned(
-            out.array(), a.start(), a.nameEnd(), out.array(), b.start(), b.nameEnd());
+    int length = out.put('}').size() - end;
+    out.resize(start);
+    out.put(out.array(), end, length);
   }
 
   private void offerKey(String field, int first, int start) {

@@ -10,10 +10,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.internal.Digest;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +66,28 @@ class JsonScannerTest {
       }
     }
     assertThat(valueByDigest).hasSizeGreaterThan(5000);
+  }
+
+  @Test
+  void orderOfMembersDoesNotCountWhereTheirHashesCollide() {
+    List<String> members =
+        new Random(1)
+            .longs(300_000)
+            .mapToObj(name -> "\"" + Long.toHexString(name) + "\":0")
+            .collect(Collectors.toList());
+    Supplier<byte[]> digest =
+        () ->
+            JsonDigest.of(
+                    ("{" + String.join(",", members) + "}").getBytes(UTF_8),
+                    UTF_8,
+                    FieldRules.NONE,
+                    new KeyValues())
+                .digest();
+    byte[] before = digest.get();
+
+    Collections.reverse(members);
+
+    assertThat(digest.get()).isEqualTo(before);
   }
 
   @Test

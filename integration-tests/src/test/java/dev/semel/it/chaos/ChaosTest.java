@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Decision;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
@@ -34,7 +34,7 @@ class ChaosTest {
   void promiseHoldsOnPostgres() {
     Database database = PostgresServer.shared().newDatabase();
     expectPromise(
-        "PostgreSQL", database.port(), port -> PostgresStores.open(database.through(port).url()));
+        "PostgreSQL", database.port(), port -> PostgresStore.open(database.through(port).url()));
   }
 
   private static void expectPromise(String name, int serverPort, IntFunction<Store> storeOnPort) {

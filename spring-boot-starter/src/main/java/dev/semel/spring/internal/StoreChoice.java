@@ -4,7 +4,7 @@ import dev.semel.internal.engine.Stores;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
-import dev.semel.postgres.PostgresStores;
+import dev.semel.postgres.PostgresStore;
 import dev.semel.store.Store;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -68,7 +68,7 @@ final class StoreChoice {
       throw new SettingException(
           "Bad value for 'store'. Did you mean 'datasource' or 'datasource?createSchema=false'?");
     }
-    if (!has("dev.semel.postgres.PostgresStores")) {
+    if (!has("dev.semel.postgres.PostgresStore")) {
       throw new SettingException(
           "semel.store=datasource needs the dependency dev.semel:semel-postgres-store");
     }
@@ -78,7 +78,7 @@ final class StoreChoice {
           "semel.store=datasource needs one DataSource bean, or a primary one. Set"
               + " spring.datasource.url, or define a Store bean.");
     }
-    return PostgresStores.builder(dataSource)
+    return PostgresStore.builder(dataSource)
         .createSchema(!"false".equalsIgnoreCase(options.group(1)))
         .build();
   }

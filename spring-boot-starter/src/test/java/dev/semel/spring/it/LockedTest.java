@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.concurrency.EditLocks;
+import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.Locks;
 import dev.semel.concurrency.NamedLock;
+import dev.semel.concurrency.RedissonLocks;
 import dev.semel.rig.Wait;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
+import org.redisson.api.RedissonClient;
+import org.springframework.context.annotation.Bean;
 
 class LockedTest extends TwoNodes {
   private static boolean isFreeElsewhere() {
@@ -130,6 +135,39 @@ class LockedTest extends TwoNodes {
 
     assertThatThrownBy(write::run).hasMessageContaining("lock-expired");
     assertThat(left()).isEqualTo(1999);
+  }
+
+  static class OnRedisson {
+    @Bean(destroyMethod = "shutdown")
+    RedissonClient redisson() {
+      var config = new org.redisson.config.Config().setNettyThreads(2);
+      config.useSingleServer().setAddress(redis.url()).setConnectionMinimumIdleSize(1);
+      return org.redisson.Redisson.create(config);
+    }
+
+    @Bean
+    LockProvider provider(RedissonClient redisson) {
+      return RedissonLocks.on(redisson);
+    }
+  }
+
+  @Test
+  void providerBeanHoldsTheLocksUntilTheCommit() {
+    try (App other =
+        App.plain(
+            List.of(Warehouse.class, OnRedisson.class),
+            "features=jpa",
+            "spring.datasource.url=" + database.url())) {
+      Warehouse.Stock own = other.bean(Warehouse.Stock.class);
+
+      own.run(
+          () -> {
+            own.takeLocked(1, () -> {});
+            assertThat(redis.cli("keys", "semel:lock:*")).isNotEmpty();
+          });
+
+      assertThat(redis.cli("keys", "semel:lock:*")).isEmpty();
+    }
   }
 
   @Test

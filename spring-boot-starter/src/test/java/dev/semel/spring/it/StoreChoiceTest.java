@@ -13,14 +13,18 @@ import dev.semel.rig.RedisServer;
 import dev.semel.store.Store;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -28,6 +32,7 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
+import org.springframework.util.ClassUtils;
 
 class StoreChoiceTest {
   @AutoClose
@@ -159,6 +164,46 @@ class StoreChoiceTest {
       app.context.start();
       until(() -> runOnce(app) instanceof Outcome.Done);
     }
+  }
+
+  static class ServiceConnection {
+    /** What Docker Compose and Testcontainers support register, under its name in either Boot. */
+    @Bean
+    static BeanFactoryPostProcessor details() {
+      Class<?> type =
+          Stream.of("autoconfigure.data.redis.Redis", "data.redis.autoconfigure.DataRedis")
+              .map(name -> "org.springframework.boot." + name + "ConnectionDetails")
+              .filter(name -> ClassUtils.isPresent(name, null))
+              .map(name -> ClassUtils.resolveClassName(name, null))
+              .findFirst()
+              .orElseThrow();
+      InvocationHandler details =
+          (proxy, method, arguments) ->
+              switch (method.getName()) {
+                case "getStandalone" ->
+                    method
+                        .getReturnType()
+                        .getMethod("of", String.class, int.class, int.class)
+                        .invoke(null, "127.0.0.1", redis.port(), 5);
+                case "hashCode" -> 0;
+                default -> null;
+              };
+      return beans ->
+          beans.registerSingleton(
+              "redisDetails",
+              Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, details));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"features=redis", "features="})
+  void serviceConnectionIsUsed(String features) {
+    redis.cli("flushall");
+    try (App app = App.plain(List.of(ServiceConnection.class), features)) {
+      assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
+    }
+
+    assertThat(redis.cli("-n", "5", "dbsize")).isEqualTo("1");
   }
 
   @Test

@@ -17,8 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
 
 class VersionsTest extends TwoNodes {
-  private static final Runnable RIVAL =
-      () -> database.execute("update item set version = version + 1");
+  private static void rival() {
+    database.execute("update item set version = version + 1");
+  }
 
   private Http put(String... tags) {
     return app.post("/item?units=5").method("PUT").header("If-Match", tags);
@@ -36,7 +37,7 @@ class VersionsTest extends TwoNodes {
 
   @Test
   void optimisticFailureIs412Or409AndKeepsTheKey() {
-    Warehouse.Api.work = Executors.callable(RIVAL);
+    Warehouse.Api.work = Executors.callable(VersionsTest::rival);
     Http conditional = put("\"0\"");
     assertThat(App.outcomes(conditional, conditional)).containsOnly("412 precondition-failed");
 
@@ -46,7 +47,7 @@ class VersionsTest extends TwoNodes {
                 stock.run(
                     () -> {
                       stock.take(1);
-                      RIVAL.run();
+                      rival();
                     }));
     Http plain = app.post("/work");
     assertThat(plain.send().outcome()).isEqualTo("409 conflict");
@@ -56,7 +57,7 @@ class VersionsTest extends TwoNodes {
 
   @Test
   void trapOfSettingTheVersionOnManagedEntity() {
-    RIVAL.run();
+    rival();
     EntityManager entities =
         SharedEntityManagerCreator.createSharedEntityManager(app.bean(EntityManagerFactory.class));
 

@@ -2,7 +2,7 @@ package dev.semel.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.postgres.internal.PostgresStore;
+import dev.semel.postgres.internal.TableStore;
 import dev.semel.store.Store;
 import javax.sql.DataSource;
 
@@ -12,8 +12,8 @@ import javax.sql.DataSource;
  * <p>A store makes its own calls on connections apart from the application's, so that a busy pool
  * cannot let a lease lapse. Only transactional runs use the application's pool.
  */
-public final class PostgresStores {
-  private PostgresStores() {}
+public final class PostgresStore {
+  private PostgresStore() {}
 
   /**
    * A store with a pool of its own.
@@ -24,7 +24,7 @@ public final class PostgresStores {
    * @throws IllegalArgumentException if the URL is wrong
    */
   public static Store open(String url) {
-    return PostgresStore.open(url);
+    return TableStore.open(url);
   }
 
   /** A store in the application's database, with the defaults of {@link #builder}. */
@@ -57,7 +57,7 @@ public final class PostgresStores {
 
     /** Makes the store, which the application must close. */
     public Store build() {
-      return PostgresStore.using(dataSource, createSchema);
+      return TableStore.using(dataSource, createSchema);
     }
   }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletionException;
 import javax.sql.DataSource;
 
 /** Keeps records in the table {@code semel_record}. */
-public final class PostgresStore implements Store, TransactionalStore.Source {
+public final class TableStore implements Store, TransactionalStore.Source {
   private final Schema schema;
   private final Workers workers;
   private final Purge purge;
@@ -21,7 +21,7 @@ public final class PostgresStore implements Store, TransactionalStore.Source {
   private final String name;
   private final Runnable closePool;
 
-  private PostgresStore(
+  private TableStore(
       DataSource application,
       Connections own,
       boolean createSchema,
@@ -42,12 +42,12 @@ public final class PostgresStore implements Store, TransactionalStore.Source {
     pool.setDataSource(url.server());
     pool.setMaximumPoolSize(url.poolSize());
     pool.setConnectionTimeout(10_000);
-    return new PostgresStore(
+    return new TableStore(
         pool, OwnPool.of(url.server()), url.createSchema(), url.name(), pool::close);
   }
 
   public static Store using(DataSource dataSource, boolean createSchema) {
-    return new PostgresStore(
+    return new TableStore(
         dataSource, Connections.apartFrom(dataSource), createSchema, "PostgreSQL", () -> {});
   }
 
