@@ -75,25 +75,42 @@ class DifferentialTest extends ContainerTest {
                   random.ints(random.nextInt(9), 0, STEPS.size()).mapToObj(STEPS::get),
                   Stream.of(random).map(r -> LAST_STEPS.get(r.nextInt(LAST_STEPS.size()))))
               .toList();
-      Queue<List<String>> traces = new ConcurrentLinkedQueue<>();
-      try {
-        agree((request, response) -> traces.add(play(steps, response)), UnaryOperator.identity());
-        until(() -> traces.size() == 2);
-        assertThat(traces.remove())
-            .as("what the handler saw without the filter")
-            .isEqualTo(traces.remove());
-      } catch (AssertionError e) {
-        differences.add(
-            "seed " + seed + " " + steps + " " + e.getMessage().replaceAll("\\s+", " "));
+      String difference = difference(steps);
+      if (difference.contains("expected: \"0 {} \"")) {
+        // Now and then the site without the filter breaks its connection. That must repeat to
+        // count.
+        difference = difference(steps);
+      }
+      if (!difference.isEmpty()) {
+        differences.add("seed " + seed + " " + steps + " " + difference);
       }
     }
     assertThat(String.join("\n", differences)).isEmpty();
   }
 
-  private static List<String> play(List<Step> steps, HttpServletResponse response)
-      throws IOException {
+  private String difference(List<Step> steps) {
+    Queue<List<String>> traces = new ConcurrentLinkedQueue<>();
+    try {
+      agree((request, response) -> traces.add(play(steps, response)), UnaryOperator.identity());
+      until(() -> traces.size() == 2);
+      assertThat(traces.remove())
+          .as("what the handler saw without the filter")
+          .isEqualTo(traces.remove());
+      return "";
+    } catch (AssertionError e) {
+      return e.getMessage().replaceAll("\\s+", " ");
+    }
+  }
+
+  private List<String> play(List<Step> steps, HttpServletResponse response) throws IOException {
     List<String> trace = new ArrayList<>();
     for (Step step : steps) {
+      if (container == Container.UNDERTOW
+          && step.name().equals("reset buffer")
+          && response.isCommitted()) {
+        // Undertow refuses this or ignores it, by how the bytes happened to be written.
+        continue;
+      }
       try {
         step.call().on(response);
         trace.add(

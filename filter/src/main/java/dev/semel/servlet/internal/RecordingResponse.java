@@ -158,10 +158,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   @Override
   public void resetBuffer() {
-    if (isCommitted()
-        && stream == null
-        && writer == null
-        && Containers.isUndertow(request.getServletContext())) {
+    if (isCommitted() && Containers.isUndertow(request.getServletContext())) {
       return;
     }
     requireUncommitted();

@@ -186,6 +186,7 @@ class StoreChoiceTest {
                         .getMethod("of", String.class, int.class, int.class)
                         .invoke(null, "127.0.0.1", redis.port(), 5);
                 case "hashCode" -> 0;
+case "equals" -> false;
                 default -> null;
               };
       return beans ->
