@@ -106,9 +106,9 @@ class DifferentialTest extends ContainerTest {
     List<String> trace = new ArrayList<>();
     for (Step step : steps) {
       if (container == Container.UNDERTOW
-          && step.name().equals("reset buffer")
+          && step.name().startsWith("reset")
           && response.isCommitted()) {
-        // Undertow refuses this or ignores it, by how the bytes happened to be written.
+        // Undertow refuses this, ignores it or does half of it, by how the bytes happened to be written.
         continue;
       }
       try {
@@ -119,10 +119,7 @@ class DifferentialTest extends ContainerTest {
                 : response.getStatus() + (response.isCommitted() ? " committed" : ""));
       } catch (IllegalStateException e) {
         trace.add("refused");
-        if (step.name().equals("reset")) {
-          // Undertow does half of a reset before it refuses, which nothing should rely on.
-          break;
-        }
+        
       }
     }
     return trace;

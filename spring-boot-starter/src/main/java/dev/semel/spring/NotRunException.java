@@ -8,8 +8,21 @@ public final class NotRunException extends RuntimeException {
 
   /** Makes the exception for an operation's name and its outcome. */
   public NotRunException(String operation, Outcome<?> outcome) {
-    super("'" + operation + "' did not run: " + outcome);
+    super("'" + operation + "' did not run, because " + reason(outcome));
     this.outcome = outcome;
+  }
+
+  private static String reason(Outcome<?> outcome) {
+    if (outcome instanceof Outcome.Unknown<?> unknown) {
+      return "nobody knows what an earlier run did: reference " + unknown.reference();
+    } else if (outcome instanceof Outcome.InProgress) {
+      return "another call is running under its key";
+    } else if (outcome instanceof Outcome.KeyReused) {
+      return "its key was used with another payload";
+    }
+    return outcome instanceof Outcome.StoreUnavailable
+        ? "the store is unavailable"
+        : "it is done already, and its result was not kept";
   }
 
   /** Why it did not run, which says what to do with the message. Never {@link Outcome.Done}. */

@@ -86,6 +86,7 @@ public final class Engine implements AutoCloseable {
         transactional == null ? null : new TransactionalClaims(parts, transactional, transactions);
     makeFirstContact(Keys.nobody(namespace));
     upkeep.start();
+    log.info("Records are kept in {}, under the namespace '{}'", store, namespace);
   }
 
   /** Throws {@link SettingException} if this engine cannot keep a policy. */

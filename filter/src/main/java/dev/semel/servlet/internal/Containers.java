@@ -44,8 +44,8 @@ public final class Containers {
   }
 
   /**
-   * Undertow ends a writer's lines with CRLF, and ignores {@code resetBuffer} until it has an
-   * output.
+   * Undertow ends a writer's lines with CRLF, and mostly ignores {@code resetBuffer} after the
+   * commit.
    */
   static boolean isUndertow(ServletContext context) {
     return context.getClass().getName().startsWith("io.undertow.");

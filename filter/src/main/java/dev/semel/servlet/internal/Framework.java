@@ -24,6 +24,11 @@ public interface Framework {
     return false;
   }
 
+  /** Whether the response is one that the framework has made of the handler's exception. */
+  default boolean handlerThrew(HttpServletRequest request) {
+    return false;
+  }
+
   /** A more telling answer to a commit that failed, if the framework knows the exception. */
   default @Nullable Problem explain(Throwable commitFailure, HttpServletRequest request) {
     return null;

@@ -86,7 +86,7 @@ public final class Problems {
               422,
               "The request is a duplicate",
               "This request has already been processed, and was not processed again. Do not retry"
-                  + " it.",
+                  + " it. If the repeat is meant, send it under a new idempotency key.",
               Map.of());
       case IN_PROGRESS ->
           of(

@@ -69,6 +69,9 @@ final class TransactionalExchange implements Recording.Owner {
   }
 
   private void settle() {
+    if (response.getStatus() >= 400 && settlement.framework().handlerThrew(request)) {
+      settlement.run().attempt().release();
+    }
     try {
       settlement.answered(
           response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), false);

@@ -82,6 +82,8 @@ public final class SemelProperties {
                 : "Unknown property '"
                     + name
                     + "'. Did you mean '"
+                    + name.chop(inRoute ? 3 : 1)
+                    + "."
                     + requireNonNull(known.get(nearest)).name()
                     + "'?");
       }
@@ -92,7 +94,7 @@ public final class SemelProperties {
           config.route(name.getElement(2, ConfigurationPropertyName.Form.UNIFORM)));
     } else if (text(binder, "semel." + setting.name()) == null) {
       throw new SettingException(
-          "Unknown property '" + name + "'. Did you mean '" + setting.name() + "'?");
+          "Unknown property '" + name + "'. Did you mean 'semel." + setting.name() + "'?");
     }
   }
 

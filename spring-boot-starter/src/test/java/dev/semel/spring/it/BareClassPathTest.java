@@ -2,7 +2,11 @@ package dev.semel.spring.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.Attempt;
 import dev.semel.rig.Child;
+import dev.semel.rig.Http;
+import dev.semel.rig.Io;
+import dev.semel.spring.Idempotent;
 import dev.semel.spring.Locked;
 import dev.semel.spring.RunOnce;
 import java.io.File;
@@ -13,11 +17,18 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
 
 /** Starts the starter in a JVM that has none of the libraries that it can do without. */
 class BareClassPathTest {
   private static final String OPTIONAL =
-      "(?i).*(servlet|tomcat|spring-web|spring-tx|jdbc|jpa|hibernate|spring-orm|spring-data|redis|lettuce|postgres|hikari|concurrency|failsafe|security|actuator|health|micrometer-(core|metrics|jakarta)|springdoc|validation|spring-boot-(http|web|sql|transaction|persistence)).*";
+      "(?i).*(spring-tx|jdbc|jpa|hibernate|spring-orm|spring-data|redis|lettuce|postgres|hikari|concurrency|failsafe|security|actuator|health|micrometer-(core|metrics|jakarta)|springdoc|validation|spring-boot-(sql|transaction|persistence)).*";
+
+  private static final String WEB = ".*(servlet|tomcat|spring-web|spring-boot-(http|web)).*";
 
   @EnableAutoConfiguration
   static class Consumer {
@@ -59,19 +70,49 @@ class BareClassPathTest {
         .contains("APPLICATION FAILED TO START", "semel-concurrency");
   }
 
+  @RestController
+  static class Web {
+    @Idempotent
+    @PostMapping("/pay")
+    String pay(Attempt attempt) {
+      throw new ResponseStatusException(HttpStatus.PAYMENT_REQUIRED);
+    }
+  }
+
+  @Test
+  void guardsRequestsWithNothingButBootAndMvc() {
+    int port = Io.freePort();
+    try (Child child = start(OPTIONAL, Server.class, "--server.port=" + port).awaitPort(port)) {
+      Http request = Http.post(port, "/pay").newKey();
+
+      assertThat(App.outcomes(request, request)).containsExactly("402", "402 replay");
+    }
+  }
+
+  @EnableAutoConfiguration
+  @Import(Web.class)
+  static class Server {
+    public static void main(String[] arguments) {
+      SpringApplication.run(Server.class, arguments);
+    }
+  }
+
   private static String output(String... arguments) {
+    try (Child child = start(OPTIONAL + "|" + WEB, Consumer.class, arguments)) {
+      child.exitCode();
+      return child.output();
+    }
+  }
+
+  private static Child start(String without, Class<?> main, String... arguments) {
     String path =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
             .filter(
                 entry ->
-                    !entry.replace("/target/classes", "").replaceAll(".*/", "").matches(OPTIONAL))
+                    !entry.replace("/target/classes", "").replaceAll(".*/", "").matches(without))
             .collect(Collectors.joining(File.pathSeparator));
-    try (Child child =
-        Child.java(
-            Stream.concat(Stream.of("-cp", path, Consumer.class.getName()), Stream.of(arguments))
-                .toArray(String[]::new))) {
-      child.exitCode();
-      return child.output();
-    }
+    return Child.java(
+        Stream.concat(Stream.of("-cp", path, main.getName()), Stream.of(arguments))
+            .toArray(String[]::new));
   }
 }

@@ -105,7 +105,7 @@ class RunOnceTest extends TwoNodes {
     assertThat(stock.describe(Map.of("id", key, "n", 1), null)).isEqualTo("order:" + key);
 
     assertThatThrownBy(() -> stock.describe(Map.of("id", key, "n", 2), null))
-        .hasMessageContaining("KeyReused");
+        .hasMessageContaining("another payload");
     assertThatThrownBy(() -> stock.describe(new HashMap<>(), null)).hasMessageContaining("is null");
     assertThatThrownBy(() -> stock.book(" ", () -> {})).hasMessageContaining("is blank");
   }

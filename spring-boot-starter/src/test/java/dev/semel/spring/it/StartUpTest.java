@@ -137,8 +137,8 @@ class StartUpTest {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "semel.retension=1d|Did you mean 'retention'?",
-        "semel.routes.a.leese=1s|Did you mean 'lease'?",
+        "semel.retension=1d|Did you mean 'semel.retention'?",
+        "semel.routes.a.leese=1s|Did you mean 'semel.routes.a.lease'?",
         "semel.route.a.paths=/a|semel.routes.<name>.<setting>",
         "semel.routes.a.store=memory|Set it outside the route",
         "semel.lease=soon|such as 500ms",
@@ -182,7 +182,7 @@ class StartUpTest {
     assertThat(config.get(Settings.HASH_WINDOW)).hasMinutes(1);
     assertThat(config.route("pay").get(Settings.MAX_RUN)).hasMinutes(2);
     assertThatThrownBy(() -> fromVariables(Map.of("SEMEL_STOER", "memory")))
-        .hasMessageContaining("'store'");
+        .hasMessageContaining("'semel.store'");
   }
 
   private static Config fromVariables(Map<String, Object> variables) {

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -186,13 +188,15 @@ class StoreChoiceTest {
                         .getMethod("of", String.class, int.class, int.class)
                         .invoke(null, "127.0.0.1", redis.port(), 5);
                 case "hashCode" -> 0;
-case "equals" -> false;
+                case "equals" -> false;
                 default -> null;
               };
+      var definition = new RootBeanDefinition(type);
+      definition.setInstanceSupplier(
+          () -> Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, details));
+      definition.setPrimary(true);
       return beans ->
-          beans.registerSingleton(
-              "redisDetails",
-              Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, details));
+          ((BeanDefinitionRegistry) beans).registerBeanDefinition("redisDetails", definition);
     }
   }
 

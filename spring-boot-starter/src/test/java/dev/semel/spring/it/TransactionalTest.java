@@ -15,9 +15,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessException;
+import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.web.server.ResponseStatusException;
 
 class TransactionalTest {
   private static final Database database = PostgresServer.shared().newDatabase(Warehouse.SCHEMA);
@@ -86,6 +88,16 @@ class TransactionalTest {
           throw new IllegalStateException();
         });
     expectUndone("402", declines);
+    expectUndone(
+        "402",
+        () -> {
+          throw new IllegalArgumentException();
+        });
+    expectUndone(
+        "409",
+        () -> {
+          throw new ResponseStatusException(HttpStatus.CONFLICT);
+        });
     expectUndone(
         "500 rolled-back",
         () -> assertThatThrownBy(declines::run).isInstanceOf(IllegalArgumentException.class));

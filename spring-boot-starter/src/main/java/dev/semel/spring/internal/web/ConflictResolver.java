@@ -1,8 +1,6 @@
 package dev.semel.spring.internal.web;
 
-import dev.semel.Attempt;
 import dev.semel.concurrency.RefusalException;
-import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.ProblemWriter;
@@ -38,14 +36,11 @@ record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolve
     if (problem == null || response.isCommitted()) {
       return null;
     }
-    if (request.getAttribute(Attempt.class.getName()) instanceof CurrentAttempt attempt
-        && attempt.isTransactional()) {
-      attempt.release();
-    }
+
     try {
       response.resetBuffer();
       if (HAS_REFUSALS) {
-        Refused.in(failure).ifPresent(refusal -> refusal.headers().forEach(response::setHeader));
+        Refused.headers(failure).forEach(response::setHeader);
       }
       Problems.send(problem, writer, request, response);
     } catch (IOException e) {
@@ -55,8 +50,7 @@ record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolve
   }
 
   static @Nullable Problem problemOf(Throwable failure, HttpServletRequest request) {
-    Problem refused =
-        HAS_REFUSALS ? Refused.in(failure).map(refusal -> refusal.problem()).orElse(null) : null;
+    Problem refused = HAS_REFUSALS ? Refused.problem(failure) : null;
     if (refused == null
         ? !OptimisticFailures.isAmongCausesOf(failure)
         : !refused.code().equals("conflict")) {
@@ -71,7 +65,15 @@ record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolve
 
   /** Apart, so that it is loaded only if the concurrency module is there. */
   private static final class Refused {
-    static Optional<RefusalException> in(Throwable failure) {
+    static @Nullable Problem problem(Throwable failure) {
+      return in(failure).map(RefusalException::problem).orElse(null);
+    }
+
+    static Map<String, String> headers(Throwable failure) {
+      return in(failure).map(RefusalException::headers).orElse(Map.of());
+    }
+
+    private static Optional<RefusalException> in(Throwable failure) {
       return SqlStates.causes(failure)
           .filter(RefusalException.class::isInstance)
           .map(RefusalException.class::cast)

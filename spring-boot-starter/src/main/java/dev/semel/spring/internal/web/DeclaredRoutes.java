@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.Policy;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
@@ -36,6 +37,8 @@ final class DeclaredRoutes {
 
   DeclaredRoutes(Handlers handlers, Config config, Engine engine, Environment environment) {
     this.handlers = handlers;
+    // First the properties alone, so that no annotation is blamed for what it inherits.
+    engine.check(Policy.of(config));
     for (RequestMappingHandlerMapping mapping : handlers.mappings()) {
       mapping
           .getHandlerMethods()

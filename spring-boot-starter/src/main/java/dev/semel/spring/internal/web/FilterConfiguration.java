@@ -71,6 +71,11 @@ public class FilterConfiguration {
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   static class WithMvc {
     @Bean
+    ThrowWatch semelThrowWatch() {
+      return new ThrowWatch();
+    }
+
+    @Bean
     Handlers semelHandlers(ObjectProvider<RequestMappingHandlerMapping> mappings) {
       return new Handlers(mappings.orderedStream().toList());
     }

@@ -25,6 +25,11 @@ record MvcFramework(DeclaredRoutes routes, Consumer<HttpServletRequest> replayCh
   }
 
   @Override
+  public boolean handlerThrew(HttpServletRequest request) {
+    return ThrowWatch.hasSeen(request);
+  }
+
+  @Override
   public boolean isDenial(Throwable failure) {
     return MethodSecurity.isDenial(failure);
   }
