@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -25,6 +26,12 @@ final class Backlog {
 
   private final RareLog overflow = new RareLog(log);
   private final AtomicLong bytes = new AtomicLong();
+
+  /**
+   * Sent all at once after an outage, they would queue past their timeouts, and none would land.
+   */
+  private final Semaphore sending = new Semaphore(128);
+
   private final StoreCalls store;
   private final Upkeep upkeep;
   private final long budget;
@@ -113,17 +120,24 @@ final class Backlog {
 
     @Override
     public void tick(long now) {
-      if (now - due >= 0 && inFlight.compareAndSet(false, true)) {
+      if (now - due < 0 || !sending.tryAcquire()) {
+        return;
+      }
+      if (inFlight.compareAndSet(false, true)) {
         store.send(ending.operation(), ending.command(), this::answered, this::failed);
+      } else {
+        sending.release();
       }
     }
 
     private void answered(Boolean applied) {
+      sending.release();
       landed(lease, ending, applied);
       drop();
     }
 
     private void failed(StoreException failure) {
+      sending.release();
       long now = System.nanoTime();
       if (failure.kind() == StoreException.Kind.FULL && ending.smaller() != null) {
         add(lease, ending.smaller().get());
