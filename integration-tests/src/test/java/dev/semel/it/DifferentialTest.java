@@ -108,7 +108,8 @@ class DifferentialTest extends ContainerTest {
       if (container == Container.UNDERTOW
           && step.name().startsWith("reset")
           && response.isCommitted()) {
-        // Undertow refuses this, ignores it or does half of it, by how the bytes happened to be written.
+        // Undertow refuses this, ignores it or does half of it, by how the bytes happened to be
+        // written.
         continue;
       }
       try {
@@ -119,7 +120,6 @@ class DifferentialTest extends ContainerTest {
                 : response.getStatus() + (response.isCommitted() ? " committed" : ""));
       } catch (IllegalStateException e) {
         trace.add("refused");
-        
       }
     }
     return trace;
