@@ -27,7 +27,7 @@ class LostMessagesTest extends RedisTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"lose,claim", "lose,complete", "repeat,claim", "repeat,complete"})
+  @CsvSource({"lose,NX", "lose,complete", "repeat,NX", "repeat,complete"})
   void lostReplyOrRepeatedCommandChangesNothing(String fault, String operation) {
     Site site = near();
     inject(fault, operation);
@@ -48,16 +48,43 @@ class LostMessagesTest extends RedisTest {
         .containsExactly("429", "201", "201 replay");
   }
 
+  /** A claim is a plain SET NX, unless its record is short-lived. */
+  @ParameterizedTest
+  @CsvSource({"retention=24h,NX", "retention=1m,claim"})
+  void claimThatLandsLateDoesNotBlockItsRequest(String setting, String claim) {
+    Site site = near(setting);
+    Http request = site.post();
+    holdClaimPastItsRelease(request, claim);
+    relay.deliverHeld();
+
+    assertThat(twice(site, request).status()).isEqualTo(201);
+  }
+
   @Test
-  void claimThatLandsLateDoesNotBlockItsRequest() {
+  void lateClaimIsStoppedAfterAnotherRunWasForgotten() {
     Site site = near();
     Http request = site.post();
-    relay.hold("claim");
-
-    assertThat(request.send().outcome()).isEqualTo("503 store-unavailable");
-    until(() -> redis.cli("dbsize").equals("1"));
+    holdClaimPastItsRelease(request, "NX");
+    request.settle();
+    assertThat(site.guard.records().forget(reference())).isTrue();
     relay.deliverHeld();
-    assertThat(twice(site, request).status()).isEqualTo(201);
+
+    assertThat(outcomes(request, request)).containsExactly("201", "201 replay");
+    assertThat(site.runs()).isEqualTo(2);
+  }
+
+  @Test
+  void lateClaimIsStoppedByRecordThatWasAboutToExpire() {
+    Site site = near();
+    Http request = site.post();
+    request.send();
+    String key = redis.cli("keys", "*");
+    redis.cli("expire", key, "60");
+    holdClaimPastItsRelease(request, "NX");
+
+    assertThat(Long.parseLong(redis.cli("ttl", key))).isGreaterThan(60);
+    relay.deliverHeld();
+    assertThat(request.settle().outcome()).isEqualTo("201 replay");
   }
 
   @Test
@@ -115,6 +142,16 @@ class LostMessagesTest extends RedisTest {
 
     until(() -> redis.cli("dbsize").equals("1"));
     expectReplay(first.join(), request.send());
+  }
+
+  private void holdClaimPastItsRelease(Http request, String claim) {
+    relay.hold("\r\n" + claim + "\r\n");
+    assertThat(request.send().outcome()).isEqualTo("503 store-unavailable");
+    until(() -> !redis.cli("keys", "*}:*").isEmpty());
+  }
+
+  private String reference() {
+    return redis.cli("keys", "*}").replaceAll(".*\\{|}", "");
   }
 
   private void inject(String fault, String operation) {

@@ -1,18 +1,16 @@
 package dev.semel.redis;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.store.StoreException;
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.RedisNoScriptException;
-import io.lettuce.core.ScriptOutputType;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Sends script calls, and tells the connector of links that fail them. */
+/** Sends requests, and tells the connector of links that fail them. */
 final class Commands {
   private final Server server;
   private final Connector connector;
@@ -22,8 +20,8 @@ final class Commands {
     connector = new Connector(server);
   }
 
-  <T> CompletableFuture<T> send(Script.Call call, Function<Script.Reply, T> reader) {
-    var command = new Command<>(call, reader);
+  <T> CompletableFuture<T> send(Request<T> request) {
+    var command = new Command<>(request);
     command.start();
     return command;
   }
@@ -37,17 +35,15 @@ final class Commands {
     return server.name();
   }
 
-  /** A call and its answer. It is sent a second time if its connection closes under it. */
+  /** A request and its answer. It is sent a second time if its connection closes under it. */
   private final class Command<T> extends CompletableFuture<T> {
     private final long startedAt = System.nanoTime();
-    private final Script.Call call;
-    private final Function<Script.Reply, T> reader;
+    private final Request<T> request;
     private volatile @Nullable Link link;
     private volatile boolean resent;
 
-    Command(Script.Call call, Function<Script.Reply, T> reader) {
-      this.call = call;
-      this.reader = reader;
+    Command(Request<T> request) {
+      this.request = request;
     }
 
     /** This is how a caller gives up, which may be the only sign of a dead connection. */
@@ -73,7 +69,7 @@ final class Commands {
               .whenComplete(
                   (connection, failure) -> {
                     if (failure == null && !isDone()) {
-                      evaluate(chosen, connection, false);
+                      sendOn(chosen, connection);
                       return;
                     }
                     chosen.leave();
@@ -86,45 +82,34 @@ final class Commands {
                   });
     }
 
-    private void evaluate(Link used, Server.Connection connection, boolean withSource) {
-      CompletionStage<List<Object>> reply;
+    private void sendOn(Link used, Server.Connection connection) {
+      CompletionStage<T> reply;
       try {
-        reply =
-            withSource
-                ? connection
-                    .commands()
-                    .eval(Script.SOURCE, ScriptOutputType.MULTI, call.keys(), call.arguments())
-                : connection
-                    .commands()
-                    .evalsha(Script.SHA, ScriptOutputType.MULTI, call.keys(), call.arguments());
+        reply = request.sendOn(connection, this);
       } catch (RuntimeException e) {
         reply = failedFuture(e);
       }
       var unused =
           reply.whenComplete(
-              (items, failure) -> {
-                if (failure instanceof RedisNoScriptException && !withSource && !isDone()) {
-                  evaluate(used, connection, true);
-                  return;
-                }
+              (answer, failure) -> {
                 used.leave();
                 if (failure == null) {
-                  answered(items);
+                  complete(answer);
                 } else {
-                  failed(used, failure);
+                  failed(
+                      used,
+                      failure instanceof CompletionException
+                          ? requireNonNull(failure.getCause())
+                          : failure);
                 }
               });
     }
 
-    private void answered(List<Object> items) {
-      try {
-        complete(reader.apply(new Script.Reply(items)));
-      } catch (RuntimeException e) {
-        super.completeExceptionally(e);
-      }
-    }
-
     private void failed(Link used, Throwable failure) {
+      if (failure instanceof StoreException) {
+        super.completeExceptionally(failure);
+        return;
+      }
       if (failure instanceof RedisCommandExecutionException) {
         StoreException.Kind kind = Failures.kind(failure);
         if (kind != StoreException.Kind.FULL && kind != StoreException.Kind.UNREADABLE) {

@@ -8,6 +8,7 @@ import dev.semel.store.StoredRecord;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** The keys and values in Redis. {@code record.lua} describes them, and reads them too. */
 final class Layout {
@@ -51,6 +52,13 @@ final class Layout {
     int start = state == StoredRecord.State.COMPLETED ? HEAD : HEAD + RETENTION;
     return new StoredRecord(
         state, ByteBuffer.wrap(value).getLong(2), Arrays.copyOfRange(value, start, value.length));
+  }
+
+  /** Only the script can tell the other states apart. */
+  static Optional<StoredRecord> readIfCompleted(byte[] value) {
+    return value.length >= HEAD && value[0] == VERSION && value[1] == 'C'
+        ? Optional.of(read(StoredRecord.State.COMPLETED, value))
+        : Optional.empty();
   }
 
   private static byte[] unfinished(char mark, Lease lease, byte[] data) {

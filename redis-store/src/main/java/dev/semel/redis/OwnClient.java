@@ -6,11 +6,13 @@ import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.NettyCustomizer;
+import io.netty.channel.Channel;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;
@@ -33,7 +35,7 @@ final class OwnClient {
                 new NettyCustomizer() {
                   /** Commands from concurrent requests then share one system call. */
                   @Override
-                  public void afterChannelInitialized(io.netty.channel.Channel channel) {
+                  public void afterChannelInitialized(Channel channel) {
                     channel.pipeline().addFirst(new FlushConsolidationHandler(256, true));
                   }
                 })
@@ -67,7 +69,7 @@ final class OwnClient {
     return ClientOptions.builder()
         .sslOptions(url.tls())
         .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-        .timeoutOptions(io.lettuce.core.TimeoutOptions.create())
+        .timeoutOptions(TimeoutOptions.create())
         .socketOptions(SocketOptions.builder().connectTimeout(REFRESH).keepAlive(true).build());
   }
 

@@ -1,14 +1,16 @@
 package dev.semel.redis;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
-import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -20,7 +22,7 @@ import java.util.function.Supplier;
  * leads to a demoted server. No factory method waits for the server.
  */
 public final class RedisStore implements Store {
-  private static final byte[] NOTHING = {};
+  private final Claims claims = new Claims();
 
   private final Commands commands;
 
@@ -67,69 +69,49 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return commands.send(
-        Script.call("claim", lease, Layout.runningTtl(lease), Layout.running(lease, data), NOTHING),
-        reply -> {
-          if (reply.isYes()) {
-            return new StoredRecord(StoredRecord.State.RUNNING, lease.owner(), data);
-          }
-          return reply
-              .record()
-              .orElseThrow(
-                  () ->
-                      new StoreException(
-                          StoreException.Kind.REFUSED, "this owner has been released"));
-        });
+    return commands.send(claims.of(lease, data));
   }
 
   @Override
   public CompletableFuture<Boolean> renew(Lease lease) {
-    return commands.send(
-        Script.call("renew", lease, Layout.runningTtl(lease), NOTHING, NOTHING),
-        Script.Reply::isYes);
+    return ask("renew", lease, Layout.runningTtl(lease));
   }
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    return commands.send(
-        Script.call("complete", lease, lease.retention(), Layout.completed(lease, data), NOTHING),
-        Script.Reply::isYes);
+    return ask("complete", lease, lease.retention(), Layout.completed(lease, data));
   }
 
   @Override
   @SuppressWarnings("NullAway") // The only value of Void is null.
   public CompletableFuture<Void> release(Lease lease) {
-    return commands.send(
-        Script.call("release", lease, RELEASE_MEMORY, NOTHING, NOTHING), reply -> null);
+    byte[] claim = (Claims.mayBePlain(lease) ? "plain" : "script").getBytes(US_ASCII);
+    return commands.send(Script.of("release", lease, RELEASE_MEMORY, reply -> null, claim));
   }
 
   @Override
   public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return commands.send(
-        Script.call("abandon", lease, lease.retention(), Layout.abandoned(lease, data), NOTHING),
-        Script.Reply::isYes);
+    return ask("abandon", lease, lease.retention(), Layout.abandoned(lease, data));
   }
 
   @Override
   public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
-    return commands.send(
-        Script.call(
-            "take-over",
-            lease,
-            Layout.runningTtl(lease),
-            Layout.running(lease, data),
-            Layout.owner(previousOwner)),
-        Script.Reply::isYes);
+    return ask(
+        "take-over",
+        lease,
+        Layout.runningTtl(lease),
+        Layout.running(lease, data),
+        Layout.owner(previousOwner));
   }
 
   @Override
   public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
-    return commands.send(Script.call("find", id, 0), Script.Reply::record);
+    return commands.send(Script.of("find", id, 0, Script.Reply::record));
   }
 
   @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
-    return commands.send(Script.call("forget", id, owner), Script.Reply::isYes);
+    return commands.send(Script.of("forget", id, owner, Script.Reply::isYes));
   }
 
   /** Closes the connection, and the client if the store made it. */
@@ -141,5 +123,10 @@ public final class RedisStore implements Store {
   @Override
   public String toString() {
     return commands.toString();
+  }
+
+  private CompletableFuture<Boolean> ask(
+      String operation, Lease lease, Duration ttl, byte[]... values) {
+    return commands.send(Script.of(operation, lease, ttl, Script.Reply::isYes, values));
   }
 }

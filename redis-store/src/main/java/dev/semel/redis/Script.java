@@ -2,26 +2,31 @@ package dev.semel.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
+import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.codec.Base16;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.function.Function;
 
-/** The arguments and replies of {@code record.lua}. */
-final class Script {
-  static final byte[] SOURCE = source();
-  static final String SHA = io.lettuce.core.codec.Base16.digest(SOURCE);
-
-  private Script() {}
-
-  record Call(byte[][] keys, byte[][] arguments) {}
+/** A call of {@code record.lua}. */
+record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
+    implements Request<T> {
+  private static final byte[] SOURCE = source();
+  private static final String SHA = Base16.digest(SOURCE);
 
   /** A code, and after some codes the record. */
   record Reply(List<Object> items) {
@@ -55,22 +60,43 @@ final class Script {
     }
   }
 
-  static Call call(String operation, RecordId id, long owner) {
-    return new Call(
-        new byte[][] {Layout.key(id)}, new byte[][] {ascii(operation), Layout.owner(owner)});
+  /** An operation on a record, which an operator may call for any owner. */
+  static <T> Script<T> of(String operation, RecordId id, long owner, Function<Reply, T> reader) {
+    return new Script<>(
+        new byte[][] {Layout.key(id)},
+        new byte[][] {ascii(operation), Layout.owner(owner), millis(Store.RELEASE_MEMORY)},
+        reader);
   }
 
-  static Call call(
-      String operation, Lease lease, Duration ttl, byte[] value, byte[] previousOwner) {
-    return new Call(
+  /** An owner's operation. The values are the script's arguments after the TTL. */
+  static <T> Script<T> of(
+      String operation, Lease lease, Duration ttl, Function<Reply, T> reader, byte[]... values) {
+    byte[][] arguments = new byte[3 + values.length][];
+    arguments[0] = ascii(operation);
+    arguments[1] = Layout.owner(lease.owner());
+    arguments[2] = millis(ttl);
+    System.arraycopy(values, 0, arguments, 3, values.length);
+    return new Script<>(
         new byte[][] {Layout.key(lease.id()), Layout.releasedKey(lease.id(), lease.owner())},
-        new byte[][] {
-          ascii(operation),
-          Layout.owner(lease.owner()),
-          ascii(Long.toString(ttl.toMillis())),
-          value,
-          previousOwner
-        });
+        arguments,
+        reader);
+  }
+
+  @Override
+  public CompletionStage<T> sendOn(Server.Connection connection, Future<?> caller) {
+    return connection
+        .commands()
+        .<List<Object>>evalsha(SHA, ScriptOutputType.MULTI, keys, arguments)
+        .exceptionallyCompose(
+            failure ->
+                failure instanceof RedisNoScriptException && !caller.isDone()
+                    ? connection.commands().eval(SOURCE, ScriptOutputType.MULTI, keys, arguments)
+                    : failedFuture(failure))
+        .thenApply(items -> reader.apply(new Reply(items)));
+  }
+
+  private static byte[] millis(Duration time) {
+    return ascii(Long.toString(time.toMillis()));
   }
 
   private static byte[] ascii(String text) {

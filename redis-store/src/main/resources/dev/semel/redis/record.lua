@@ -5,59 +5,72 @@
 -- owner (8 bytes), retention in ms (6 bytes, unless completed), data.
 -- A running record's TTL is its lease plus its retention, so it has lapsed once no more than the
 -- retention is left. That needs no clock.
+--
+-- A claim may land after its own release. If it comes through this script, the owner's marker
+-- refuses it. If it is a plain SET NX, the key must be taken: by a record, or by VACANT.
 local key, released = KEYS[1], KEYS[2]
 local operation, owner, ttl, value, previous = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 local NO, YES, RUNNING, LAPSED, COMPLETED, DAMAGED, NEWER = 0, 1, 2, 3, 4, 5, 6
+local VACANT = '\1V'
 
 local record = redis.call('GET', key)
+if record == VACANT then record = false end
 
-if not record then
-  if operation == 'claim' or operation == 'complete' then
-    if redis.call('EXISTS', released) == 1 then return {NO} end
-    redis.call('SET', key, value, 'NX', 'PX', ttl)
-    return {YES}
-  elseif operation == 'release' then
-    redis.call('SET', released, '', 'PX', ttl)
+local version, mark, holder, unreadable
+if record then
+  version, mark, holder = record:byte(1), record:sub(2, 2), record:sub(3, 10)
+  if version ~= 1 then
+    unreadable = version and version > 1 and version < 32 and NEWER or DAMAGED
+  elseif #record < (mark == 'C' and 10 or 16) or (mark ~= 'R' and mark ~= 'A' and mark ~= 'C') then
+    unreadable = DAMAGED
   end
-  return {operation == 'forget' and YES or NO}
+end
+local open = holder == owner and mark ~= 'C' and not unreadable
+
+local function state()
+  if mark == 'C' then return COMPLETED end
+  local held = mark == 'R' and redis.call('PTTL', key) > struct.unpack('>I6', record, 11)
+  return held and RUNNING or LAPSED
 end
 
-local version, mark, holder = record:byte(1), record:sub(2, 2), record:sub(3, 10)
-local state
-if version ~= 1 then
-  state = version and version > 1 and version < 32 and NEWER or DAMAGED
-elseif mark == 'C' and #record >= 10 then
-  state = COMPLETED
-elseif #record < 16 or (mark ~= 'R' and mark ~= 'A') then
-  state = DAMAGED
-elseif mark == 'R' and redis.call('PTTL', key) > struct.unpack('>I6', record, 11) then
-  state = RUNNING
-else
-  state = LAPSED
+local function keepTaken()
+  local taken = not redis.call('SET', key, VACANT, 'NX', 'PX', ttl)
+  if taken and redis.call('PTTL', key) < tonumber(ttl) then redis.call('PEXPIRE', key, ttl) end
 end
-local open = holder == owner and (state == RUNNING or state == LAPSED)
 
 if operation == 'release' then
   if open then redis.call('DEL', key) end
   redis.call('SET', released, '', 'PX', ttl)
-  return {YES}
-elseif operation == 'claim' or operation == 'find' or state >= DAMAGED then
-  return {state, record}
+  if value == 'plain' and not unreadable then keepTaken() end
+  return YES
+elseif unreadable then
+  return unreadable
+elseif not record then
+  if (operation == 'claim' or operation == 'complete') and redis.call('EXISTS', released) == 0 then
+    redis.call('SET', key, value, 'PX', ttl)
+    return YES
+  end
+  return operation == 'forget' and YES or NO
+elseif operation == 'claim' or operation == 'find' then
+  return {state(), record}
 elseif operation == 'renew' then
-  return {open and mark == 'R' and redis.call('PEXPIRE', key, ttl) or NO}
+  return open and mark == 'R' and redis.call('PEXPIRE', key, ttl) or NO
 elseif operation == 'forget' then
-  return {holder == owner and state ~= RUNNING and redis.call('DEL', key) or NO}
+  if holder ~= owner or state() == RUNNING then return NO end
+  redis.call('DEL', key)
+  keepTaken()
+  return YES
 end
 
 local allowed, already
 if operation == 'take-over' then
-  allowed, already = holder == previous and state == LAPSED, holder == owner
+  allowed, already = holder == previous and state() == LAPSED, holder == owner
 else
   allowed, already = open, operation == 'complete' and holder == owner
 end
-if allowed then
+if allowed and redis.pcall('SET', key, value, 'PX', ttl).err then
   -- A full server lets a script grow a value only after it has written something.
-  redis.call('PEXPIRE', key, ttl + 1000)
+  redis.call('PEXPIRE', key, redis.call('PTTL', key) + 1)
   redis.call('SET', key, value, 'PX', ttl)
 end
-return {(allowed or already) and YES or NO}
+return (allowed or already) and YES or NO

@@ -32,8 +32,8 @@ class CheckoutIT {
 
     expectOneOrder();
     assertThat(shop.redis.info("cmdstat_evalsha:calls=") - callsBefore)
-        .as("a claim, a completion, and the second click's claims")
-        .isGreaterThan(2);
+        .as("the completion, and the second click's claims on a running record")
+        .isGreaterThan(1);
   }
 
   @Test

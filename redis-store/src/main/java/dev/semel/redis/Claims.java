@@ -1,0 +1,94 @@
+package dev.semel.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.semel.store.Lease;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.SetArgs;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Claims records. A plain {@code SET NX GET} costs the server a seventh of a script, and settles
+ * the two common cases: no record, and a completed one. The script takes all others, and whatever
+ * the {@code SET} is refused for, since a server that takes no writes can still replay.
+ */
+final class Claims {
+  /** Redis 6.2 does not take {@code NX} and {@code GET} together. */
+  private volatile boolean serverIsTooOld;
+
+  /**
+   * Whether this lease's claim may be a plain {@code SET}. If that lands after its release, it is
+   * stopped only by a key that is still taken, and a short-lived record would not see to that.
+   */
+  static boolean mayBePlain(Lease lease) {
+    return lease.retention().compareTo(Store.RELEASE_MEMORY) >= 0;
+  }
+
+  Request<StoredRecord> of(Lease lease, byte[] data) {
+    var claim = new Claim(lease, data);
+    return mayBePlain(lease) && !serverIsTooOld ? claim : claim.script();
+  }
+
+  private final class Claim implements Request<StoredRecord> {
+    private final Lease lease;
+    private final byte[] running;
+    private final StoredRecord won;
+
+    Claim(Lease lease, byte[] data) {
+      this.lease = lease;
+      running = Layout.running(lease, data);
+      won = new StoredRecord(StoredRecord.State.RUNNING, lease.owner(), data);
+    }
+
+    @Override
+    public CompletionStage<StoredRecord> sendOn(Server.Connection connection, Future<?> caller) {
+      return connection
+          .commands()
+          .setGet(
+              Layout.key(lease.id()), running, SetArgs.Builder.nx().px(Layout.runningTtl(lease)))
+          .handle(this::settled)
+          .thenCompose(
+              found -> {
+                if (found.isPresent()) {
+                  return completedFuture(found.get());
+                }
+                return caller.isDone()
+                    ? failedFuture(new StoreException(StoreException.Kind.REFUSED, "nobody waits"))
+                    : script().sendOn(connection, caller);
+              });
+    }
+
+    /** Empty if the script must decide. */
+    private Optional<StoredRecord> settled(byte @Nullable [] found, @Nullable Throwable failure) {
+      if (failure instanceof RedisCommandExecutionException) {
+        serverIsTooOld |= String.valueOf(failure.getMessage()).contains("syntax error");
+        return Optional.empty();
+      }
+      if (failure != null) {
+        throw new CompletionException(failure);
+      }
+      return found == null ? Optional.of(won) : Layout.readIfCompleted(found);
+    }
+
+    Script<StoredRecord> script() {
+      return Script.of(
+          "claim",
+          lease,
+          Layout.runningTtl(lease),
+          reply -> reply.isYes() ? won : reply.record().orElseThrow(Claims::released),
+          running);
+    }
+  }
+
+  private static StoreException released() {
+    return new StoreException(StoreException.Kind.REFUSED, "this owner has been released");
+  }
+}
