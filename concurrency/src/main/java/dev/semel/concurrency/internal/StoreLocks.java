@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.RefusalException;
 import dev.semel.internal.engine.Keys;
+import dev.semel.internal.engine.Stores;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
@@ -33,12 +34,12 @@ public final class StoreLocks implements LockProvider {
   public StoreLocks(Store store, String namespace) {
     this.store = store;
     this.namespace = namespace;
-    // A first connection also loads classes and shakes hands, which a lock's own limit is not for.
+
     var unused =
         store
             .find(Keys.nobody(namespace))
             .handle((found, failure) -> true)
-            .completeOnTimeout(false, 8, SECONDS)
+            .completeOnTimeout(false, Stores.FIRST_CONTACT.toSeconds(), SECONDS)
             .join();
   }
 

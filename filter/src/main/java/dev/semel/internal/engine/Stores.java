@@ -6,6 +6,7 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.internal.settings.Spelling;
 import dev.semel.store.Store;
 import dev.semel.store.StoreProvider;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -17,6 +18,9 @@ import org.slf4j.LoggerFactory;
 
 /** Opens the store that the {@code store} setting names. */
 public final class Stores {
+  /** A first connection also loads classes and shakes hands, which no call's own limit is for. */
+  public static final Duration FIRST_CONTACT = Duration.ofSeconds(8);
+
   private static final Logger log = LoggerFactory.getLogger(Stores.class);
   private static final Pattern SCHEME =
       Pattern.compile("(jdbc:)?[a-z][a-z0-9+-]{0,23}(?=://|\\?|$)");
