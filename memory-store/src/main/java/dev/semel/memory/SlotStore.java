@@ -1,0 +1,182 @@
+package dev.semel.memory;
+
+import static dev.semel.store.StoredRecord.State.COMPLETED;
+import static dev.semel.store.StoredRecord.State.LAPSED;
+import static dev.semel.store.StoredRecord.State.RUNNING;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import dev.semel.internal.InHeap;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each operation is one atomic change to the {@link Slot} of a record, which is null if there is
+ * none.
+ */
+final class SlotStore implements MemoryStore, InHeap {
+  private record Released(RecordId id, long owner) {}
+
+  private interface Condition {
+    boolean holdsFor(@Nullable Slot slot);
+  }
+
+  private final Budget budget;
+  private final Cache<RecordId, Slot> records;
+
+  /** No call here can arrive late, so nothing is lost if one of these is evicted. */
+  private final Cache<Released, Boolean> released =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .expireAfterWrite(RELEASE_MEMORY)
+          .maximumSize(1000)
+          .build();
+
+  SlotStore(Budget budget) {
+    this.budget = budget;
+    records =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .expireAfter(
+                Expiry.<RecordId, Slot>writing(
+                    (id, slot) -> Duration.ofNanos(slot.expiry() - System.nanoTime())))
+            .evictionListener((id, slot, cause) -> budget.take(-Slot.weight(slot)))
+            .build();
+  }
+
+  @Override
+  public void clear() {
+    records.asMap().keySet().forEach(id -> putIf(id, slot -> true, null));
+  }
+
+  @Override
+  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+    return answer(
+        () -> {
+          Slot found = records.getIfPresent(lease.id());
+          if (found == null) {
+            found =
+                putIf(
+                    lease.id(),
+                    slot -> slot == null && !isReleased(lease),
+                    Slot.running(lease, data));
+          }
+          if (found == null) {
+            throw new StoreException(StoreException.Kind.REFUSED, "this owner has been released");
+          }
+          return found.toRecord();
+        });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(Lease lease) {
+    Condition renewable =
+        slot -> slot != null && slot.owner() == lease.owner() && slot.state() == RUNNING;
+    Slot after =
+        records
+            .asMap()
+            .computeIfPresent(
+                lease.id(),
+                (id, slot) -> renewable.holdsFor(slot) ? Slot.running(lease, slot.data()) : slot);
+    return completedFuture(renewable.holdsFor(after));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
+    Condition allowed = slot -> slot == null ? !isReleased(lease) : slot.isOpenFor(lease.owner());
+    return answer(
+        () -> isOwned(putIf(lease.id(), allowed, Slot.ended(COMPLETED, lease, data)), lease));
+  }
+
+  @Override
+  public CompletableFuture<Void> release(Lease lease) {
+    released.put(new Released(lease.id(), lease.owner()), true);
+    putIf(lease.id(), openFor(lease), null);
+    return completedFuture(null);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
+    Condition open = openFor(lease);
+    return answer(() -> open.holdsFor(putIf(lease.id(), open, Slot.ended(LAPSED, lease, data))));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
+    Condition lapsed =
+        slot -> slot != null && slot.owner() == previousOwner && slot.stateNow() == LAPSED;
+    return answer(() -> isOwned(putIf(lease.id(), lapsed, Slot.running(lease, data)), lease));
+  }
+
+  @Override
+  public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
+    return completedFuture(Optional.ofNullable(records.getIfPresent(id)).map(Slot::toRecord));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> forget(RecordId id, long owner) {
+    Condition over = slot -> slot != null && slot.owner() == owner && slot.stateNow() != RUNNING;
+    return completedFuture(putIf(id, over, null) == null);
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public String toString() {
+    return "the memory store";
+  }
+
+  private static Condition openFor(Lease lease) {
+    return slot -> slot != null && slot.isOpenFor(lease.owner());
+  }
+
+  private static boolean isOwned(@Nullable Slot slot, Lease lease) {
+    return slot != null && slot.owner() == lease.owner();
+  }
+
+  private boolean isReleased(Lease lease) {
+    return released.getIfPresent(new Released(lease.id(), lease.owner())) != null;
+  }
+
+  /** Returns what is there afterwards. Throws if the budget has no room for the change. */
+  private @Nullable Slot putIf(RecordId id, Condition condition, @Nullable Slot next) {
+    return records
+        .asMap()
+        .compute(
+            id,
+            (unused, before) -> {
+              if (!condition.holdsFor(before)) {
+                return before;
+              }
+              budget.take(Slot.weight(next) - Slot.weight(before));
+              return next;
+            });
+  }
+
+  /**
+   * Expired records are swept only as the cache is used, so a full store sweeps and tries again.
+   */
+  private <T> CompletableFuture<T> answer(Supplier<T> call) {
+    try {
+      return completedFuture(call.get());
+    } catch (StoreException first) {
+      records.cleanUp();
+    }
+    try {
+      return completedFuture(call.get());
+    } catch (StoreException e) {
+      return failedFuture(e);
+    }
+  }
+}
