@@ -3,9 +3,9 @@ package dev.semel.internal.engine;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.LinkedBlockingDeque;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Raw DEFLATE, behind the length of the original. */
 final class Compression {
 
-  /** Making a deflater costs more than using one on a small result, so a few are kept. */
-  private final Queue<Deflater> idle = new ArrayBlockingQueue<>(16);
+  /** To make either costs more than to use it on a small result, so a few are kept. */
+  private final Deque<Deflater> deflaters = new LinkedBlockingDeque<>(16);
+
+  private final Deque<Inflater> inflaters = new LinkedBlockingDeque<>(16);
 
   private final int smallestWorthTrying;
 
@@ -29,7 +31,8 @@ final class Compression {
       return null;
     }
     Deflater deflater =
-        Objects.requireNonNullElseGet(idle.poll(), () -> new Deflater(Deflater.BEST_SPEED, true));
+        Objects.requireNonNullElseGet(
+            deflaters.poll(), () -> new Deflater(Deflater.BEST_SPEED, true));
     try {
       ByteWriter out = new ByteWriter(plain.length - plain.length / 8).number(plain.length);
       deflater.setDictionary(dictionary);
@@ -39,7 +42,8 @@ final class Compression {
       return deflater.finished() ? Arrays.copyOf(out.array(), out.size() + size) : null;
     } finally {
       deflater.reset();
-      if (!idle.offer(deflater)) {
+      // The one that was used last is still in the processor's cache.
+      if (!deflaters.offerFirst(deflater)) {
         deflater.end();
       }
     }
@@ -48,7 +52,7 @@ final class Compression {
   byte[] inflate(byte[] deflated, byte[] dictionary) {
     var in = new ByteReader(deflated);
     var plain = new byte[Math.toIntExact(in.number())];
-    var inflater = new Inflater(true);
+    Inflater inflater = Objects.requireNonNullElseGet(inflaters.poll(), () -> new Inflater(true));
     try {
       inflater.setDictionary(dictionary);
       inflater.setInput(in.rest());
@@ -59,7 +63,10 @@ final class Compression {
     } catch (DataFormatException e) {
       throw ByteReader.unreadable("is damaged: " + e.getMessage());
     } finally {
-      inflater.end();
+      inflater.reset();
+      if (!inflaters.offerFirst(inflater)) {
+        inflater.end();
+      }
     }
   }
 }
