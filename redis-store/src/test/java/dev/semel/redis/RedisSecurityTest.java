@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Config;
-import dev.semel.rig.Child;
+import dev.semel.rig.Certificate;
 import dev.semel.rig.Io;
 import dev.semel.rig.Logs;
 import dev.semel.rig.RedisServer;
@@ -59,29 +59,7 @@ class RedisSecurityTest {
 
   @BeforeAll
   static void makeCertificate() {
-    Child.run(
-        List.of(
-            "openssl",
-            "req",
-            "-x509",
-            "-newkey",
-            "rsa:2048",
-            "-nodes",
-            "-subj",
-            "/CN=test",
-            "-addext",
-            "subjectAltName=IP:127.0.0.1",
-            "-keyout",
-            folder + "/key.pem",
-            "-out",
-            folder + "/cert.pem"));
-    tls =
-        new String[] {
-          "tls-cert-file " + folder + "/cert.pem",
-          "tls-key-file " + folder + "/key.pem",
-          "tls-ca-cert-file " + folder + "/cert.pem",
-          "tls-auth-clients no"
-        };
+    tls = Certificate.in(folder).forRedis("tls-auth-clients no");
   }
 
   @AfterEach

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.memory.MemoryStore;
-import dev.semel.rig.Child;
+import dev.semel.rig.Certificate;
 import dev.semel.rig.Io;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
@@ -91,31 +91,11 @@ class StoreChoiceTest {
 
   @Test
   void sslBundleIsUsed(@TempDir Path folder) {
-    Path cert = folder.resolve("cert.pem");
-    Path key = folder.resolve("key.pem");
-    Child.run(
-        List.of(
-            "openssl",
-            "req",
-            "-x509",
-            "-newkey",
-            "rsa:2048",
-            "-nodes",
-            "-subj",
-            "/CN=test",
-            "-addext",
-            "subjectAltName=IP:127.0.0.1",
-            "-keyout",
-            key.toString(),
-            "-out",
-            cert.toString()));
+    Certificate certificate = Certificate.in(folder);
+    Path cert = certificate.file();
+    Path key = certificate.key();
     int port = Io.freePort();
-    try (RedisServer server =
-        RedisServer.start(
-            "tls-port " + port,
-            "tls-cert-file " + cert,
-            "tls-key-file " + key,
-            "tls-ca-cert-file " + cert)) {
+    try (RedisServer server = RedisServer.start(certificate.forRedis("tls-port " + port))) {
       for (String features : List.of("features=redis", "features=")) {
         expectRuns(
             features,
