@@ -3,7 +3,10 @@ package dev.semel;
 import dev.semel.store.StoredRecord;
 import java.util.Optional;
 
-/** What an operator may know of a record. It never holds the stored result. */
+/**
+ * What an operator may know of a record. It never holds the stored result. Semel implements this,
+ * and may add methods.
+ */
 public interface RecordStatus {
   /** Names the record. */
   String reference();

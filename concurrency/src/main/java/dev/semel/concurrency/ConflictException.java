@@ -1,6 +1,6 @@
 package dev.semel.concurrency;
 
-import dev.semel.concurrency.internal.Refusals;
+import dev.semel.servlet.internal.Conflicts;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +11,6 @@ import org.jspecify.annotations.Nullable;
 public final class ConflictException extends RefusalException {
   /** Makes a conflict, with the failure that showed it if there was one. */
   public ConflictException(@Nullable Throwable cause) {
-    super(Refusals.CONFLICT, Map.of(), cause);
+    super(Conflicts.CONFLICT, Map.of(), cause);
   }
 }

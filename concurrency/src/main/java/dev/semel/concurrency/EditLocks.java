@@ -12,6 +12,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,11 +108,7 @@ public final class EditLocks {
                 JsonNodeFactory.instance
                     .objectNode()
                     .put("lockToken", lock.lockToken())
-                    .put(
-                        "expiresAt",
-                        lock.expiresAt()
-                            .truncatedTo(java.time.temporal.ChronoUnit.MILLIS)
-                            .toString())
+                    .put("expiresAt", lock.expiresAt().truncatedTo(ChronoUnit.MILLIS).toString())
                     .toString());
       }
       case "DELETE" -> {

@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /** Named locks. Keep one for the whole application. Semel implements this, and may add methods. */
 public interface Locks extends AutoCloseable {
-  /** Locks in a store, which stays open. */
+  /** Locks in a store, which stays open. It has 2 seconds to answer each call. */
   static Builder on(Store store) {
     return new Builder(namespace -> new StoreLocks(store, namespace));
   }

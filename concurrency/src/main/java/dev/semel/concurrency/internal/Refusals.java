@@ -3,19 +3,12 @@ package dev.semel.concurrency.internal;
 import dev.semel.Decision;
 import dev.semel.concurrency.RefusalException;
 import dev.semel.servlet.Problem;
+import dev.semel.servlet.internal.Conflicts;
 import java.time.Duration;
 import java.util.Map;
 
 /** The wording of each refusal. */
 public final class Refusals {
-  public static final Problem CONFLICT =
-      problem(
-          409,
-          "conflict",
-          "Another write came first",
-          "The resource changed while this request was at work. Read it again, and send the change"
-              + " as a new request.");
-
   private Refusals() {}
 
   public static RefusalException preconditionRequired() {
@@ -40,16 +33,14 @@ public final class Refusals {
   }
 
   public static RefusalException preconditionFailed(String currentTag, boolean rewritten) {
-    String detail =
-        rewritten
-            ? "The tag is the current one, but made weak or given a suffix, as compressing proxies"
-                + " do. Send "
-                + currentTag
-                + ", or have the server accept rewritten tags."
-            : "The resource has changed since it was read. Read it again, and send the change with"
-                + " the new ETag as a new request.";
     return RefusalException.of(
-        problem(412, "precondition-failed", "If-Match does not match", detail),
+        rewritten
+            ? Conflicts.preconditionFailed(
+                "The tag is the current one, but made weak or given a suffix, as compressing"
+                    + " proxies do. Send "
+                    + currentTag
+                    + ", or have the server accept rewritten tags.")
+            : Conflicts.STALE,
         Map.of("ETag", currentTag));
   }
 

@@ -4,6 +4,7 @@ import dev.semel.concurrency.RefusalException;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.internal.Conflicts;
 import dev.semel.servlet.internal.Problems;
 import dev.semel.spring.internal.OptimisticFailures;
 import jakarta.servlet.http.HttpServletRequest;
@@ -53,14 +54,10 @@ record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolve
     Problem refused = HAS_REFUSALS ? Refused.problem(failure) : null;
     if (refused == null
         ? !OptimisticFailures.isAmongCausesOf(failure)
-        : !refused.code().equals("conflict")) {
+        : !refused.code().equals(Conflicts.CONFLICT.code())) {
       return refused;
     }
-    String detail =
-        "Another write came first. Read the resource again, and send the change as a new request.";
-    return request.getHeader("If-Match") != null
-        ? Problem.of(412, "precondition-failed", "If-Match does not match", detail, Map.of())
-        : Problem.of(409, "conflict", "Another write came first", detail, Map.of());
+    return request.getHeader("If-Match") != null ? Conflicts.STALE : Conflicts.CONFLICT;
   }
 
   /** Apart, so that it is loaded only if the concurrency module is there. */
