@@ -164,7 +164,8 @@ class LockedTest extends TwoNodes {
           () -> {
             own.takeLocked(1, () -> {});
             // Nodes of two releases must agree on this key.
-assertThat(redis.cli("keys", "semel:lock:*")).isEqualTo("semel:lock:JbDbvcCNW8k7slogymr3knMfObzLYVq5sFmiC1LCs_Q");
+            assertThat(redis.cli("keys", "semel:lock:*"))
+                .isEqualTo("semel:lock:JbDbvcCNW8k7slogymr3knMfObzLYVq5sFmiC1LCs_Q");
           });
 
       assertThat(redis.cli("keys", "semel:lock:*")).isEmpty();
