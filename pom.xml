@@ -63,6 +63,7 @@
 
     <boot.version>3.5.16</boot.version>
     <boot4.version>4.2.0</boot4.version>
+    <formatter.version>1.28.0</formatter.version>
     <hikari.version>6.3.3</hikari.version>
     <junit.version>5.14.5</junit.version>
     <postgresql.version>42.7.15</postgresql.version>
@@ -260,7 +261,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
                 <reflowLongStrings>true</reflowLongStrings>
               </googleJavaFormat>
             </java>
@@ -271,6 +272,16 @@
   </build>
 
   <profiles>
+    <!-- No one release of the formatter runs on both JDK 17 and JDK 25. These two agree on this code. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- The formatter, the linter, the null checker, and the Javadoc and sources jars. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
