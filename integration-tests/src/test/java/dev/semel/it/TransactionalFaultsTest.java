@@ -104,6 +104,24 @@ class TransactionalFaultsTest extends SiteTest {
   }
 
   @Test
+  void handlerThatIsIdlePastItsLeaseIsRolledBackAndToldWhy() {
+    Site site = site(database.url(), "lease=1s");
+    String open = "pg_stat_activity where datname = current_database() and backend_xid is not null";
+    site.handler =
+        Ledger.writesAnd((request, response) -> Wait.until(() -> database.count(open) == 0));
+    Http request = site.post();
+
+    Answer late = request.send();
+    assertThat(late.outcome()).isEqualTo("500 rolled-back");
+    assertThat(late.text()).contains("idle for longer than 'lease'");
+    assertThat(database.count("entry")).isZero();
+
+    site.handler = Ledger.WRITES;
+    assertThat(outcomes(request, request)).containsExactly("201", "201 replay");
+    assertThat(site.runs()).isEqualTo(2);
+  }
+
+  @Test
   void poolOfTwoServesFiftyCallersAndTheirDuplicates() {
     Site site = site(database.url() + "&poolSize=2");
     site.handler = Ledger.WRITES.after(gate);

@@ -105,6 +105,11 @@ final class TransactionalRun implements Run {
   }
 
   private CommitException failure(Exception cause) {
+    if (SqlStates.of(cause).equals(SqlStates.IDLE_TOO_LONG)) {
+      String reason = "the handler left its transaction idle for longer than 'lease'";
+      log.error("Rolled back on {}, because {}", call.route(), reason);
+      return new CommitException(CommitException.Kind.ROLLED_BACK, reason, cause);
+    }
     // Once the commit may have been sent, only the server's own word shows that it failed.
     if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
       var unused = parts.store().failed("complete", cause);

@@ -9,6 +9,9 @@ public final class SqlStates {
   /** A statement failed earlier, so the transaction can only roll back. */
   public static final String ABORTED = "25P02";
 
+  /** The server ended the session, because its open transaction was idle for too long. */
+  public static final String IDLE_TOO_LONG = "25P03";
+
   private SqlStates() {}
 
   /** The first state among the failure and its causes, or an empty text. */

@@ -126,7 +126,7 @@ final class SpringTransaction implements Transaction {
         failure =
             e instanceof RuntimeException unchecked
                 ? unchecked
-                : new IllegalStateException("The record could not be written", e);
+                : new IllegalStateException("The record could not be written: " + e, e);
         throw failure;
       }
     }
