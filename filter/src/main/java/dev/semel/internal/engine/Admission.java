@@ -126,8 +126,8 @@ final class Admission {
   private TransactionalClaims transactionalClaims() {
     if (transactionalClaims == null) {
       throw new SettingException(
-          "'transactional' needs the PostgreSQL store. Set 'store' to a jdbc:postgresql:// URL, or"
-              + " in Spring to 'datasource'.");
+          "'transactional' needs the PostgreSQL store. In Spring set 'store' to 'datasource', and"
+              + " elsewhere to a jdbc:postgresql:// URL.");
     }
     return transactionalClaims;
   }

@@ -68,6 +68,11 @@ public final class Stores {
         }
       }
     }
+    if (!config.isSet(Settings.STORE)) {
+      throw new SettingException(
+          "'store' is not set. Give it a URL, such as redis://localhost:6379, or for one JVM add"
+              + " the dependency dev.semel:semel-memory-store.");
+    }
     String artifact = ARTIFACTS.get(scheme);
     throw bad(
         artifact != null

@@ -65,7 +65,8 @@ class RoutesTest {
 
   @Test
   void missingStoreNamesItsArtifact() {
-    expectRefusal("dev.semel:semel-memory-store", filter -> {});
+    expectRefusal("'store' is not set", filter -> {});
+    expectRefusal("dev.semel:semel-memory-store", filter -> filter.store("memory"));
     expectRefusal("dev.semel:semel-redis-store", filter -> filter.store("REDISS://:s3cret@host"));
     expectRefusal("Did you mean 'redis'", filter -> filter.store("redos://:s3cret@host"));
     expectRefusal("such as redis://", filter -> filter.store("s3cret@host:6379"));
