@@ -22,6 +22,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) throws LifecycleException {
+    // Or JDK 24 and later print four lines of warning about the Redis client.
+    System.setProperty("io.netty.noUnsafe", "true");
     try {
       Flags flags = Flags.parse(arguments);
       if (flags.help()) {
