@@ -30,7 +30,7 @@ public final class Load {
     cells.forEach(cell -> samples.put(cell, new ArrayList<>()));
     try (var testbed = new Testbed(List.of(jvmOptions))) {
       warmUp(testbed, cells);
-      for (int round = 1; round <= Integer.getInteger("rounds", 5); round++) {
+      for (int round = 1; round <= Integer.getInteger("rounds", 7); round++) {
         System.err.println("Round " + round);
         List<Cell> order = new ArrayList<>(cells);
         if (round % 2 == 0) {
