@@ -6,7 +6,7 @@ import java.util.TreeSet;
 
 /**
  * Where the members of the open objects stand in a buffer, innermost last. It holds numbers and no
- * objects, so that a million members cost about ten times what a hundred thousand do.
+ * objects, which for a million members would keep the collector busy.
  */
 final class JsonMembers {
   private final ByteWriter out;
@@ -14,7 +14,7 @@ final class JsonMembers {
   /** For each member, where it starts, where its name ends, and where it ends. */
   private int[] bounds = new int[3 * 16];
 
-  /** For each member, a hash of its name and then its index. */
+  /** For each member, a hash of its name and then its index; once sorted, its start and length. */
   private long[] order = new long[16];
 
   private int size;
@@ -56,16 +56,21 @@ final class JsonMembers {
       }
       distinct &= to == from + 1 || sortByName(from, to);
     }
+    // In a loop of their own these scattered reads overlap, which a wide object needs.
+    for (int place = first; place < size; place++) {
+      int at = 3 * (int) order[place];
+      order[place] = (long) bounds[at] << 32 | (bounds[at + 2] - bounds[at]);
+    }
     return distinct;
   }
 
-  /** Where the member at that place in the order starts. */
+  /** Where the member at that place starts, after {@link #sortFrom}. */
   int start(int place) {
-    return bounds[3 * (int) order[place]];
+    return (int) (order[place] >> 32);
   }
 
   int length(int place) {
-    return bounds[3 * (int) order[place] + 2] - start(place);
+    return (int) order[place];
   }
 
   void dropFrom(int first) {
