@@ -30,7 +30,7 @@ public final class Load {
     cells.forEach(cell -> samples.put(cell, new ArrayList<>()));
     try (var testbed = new Testbed(List.of(jvmOptions))) {
       warmUp(testbed, cells);
-      for (int round = 1; round <= Integer.getInteger("rounds", 7); round++) {
+      for (int round = 1; round <= Integer.getInteger("rounds", 15); round++) {
         System.err.println("Round " + round);
         List<Cell> order = new ArrayList<>(cells);
         if (round % 2 == 0) {
@@ -50,7 +50,7 @@ public final class Load {
   }
 
   private static void warmUp(Testbed testbed, List<Cell> cells) {
-    long end = System.nanoTime() + SECONDS.toNanos(Integer.getInteger("warm", 150));
+    long end = System.nanoTime() + SECONDS.toNanos(Integer.getInteger("warm", 300));
     while (System.nanoTime() < end) {
       for (Cell cell :
           cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList()) {

@@ -95,14 +95,11 @@ record Report(Map<Cell, List<Sample>> samples) {
     for (String way : baselines) {
       List<Sample> other = samples.get(new Cell(way, cell.kind(), cell.connections()));
       if (other != null) {
-        ratios.add(
-            String.format(
-                Locale.ROOT,
-                "%.2f %s",
-                median(
-                    IntStream.range(0, own.size())
-                        .mapToDouble(i -> own.get(i).perSecond() / other.get(i).perSecond())),
-                way.replace("-delayed", "")));
+        List<Double> rounds =
+            IntStream.range(0, own.size())
+                .mapToObj(i -> own.get(i).perSecond() / other.get(i).perSecond())
+                .toList();
+        ratios.add(figure(rounds, ratio -> ratio, "%.2f") + " " + way.replace("-delayed", ""));
       }
     }
     return ratios.toString();
@@ -113,7 +110,7 @@ record Report(Map<Cell, List<Sample>> samples) {
   }
 
   /** The median, and the median distance of a round from it. */
-  private static String figure(List<Sample> rounds, ToDoubleFunction<Sample> value, String format) {
+  private static <T> String figure(List<T> rounds, ToDoubleFunction<T> value, String format) {
     double median = median(rounds.stream().mapToDouble(value));
     double spread = median(rounds.stream().mapToDouble(value).map(each -> Math.abs(each - median)));
     return String.format(Locale.ROOT, format + " ±%.0f%%", median, 100 * spread / median);
