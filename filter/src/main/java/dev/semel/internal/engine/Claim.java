@@ -103,6 +103,10 @@ final class Claim {
     if (inquiry == null && !rerun) {
       return unknown(entry);
     }
+    if (parts.upkeep().isRunning(call.id())) {
+      // The run is past max-run, or has lost its record, but it is not lost: it may still act.
+      return IN_PROGRESS;
+    }
     try {
       if (!parts.store().await("take-over", s -> s.takeOver(lease, found.owner(), found.data()))) {
         return IN_PROGRESS;

@@ -33,6 +33,7 @@ final class LeasedRun implements Run {
     attempt = new CurrentAttempt(call, entry.nonce(), takenOver, null);
     renewal = new Renewal(parts.store(), parts.upkeep(), call, lease, claimedAt);
     parts.upkeep().put(lease.owner(), renewal);
+    parts.upkeep().runBegan(lease.id());
   }
 
   @Override
@@ -104,6 +105,7 @@ final class LeasedRun implements Run {
     try {
       parts.backlog().deliver(lease, ending.get());
     } finally {
+      parts.upkeep().runEnded(lease.id());
       parts.upkeep().remove(lease.owner(), renewal);
       if (announced) {
         parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));

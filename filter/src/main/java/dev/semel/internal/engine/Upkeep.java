@@ -2,6 +2,7 @@ package dev.semel.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.semel.store.RecordId;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -22,6 +23,7 @@ final class Upkeep {
   }
 
   private final Map<Long, Chore> chores = new ConcurrentHashMap<>();
+  private final Map<RecordId, Integer> runsUnderWay = new ConcurrentHashMap<>();
   private final Thread thread = new Thread(this::work, "semel-upkeep");
   private final Chore standing;
   private volatile boolean stopped;
@@ -48,6 +50,19 @@ final class Upkeep {
   /** Whether this node still speaks for an owner. */
   boolean has(long owner) {
     return chores.containsKey(owner);
+  }
+
+  void runBegan(RecordId id) {
+    runsUnderWay.merge(id, 1, Integer::sum);
+  }
+
+  void runEnded(RecordId id) {
+    runsUnderWay.computeIfPresent(id, (same, runs) -> runs == 1 ? null : runs - 1);
+  }
+
+  /** Whether a run of this record goes on here, with or without a lease. */
+  boolean isRunning(RecordId id) {
+    return runsUnderWay.containsKey(id);
   }
 
   int size() {

@@ -28,6 +28,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
@@ -106,19 +107,24 @@ final class Chaos implements AutoCloseable {
     }
   }
 
-  /** Retries every key until the history is sound, or has had ample time to become so. */
+  /**
+   * Retries every key until the history is sound, or has had ample time to become so. An owner that
+   * "died" is still at work in the eyes of its own engine, so the engines take turns.
+   */
   private void settle() {
     long deadline = System.nanoTime() + SECONDS.toNanos(30);
     List<Integer> keys = List.copyOf(history.keys());
+    var rounds = new AtomicInteger();
     until(
         Duration.ofMinutes(5),
         () -> {
+          int round = rounds.getAndIncrement();
           Wait.forAll(
               keys.size(),
               8,
               i ->
                   history.of(keys.get(i)).last =
-                      request(engines.get(i % 3), keys.get(i), Fate.FINISHES));
+                      request(engines.get((i + round) % 3), keys.get(i), Fate.FINISHES));
           List<String> left = history.violations();
           return left.isEmpty()
               || left.stream().anyMatch(violation -> !violation.contains("stuck"))
