@@ -17,6 +17,8 @@ import javax.crypto.SecretKey;
  * version, flags, fingerprint, nonce, content, CRC-32C of all that
  * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set.
  * A response mostly repeats its request, which is therefore the dictionary of the deflation.
+ * A fingerprint's detail follows the retention, or the end of the deflated stream. A result that
+ * has one is always deflated, since only there can a reader stop short of the end.
  * </pre>
  */
 final class EntryCodec {
@@ -37,13 +39,17 @@ final class EntryCodec {
   }
 
   byte[] encode(RecordId id, Entry entry) {
+    byte[] detail = entry.fingerprint().detail();
     if (entry.content() instanceof Entry.Unfinished unfinished) {
       return withChecksum(
-          head(0, entry, 8).oneOf(unfinished.loss()).number(unfinished.retention().toMillis()));
+          head(0, entry, 8 + detail.length)
+              .oneOf(unfinished.loss())
+              .number(unfinished.retention().toMillis())
+              .put(detail));
     }
     var finished = (Entry.Finished) entry.content();
     byte[] dictionary = entry.fingerprint().implied();
-    byte[] deflated = compression.deflate(finished.bytes(), dictionary);
+    byte[] deflated = compression.deflate(finished.bytes(), dictionary, detail);
     byte[] content = deflated == null ? finished.bytes() : deflated;
     int flags = FINISHED | (finished.whole() ? WHOLE : 0);
     if (deflated != null) {
@@ -76,27 +82,41 @@ final class EntryCodec {
     var fingerprint = new Fingerprint(in.block());
     long nonce = in.number();
     if ((flags & FINISHED) == 0) {
-      return new Entry(
-          fingerprint,
-          nonce,
-          new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number())));
+      var unfinished =
+          new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number()));
+      return new Entry(fingerprint.detailed(in.rest(), null), nonce, unfinished);
     }
     return new Entry(fingerprint, nonce, new Entry.Packed(flags, in.rest()));
+  }
+
+  /** Whether an entry was made for the same request as a call with this fingerprint. */
+  boolean matches(RecordId id, Entry entry, Fingerprint fingerprint) {
+    Fingerprint stored = entry.fingerprint();
+    if (fingerprint.comparison() != null
+        && entry.content() instanceof Entry.Packed packed
+        && (packed.flags() & (DEFLATED | WITH_DICTIONARY)) == DEFLATED) {
+      stored = stored.detailed(compression.trailer(decrypted(id, entry)), null);
+    }
+    return fingerprint.matches(stored);
   }
 
   /** The result in an entry, for a call whose fingerprint matches it. */
   Entry.Finished unpack(RecordId id, Entry entry, Fingerprint matching) {
     int flags = entry.packed().flags();
-    byte[] content = entry.packed().bytes();
-    if ((flags & ENCRYPTED) != 0) {
-      content = encryption.open(content, binding(id, flags, entry.fingerprint()));
-    }
+    byte[] content = decrypted(id, entry);
     if ((flags & DEFLATED) != 0) {
       content =
           compression.inflate(
               content, (flags & WITH_DICTIONARY) != 0 ? matching.implied() : new byte[0]);
     }
     return new Entry.Finished(content, (flags & WHOLE) != 0);
+  }
+
+  private byte[] decrypted(RecordId id, Entry entry) {
+    Entry.Packed packed = entry.packed();
+    return (packed.flags() & ENCRYPTED) == 0
+        ? packed.bytes()
+        : encryption.open(packed.bytes(), binding(id, packed.flags(), entry.fingerprint()));
   }
 
   private static ByteWriter head(int flags, Entry entry, int contentSize) {

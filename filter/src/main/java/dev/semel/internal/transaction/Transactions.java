@@ -20,4 +20,11 @@ public interface Transactions {
   default boolean afterCallersTransaction(Consumer<Boolean> committed) {
     return false;
   }
+
+  /**
+   * Whether what was given to {@link #afterCallersTransaction} waits for this thread's current one.
+   */
+  default boolean awaitsCallersTransaction(Consumer<Boolean> committed) {
+    return false;
+  }
 }

@@ -20,10 +20,19 @@ final class CommitWatch implements TransactionSynchronization {
 
   private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Consumer<Boolean> committed;
-  private boolean undone;
+  private boolean aborted;
+  private boolean told;
 
   CommitWatch(Consumer<Boolean> committed) {
     this.committed = committed;
+  }
+
+  /** Whether the current transaction, and not one that is suspended, is to tell this listener. */
+  static boolean isRegistered(Consumer<Boolean> committed) {
+    return TransactionSynchronizationManager.isSynchronizationActive()
+        && TransactionSynchronizationManager.getSynchronizations().stream()
+            .anyMatch(
+                each -> each instanceof CommitWatch watch && watch.committed.equals(committed));
   }
 
   @Override
@@ -31,14 +40,17 @@ final class CommitWatch implements TransactionSynchronization {
     laterSavepoints.add(savepoint);
   }
 
+  /** The transaction goes on, and what it does next must not take the writes for done. */
   @Override
   public void savepointRollback(Object savepoint) {
-    undone |= !laterSavepoints.contains(savepoint);
+    if (!laterSavepoints.contains(savepoint)) {
+      tell(false);
+    }
   }
 
   @Override
   public void beforeCommit(boolean readOnly) {
-    undone |=
+    aborted |=
         HAS_JDBC
             && TransactionSynchronizationManager.getResourceMap().values().stream()
                 .anyMatch(CommitWatch::isAborted);
@@ -46,7 +58,14 @@ final class CommitWatch implements TransactionSynchronization {
 
   @Override
   public void afterCompletion(int status) {
-    committed.accept(status == STATUS_COMMITTED && !undone);
+    tell(status == STATUS_COMMITTED && !aborted);
+  }
+
+  private void tell(boolean saved) {
+    if (!told) {
+      told = true;
+      committed.accept(saved);
+    }
   }
 
   /** After a failed statement, PostgreSQL's driver reports a commit that has saved nothing. */

@@ -54,6 +54,11 @@ public final class SpringTransactions implements Transactions {
     return inTransaction;
   }
 
+  @Override
+  public boolean awaitsCallersTransaction(Consumer<Boolean> committed) {
+    return CommitWatch.isRegistered(committed);
+  }
+
   private Optional<PlatformTransactionManager> managerOf(DataSource dataSource) {
     Optional<PlatformTransactionManager> known = chosen.get(dataSource);
     if (known != null) {
