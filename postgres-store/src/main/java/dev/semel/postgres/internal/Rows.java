@@ -24,8 +24,10 @@ final class Rows {
 
   static final String IS_RUNNING = "(state = 'running' and lease_ends_at > clock_timestamp())";
 
-  static final String FIND =
-      "select state, " + IS_RUNNING + ", owner, data from semel_record where " + LIVE;
+  /** The columns that {@link #record} reads. */
+  static final String RECORD = "state, " + IS_RUNNING + ", owner, data";
+
+  static final String FIND = "select " + RECORD + " from semel_record where " + LIVE;
 
   /** Takes {@link #values}, and is followed by a condition. */
   static final String INSERT =
@@ -61,7 +63,6 @@ final class Rows {
     return all;
   }
 
-  /** Reads the answer to {@link #FIND}. */
   static Optional<StoredRecord> record(ResultSet row) throws SQLException {
     if (!row.next()) {
       return Optional.empty();

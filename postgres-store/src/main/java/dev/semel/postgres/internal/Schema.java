@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -39,6 +40,23 @@ final class Schema {
 
   boolean isReady() {
     return ready;
+  }
+
+  /** Comes before any other call on a connection, which another driver may not support. */
+  void requirePostgres(Connection connection) throws SQLException {
+    if (ready) {
+      return;
+    }
+    DatabaseMetaData database = connection.getMetaData();
+    if (!database.getDatabaseProductName().matches("(?i).*(postgres|enterprisedb).*")) {
+      throw misconfigured(
+          "the data source leads to "
+              + database.getDatabaseProductName()
+              + " "
+              + database.getDatabaseProductVersion()
+              + ", and this store needs PostgreSQL. Give it a PostgreSQL database, or set 'store'"
+              + " to a Redis URL, or for tests and a single JVM to 'memory'.");
+    }
   }
 
   void ensure(Connection connection) throws SQLException {

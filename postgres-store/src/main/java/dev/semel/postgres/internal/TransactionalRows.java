@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Claims a key with an advisory lock, and writes its record last. An insert would make duplicates
@@ -22,11 +24,32 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
   /** The two timeouts end the transaction of a node that has frozen or vanished. */
   private static final String LOCK =
       """
-      select pg_try_advisory_xact_lock(?), now(),
-        current_setting('transaction_isolation') in ('repeatable read', 'serializable'),
+      select pg_try_advisory_xact_lock(?), now(), current_setting('transaction_isolation'),
         set_config('idle_in_transaction_session_timeout', ?, true) is null,
         set_config('tcp_user_timeout', ?, true) is null\
       """;
+
+  /**
+   * A serializable read locks its page of the index, and so would conflict with the runs of all the
+   * other keys on that page.
+   */
+  private static final String FIND_UNLESS_SERIALIZABLE =
+      Rows.FIND + " and current_setting('transaction_isolation') <> 'serializable'";
+
+  /**
+   * An insert finds the record without such a lock. It also fails on a run that committed after the
+   * transaction's snapshot, which a read would miss.
+   */
+  private static final String PROBE =
+      "with probed as ("
+          + Rows.INSERT
+          + "true on conflict (namespace, reference) do update set state = old.state returning *)"
+          + " select "
+          + Rows.RECORD
+          + " from probed where expires_at > clock_timestamp()";
+
+  private static final String UNDO_PROBE =
+      "rollback to savepoint semel_probe; release savepoint semel_probe";
 
   /**
    * {@code now()} names the transaction, and so shows whether the handler has ended it. To write no
@@ -42,7 +65,15 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
   private static final String DIVISION_BY_ZERO = "22012";
 
   private record Lock(
-      boolean taken, OffsetDateTime began, boolean hasOneSnapshot, Optional<StoredRecord> found) {}
+      boolean taken, OffsetDateTime began, String isolation, Optional<StoredRecord> found) {
+    boolean hasOneSnapshot() {
+      return isSerializable() || isolation.equals("repeatable read");
+    }
+
+    boolean isSerializable() {
+      return isolation.equals("serializable");
+    }
+  }
 
   /**
    * The record is read after the lock is tried, and counts whoever has that: replays never exclude
@@ -51,48 +82,72 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
   @Override
   public Claimed claim(Connection connection, Lease lease) throws SQLException {
     awaitSchema.run();
-    RecordId id = lease.id();
-    String bound = Long.toString(Math.min(lease.duration().toMillis(), Integer.MAX_VALUE));
-    Lock lock =
-        new Sql()
-            .add(LOCK, Rows.lockOf(id), bound, bound)
-            .add(Rows.FIND, id.namespace(), id.reference())
-            .run(
-                connection,
-                results -> {
-                  ResultSet row = results.next();
-                  return new Lock(
-                      row.next() && row.getBoolean(1),
-                      row.getObject(2, OffsetDateTime.class),
-                      row.getBoolean(3),
-                      Rows.record(results.next()));
-                });
+    Lock lock = lock(connection, lease);
     if (lock.found().isPresent()) {
       return new Found(lock.found().get());
     }
-    if (!lock.taken() || (lock.hasOneSnapshot() && hasUnseenRecord(connection, lease))) {
-      return new Busy();
+    if (!lock.taken()) {
+      return lock.isSerializable() ? foundOr(new Busy(), find(connection, lease.id())) : new Busy();
     }
-    return new Won(
-        (data, andCommit) ->
-            write(connection, Rows.values("completed", lease, data, lock.began()), andCommit));
+    var won =
+        new Won(
+            (data, andCommit) ->
+                write(connection, Rows.values("completed", lease, data, lock.began()), andCommit));
+    return lock.hasOneSnapshot() ? probe(connection, lease, won) : won;
   }
 
-  /** A snapshot from before the lock misses a run that committed in between. An insert does not. */
-  private static boolean hasUnseenRecord(Connection connection, Lease lease) throws SQLException {
+  private static Lock lock(Connection connection, Lease lease) throws SQLException {
+    RecordId id = lease.id();
+    String bound = Long.toString(Math.min(lease.duration().toMillis(), Integer.MAX_VALUE));
+    return new Sql()
+        .add(LOCK, Rows.lockOf(id), bound, bound)
+        .add(FIND_UNLESS_SERIALIZABLE, id.namespace(), id.reference())
+        .run(
+            connection,
+            results -> {
+              ResultSet row = results.next();
+              return new Lock(
+                  row.next() && row.getBoolean(1),
+                  row.getObject(2, OffsetDateTime.class),
+                  row.getString(3),
+                  Rows.record(results.next()));
+            });
+  }
+
+  private static Optional<StoredRecord> find(Connection connection, RecordId id)
+      throws SQLException {
+    return new Sql()
+        .add(Rows.FIND, id.namespace(), id.reference())
+        .run(connection, results -> Rows.record(results.next()));
+  }
+
+  /** Looks for the record with a write, which it undoes. The transaction stays usable. */
+  private static Claimed probe(Connection connection, Lease lease, Won won) throws SQLException {
     var expired = new Lease(lease.id(), lease.owner(), Duration.ZERO, Duration.ofDays(-1));
     try {
       return new Sql()
-          .add(
-              Rows.INSERT + "true on conflict do nothing",
-              Rows.values("released", expired, new byte[0]))
-          .run(connection, results -> false);
+          .add("savepoint semel_probe")
+          .add(PROBE, Rows.values("released", expired, new byte[0]))
+          .add(UNDO_PROBE)
+          .run(connection, results -> foundOr(won, Rows.record(results.next())));
     } catch (SQLException e) {
-      if (SqlStates.isConflict(e)) {
-        return true;
+      if (!isRowOutsideSnapshot(e)) {
+        throw e;
       }
-      throw e;
+      return new Sql().add(UNDO_PROBE).run(connection, results -> new Busy());
     }
+  }
+
+  /** A conflict among serializable transactions has the same state, and says nothing of the key. */
+  private static boolean isRowOutsideSnapshot(SQLException failure) {
+    ServerErrorMessage error =
+        failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+    return SqlStates.isConflict(failure)
+        && (error == null || !"predicate.c".equals(error.getFile()));
+  }
+
+  private static Claimed foundOr(Claimed otherwise, Optional<StoredRecord> found) {
+    return found.isPresent() ? new Found(found.get()) : otherwise;
   }
 
   private static void write(Connection connection, Object[] values, boolean andCommit)

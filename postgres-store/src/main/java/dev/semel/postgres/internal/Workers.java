@@ -83,7 +83,7 @@ final class Workers {
     try {
       Connection connection = connections.borrow();
       sent = true;
-      answer.complete(inTransaction(connection, call));
+      answer.complete(useAndGiveBack(connection, call));
     } catch (SQLException e) {
       if (sent && !again && SqlStates.isDisconnect(e)) {
         run(call, answer, true);
@@ -95,8 +95,22 @@ final class Workers {
     }
   }
 
-  private <T> T inTransaction(Connection connection, Call<T> call) throws SQLException {
+  private <T> T useAndGiveBack(Connection connection, Call<T> call) throws SQLException {
     boolean broken = true;
+    try {
+      schema.requirePostgres(connection);
+      T result = inTransaction(connection, call);
+      broken = false;
+      return result;
+    } catch (SQLException | RuntimeException e) {
+      broken = SqlStates.isDisconnect(e) || connection.isClosed();
+      throw e;
+    } finally {
+      connections.giveBack(connection, broken);
+    }
+  }
+
+  private <T> T inTransaction(Connection connection, Call<T> call) throws SQLException {
     try (var timeout = new NetworkTimeout(connection, SILENCE)) {
       boolean autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
@@ -112,11 +126,8 @@ final class Workers {
       } finally {
         if (!connection.isClosed()) {
           connection.setAutoCommit(autoCommit);
-          broken = false;
         }
       }
-    } finally {
-      connections.giveBack(connection, broken);
     }
   }
 }
