@@ -69,7 +69,7 @@ public final class CurrentAttempt implements Attempt {
     return participants;
   }
 
-  boolean isReleased() {
+  public boolean isReleased() {
     return released;
   }
 }
