@@ -18,8 +18,13 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>No method blocks, since one thread renews every lease. A call reports failure through its
  * future, as a {@link StoreException}. A caller that stops waiting completes that future itself,
- * which a store may take as a sign of a dead connection. Any call may be sent twice, and then gives
- * the same answer. Nobody changes an array after passing or returning it.
+ * which a store may take as a sign of a dead connection. If the call has not left the store's own
+ * queue by then, the store may drop it and let the future fail as {@link
+ * StoreException.Kind#REFUSED} instead. Any call may be sent twice, and then gives the same answer.
+ * Nobody changes an array after passing or returning it.
+ *
+ * <p>A store needs no limit or priorities of its own. Semel keeps as many calls under way as the
+ * store answers in good time, and may make the next call on the thread that completes a future.
  *
  * <p>{@code StoreContract} in {@code semel-testkit} tests all of this.
  */

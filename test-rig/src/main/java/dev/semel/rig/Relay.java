@@ -16,12 +16,14 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP relay on loopback that can be slow, be cut, fall silent, lose a reply or hold a request.
+ * A TCP relay on loopback that can be slow or narrow, be cut, fall silent, lose a reply or hold a
+ * request.
  */
 public final class Relay implements AutoCloseable {
   private final ServerSocket server = Io.get(() -> new ServerSocket(0, 256, Io.loopback()));
@@ -34,6 +36,9 @@ public final class Relay implements AutoCloseable {
   private final CountDownLatch heldAnswered = new CountDownLatch(1);
   private final AtomicInteger roundTrips = new AtomicInteger();
   private final AtomicInteger lostReplies = new AtomicInteger();
+  private final AtomicLong requestsPassedAt = new AtomicLong(System.nanoTime());
+  private final AtomicLong repliesPassedAt = new AtomicLong(System.nanoTime());
+  private volatile long bitsPerSecond = Long.MAX_VALUE;
   private volatile int target;
   private volatile boolean down;
   private volatile long delayNanos;
@@ -57,6 +62,11 @@ public final class Relay implements AutoCloseable {
     delayNanos = delay.toNanos();
   }
 
+  /** Limits each direction to that rate, which all connections share. */
+  public void narrow(long bitsPerSecond) {
+    this.bitsPerSecond = bitsPerSecond;
+  }
+
   /** Closes all connections, and refuses new ones until it is mended. */
   public void cut() {
     down = true;
@@ -75,6 +85,7 @@ public final class Relay implements AutoCloseable {
   public void mend() {
     down = false;
     delayNanos = 0;
+    bitsPerSecond = Long.MAX_VALUE;
     loseReplyTo.set(null);
   }
 
@@ -143,6 +154,21 @@ public final class Relay implements AutoCloseable {
     }
   }
 
+  /** Returns when that many bytes have passed, after those that came before them. */
+  private void pass(AtomicLong passedAt, int bytes) {
+    long takes = bytes * 8_000_000_000L / bitsPerSecond;
+    if (takes > 0) {
+      long now = System.nanoTime();
+      sleepUntil(passedAt.updateAndGet(before -> (before - now > 0 ? before : now) + takes));
+    }
+  }
+
+  private static void sleepUntil(long time) {
+    while (time - System.nanoTime() > 0) {
+      LockSupport.parkNanos(time - System.nanoTime());
+    }
+  }
+
   private static void daemon(Runnable task) {
     var thread = new Thread(task, "relay");
     thread.setDaemon(true);
@@ -206,6 +232,7 @@ public final class Relay implements AutoCloseable {
         if (takes(loseReplyTo, request)) {
           doomed = true;
         }
+        pass(requestsPassedAt, count);
         asked.set(true);
         if (!silent) {
           far.getOutputStream().write(request);
@@ -233,9 +260,8 @@ public final class Relay implements AutoCloseable {
     private void deliverReplies() {
       try {
         for (Chunk next = replies.take(); next.bytes().length > 0; next = replies.take()) {
-          while (next.due() - System.nanoTime() > 0) {
-            LockSupport.parkNanos(next.due() - System.nanoTime());
-          }
+          sleepUntil(next.due());
+          pass(repliesPassedAt, next.bytes().length);
           if (!silent) {
             near.getOutputStream().write(next.bytes());
           }

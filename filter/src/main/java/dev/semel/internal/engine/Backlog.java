@@ -2,20 +2,26 @@ package dev.semel.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.semel.internal.engine.Turns.Lane;
 import dev.semel.store.Lease;
+import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The last word of runs that the store has not taken yet. Each is sent again until it lands, within
- * limits of time and memory.
+ * The last word of runs that the store has not taken yet. Each is sent again until it lands, for up
+ * to an hour. None is dropped for want of room: a full backlog stops new claims instead.
  */
 final class Backlog {
   private static final Logger log = LoggerFactory.getLogger(Backlog.class);
@@ -24,13 +30,17 @@ final class Backlog {
   private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(500);
   private static final int OVERHEAD_BYTES = 1024;
 
-  private final RareLog overflow = new RareLog(log);
+  /** From this size a result may be more than the link can carry within {@code store-timeout}. */
+  private static final int LARGE_BYTES = 64 << 10;
+
+  private static final int MOST_LARGE_TIMEOUTS = 3;
+  private static final Upkeep.Chore NO_RENEWAL = now -> {};
+
+  private final RareLog summarised = new RareLog(log);
   private final AtomicLong bytes = new AtomicLong();
 
-  /**
-   * Sent all at once after an outage, they would queue past their timeouts, and none would land.
-   */
-  private final Semaphore sending = new Semaphore(128);
+  /** Bounds the repeats that hang on one dead shard, or fail at once, while others are served. */
+  private final Semaphore repeating = new Semaphore(128);
 
   private final StoreCalls store;
   private final Upkeep upkeep;
@@ -48,7 +58,18 @@ final class Backlog {
       int size,
       @Nullable Supplier<Ending> smaller) {
     static Ending release(Lease lease) {
-      return new Ending("release", store -> store.release(lease).thenApply(done -> true), 0, null);
+      return new Ending("release", store -> applied(store.release(lease)), 0, null);
+    }
+
+    /** The store must hear of a timeout, so that it can drop the call or its connection. */
+    private static CompletableFuture<Boolean> applied(CompletableFuture<Void> reply) {
+      CompletableFuture<Boolean> applied = reply.thenApply(done -> true);
+      var unused = applied.exceptionally(reply::completeExceptionally);
+      return applied;
+    }
+
+    boolean isCompletion() {
+      return operation.equals("complete");
     }
   }
 
@@ -58,40 +79,60 @@ final class Backlog {
     this.budget = budget;
   }
 
-  /** Tries once on this thread, and then in the background. */
-  void deliver(Lease lease, Ending ending) {
+  /**
+   * Tries once on this thread, and then in the background. The lease is renewed until the ending
+   * has been sent.
+   */
+  void deliver(Lease lease, Ending ending, Upkeep.Chore renewal) {
     try {
-      landed(lease, ending, store.await(ending.operation(), ending.command()));
+      Optional<Boolean> applied = store.traffic().end(ending);
+      if (applied.isPresent()) {
+        landed(lease, ending, applied.get());
+      } else {
+        keep(lease, ending, Lane.ENDING, renewal);
+      }
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.FULL && ending.smaller() != null) {
-        deliver(lease, ending.smaller().get());
+        deliver(lease, ending.smaller().get(), renewal);
       } else {
-        add(lease, ending);
+        keep(lease, ending, Lane.REPEAT, NO_RENEWAL);
       }
     }
   }
 
-  /** Whole results get half of the budget, so that they cannot crowd out the small endings. */
+  /** Delivers an ending in the background. */
   void add(Lease lease, Ending ending) {
-    var retry = new Retry(lease, ending);
-    if (bytes.addAndGet(retry.weight()) <= (ending.smaller() == null ? budget : budget / 2)) {
+    keep(lease, ending, Lane.ENDING, NO_RENEWAL);
+  }
+
+  boolean isFull() {
+    return bytes.get() > budget;
+  }
+
+  /** Whole results get half of the budget, so that they cannot crowd out the small endings. */
+  private void keep(Lease lease, Ending ending, Lane lane, Upkeep.Chore renewal) {
+    var retry = new Retry(lease, ending, lane, renewal);
+    if (bytes.addAndGet(retry.weight()) > budget / 2 && ending.smaller() != null) {
+      bytes.addAndGet(-retry.weight());
+      logSummary(lease, "too many results wait for the store");
+      keep(lease, ending.smaller().get(), lane, renewal);
+    } else {
       upkeep.put(lease.owner(), retry);
       retry.tick(System.nanoTime());
-      return;
-    }
-    bytes.addAndGet(-retry.weight());
-    if (ending.smaller() != null) {
-      add(lease, ending.smaller().get());
-    } else {
-      overflow.warn(
-          () ->
-              "Too many records wait for the store, so one is left to lapse: reference "
-                  + lease.id().reference());
     }
   }
 
+  private void logSummary(Lease lease, String reason) {
+    summarised.warn(
+        () ->
+            "A run is recorded without its result, because "
+                + reason
+                + ": reference "
+                + lease.id().reference());
+  }
+
   private static void landed(Lease lease, Ending ending, boolean applied) {
-    if (!applied && ending.operation().equals("complete")) {
+    if (!applied && ending.isCompletion()) {
       log.error(
           "A run finished after its record went to another owner, so its result is dropped and the"
               + " work may have been done twice: reference {}",
@@ -100,16 +141,23 @@ final class Backlog {
   }
 
   private final class Retry implements Upkeep.Chore {
-    private final AtomicBoolean inFlight = new AtomicBoolean();
+    private final AtomicBoolean underWay = new AtomicBoolean();
+    private final AtomicInteger timeouts = new AtomicInteger();
     private final Lease lease;
     private final Ending ending;
     private final long deadline;
+    private volatile Lane lane;
+    private volatile Upkeep.Chore renewal;
+    private volatile boolean linkInDoubt;
+    private volatile long sentAt;
     private volatile long due = System.nanoTime();
     private volatile long pause = FIRST_PAUSE;
 
-    Retry(Lease lease, Ending ending) {
+    Retry(Lease lease, Ending ending, Lane lane, Upkeep.Chore renewal) {
       this.lease = lease;
       this.ending = ending;
+      this.lane = lane;
+      this.renewal = renewal;
       deadline =
           due + Math.min(LONGEST.toNanos(), lease.duration().plus(lease.retention()).toNanos());
     }
@@ -120,28 +168,77 @@ final class Backlog {
 
     @Override
     public void tick(long now) {
-      if (now - due < 0 || !sending.tryAcquire()) {
+      renewal.tick(now);
+      if (now - due < 0 || !underWay.compareAndSet(false, true)) {
         return;
       }
-      if (inFlight.compareAndSet(false, true)) {
-        store.send(ending.operation(), ending.command(), this::answered, this::failed);
+      if (lane == Lane.REPEAT && !repeating.tryAcquire()) {
+        underWay.set(false);
+      } else if (linkInDoubt) {
+        // Another copy would only queue behind the last. A small call shows when that has passed.
+        send("renew", s -> s.renew(lease), 0, renewed -> linkWorks());
       } else {
-        sending.release();
+        send(ending.operation(), this::sendEnding, ending.size(), this::answered);
       }
     }
 
+    private CompletableFuture<Boolean> sendEnding(Store target) {
+      renewal = NO_RENEWAL;
+      sentAt = System.nanoTime();
+      return ending.command().apply(target);
+    }
+
+    private void send(
+        String operation,
+        StoreCalls.Command<Boolean> command,
+        int size,
+        Consumer<Boolean> onAnswer) {
+      store
+          .traffic()
+          .send(
+              lane,
+              size,
+              operation,
+              command,
+              answer -> {
+                tried();
+                onAnswer.accept(answer);
+              },
+              failure -> {
+                tried();
+                failed(failure);
+              });
+    }
+
+    private void tried() {
+      if (lane == Lane.REPEAT) {
+        repeating.release();
+      }
+      lane = Lane.REPEAT;
+    }
+
     private void answered(Boolean applied) {
-      sending.release();
       landed(lease, ending, applied);
       drop();
     }
 
+    /**
+     * So it was its size that made the result late. A summary does not replace a copy that landed.
+     */
+    private void linkWorks() {
+      linkInDoubt = false;
+      if (timeouts.incrementAndGet() >= MOST_LARGE_TIMEOUTS && ending.smaller() != null) {
+        logSummary(lease, "that takes longer than store-timeout to reach the store");
+        replaceWith(ending.smaller().get());
+      } else {
+        underWay.set(false);
+      }
+    }
+
     private void failed(StoreException failure) {
-      sending.release();
       long now = System.nanoTime();
       if (failure.kind() == StoreException.Kind.FULL && ending.smaller() != null) {
-        add(lease, ending.smaller().get());
-        drop();
+        replaceWith(ending.smaller().get());
       } else if (now - deadline > 0) {
         log.error(
             "Gave up on '{}' for reference {}: {}",
@@ -150,10 +247,18 @@ final class Backlog {
             failure.getMessage());
         drop();
       } else {
+        if (ending.size() >= LARGE_BYTES && now - sentAt >= store.timeout().toNanos()) {
+          linkInDoubt = true;
+        }
         due = now + pause;
         pause = Math.min(pause * 2, LONGEST_PAUSE);
-        inFlight.set(false);
+        underWay.set(false);
       }
+    }
+
+    private void replaceWith(Ending smaller) {
+      add(lease, smaller);
+      drop();
     }
 
     private void drop() {

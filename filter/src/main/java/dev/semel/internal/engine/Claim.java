@@ -13,11 +13,13 @@ final class Claim {
   private static final Logger log = LoggerFactory.getLogger(Claim.class);
   private static final Verdict IN_PROGRESS = new Verdict.Refuse(Decision.IN_PROGRESS);
 
-  private final long start = System.nanoTime();
   private final Parts parts;
   private final Call call;
   private final Lease lease;
   private final @Nullable Inquiry inquiry;
+
+  /** When the claim was sent, which may be a while after it was made. */
+  private long start = System.nanoTime();
 
   Claim(Parts parts, Call call, @Nullable Inquiry inquiry) {
     this.parts = parts;
@@ -61,8 +63,18 @@ final class Claim {
   }
 
   private StoredRecord claim(byte[] data) {
+    Traffic traffic = parts.store().traffic();
+    if (parts.backlog().isFull()) {
+      return traffic.findCompleted(call.id()).orElseThrow(traffic::refused);
+    }
     try {
-      StoredRecord found = parts.store().await("claim", store -> store.claim(lease, data));
+      StoredRecord found =
+          traffic.claim(
+              lease,
+              store -> {
+                start = System.nanoTime();
+                return store.claim(lease, data);
+              });
       if (found.owner() == lease.owner() && found.state() != StoredRecord.State.RUNNING) {
         throw new StoreException(StoreException.Kind.UNSURE, "the claim outlasted its own lease");
       }
@@ -77,7 +89,7 @@ final class Claim {
   }
 
   private Verdict duplicate(StoredRecord found, Entry entry) {
-    if (!call.fingerprint().matches(entry.fingerprint())) {
+    if (!parts.codec().matches(call.id(), entry, call.fingerprint())) {
       return new Verdict.Refuse(Decision.KEY_REUSED);
     }
     return switch (found.state()) {
@@ -112,7 +124,9 @@ final class Claim {
         return IN_PROGRESS;
       }
     } catch (StoreException e) {
-      parts.backlog().add(lease, parts.abandonment(lease, entry));
+      if (e.kind() == StoreException.Kind.UNSURE) {
+        parts.backlog().add(lease, parts.abandonment(lease, entry));
+      }
       return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
     }
     var run = new LeasedRun(parts, call, lease, entry, start, true);

@@ -103,7 +103,7 @@ final class LeasedRun implements Run {
       return;
     }
     try {
-      parts.backlog().deliver(lease, ending.get());
+      parts.backlog().deliver(lease, ending.get(), renewal);
     } finally {
       parts.upkeep().runEnded(lease.id());
       parts.upkeep().remove(lease.owner(), renewal);

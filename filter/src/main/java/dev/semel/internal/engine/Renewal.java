@@ -3,6 +3,8 @@ package dev.semel.internal.engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.store.Lease;
+import dev.semel.store.Store;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +19,8 @@ final class Renewal implements Upkeep.Chore {
   private final Lease lease;
   private final long deadline;
   private volatile long due;
+  private volatile boolean waitsForTurn;
+  private volatile boolean over;
 
   /**
    * Counts from {@code claimedAt}, taken before the claim was sent, which errs on the safe side.
@@ -36,20 +40,34 @@ final class Renewal implements Upkeep.Chore {
 
   @Override
   public void tick(long now) {
+    if (over) {
+      return;
+    }
     if (now - deadline > 0) {
+      over = true;
       log.warn(
           "A run on {} is past max-run, and its lease is left to lapse: reference {}",
           call.route(),
           lease.id().reference());
       upkeep.remove(lease.owner(), this);
-    } else if (now - due >= 0) {
-      due = now + lease.duration().toNanos() / 3;
+    } else if (now - due >= 0 && !waitsForTurn) {
+      waitsForTurn = true;
       // A refusal changes nothing here: the handler cannot be stopped, and its end is reported.
-      store.send(
-          "renew",
-          s -> s.renew(lease),
-          renewed -> {},
-          failure -> due = System.nanoTime() + AFTER_FAILURE);
+      store
+          .traffic()
+          .send(
+              Turns.Lane.RENEWAL,
+              0,
+              "renew",
+              this::renew,
+              renewed -> {},
+              failure -> due = System.nanoTime() + AFTER_FAILURE);
     }
+  }
+
+  private CompletableFuture<Boolean> renew(Store target) {
+    due = System.nanoTime() + lease.duration().toNanos() / 3;
+    waitsForTurn = false;
+    return target.renew(lease);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.semel.internal.InHeap;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
@@ -30,6 +31,7 @@ final class StoreCalls {
   private final Store store;
   private final Duration timeout;
   private final Events events;
+  private final Traffic traffic;
 
   /** One call to a store. */
   interface Command<T> extends Function<Store, CompletableFuture<T>> {}
@@ -38,6 +40,12 @@ final class StoreCalls {
     this.store = store;
     this.timeout = timeout;
     this.events = events;
+    traffic = new Traffic(this, timeout, store instanceof InHeap);
+  }
+
+  /** The way for claims, renewals and endings. A call that is made here does not wait its turn. */
+  Traffic traffic() {
+    return traffic;
   }
 
   <T> T await(String operation, Command<T> command) {
@@ -77,7 +85,12 @@ final class StoreCalls {
       Consumer<T> onAnswer,
       Consumer<StoreException> onFailure) {
     long start = System.nanoTime();
-    CompletableFuture<T> reply = start(command);
+    CompletableFuture<T> reply;
+    try {
+      reply = start(command);
+    } catch (OutOfMemoryError e) {
+      reply = failedFuture(e);
+    }
     if (!reply.isDone()) {
       unanswered.add(new Sent(start, reply));
     }
@@ -85,8 +98,8 @@ final class StoreCalls {
         reply.whenComplete(
             (value, failure) -> {
               if (failure == null) {
-                answered(operation, start);
                 onAnswer.accept(value);
+                answered(operation, start);
               } else {
                 onFailure.accept(failed(operation, failure));
               }
@@ -134,5 +147,10 @@ final class StoreCalls {
     }
     events.tell(listener -> listener.storeFailed(operation, failure));
     return failure;
+  }
+
+  @Override
+  public String toString() {
+    return store.toString();
   }
 }

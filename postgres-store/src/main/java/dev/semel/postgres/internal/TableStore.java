@@ -67,10 +67,13 @@ public final class TableStore implements Store, TransactionalStore.Source {
   }
 
   @Override
+  @SuppressWarnings("NullAway") // The only value of Void is null.
   public CompletableFuture<Void> release(Lease lease) {
-    return workers
-        .submit(connection -> LeasedRows.release(connection, lease))
-        .thenAccept(done -> {});
+    return workers.submit(
+        connection -> {
+          LeasedRows.release(connection, lease);
+          return null;
+        });
   }
 
   @Override

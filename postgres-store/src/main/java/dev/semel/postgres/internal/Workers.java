@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs the store's calls on threads of their own, since a store must not block. */
 final class Workers {
@@ -24,6 +25,25 @@ final class Workers {
   /** One transaction, which the call itself commits. */
   interface Call<T> {
     T on(Connection connection) throws SQLException;
+  }
+
+  private final class Answer<T> extends CompletableFuture<T> {
+    /** Set by the worker that sends the call, or by the caller that gives up before that. */
+    final AtomicBoolean taken = new AtomicBoolean();
+
+    /** This is how a caller gives up. It learns if the call was never sent. */
+    @Override
+    public boolean completeExceptionally(Throwable reason) {
+      return fail(
+          taken.compareAndSet(false, true)
+              ? new StoreException(
+                  StoreException.Kind.REFUSED, name + " had no free connection in time", reason)
+              : reason);
+    }
+
+    boolean fail(Throwable failure) {
+      return super.completeExceptionally(failure);
+    }
   }
 
   private final Connections connections;
@@ -48,11 +68,11 @@ final class Workers {
   }
 
   <T> CompletableFuture<T> submit(Call<T> call) {
-    var answer = new CompletableFuture<T>();
+    var answer = new Answer<T>();
     try {
       threads.execute(() -> run(call, answer, false));
     } catch (RejectedExecutionException e) {
-      answer.completeExceptionally(
+      answer.fail(
           new StoreException(
               StoreException.Kind.REFUSED,
               threads.isShutdown()
@@ -75,23 +95,27 @@ final class Workers {
   }
 
   /** A call is made a second time if its connection turns out to be broken. */
-  private <T> void run(Call<T> call, CompletableFuture<T> answer, boolean again) {
+  private <T> void run(Call<T> call, Answer<T> answer, boolean again) {
     if (answer.isDone()) {
       return;
     }
     boolean sent = again;
     try {
       Connection connection = connections.borrow();
+      if (!again && !answer.taken.compareAndSet(false, true)) {
+        connections.giveBack(connection, false);
+        return;
+      }
       sent = true;
       answer.complete(useAndGiveBack(connection, call));
     } catch (SQLException e) {
       if (sent && !again && SqlStates.isDisconnect(e)) {
         run(call, answer, true);
       } else {
-        answer.completeExceptionally(Failures.of(e, name, again));
+        answer.fail(Failures.of(e, name, again));
       }
     } catch (RuntimeException | Error e) {
-      answer.completeExceptionally(e);
+      answer.fail(e);
     }
   }
 

@@ -1,0 +1,92 @@
+package dev.semel.internal.engine;
+
+/**
+ * How much may be on its way to the store at a time. It is as much as the store has been answering
+ * well within {@code store-timeout}: a call that was sent under a load of 20 and took 100 ms shows
+ * that a load of 100 takes about 500 ms.
+ *
+ * <p>A load is counted in small calls, and times are in nanoseconds. {@link Turns} holds the lock.
+ */
+final class Window {
+  private static final int SMALLEST = 2;
+  private static final int USUAL = 32;
+  private static final int LARGEST = 4096;
+
+  /** A window far above the load is untested, and would let a whole burst through. */
+  private static final int HEADROOM = 4;
+
+  private final long timeout;
+  private int size = USUAL;
+
+  /** How long a call takes when nothing is ahead of it. Sending less would not shorten that. */
+  private long unloaded;
+
+  private long neededAt;
+  private long promptWriteSentAt;
+
+  Window(long timeout, long now) {
+    this.timeout = timeout;
+    neededAt = now;
+    promptWriteSentAt = now;
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** A call is sent, which brings the load to this. */
+  void sending(int load, long now) {
+    if (load * HEADROOM >= size) {
+      neededAt = now;
+    } else if (now - neededAt > timeout) {
+      size = Math.min(size, ceiling(load));
+      neededAt = now;
+    }
+  }
+
+  /**
+   * Learns from an answer. A store may read quickly while its writes are queued, so any other call
+   * widens the window only if it has passed none.
+   *
+   * @param load what was on its way when the call was sent, with the call itself
+   * @param inOrder whether all calls before it had been answered
+   */
+  void answered(int load, long sentAt, long took, boolean wrote, boolean inOrder) {
+    if (took > unloaded ? load <= SMALLEST : wrote) {
+      unloaded = Math.min(took, timeout);
+    }
+    if (took > target()) {
+      late(load, sentAt, took);
+    } else if (wrote || inOrder) {
+      long fits = Math.max(fits(load, took), metNoQueue(took) ? 2L * load : 0);
+      size = (int) Math.max(size, Math.min(fits, ceiling(load)));
+      if (wrote && sentAt - promptWriteSentAt > 0) {
+        promptWriteSentAt = sentAt;
+      }
+    }
+  }
+
+  /** If a later write was prompt, the trouble is with one connection or shard, and not the load. */
+  void late(int load, long sentAt, long took) {
+    if (sentAt - promptWriteSentAt > 0) {
+      size = (int) Math.max(SMALLEST, Math.min(size, fits(load, took)));
+    }
+  }
+
+  boolean metNoQueue(long took) {
+    return took - unloaded < (target() - unloaded) / 4;
+  }
+
+  /** A call may spend a quarter of the time that it has to spare in the store's queue. */
+  private long target() {
+    return unloaded + (timeout - unloaded) / 4;
+  }
+
+  private long fits(int load, long took) {
+    return (long) ((double) load * target() / Math.max(1, took));
+  }
+
+  private static int ceiling(int load) {
+    return Math.min(LARGEST, Math.max(USUAL, HEADROOM * load));
+  }
+}
