@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.Decision;
+import dev.semel.internal.Threads;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Fingerprint;
@@ -28,19 +29,22 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 
 /**
- * Three engines on one server, each behind a relay that delays, cuts and swallows, with owners that
- * stall and die. The seed fixes what each request and each fault does, though not how they
+ * Three engines on one server, each on a way to it that suffers the {@link Weather}, with owners
+ * that stall and die. The seed fixes what each request and each fault does, though not how they
  * interleave.
  */
 final class Chaos implements AutoCloseable {
-  private static final Duration LEASE = Duration.ofMillis(1200);
   private static final int THREADS = 48;
+  private static final int BURST = 150;
+  private static final int EFFECT_LENGTH = UUID.randomUUID().toString().length();
+  private static final int LARGE_RESULT = 40_000;
 
   private enum Fate {
     FINISHES,
@@ -57,17 +61,24 @@ final class Chaos implements AutoCloseable {
   private final List<Relay> relays = new ArrayList<>();
   private final List<Store> stores = new ArrayList<>();
   private final List<Engine> engines = new ArrayList<>();
+  private final List<SlowStore> slowed = new ArrayList<>();
+  private final ThreadPoolExecutor bursts = Threads.scheduler("burst", BURST);
+  private final AtomicInteger lastBurstKey = new AtomicInteger();
   private final long seed;
+  private final Weather weather;
 
-  Chaos(long seed, int serverPort, IntFunction<Store> storeOnPort) {
+  Chaos(long seed, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     this.seed = seed;
+    this.weather = weather;
     var config = new Config();
     config.set("store-timeout", "400ms");
     config.set("shutdown-wait", "0s");
     for (int i = 0; i < 3; i++) {
       relays.add(new Relay(serverPort));
       stores.add(storeOnPort.apply(relays.get(i).port()));
-      engines.add(new Engine(config, stores.get(i), null));
+      slowed.add(new SlowStore(stores.get(i), 2, Duration.ZERO));
+      Weather.calm(relays.get(i), slowed.get(i));
+      engines.add(new Engine(config, slowed.get(i), null));
     }
   }
 
@@ -90,20 +101,26 @@ final class Chaos implements AutoCloseable {
         });
     faults.shutdown();
     until(faults::isTerminated);
-    relays.forEach(Relay::mend);
+    until(() -> bursts.getCompletedTaskCount() == -lastBurstKey.get());
+    for (int i = 0; i < 3; i++) {
+      Weather.calm(relays.get(i), slowed.get(i));
+    }
     settle();
     return history.violations();
   }
 
   private void disturb(SplittableRandom dice) {
-    Relay relay = relays.get(dice.nextInt(3));
-    switch (dice.nextInt(16)) {
-      case 0 -> relay.cut();
-      case 1 -> relay.silence();
-      case 2 -> relay.dropConnections();
-      case 3 -> relay.delay(Duration.ofMillis(dice.nextInt(600)));
-      case 4, 5 -> relay.loseReplyTo("");
-      default -> relay.mend();
+    int node = dice.nextInt(3);
+    weather.strike(dice, relays.get(node), slowed.get(node), () -> burst(engines.get(node)));
+  }
+
+  /** Sends many new keys at once, unless the last burst is still on. */
+  private void burst(Engine engine) {
+    if (bursts.getActiveCount() == 0) {
+      for (int i = 0; i < BURST; i++) {
+        int key = lastBurstKey.decrementAndGet();
+        bursts.execute(() -> request(engine, key, Fate.FINISHES));
+      }
     }
   }
 
@@ -139,7 +156,7 @@ final class Chaos implements AutoCloseable {
     boolean renewed = fate == Fate.FINISHES || fate == Fate.DOES_NOTHING;
     var policy =
         new Policy(
-            LEASE,
+            weather.lease,
             Duration.ofHours(1),
             renewed ? Duration.ofHours(1) : Duration.ofMillis(1),
             Duration.ZERO,
@@ -158,10 +175,13 @@ final class Chaos implements AutoCloseable {
     Verdict verdict =
         engine.begin(call, History.isReconciled(key) ? attempt -> reconcile(story) : null);
     if (verdict instanceof Verdict.Replay replay) {
-      story.successes.add(new String(replay.result(), UTF_8));
+      story.successes.add(new String(replay.result(), 0, EFFECT_LENGTH, UTF_8));
     } else if (verdict instanceof Verdict.Proceed proceed) {
+      story.began = true;
       story.busy.set(true);
       act(proceed.run(), story, fate);
+    } else if (verdict.decision() == Decision.OUTCOME_UNKNOWN) {
+      foundLost(story);
     } else if (verdict.decision() == Decision.STORE_UNAVAILABLE) {
       // Without a back-off an outage would use up the requests in no time.
       LockSupport.parkNanos(MILLISECONDS.toNanos(30));
@@ -170,14 +190,22 @@ final class Chaos implements AutoCloseable {
     return verdict.decision();
   }
 
-  private static Inquiry.Answer reconcile(History.Story story) {
+  /** A node that is cut off cannot take its claim back in time, so there only the end counts. */
+  private void foundLost(History.Story story) {
+    if (!story.began && weather == Weather.LOAD) {
+      story.lostBeforeItBegan = true;
+    }
+  }
+
+  private Inquiry.Answer reconcile(History.Story story) {
+    foundLost(story);
     if (!story.effects.isEmpty()) {
       return new Inquiry.Done(result(story.effects.get(0)));
     }
     return story.busy.compareAndSet(false, true) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN;
   }
 
-  private static void act(Run run, History.Story story, Fate fate) {
+  private void act(Run run, History.Story story, Fate fate) {
     boolean hasEffect =
         fate == Fate.FINISHES
             || fate == Fate.STALLS_THEN_FINISHES
@@ -193,7 +221,7 @@ final class Chaos implements AutoCloseable {
       return;
     }
     if (fate == Fate.STALLS_THEN_FINISHES || fate == Fate.STALLS_THEN_DOES_NOTHING) {
-      LockSupport.parkNanos(LEASE.toNanos() * 3 / 2);
+      LockSupport.parkNanos(weather.lease.toNanos() * 3 / 2);
     }
     if (hasEffect) {
       run.complete(result(effect));
@@ -202,13 +230,19 @@ final class Chaos implements AutoCloseable {
     }
   }
 
+  /** One result in sixteen is followed by noise, which a narrow link takes a while to carry. */
   private static Result result(String effect) {
-    return new Result(effect.getBytes(UTF_8), () -> new byte[0]);
+    var bytes = new byte[effect.startsWith("0") ? LARGE_RESULT : EFFECT_LENGTH];
+    new SplittableRandom(effect.hashCode()).nextBytes(bytes);
+    System.arraycopy(effect.getBytes(UTF_8), 0, bytes, 0, EFFECT_LENGTH);
+    return new Result(bytes, () -> new byte[0]);
   }
 
   @Override
   public void close() {
+    bursts.shutdownNow();
     engines.forEach(Engine::close);
+    slowed.forEach(Store::close);
     relays.forEach(Relay::close);
     stores.forEach(Store::close);
   }

@@ -1,6 +1,7 @@
 package dev.semel.it.chaos;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Decision;
@@ -12,12 +13,17 @@ import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
+import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code scripts/stress} runs the first two tests with 100,000 requests. */
 class ChaosTest {
@@ -25,23 +31,37 @@ class ChaosTest {
 
   @AutoClose final RedisServer redis = RedisServer.start();
 
-  @Test
-  void promiseHoldsOnRedis() {
-    expectPromise("Redis", redis.port(), ChaosTest::redisOn);
+  @ParameterizedTest
+  @EnumSource
+  void promiseHoldsOnRedis(Weather weather) {
+    expectPromise("Redis", weather, redis.port(), ChaosTest::redisOn);
   }
 
-  @Test
-  void promiseHoldsOnPostgres() {
+  @ParameterizedTest
+  @EnumSource
+  void promiseHoldsOnPostgres(Weather weather) {
     Database database = PostgresServer.shared().newDatabase();
     expectPromise(
-        "PostgreSQL", database.port(), port -> PostgresStore.open(database.through(port).url()));
+        "PostgreSQL",
+        weather,
+        database.port(),
+        port -> PostgresStore.open(database.through(port).url()));
   }
 
-  private static void expectPromise(String name, int serverPort, IntFunction<Store> storeOnPort) {
-    try (var chaos = new Chaos(SEED, serverPort, storeOnPort)) {
-      assertThat(chaos.run(Integer.getInteger("requests", 5000))).isEmpty();
+  private static void expectPromise(
+      String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
+    try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
+      assertThat(chaos.run(Integer.getInteger("requests", weather == Weather.LOAD ? 3000 : 5000)))
+          .isEmpty();
       System.out.println(
-          "chaos on " + name + ": " + chaos.history.keys().size() + " keys, " + chaos.decisions);
+          "chaos on "
+              + name
+              + ", "
+              + weather
+              + ": "
+              + chaos.history.keys().size()
+              + " keys, "
+              + chaos.decisions);
       assertThat(chaos.decisions)
           .containsKeys(
               Decision.RUN,
@@ -72,6 +92,28 @@ class ChaosTest {
                 : completedFuture(true));
   }
 
+  @Test
+  void checkerCatchesStoreThatRefusesClaimsWhichItMade() {
+    var claims = new AtomicInteger();
+    var refusal = new StoreException(StoreException.Kind.REFUSED, "not applied");
+    IntFunction<Store> liar =
+        port -> {
+          Store store = redisOn(port);
+          return preceded(
+              store,
+              "claim",
+              arguments ->
+                  claims.incrementAndGet() % 20 != 0
+                      ? completedFuture(true)
+                      : store
+                          .claim((Lease) arguments[0], (byte[]) arguments[1])
+                          .thenCompose(made -> failedFuture(refusal)));
+        };
+    try (var chaos = new Chaos(SEED, Weather.LOAD, redis.port(), liar)) {
+      assertThat(chaos.run(3000)).anyMatch(violation -> violation.contains("never ran"));
+    }
+  }
+
   /** What a broken store does to an existing record before it serves a call. */
   private interface Flaw {
     CompletableFuture<Boolean> apply(Store store, Lease lease, StoredRecord found);
@@ -79,31 +121,41 @@ class ChaosTest {
 
   private void expectSecondRun(String operation, Flaw flaw) {
     try (var chaos =
-        new Chaos(SEED, redis.port(), port -> flawed(redisOn(port), operation, flaw))) {
+        new Chaos(
+            SEED, Weather.BREAKS, redis.port(), port -> flawed(redisOn(port), operation, flaw))) {
       assertThat(chaos.run(3000)).anyMatch(violation -> violation.endsWith("ran 2 times"));
     }
   }
 
   private static Store flawed(Store store, String operation, Flaw flaw) {
+    return preceded(
+        store,
+        operation,
+        arguments ->
+            store
+                .find(((Lease) arguments[0]).id())
+                .thenCompose(
+                    found ->
+                        found
+                            .map(record -> flaw.apply(store, (Lease) arguments[0], record))
+                            .orElse(completedFuture(true))));
+  }
+
+  /** A store that takes another step before each call of one kind. */
+  private static Store preceded(
+      Store store, String operation, Function<Object[], CompletableFuture<?>> step) {
     return (Store)
         Proxy.newProxyInstance(
             Store.class.getClassLoader(),
             new Class<?>[] {Store.class},
-            (proxy, method, arguments) -> {
-              if (!method.getName().equals(operation)) {
-                return method.invoke(store, arguments);
-              }
-              var lease = (Lease) arguments[0];
-              return store
-                  .find(lease.id())
-                  .thenCompose(
-                      found ->
-                          found
-                              .map(record -> flaw.apply(store, lease, record))
-                              .orElse(completedFuture(true)))
-                  .thenCompose(
-                      done -> (CompletableFuture<?>) Io.get(() -> method.invoke(store, arguments)));
-            });
+            (proxy, method, arguments) ->
+                method.getName().equals(operation)
+                    ? step.apply(arguments)
+                        .thenCompose(
+                            done ->
+                                (CompletableFuture<?>)
+                                    Io.get(() -> method.invoke(store, arguments)))
+                    : method.invoke(store, arguments));
   }
 
   private static Store redisOn(int port) {

@@ -21,6 +21,10 @@ final class History {
     /** Whether an owner may yet have its side effect, which is what a reconciler must know. */
     final AtomicBoolean busy = new AtomicBoolean();
 
+    /** Whether any request was given the right to run. */
+    volatile boolean began;
+
+    volatile boolean lostBeforeItBegan;
     volatile boolean ownerDied;
     volatile Decision last;
   }
@@ -49,6 +53,9 @@ final class History {
           }
           if (!story.effects.containsAll(story.successes)) {
             found.add("key " + key + " had a success that no run gave: " + story.successes);
+          }
+          if (story.lostBeforeItBegan) {
+            found.add("key " + key + " never ran, but read as unknown though its node lived");
           }
           boolean mayStayUnknown = story.ownerDied && !isReconciled(key);
           if (story.last != Decision.REPLAY

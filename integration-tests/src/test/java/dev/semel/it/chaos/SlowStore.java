@@ -112,15 +112,14 @@ final class SlowStore implements Store {
     if (!isSlow.test(operation, id)) {
       return call.get();
     }
-    return CompletableFuture.supplyAsync(() -> afterPause(call), threads).thenCompose(same -> same);
+    return CompletableFuture.runAsync(this::sleep, threads).thenCompose(slept -> call.get());
   }
 
-  private <T> T afterPause(Supplier<T> call) {
+  private void sleep() {
     try {
       NANOSECONDS.sleep(pause.toNanos());
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();
     }
-    return call.get();
   }
 }
