@@ -25,8 +25,8 @@ public interface Operation<T> {
 
   /**
    * This operation with a setting of its own: {@code retention}, {@code lease}, {@code max-run},
-   * {@code wait}, {@code unknown-outcome}, {@code store-down}, {@code max-response} or {@code
-   * transactional}.
+   * {@code wait}, {@code unknown-outcome}, {@code store-down}, {@code max-response}, {@code
+   * ignore-fields} or {@code transactional}.
    *
    * @throws IllegalArgumentException for another name, or a bad value
    */
@@ -49,7 +49,7 @@ public interface Operation<T> {
 
   /**
    * The same, but a key that comes back with another payload is {@link Outcome.KeyReused}. Payloads
-   * are compared as JSON values.
+   * are compared as JSON values, without null members and without those in {@code ignore-fields}.
    */
   <E extends Exception> Outcome<T> run(String key, Object payload, Work<T, E> work) throws E;
 

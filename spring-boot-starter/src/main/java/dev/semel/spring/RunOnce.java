@@ -29,6 +29,9 @@ public @interface RunOnce {
   /** A Spring expression for what a duplicate must match as JSON. Default: the key is enough. */
   String payload() default "";
 
+  /** JSON Pointers or top-level names that do not count when payloads are compared. */
+  String[] ignoreFields() default {};
+
   /**
    * Exceptions that mean that nothing happened, and so free the key. Others leave the outcome
    * unknown.

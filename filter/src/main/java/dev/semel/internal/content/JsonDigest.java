@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.security.MessageDigest;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +30,15 @@ public final class JsonDigest {
   private final ByteWriter out;
   private final JsonScanner in;
   private final KeyValues keys;
+  private final @Nullable Predicate<String> omittedIfNull;
   private boolean ambiguous;
 
-  private JsonDigest(byte[] utf8, KeyValues keys) {
+  private JsonDigest(byte[] utf8, KeyValues keys, @Nullable Predicate<String> omittedIfNull) {
     out = new ByteWriter(utf8.length + Math.min(utf8.length, LARGEST_INLINE) + 16);
     in = new JsonScanner(utf8, out);
     members = new JsonMembers(out);
     this.keys = keys;
+    this.omittedIfNull = omittedIfNull;
   }
 
   /** Null if the text is invalid, nested too deep, or names a member twice. */
@@ -46,9 +49,19 @@ public final class JsonDigest {
           charset.equals(UTF_8)
               ? json
               : charset.newDecoder().decode(ByteBuffer.wrap(json)).toString().getBytes(UTF_8);
-      return new JsonDigest(utf8, keys).document(rules);
+      return new JsonDigest(utf8, keys, null).document(rules);
     } catch (JsonScanner.Malformed | CharacterCodingException notJson) {
       keys.clear();
+      return null;
+    }
+  }
+
+  /** The same for UTF-8, as if it lacked the null members whose names pass the test. */
+  public static @Nullable JsonValue withoutNulls(
+      byte[] json, FieldRules rules, Predicate<String> names) {
+    try {
+      return new JsonDigest(json, new KeyValues(), names).document(rules);
+    } catch (JsonScanner.Malformed | CharacterCodingException notJson) {
       return null;
     }
   }
@@ -113,8 +126,12 @@ public final class JsonDigest {
               : FieldRules.NONE;
       in.expect(':');
       out.put(':');
+      boolean omitted =
+          omittedIfNull != null
+              && in.peek() == 'n'
+              && omittedIfNull.test(JsonScanner.textOf(out.array(), start, nameEnd));
       value(member, depth);
-      if (member.isIgnored()) {
+      if (omitted || member.isIgnored()) {
         out.resize(start);
       } else {
         members.add(start, nameEnd);

@@ -7,6 +7,7 @@ import dev.semel.Outcome;
 import dev.semel.RecordStatus;
 import dev.semel.StandInAttempt;
 import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Fingerprint;
 import dev.semel.internal.engine.Keys;
@@ -44,29 +45,34 @@ final class GuardedOperation<T> implements Operation<T> {
           "unknown-outcome",
           "store-down",
           "max-response",
+          "ignore-fields",
           "transactional");
 
   private final String name;
+  private final Operations.Shared shared;
   private final @Nullable Engine engine;
   private final Config config;
   private final ResultCodec<T> codec;
   private final List<Class<? extends Throwable>> harmless;
   private final Policy policy;
   private final long maxResult;
+  private final List<String> ignoredFields;
 
   GuardedOperation(
       String name,
-      @Nullable Engine engine,
+      Operations.Shared shared,
       Config config,
       ResultCodec<T> codec,
       List<Class<? extends Throwable>> harmless) {
     this.name = name;
-    this.engine = engine;
+    this.shared = shared;
+    engine = shared.engine();
     this.config = config;
     this.codec = codec;
     this.harmless = harmless;
     policy = Policy.of(config);
     maxResult = config.get(Settings.MAX_RESPONSE);
+    ignoredFields = config.get(Settings.IGNORE_FIELDS);
     if (engine != null) {
       engine.check(policy);
     }
@@ -84,14 +90,14 @@ final class GuardedOperation<T> implements Operation<T> {
     }
     Config changed = config.child();
     changed.set(setting, value);
-    return new GuardedOperation<>(name, engine, changed, codec, harmless);
+    return new GuardedOperation<>(name, shared, changed, codec, harmless);
   }
 
   @Override
   public Operation<T> releasingOn(Class<? extends Throwable> type) {
     List<Class<? extends Throwable>> more = new ArrayList<>(harmless);
     more.add(requireNonNull(type));
-    return new GuardedOperation<>(name, engine, config, codec, more);
+    return new GuardedOperation<>(name, shared, config, codec, more);
   }
 
   @Override
@@ -102,7 +108,7 @@ final class GuardedOperation<T> implements Operation<T> {
   @Override
   public <E extends Exception> Outcome<T> run(String key, Object payload, Work<T, E> work)
       throws E {
-    return guard(key, codec.fingerprint(payload), work);
+    return guard(key, Payload.fingerprint(shared.mappers(), payload, ignoredFields), work);
   }
 
   @Override
@@ -112,8 +118,12 @@ final class GuardedOperation<T> implements Operation<T> {
 
   @Override
   public boolean resolve(String key, @Nullable T result) {
+    if (engine == null) {
+      return false;
+    }
     try {
-      return engine != null && engine.operator().resolve(id(key).reference(), codec.encode(result));
+      byte[] stored = codec.encode(result, Long.MAX_VALUE, this::reportUnreadable);
+      return engine.operator().resolve(id(key).reference(), requireNonNull(stored));
     } catch (IOException e) {
       throw new IllegalArgumentException("The result cannot be written as JSON", e);
     }
@@ -142,9 +152,10 @@ final class GuardedOperation<T> implements Operation<T> {
     if (engine == null) {
       return new Outcome.Done<>(work.run(StandInAttempt.of(key)), false);
     }
-    Verdict verdict = engine.begin(new Call(id, key, fingerprint, name, policy, false, true), null);
+    var call = new Call(id, key, fingerprint, name, policy, false, true);
+    Verdict verdict = decide(engine, call);
     if (verdict instanceof Verdict.Proceed proceed) {
-      return new Outcome.Done<>(perform(engine.transactions(), proceed.run(), work), false);
+      return new Outcome.Done<>(perform(engine.transactions(), call, proceed.run(), work), false);
     } else if (verdict instanceof Verdict.Unguarded unguarded) {
       return new Outcome.Done<>(work.run(unguarded.attempt()), false);
     } else if (verdict instanceof Verdict.Replay replay) {
@@ -159,8 +170,17 @@ final class GuardedOperation<T> implements Operation<T> {
     };
   }
 
+  private Verdict decide(Engine engine, Call call) {
+    Verdict known = shared.uncommitted().verdict(engine.transactions(), call);
+    if (known == null) {
+      return engine.begin(call, null);
+    }
+    engine.report(known.decision(), name, call.id().reference());
+    return known;
+  }
+
   private <E extends Exception> @Nullable T perform(
-      Transactions transactions, Run run, Work<T, E> work) throws E {
+      Transactions transactions, Call call, Run run, Work<T, E> work) throws E {
     T value;
     try {
       value = work.run(run.attempt());
@@ -173,27 +193,18 @@ final class GuardedOperation<T> implements Operation<T> {
       throw e;
     }
     Result result = new Result(encode(value, run), () -> new byte[0]);
-    // The work's writes may be part of the caller's transaction, and then are not done until it is.
-    boolean waits =
-        !policy.transactional()
-            && transactions.afterCallersTransaction(
-                committed -> {
-                  if (committed) {
-                    run.complete(result);
-                  } else {
-                    run.abandon(Loss.ROLLED_BACK);
-                  }
-                });
-    if (!waits) {
+    if (policy.transactional()
+        || (run.attempt() instanceof CurrentAttempt attempt && attempt.isReleased())) {
       run.complete(result);
+    } else {
+      shared.uncommitted().complete(transactions, call, run, result);
     }
     return value;
   }
 
   private byte @Nullable [] encode(@Nullable T value, Run run) {
     try {
-      byte[] stored = codec.encode(value);
-      return stored.length - 1 <= maxResult ? stored : null;
+      return codec.encode(value, maxResult, this::reportUnreadable);
     } catch (IOException | RuntimeException | StackOverflowError e) {
       log.error(
           "The result of '{}' cannot be written as JSON, so it is not stored: reference {}",
@@ -204,16 +215,27 @@ final class GuardedOperation<T> implements Operation<T> {
     }
   }
 
+  private void reportUnreadable(ResultCodec.Unreadable fault) {
+    if (shared.unreadable().add(name)) {
+      log.error(
+          "The result of '{}' cannot be read back as {}, because {}. Its duplicates will get"
+              + " NotStored. Return a type that the mapper can both write and read, such as a"
+              + " record.",
+          name,
+          codec.type().getTypeName(),
+          fault.getMessage());
+    }
+  }
+
   private Outcome<T> replay(byte[] stored, RecordId id) {
     try {
       return new Outcome.Done<>(codec.decode(stored), true);
-    } catch (IOException e) {
-      // Jackson's message may quote the result, which must stay out of the log.
+    } catch (ResultCodec.Unreadable e) {
       log.error(
-          "The stored result of '{}' cannot be read as {} ({}): reference {}",
+          "The stored result of '{}' cannot be read as {}, because {}: reference {}",
           name,
-          codec.type().toCanonical(),
-          e.getClass().getSimpleName(),
+          codec.type().getTypeName(),
+          e.getMessage(),
           id.reference());
       return new Outcome.NotStored<>();
     }

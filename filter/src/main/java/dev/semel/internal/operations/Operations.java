@@ -1,7 +1,6 @@
 package dev.semel.internal.operations;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.Operation;
 import dev.semel.Semel;
@@ -10,26 +9,41 @@ import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes operations on one engine. */
 public final class Operations implements Semel {
   private final Config config;
-  private final @Nullable Engine engine;
-  private final ObjectMapper mapper;
+  private final Shared shared;
   private final Runnable onClose;
+
+  /**
+   * What all operations have in common.
+   *
+   * @param unreadable the names of those whose results have been reported as unreadable
+   */
+  record Shared(
+      @Nullable Engine engine, Mappers mappers, Uncommitted uncommitted, Set<String> unreadable) {}
 
   /** With no engine the guard is off, and all work simply runs. */
   public Operations(
       Config config, @Nullable Engine engine, @Nullable ObjectMapper mapper, Runnable onClose) {
+    this(config, engine, mapper, List.of(), onClose);
+  }
+
+  /** The same for an application that has a mapper of Jackson 3, given with its former variants. */
+  public Operations(
+      Config config,
+      @Nullable Engine engine,
+      @Nullable ObjectMapper mapper,
+      List<Json> jackson3,
+      Runnable onClose) {
     this.config = config;
-    this.engine = engine;
-    this.mapper =
-        mapper != null
-            ? mapper
-            : new ObjectMapper()
-                .findAndRegisterModules()
-                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    shared =
+        new Shared(
+            engine, Mappers.of(mapper, jackson3), new Uncommitted(), ConcurrentHashMap.newKeySet());
     this.onClose = onClose;
   }
 
@@ -48,11 +62,7 @@ public final class Operations implements Semel {
       throw new SettingException("An operation needs a name");
     }
     return new GuardedOperation<>(
-        name,
-        engine,
-        config,
-        new ResultCodec<>(mapper, mapper.constructType(resultType)),
-        List.of());
+        name, shared, config, new ResultCodec<>(shared.mappers(), resultType), List.of());
   }
 
   @Override

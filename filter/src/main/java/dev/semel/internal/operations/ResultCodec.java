@@ -1,52 +1,137 @@
 package dev.semel.internal.operations;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.semel.internal.operations.Mappers.orNull;
 
-import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectWriter;
 import dev.semel.internal.ByteWriter;
-import dev.semel.internal.Digest;
-import dev.semel.internal.content.FieldRules;
-import dev.semel.internal.content.JsonDigest;
-import dev.semel.internal.content.JsonValue;
-import dev.semel.internal.content.KeyValues;
-import dev.semel.internal.engine.Fingerprint;
 import java.io.IOException;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of an operation's result: a version, and then JSON. */
-public record ResultCodec<T>(ObjectMapper mapper, JavaType type) {
+public final class ResultCodec<T> {
   /** Far from the versions of a stored response, so that neither is taken for the other. */
   private static final int VERSION = 0x81;
+
+  private final Mappers mappers;
+  private final Type type;
+
+  /** A result cannot be given back as it was. The message quotes nothing of it. */
+  static final class Unreadable extends IOException {
+    Unreadable(String reason) {
+      super(reason);
+    }
+  }
+
+  ResultCodec(Mappers mappers, Type type) {
+    this.mappers = mappers;
+    this.type = type;
+  }
 
   public static byte[] ofJson(byte[] json) {
     return new ByteWriter(json.length + 1).put(VERSION).put(json).toByteArray();
   }
 
-  byte[] encode(@Nullable T result) throws IOException {
-    ObjectWriter writer = type.isContainerType() ? mapper.writerFor(type) : mapper.writer();
-    return ofJson(writer.writeValueAsBytes(result));
+  Type type() {
+    return type;
   }
 
-  @Nullable T decode(byte[] stored) throws IOException {
-    if (stored.length == 0 || (stored[0] & 0xFF) != VERSION) {
-      throw new IOException("it is not in a format that this release of Semel knows");
+  /**
+   * Null if the JSON is longer than the limit.
+   *
+   * @param onUnreadable is told if a duplicate will not be able to read it
+   */
+  byte @Nullable [] encode(@Nullable T result, long limit, Consumer<Unreadable> onUnreadable)
+      throws IOException {
+    Mappers.Written usual = mappers.write(result, type);
+    if (usual.json().length > limit) {
+      return null;
     }
-    return mapper.readValue(stored, 1, stored.length - 1, type);
-  }
-
-  /** Throws {@link IllegalArgumentException} if the payload cannot be written as JSON. */
-  Fingerprint fingerprint(Object payload) {
+    Json writer = usual.mapper();
+    Unreadable fault = null;
+    Object expected = result;
     try {
-      byte[] json = mapper.writeValueAsBytes(payload);
-      JsonValue value = JsonDigest.of(json, UTF_8, FieldRules.NONE, new KeyValues());
-      return Fingerprint.of(
-          new Digest()
-              .add(value != null ? "value" : "bytes")
-              .add(value != null ? value.digest() : json));
-    } catch (IOException e) {
-      throw new IllegalArgumentException("The payload cannot be written as JSON", e);
+      expected = read(usual.json());
+    } catch (Unreadable e) {
+      fault = e;
     }
+    // With its nulls, a field that is missing later is known to be new. The baseline's own form is
+    // for where that mapper would misread the application's.
+    byte[][] forms = {
+      orNull(() -> writer.writeEveryField(result, type)),
+      usual.json(),
+      orNull(() -> mappers.baseline().write(result, type))
+    };
+    if (Arrays.stream(forms).anyMatch(form -> form != null && !Arrays.equals(form, usual.json()))) {
+      for (byte[] form : forms) {
+        if (form != null && form.length <= limit && readsEverywhereAs(expected, form, writer)) {
+          return ofJson(form);
+        }
+      }
+    }
+    if (fault != null) {
+      onUnreadable.accept(fault);
+    }
+    return ofJson(usual.json());
+  }
+
+  @SuppressWarnings("unchecked") // It was read as the type that T stands for.
+  @Nullable T decode(byte[] stored) throws Unreadable {
+    if (stored.length == 0 || (stored[0] & 0xFF) != VERSION) {
+      throw new Unreadable("it is not in a format that this release of Semel knows");
+    }
+    return (T) read(Arrays.copyOfRange(stored, 1, stored.length));
+  }
+
+  private boolean readsEverywhereAs(@Nullable Object expected, byte[] form, Json judge) {
+    return Boolean.TRUE.equals(
+        orNull(
+            () -> {
+              byte[] wanted = judge.write(expected, type);
+              return Arrays.equals(wanted, judge.write(read(form), type))
+                  && Arrays.equals(wanted, judge.write(mappers.baseline().read(form, type), type));
+            }));
+  }
+
+  /**
+   * Any of the application's mappers may have written it, or a former one that named the fields
+   * otherwise. If none can read it, the first one's fault is reported.
+   */
+  private @Nullable Object read(byte[] json) throws Unreadable {
+    List<Json> untried = new ArrayList<>(mappers.own());
+    List<String> faults = new ArrayList<>();
+    boolean misfit = false;
+    while (!untried.isEmpty()) {
+      Json mapper = untried.remove(0);
+      try {
+        Object value = mapper.read(json, type);
+        // After a misfit, a mapper must not pass merely because it does not see those fields.
+        String fault =
+            value == null
+                ? null
+                : new Changes(json, mapper.writeEveryField(value, type)).fault(!misfit);
+        if (fault == null) {
+          return value;
+        }
+        faults.add(fault);
+        if (!misfit) {
+          misfit = true;
+          untried.addAll(mappers.former());
+        }
+      } catch (IOException | RuntimeException | StackOverflowError e) {
+        // Jackson's message may quote the result, which must stay out of the log.
+        faults.add("the mapper throws " + rootOfJackson(e).getClass().getSimpleName());
+      }
+    }
+    throw new Unreadable(faults.get(0));
+  }
+
+  /** The unchecked exceptions of Jackson 3 come inside a plain {@link IOException}. */
+  private static Throwable rootOfJackson(Throwable thrown) {
+    Throwable cause = thrown.getCause();
+    return thrown.getClass() == IOException.class && cause != null ? cause : thrown;
   }
 }

@@ -8,6 +8,7 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.spring.internal.tx.SpringTransactions;
 import dev.semel.store.Store;
+import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -20,6 +21,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.util.ClassUtils;
 
 /** The store, and the one engine that requests and operations share. */
 @Configuration(proxyBeanMethods = false)
@@ -65,9 +67,17 @@ public class CoreConfiguration {
   Operations semel(
       SemelProperties properties,
       ObjectProvider<Engine> engine,
-      ObjectProvider<ObjectMapper> mapper) {
+      ObjectProvider<ObjectMapper> mapper,
+      ApplicationContext context) {
+    boolean hasJackson3 =
+        ClassUtils.isPresent(
+            "tools.jackson.databind.json.JsonMapper", CoreConfiguration.class.getClassLoader());
     return new Operations(
-        properties.config(), engine.getIfAvailable(), mapper.getIfUnique(), () -> {});
+        properties.config(),
+        engine.getIfAvailable(),
+        mapper.getIfUnique(),
+        hasJackson3 ? Jackson3.of(context) : List.of(),
+        () -> {});
   }
 
   @Configuration(proxyBeanMethods = false)

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Outcome;
 import dev.semel.Semel;
+import dev.semel.spring.Locked;
 import dev.semel.spring.NotRunException;
+import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
 import java.time.Instant;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import kotlin.coroutines.Continuation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -120,6 +123,35 @@ class RunOnceTest extends TwoNodes {
     public Future<String> work() {
       return completedFuture("");
     }
+  }
+
+  /** These are the methods that Kotlin makes of suspend functions. */
+  static class SuspendedOnce {
+    @RunOnce(name = "suspended", key = "'a'")
+    public Object work(Continuation<String> rest) {
+      return "";
+    }
+  }
+
+  static class SuspendedLock {
+    @Locked(key = "'a'")
+    public Object work(Continuation<String> rest) {
+      return "";
+    }
+  }
+
+  static class SuspendedRetry {
+    @RetryOnConflict
+    public Object work(Continuation<String> rest) {
+      return "";
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {SuspendedOnce.class, SuspendedLock.class, SuspendedRetry.class})
+  void suspendFunctionStopsStartUp(Class<?> bean) {
+    assertThatThrownBy(() -> App.plain(List.of(bean)).close())
+        .hasMessageContaining("cannot be a Kotlin suspend function");
   }
 
   @Test

@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -86,9 +88,18 @@ final class AnnotationAdvisor<A extends Annotation> extends StaticMethodMatcherP
         throw new SettingException(
             "Spring cannot intercept a method that is private, static or final");
       }
+      if (Stream.of(method.getParameterTypes())
+          .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"))) {
+        throw new SettingException(
+            "the method must finish its work before it returns, so it cannot be a Kotlin suspend"
+                + " function. Annotate a plain function, and call that in"
+                + " withContext(Dispatchers.IO)");
+      }
       Class<?> result = method.getReturnType();
       if (Future.class.isAssignableFrom(result)
           || CompletionStage.class.isAssignableFrom(result)
+          || Flow.Publisher.class.isAssignableFrom(result)
+          || result.getName().startsWith("kotlinx.coroutines.")
           || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null) {
         throw new SettingException(
             "the method must finish its work before it returns, so it cannot return a "
