@@ -37,9 +37,13 @@ public final class EditLocks {
     records = new EditRecords(store, locks.namespace(), lease);
   }
 
-  /** Edit locks in a store, under the namespace of these named locks. They last 5 minutes. */
+  /**
+   * Edit locks in a store, under the namespace of these named locks. They last 5 minutes.
+   *
+   * @throws IllegalArgumentException unless the locks come from {@code Locks.on}, or wrap such
+   */
   public static EditLocks on(Store store, Locks locks) {
-    return new EditLocks(store, (LockTable) locks, LockSettings.EDIT_LEASE.initial());
+    return new EditLocks(store, LockTable.behind(locks), LockSettings.EDIT_LEASE.initial());
   }
 
   /**

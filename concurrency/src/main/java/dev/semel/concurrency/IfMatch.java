@@ -1,6 +1,7 @@
 package dev.semel.concurrency;
 
 import dev.semel.concurrency.internal.Refusals;
+import dev.semel.concurrency.internal.Versions;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
 import java.util.List;
@@ -53,15 +54,17 @@ public final class IfMatch {
   }
 
   /**
-   * A version as a strong entity tag.
+   * A version as a strong entity tag. A {@code Timestamp}, {@code Date} or {@code Calendar} is
+   * written as its instant, a byte array in hexadecimal, and anything else as it prints.
    *
    * @throws IllegalArgumentException unless it is visible ASCII with no double quote
    */
   public static String etag(Object version) {
-    if (!version.toString().matches("[!#-~]*")) {
+    String text = Versions.text(version);
+    if (!text.matches("[!#-~]*")) {
       throw new IllegalArgumentException("A version must be visible ASCII, with no double quote");
     }
-    return "\"" + version + "\"";
+    return "\"" + text + "\"";
   }
 
   /**
@@ -79,8 +82,9 @@ public final class IfMatch {
    * @throws RefusalException 412, with the current tag, unless the version matches
    */
   public void requireMatch(Object currentVersion) {
-    if (!matchesAny() && !versions().contains(currentVersion.toString())) {
-      throw failure(currentVersion.toString());
+    String current = Versions.text(currentVersion);
+    if (!matchesAny() && !versions().contains(current)) {
+      throw failure(current);
     }
   }
 

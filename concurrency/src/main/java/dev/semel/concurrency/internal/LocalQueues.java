@@ -37,6 +37,11 @@ final class LocalQueues {
     shorten(name);
   }
 
+  /** The names that a thread has, or is waiting for. */
+  int size() {
+    return lines.size();
+  }
+
   private void shorten(String name) {
     lines.computeIfPresent(
         name,

@@ -4,6 +4,7 @@ import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.Locks;
 import dev.semel.concurrency.NamedLock;
 import dev.semel.internal.Threads;
+import dev.semel.internal.settings.SettingException;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
@@ -29,6 +30,32 @@ public final class LockTable implements Locks {
     this.lease = lease;
   }
 
+  /** The table that serves these locks, which may be an application's wrapper or a proxy. */
+  public static LockTable behind(Locks locks) {
+    if (locks instanceof LockTable table) {
+      return table;
+    }
+    RuntimeException failure = null;
+    try {
+      if (locks.named("semel") instanceof TableLock lock) {
+        return lock.table();
+      }
+    } catch (RuntimeException e) {
+      failure = e;
+    }
+    var refusal =
+        new SettingException(
+            locks.getClass().getName()
+                + " has locks of its own, which Semel cannot keep until a transaction has ended."
+                + " Build the Locks with Locks.on(...), or wrap such and return its NamedLock as it"
+                + " is. To keep locks somewhere else, implement LockProvider: in Spring as a"
+                + " bean.");
+    if (failure != null) {
+      refusal.addSuppressed(failure);
+    }
+    throw refusal;
+  }
+
   @Override
   public NamedLock named(String name) {
     return lock("named:", name);
@@ -43,6 +70,11 @@ public final class LockTable implements Locks {
 
   public String namespace() {
     return namespace;
+  }
+
+  /** How many locks this node has, or is waiting for. One counts until the store has freed it. */
+  public int inUse() {
+    return queues.size();
   }
 
   /** Lets a framework report a transaction that it has on the calling thread. */

@@ -50,7 +50,7 @@ public final class Refusals {
             404,
             "gone",
             "The resource is gone",
-            "It has been deleted, or never was. Nothing was saved."),
+            "It has been deleted, or never was. The change was not saved."),
         Map.of());
   }
 
@@ -83,8 +83,8 @@ public final class Refusals {
             409,
             "lock-lost",
             "The lock was lost",
-            "The lock lapsed or could not be confirmed before the commit, so the work was rolled"
-                + " back. Send it as a new request."),
+            "The lock lapsed or could not be confirmed before the commit, so the transaction was"
+                + " rolled back. Whatever else the request did, such as a payment, may stand."),
         Map.of());
   }
 

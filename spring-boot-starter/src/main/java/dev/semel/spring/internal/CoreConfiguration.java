@@ -58,9 +58,12 @@ public class CoreConfiguration {
   }
 
   @Bean
-  @Conditional(WhenEnabled.class)
-  Drain semelDrain(Engine engine) {
-    return new Drain(engine);
+  Drain semelDrain(
+      SemelProperties properties, ObjectProvider<Engine> engine, ObjectProvider<HeldLocks> locks) {
+    return new Drain(
+        engine.getIfAvailable(),
+        locks.getIfAvailable(() -> () -> 0),
+        properties.config().get(Settings.SHUTDOWN_WAIT));
   }
 
   @Bean

@@ -11,8 +11,10 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.spring.Locked;
 import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
+import dev.semel.spring.internal.HeldLocks;
 import dev.semel.spring.internal.SemelProperties;
 import dev.semel.store.Store;
+import java.util.List;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.aop.config.AopConfigUtils;
@@ -111,6 +113,16 @@ public class MethodsConfiguration {
       return EditLocks.on(store, locks).lasting(properties.config().get(LockSettings.EDIT_LEASE));
     }
 
+    @Bean
+    HeldLocks semelHeldLocks(ObjectProvider<Locks> locks) {
+      List<LockTable> tables = tables(locks);
+      return () -> tables.stream().mapToInt(LockTable::inUse).sum();
+    }
+
+    private static List<LockTable> tables(ObjectProvider<Locks> locks) {
+      return locks.stream().map(LockTable::behind).distinct().toList();
+    }
+
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(ConfigurableTransactionManager.class)
     static class AndTransactions {
@@ -118,7 +130,7 @@ public class MethodsConfiguration {
       @Lazy(false)
       SmartInitializingSingleton semelLockTransactions(
           ObjectProvider<Locks> locks, ObjectProvider<TransactionManager> managers) {
-        return () -> locks.forEach(each -> new LockTransactions((LockTable) each).watch(managers));
+        return () -> tables(locks).forEach(table -> new LockTransactions(table).watch(managers));
       }
     }
   }
