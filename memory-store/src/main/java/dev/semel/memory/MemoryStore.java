@@ -6,8 +6,9 @@ import dev.semel.store.Store;
  * Keeps records in the heap, within a budget of bytes. It guards one JVM and forgets everything
  * when that stops. It has no thread or connection, so closing it does nothing.
  *
- * <p>A record leaves only when its retention ends, because evicting one would allow a second run. A
- * full store refuses new keys, and records a response that does not fit as not stored.
+ * <p>A record leaves only when its retention ends, because evicting one would allow a second run.
+ * As the store fills it records results as not stored: those over 64KB once it is half full, and
+ * those over 1KB at 80%. Only a full store refuses new keys.
  */
 public sealed interface MemoryStore extends Store permits SlotStore {
   /** A store whose budget is a tenth of the largest heap. */

@@ -14,7 +14,7 @@ record Slot(StoredRecord.State state, long owner, byte[] data, long leaseEnd, lo
   private static final long OVERHEAD = 260;
 
   /** Set aside at the claim, so that a full store can still note that a run has finished. */
-  private static final int ROOM_TO_FINISH = 1024;
+  static final int ROOM_TO_FINISH = 1024;
 
   static Slot running(Lease lease, byte[] data) {
     long leaseEnd = System.nanoTime() + lease.duration().toNanos();

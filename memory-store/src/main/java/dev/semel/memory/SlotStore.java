@@ -14,9 +14,9 @@ import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +47,8 @@ final class SlotStore implements MemoryStore, InHeap {
     records =
         Caffeine.newBuilder()
             .executor(Runnable::run)
-            .expireAfter(
-                Expiry.<RecordId, Slot>writing(
-                    (id, slot) -> Duration.ofNanos(slot.expiry() - System.nanoTime())))
-            .evictionListener((id, slot, cause) -> budget.take(-Slot.weight(slot)))
+            .expireAfter(new AtItsExpiry())
+            .evictionListener((id, slot, cause) -> budget.take(-Slot.weight(slot), 0))
             .build();
   }
 
@@ -151,17 +149,25 @@ final class SlotStore implements MemoryStore, InHeap {
 
   /** Returns what is there afterwards. Throws if the budget has no room for the change. */
   private @Nullable Slot putIf(RecordId id, Condition condition, @Nullable Slot next) {
-    return records
-        .asMap()
-        .compute(
-            id,
-            (unused, before) -> {
-              if (!condition.holdsFor(before)) {
-                return before;
-              }
-              budget.take(Slot.weight(next) - Slot.weight(before));
-              return next;
-            });
+    int size = next == null ? 0 : next.data().length;
+    var noRoom = new AtomicBoolean();
+    // This must not throw. The cache would keep an expired slot whose room it has just given back.
+    Slot after =
+        records
+            .asMap()
+            .compute(
+                id,
+                (unused, before) -> {
+                  if (!condition.holdsFor(before)) {
+                    return before;
+                  }
+                  noRoom.set(!budget.take(Slot.weight(next) - Slot.weight(before), size));
+                  return noRoom.get() ? before : next;
+                });
+    if (noRoom.get()) {
+      throw budget.full(size);
+    }
+    return after;
   }
 
   /**
@@ -177,6 +183,24 @@ final class SlotStore implements MemoryStore, InHeap {
       return completedFuture(call.get());
     } catch (StoreException e) {
       return failedFuture(e);
+    }
+  }
+
+  /** Spelt out, since an application may bring a Caffeine that has no {@code Expiry.writing}. */
+  private static final class AtItsExpiry implements Expiry<RecordId, Slot> {
+    @Override
+    public long expireAfterCreate(RecordId id, Slot slot, long now) {
+      return slot.expiry() - System.nanoTime();
+    }
+
+    @Override
+    public long expireAfterUpdate(RecordId id, Slot slot, long now, long left) {
+      return expireAfterCreate(id, slot, now);
+    }
+
+    @Override
+    public long expireAfterRead(RecordId id, Slot slot, long now, long left) {
+      return left;
     }
   }
 }

@@ -61,6 +61,47 @@ class MemoryBudgetTest {
   }
 
   @Test
+  void bodiesGiveWayBeforeClaims() {
+    MemoryStore roomy = MemoryStore.withBudget(48 << 20);
+
+    assertThat(storedOf(roomy, 100, 1 << 20)).isBetween(20, 24);
+    assertThat(storedOf(roomy, 2000, 16 << 10)).as("ordinary responses").isBetween(700, 1100);
+    assertThat(storedOf(roomy, 10_000, 300)).isEqualTo(10_000);
+  }
+
+  /** Runs keys that must all be admitted, and counts those whose whole result was taken. */
+  private int storedOf(Store store, int keys, int size) {
+    int stored = 0;
+    var result = new byte[size];
+    for (int i = 0; i < keys; i++) {
+      Lease lease = lease(LONG);
+      store.claim(lease, new byte[50]).join();
+      if (store.complete(lease, result).isCompletedExceptionally()) {
+        assertThat(store.complete(lease, new byte[60]).join()).isTrue();
+      } else {
+        stored++;
+      }
+    }
+    return stored;
+  }
+
+  @Test
+  void refusedWriteOverExpiredRecordGivesItsRoomBackOnce() {
+    int capacity = fill(LONG).size();
+    store.clear();
+    for (int i = 0; i < 20; i++) {
+      Lease lease = lease(Duration.ofMillis(1));
+      store.complete(lease, new byte[1000]).join();
+      long written = System.nanoTime();
+      until(() -> System.nanoTime() - written > 2_000_000);
+
+      assertThat(store.complete(lease, new byte[100_000])).isCompletedExceptionally();
+    }
+
+    assertThat(fill(LONG)).hasSize(capacity);
+  }
+
+  @Test
   void warnsOnceAtEightyPercent() {
     try (var logs = new Logs()) {
       fill(LONG);

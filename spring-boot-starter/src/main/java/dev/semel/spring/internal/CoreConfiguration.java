@@ -11,6 +11,7 @@ import dev.semel.store.Store;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
@@ -29,6 +30,7 @@ public class CoreConfiguration {
   @Bean
   @Lazy(false)
   SemelProperties semelProperties(Environment environment) {
+    BootVersion.check(SpringBootVersion.getVersion());
     return new SemelProperties(environment);
   }
 
