@@ -30,8 +30,9 @@ final class AsyncCycle implements AsyncListener {
 
   private final Exchange exchange;
   private final Vigil.Limit vigils;
+  private final ContainerThreads threads = new ContainerThreads();
   private final Callbacks callbacks =
-      new Callbacks(task -> context().real().start(task), this::callbackFailed);
+      new Callbacks(task -> start(context().real(), task), this::callbackFailed);
   private volatile @Nullable GuardedAsyncContext context;
   private volatile long startedAt;
   private volatile boolean failed;
@@ -121,10 +122,32 @@ final class AsyncCycle implements AsyncListener {
         return;
       }
     }
-    if (orphaned) {
-      completeCycle(null);
+    endOnContainerThread(
+        real, orphaned ? () -> completeCycle(null) : () -> finishAndComplete(real));
+  }
+
+  /** The handler has ended the response after the first dispatch, but not yet the cycle. */
+  void responseEnded() {
+    State now;
+    synchronized (this) {
+      now = state;
+    }
+    if (now == State.SYNC) {
+      exchange.finish();
+    } else if (now != State.COMPLETING) {
+      endOnContainerThread(context().real(), exchange::finish);
+    }
+  }
+
+  void start(AsyncContext real, Runnable task) {
+    threads.start(real, task);
+  }
+
+  private void endOnContainerThread(AsyncContext real, Runnable end) {
+    if (exchange.isOver()) {
+      end.run();
     } else {
-      finishAndComplete(real);
+      threads.runOnOne(real, end);
     }
   }
 
@@ -138,7 +161,7 @@ final class AsyncCycle implements AsyncListener {
       }
     }
     if (orphaned) {
-      completeCycle(null);
+      endOnContainerThread(context().real(), () -> completeCycle(null));
     } else {
       unlessClientHungUp(realDispatch);
     }
@@ -163,6 +186,9 @@ final class AsyncCycle implements AsyncListener {
 
   @Override
   public void onTimeout(AsyncEvent event) {
+    if (handlerCompletedInTime()) {
+      return;
+    }
     exchange.fail(Loss.CUT_OFF);
     context().tell(AsyncListener::onTimeout, context(), null);
   }
@@ -188,8 +214,15 @@ final class AsyncCycle implements AsyncListener {
         return;
       }
     }
-    exchange.fail(isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
-    context().tell(AsyncListener::onError, context(), event.getThrowable());
+    if (!handlerCompletedInTime()) {
+      exchange.fail(isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
+      context().tell(AsyncListener::onError, context(), event.getThrowable());
+    }
+  }
+
+  /** Carries out an end that came before the container's event, but has not found a thread yet. */
+  private boolean handlerCompletedInTime() {
+    return threads.runWaiting() && !isOpen();
   }
 
   @Override

@@ -79,7 +79,8 @@ final class GuardedAsyncContext implements AsyncContext {
 
   @Override
   public void start(Runnable task) {
-    real.start(
+    cycle.start(
+        real,
         () -> {
           try {
             task.run();

@@ -1,12 +1,12 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.ByteWriter;
 import dev.semel.internal.content.HeaderValue;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -14,22 +14,24 @@ import org.jspecify.annotations.Nullable;
  * The body of the first response. It keeps the bytes for the record, and keeps the end of the
  * response from the client until it is {@linkplain #letGo let go}.
  *
- * <p>Ordinary bodies are held whole. Streamed types and bodies past {@code max-response} go out as
- * they are written, all but the write that fills a declared length. The handler sees the response
- * commit and close as it would have, although the container's has not.
+ * <p>Ordinary bodies are held whole. Streamed types, and bodies past {@code max-response} or the
+ * {@link ResponseBudget}, go out as they are written, all but the write that fills a declared
+ * length. The handler sees the response commit and close as it would have, although the container's
+ * has not.
  */
 final class Recording {
   /** A container's thread may end the response while the handler's is still writing. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private final ByteWriter buffer = new ByteWriter(0);
+  private final Condition recorded = lock.newCondition();
+  private final ResponseBuffer buffer = new ResponseBuffer(ResponseBudget.OF_THIS_JVM);
   private final HttpServletResponse response;
   private final Route route;
   private final Wire wire;
   private final Owner owner;
 
   private long size;
-  private int sent;
+  private @Nullable Thread recorder;
   private long declaredLength = -1;
   private int buffersBeforeCommit = 1;
   private Ending ending = Ending.PLAIN;
@@ -40,6 +42,7 @@ final class Recording {
   private boolean passing;
   private volatile boolean streamed;
   private volatile boolean overflowed;
+  private volatile boolean overBudget;
   private volatile boolean stopped;
   private volatile boolean committed;
   private volatile boolean letGo;
@@ -87,6 +90,9 @@ final class Recording {
   void append(byte[] bytes, int offset, int offered) {
     lock.lock();
     try {
+      if (!ended) {
+        awaitRecorder();
+      }
       int length = (int) (declaredLength < 0 ? offered : Math.min(offered, declaredLength - size));
       if (!ended && length > 0) {
         streamed |= size == 0 && isStreamedType();
@@ -102,12 +108,14 @@ final class Recording {
   }
 
   private void keep(byte[] bytes, int offset, int length, boolean isLast) {
-    if (overflowed || letGo) {
+    if (isHeld() && !letGo) {
+      overBudget = !buffer.reserve(length, route.maxResponse, declaredLength, need());
+    }
+    if (!isHeld() || letGo) {
       int now = isLast ? length - 1 : length;
       send();
+      buffer.clear();
       wire.write(bytes, offset, now);
-      sent = 0;
-      buffer.resize(0);
       buffer.put(bytes, offset + now, length - now);
     } else {
       buffer.put(bytes, offset, length);
@@ -118,6 +126,17 @@ final class Recording {
     if (isLast) {
       end();
     }
+  }
+
+  private boolean isHeld() {
+    return !overflowed && !overBudget;
+  }
+
+  private ResponseBudget.Need need() {
+    if (owner.holdsEverything()) {
+      return ResponseBudget.Need.ESSENTIAL;
+    }
+    return streamed ? ResponseBudget.Need.STREAM : ResponseBudget.Need.ORDINARY;
   }
 
   void flush() throws IOException {
@@ -147,6 +166,7 @@ final class Recording {
   void endWith(Ending last) {
     locked(
         () -> {
+          awaitRecorder();
           ending = last;
           end();
         });
@@ -156,10 +176,10 @@ final class Recording {
   void declareLength(long length, Runnable setter) {
     locked(
         () -> {
+          awaitRecorder();
           declaredLength = length;
-          if (length >= 0 && size > length && !overflowed && sent == 0) {
+          if (length >= 0 && size > length && isHeld() && !letGo && buffer.cutTo((int) length)) {
             size = length;
-            buffer.resize((int) length);
           }
           if (length > 0 && size >= length) {
             lengthSetter = setter;
@@ -173,9 +193,10 @@ final class Recording {
   void resetBuffer() {
     locked(
         () -> {
+          awaitRecorder();
           size = 0;
-          sent = 0;
-          buffer.resize(0);
+          buffer.clear();
+          overBudget = false;
           // What could not be held is lost for good.
           overflowed &= owner.holdsEverything();
           streamed &= owner.holdsEverything();
@@ -210,10 +231,9 @@ final class Recording {
   void letGo(Runnable record, boolean keepCommit) {
     locked(
         () -> {
-          if (!letGo) {
-            record.run();
-            letGo = true;
+          if (recordOnce(record)) {
             deliver(keepCommit);
+            buffer.clear();
           }
         });
   }
@@ -222,12 +242,38 @@ final class Recording {
   void letGoUnsent(Runnable record) {
     locked(
         () -> {
-          if (!letGo) {
-            record.run();
-            letGo = true;
-          }
+          var unused = recordOnce(record);
           wire.fail(new IOException("The response is complete"));
+          buffer.clear();
         });
+  }
+
+  /**
+   * False if it was let go already. The lock is open while the store is waited for: a handler may
+   * flush or close meanwhile on the very thread that must read the store's answer.
+   */
+  private boolean recordOnce(Runnable record) {
+    awaitRecorder();
+    if (letGo) {
+      return false;
+    }
+    recorder = Thread.currentThread();
+    lock.unlock();
+    try {
+      record.run();
+    } finally {
+      lock.lock();
+      recorder = null;
+      recorded.signalAll();
+    }
+    letGo = true;
+    return true;
+  }
+
+  private void awaitRecorder() {
+    while (recorder != null && !recorder.equals(Thread.currentThread())) {
+      recorded.awaitUninterruptibly();
+    }
   }
 
   void clientHungUp(IOException cause) {
@@ -252,7 +298,7 @@ final class Recording {
   }
 
   boolean isLive() {
-    return streamed || overflowed;
+    return streamed || !isHeld();
   }
 
   boolean isLetGo() {
@@ -263,9 +309,12 @@ final class Recording {
     return size == 0;
   }
 
-  /** Not if it is too large, was stopped, or is shorter than it said. A replay would hide that. */
+  /**
+   * Not if it was too large to hold, was stopped, or is shorter than it said. A replay would hide
+   * that.
+   */
   boolean isWhole() {
-    return !overflowed && !stopped && (!hasDeclaredLength() || size == declaredLength);
+    return isHeld() && !stopped && (!hasDeclaredLength() || size == declaredLength);
   }
 
   boolean hasDeclaredLength() {
@@ -273,7 +322,12 @@ final class Recording {
   }
 
   byte[] bytes() {
-    return buffer.toByteArray();
+    lock.lock();
+    try {
+      return buffer.bytes();
+    } finally {
+      lock.unlock();
+    }
   }
 
   Ending ending() {
@@ -285,7 +339,7 @@ final class Recording {
     ended = true;
     if (letGo) {
       deliver(false);
-    } else {
+    } else if (recorder == null) {
       owner.responseEnded();
     }
   }
@@ -309,8 +363,7 @@ final class Recording {
   }
 
   private void send() {
-    wire.write(buffer.array(), sent, buffer.size() - sent);
-    sent = buffer.size();
+    buffer.sendRest(wire);
   }
 
   private void reportFailure() throws IOException {

@@ -30,7 +30,7 @@ final class ResponseCodec {
   }
 
   static byte[] encode(StoredResponse response) {
-    var out = new ByteWriter(response.body().length + 128);
+    var out = new ByteWriter(128);
     out.put(VERSION).number(response.status()).put(response.lengthDeclared() ? LENGTH_DECLARED : 0);
     out.oneOf(response.ending().kind());
     writeOptional(out, response.ending().text());
@@ -38,7 +38,10 @@ final class ResponseCodec {
     writeOptional(out, response.locale());
     writeHeaders(out, response.headers());
     writeHeaders(out, response.trailers());
-    return out.put(response.body()).toByteArray();
+    return new ByteWriter(out.size() + response.body().length)
+        .put(out.array(), 0, out.size())
+        .put(response.body())
+        .array();
   }
 
   static StoredResponse decode(byte[] bytes) {
