@@ -8,7 +8,10 @@ public enum Decision {
   RUN,
   /** The stored result is returned. */
   REPLAY,
-  /** The store is down, and the handler runs unguarded because of {@code store-down=pass}. */
+  /**
+   * The handler runs unguarded: the store is down and {@code store-down} is {@code pass}, or the
+   * handler takes an {@link Attempt} on a request that has none.
+   */
   UNGUARDED,
   /** The same request has finished, and may not be replayed. */
   DUPLICATE,
@@ -29,7 +32,9 @@ public enum Decision {
   /** An earlier run finished, but its result could not be kept. */
   RESPONSE_NOT_STORED,
   /** The record is damaged, of a newer format, or under an unknown encryption key. */
-  RECORD_UNREADABLE;
+  RECORD_UNREADABLE,
+  /** A transactional run could not commit. This follows the {@link #RUN} of the same request. */
+  ROLLED_BACK;
 
   private final String code = name().toLowerCase(Locale.ROOT).replace('_', '-');
 

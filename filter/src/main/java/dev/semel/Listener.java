@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * {@code check} for the call at start-up.
  */
 public interface Listener {
-  /** A request was run, replayed or refused. It has no reference if it had no usable key. */
+  /**
+   * A request was run, replayed or refused, or its run was rolled back. It has no reference if it
+   * had no usable key.
+   */
   default void decided(Decision decision, String route, @Nullable String reference) {}
 
   /** The run that followed a {@link Decision#RUN} has ended, in whatever way. */

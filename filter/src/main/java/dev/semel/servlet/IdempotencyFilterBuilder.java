@@ -87,6 +87,11 @@ public final class IdempotencyFilterBuilder {
     return withAll(Settings.KEY_FIELDS, fields);
   }
 
+  /** A name that keeps a route's header keys apart from those of other routes. Default: none. */
+  public IdempotencyFilterBuilder keySpace(String name) {
+    return with(Settings.KEY_SPACE, name);
+  }
+
   /** JSON Pointers or form names that do not count in a comparison. Default: {@code _csrf}. */
   public IdempotencyFilterBuilder ignoreFields(String... fields) {
     return withAll(Settings.IGNORE_FIELDS, fields);
@@ -205,6 +210,14 @@ public final class IdempotencyFilterBuilder {
   /** Whether the record commits with the handler's own writes. PostgreSQL only. Default: false. */
   public IdempotencyFilterBuilder transactional(boolean transactional) {
     return with(Settings.TRANSACTIONAL, transactional);
+  }
+
+  /**
+   * The level of a transactional run: the connection's {@code default}, {@code read-committed},
+   * {@code repeatable-read} or {@code serializable}.
+   */
+  public IdempotencyFilterBuilder isolation(String level) {
+    return with(Settings.ISOLATION, level);
   }
 
   /** AES keys in base64 for stored responses. The first writes, and all read. Default: none. */

@@ -16,6 +16,11 @@ public interface Records {
   /** The reference of a key that a caller sent in the header. */
   String reference(Caller caller, String key);
 
+  /** The same on a route that has a {@code key-space}. */
+  default String reference(Caller caller, String keySpace, String key) {
+    throw new UnsupportedOperationException("Only Semel's own Records know of key spaces");
+  }
+
   /**
    * The reference of the {@code key-fields} that a caller sent to a path, context path included.
    */

@@ -30,6 +30,9 @@ public @interface Idempotent {
   /** JSON Pointers or form names that make the key. Needs {@link #scope}. */
   String[] keyFields() default {};
 
+  /** A name that keeps the handler's header keys apart from those of other routes. */
+  String keySpace() default "";
+
   /** JSON Pointers or form names that do not count when requests are compared. */
   String[] ignoreFields() default {};
 
@@ -86,4 +89,7 @@ public @interface Idempotent {
 
   /** Whether the record commits with the handler's writes. Write {@code transactional = true}. */
   boolean[] transactional() default {};
+
+  /** The level of a transactional run, such as {@code serializable}. */
+  String isolation() default "";
 }

@@ -1,8 +1,10 @@
 package dev.semel.spring;
 
 import dev.semel.spring.internal.CoreConfiguration;
+import dev.semel.spring.internal.checks.ChecksConfiguration;
 import dev.semel.spring.internal.methods.MethodsConfiguration;
 import dev.semel.spring.internal.operators.OperatorsConfiguration;
+import dev.semel.spring.internal.tx.TransactionWatching;
 import dev.semel.spring.internal.web.FilterConfiguration;
 import dev.semel.store.Store;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -17,7 +19,9 @@ import org.springframework.context.annotation.Import;
   CoreConfiguration.class,
   FilterConfiguration.class,
   MethodsConfiguration.class,
-  OperatorsConfiguration.class
+  OperatorsConfiguration.class,
+  TransactionWatching.class,
+  ChecksConfiguration.class
 })
 public final class SemelAutoConfiguration {
   SemelAutoConfiguration() {}

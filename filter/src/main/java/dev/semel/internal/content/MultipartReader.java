@@ -53,7 +53,7 @@ public final class MultipartReader {
   private byte[] parts(PartsDigest parts) throws IOException {
     new Section().transferTo(OutputStream.nullOutputStream());
     while (!(fill(2) && window[start] == '-' && window[start + 1] == '-')) {
-      if (!line().isBlank() || parts.size() == Form.MAX_FIELDS) {
+      if (!line().isBlank() || parts.isFull()) {
         throw new Malformed();
       }
       SortedMap<String, String> headers = headers();

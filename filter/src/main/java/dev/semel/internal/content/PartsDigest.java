@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 /** Digests the parts of a multipart body, whoever parsed them. */
 public final class PartsDigest {
   private static final int LONGEST_KEY_PART = 8192;
+  private static final int MOST_LETTERS = 1 << 20;
 
   private record Digested(String name, byte[] digest) {}
 
@@ -25,6 +26,7 @@ public final class PartsDigest {
   private final boolean isForm;
   private final FieldRules rules;
   private final KeyValues keys;
+  private long keptLetters;
 
   public PartsDigest(HeaderValue type, FieldRules rules, KeyValues keys) {
     isForm = type.isMultipartForm();
@@ -55,11 +57,14 @@ public final class PartsDigest {
       // Outside a form a part has no name, and is known by headers such as Content-ID.
       headers.forEach((header, value) -> digest.add(header).add(value));
     }
-    parts.add(new Digested(name, digest.finish()));
+    // Only a form is sorted by name, so only there must the names be kept.
+    parts.add(new Digested(isForm ? name : "", digest.finish()));
+    keptLetters += isForm ? name.length() : 0;
   }
 
-  int size() {
-    return parts.size();
+  /** Whether it holds as many parts, or as much of their names, as it should keep in the heap. */
+  boolean isFull() {
+    return parts.size() == Form.MAX_FIELDS || keptLetters > MOST_LETTERS;
   }
 
   /** As in a form, order counts only among parts of one name. */

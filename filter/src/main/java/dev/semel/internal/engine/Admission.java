@@ -1,10 +1,13 @@
 package dev.semel.internal.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.Threads;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,6 +49,20 @@ final class Admission {
   }
 
   Verdict decide(Call call, @Nullable Inquiry inquiry) {
+    return requireNonNull(decide(call, () -> claim(call, inquiry)));
+  }
+
+  /** Decides a transactional call if it is a duplicate. Null if it must go on to be claimed. */
+  @Nullable Verdict peek(Call call) {
+    return decide(call, () -> transactionalClaims().peek(call));
+  }
+
+  /** One try at the store, which throws {@link StoreException} if that fails. */
+  private interface Lookup {
+    @Nullable Verdict make();
+  }
+
+  private @Nullable Verdict decide(Call call, Lookup lookup) {
     deciding.incrementAndGet();
     try {
       if (closed.get()) {
@@ -53,7 +70,7 @@ final class Admission {
       }
       Supervisor watching = supervisor;
       Decision forced = watching == null ? null : watching.decide(call);
-      return forced != null ? new Verdict.Refuse(forced) : askStore(call, inquiry);
+      return forced != null ? new Verdict.Refuse(forced) : askStore(call, lookup);
     } finally {
       deciding.decrementAndGet();
     }
@@ -71,21 +88,33 @@ final class Admission {
         + (transactionalClaims == null ? 0 : transactionalClaims.size());
   }
 
-  private Verdict askStore(Call call, @Nullable Inquiry inquiry) {
+  private @Nullable Verdict askStore(Call call, Lookup lookup) {
     Verdict verdict;
     try {
-      verdict = claim(call, inquiry);
+      if (call.alias() != null) {
+        throw new StoreException(
+            StoreException.Kind.REFUSED, "the caller's alias could not be read");
+      }
+      verdict = lookup.make();
     } catch (StoreException e) {
       return withoutStore(call, e);
     }
-    boolean waits = verdict.decision() == Decision.IN_PROGRESS && !call.policy().maxWait().isZero();
-    return waits && waiters.tryAcquire() ? awaitOwner(call, inquiry, verdict) : verdict;
+    boolean waits = isInProgress(verdict) && !call.policy().maxWait().isZero();
+    return waits && waiters.tryAcquire() ? awaitOwner(call, lookup) : verdict;
+  }
+
+  private static boolean isInProgress(@Nullable Verdict verdict) {
+    return verdict != null && verdict.decision() == Decision.IN_PROGRESS;
   }
 
   private Verdict claim(Call call, @Nullable Inquiry inquiry) {
-    return call.policy().transactional()
-        ? transactionalClaims().make(call)
-        : new Claim(parts, call, inquiry).make();
+    if (call.policy().transactional()) {
+      return transactionalClaims().make(call);
+    }
+    RecordId fallback = call.fallback();
+    return fallback == null
+        ? new Claim(parts, call, inquiry).make()
+        : new SharedRecord(parts, call, fallback, inquiry).claim();
   }
 
   private Verdict withoutStore(Call call, StoreException failure) {
@@ -98,19 +127,24 @@ final class Admission {
                 + call.route()
                 + " unguarded, as store-down is 'pass': "
                 + failure.getMessage());
-    return new Verdict.Unguarded(
-        new CurrentAttempt(call, call.hashed() ? parts.owners().next() : 0, false, null));
+    return new Verdict.Unguarded(unclaimed(call));
+  }
+
+  /** The attempt of a call that holds no record. */
+  Attempt unclaimed(Call call) {
+    return new CurrentAttempt(call, call.hashed() ? parts.owners().next() : 0, false, null);
   }
 
   /** Claims again and again, so that a waiter runs if the owner frees the key. */
-  private Verdict awaitOwner(Call call, @Nullable Inquiry inquiry, Verdict inProgress) {
+  private @Nullable Verdict awaitOwner(Call call, Lookup lookup) {
+    var inProgress = new Verdict.Refuse(Decision.IN_PROGRESS);
     long deadline = System.nanoTime() + call.policy().maxWait().toNanos();
     try {
       for (long poll = FIRST_POLL;
           Threads.pause(poll, deadline) && !closed.get();
           poll = Math.min(poll * 2, LONGEST_POLL)) {
-        Verdict verdict = claim(call, inquiry);
-        if (verdict.decision() != Decision.IN_PROGRESS) {
+        Verdict verdict = lookup.make();
+        if (!isInProgress(verdict)) {
           return verdict;
         }
       }

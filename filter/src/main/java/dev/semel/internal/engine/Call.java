@@ -1,6 +1,7 @@
 package dev.semel.internal.engine;
 
 import dev.semel.store.RecordId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request to run something at most once.
@@ -8,6 +9,9 @@ import dev.semel.store.RecordId;
  * @param route names the handler in logs and metrics
  * @param hashed whether the key is a digest of the request, which a client may mean to repeat
  * @param replayable whether a duplicate may be given the stored result
+ * @param fallback the record to use if {@code id} is another caller's: see {@link SharedRecord}
+ * @param alias a name that retries have too, though their {@code id} may differ: see {@link
+ *     Aliases}
  */
 public record Call(
     RecordId id,
@@ -16,4 +20,23 @@ public record Call(
     String route,
     Policy policy,
     boolean hashed,
-    boolean replayable) {}
+    boolean replayable,
+    @Nullable RecordId fallback,
+    @Nullable RecordId alias) {
+
+  public Call(
+      RecordId id,
+      String key,
+      Fingerprint fingerprint,
+      String route,
+      Policy policy,
+      boolean hashed,
+      boolean replayable) {
+    this(id, key, fingerprint, route, policy, hashed, replayable, null, null);
+  }
+
+  /** The same call under this one name. */
+  Call named(RecordId other) {
+    return new Call(other, key, fingerprint, route, policy, hashed, replayable);
+  }
+}

@@ -2,6 +2,7 @@ package dev.semel.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.internal.InHeap;
@@ -83,13 +84,42 @@ public final class Engine implements AutoCloseable {
     admission.check(policy);
   }
 
+  /** Follows a call's alias. If the store fails, the alias stays, and {@link #begin} says so. */
+  public Call resolve(Call call) {
+    RecordId alias = call.alias();
+    try {
+      return alias == null ? call : new Aliases(parts).follow(call, alias);
+    } catch (StoreException e) {
+      return call;
+    }
+  }
+
+  /** Decides a transactional call if it is a duplicate, and else gives null. It claims nothing. */
+  public @Nullable Verdict peek(Call call) {
+    Verdict verdict = admission.peek(call);
+    if (verdict != null) {
+      report(verdict.decision(), call.route(), call.id().reference());
+    }
+    return verdict;
+  }
+
+  /** What is known of a call's attempt before it is claimed. */
+  public Attempt unclaimed(Call call) {
+    return admission.unclaimed(call);
+  }
+
   /** Decides a call. With an inquiry, a lost run is looked into before the call is refused. */
   public Verdict begin(Call call, @Nullable Inquiry inquiry) {
     Verdict verdict = admission.decide(call, inquiry);
     if (verdict instanceof Verdict.Proceed proceed && proceed.run() instanceof LeasedRun run) {
       run.announce();
     }
-    report(verdict.decision(), call.route(), call.id().reference());
+    report(
+        verdict.decision(),
+        call.route(),
+        verdict instanceof Verdict.Proceed proceed
+            ? proceed.run().attempt().reference()
+            : call.id().reference());
     return verdict;
   }
 

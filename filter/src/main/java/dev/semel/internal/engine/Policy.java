@@ -2,6 +2,7 @@ package dev.semel.internal.engine;
 
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.transaction.Isolation;
 import java.time.Duration;
 
 /** The settings of one route that the engine acts on. */
@@ -12,7 +13,27 @@ public record Policy(
     Duration maxWait,
     boolean rerun,
     boolean passWhenStoreDown,
-    boolean transactional) {
+    boolean transactional,
+    Isolation isolation) {
+
+  public Policy(
+      Duration lease,
+      Duration retention,
+      Duration maxRun,
+      Duration maxWait,
+      boolean rerun,
+      boolean passWhenStoreDown,
+      boolean transactional) {
+    this(
+        lease,
+        retention,
+        maxRun,
+        maxWait,
+        rerun,
+        passWhenStoreDown,
+        transactional,
+        Isolation.DEFAULT);
+  }
 
   /** A transactional run leaves no doubt to rerun, and cannot do without its store. */
   public static Policy of(Config config) {
@@ -24,14 +45,17 @@ public record Policy(
         config.get(Settings.WAIT),
         !transactional && config.is(Settings.UNKNOWN_OUTCOME, "rerun"),
         !transactional && config.is(Settings.STORE_DOWN, "pass"),
-        transactional);
+        transactional,
+        Isolation.named(config.get(Settings.ISOLATION)));
   }
 
   public Policy withRetention(Duration other) {
-    return new Policy(lease, other, maxRun, maxWait, rerun, passWhenStoreDown, transactional);
+    return new Policy(
+        lease, other, maxRun, maxWait, rerun, passWhenStoreDown, transactional, isolation);
   }
 
   public Policy withWait(Duration other) {
-    return new Policy(lease, retention, maxRun, other, rerun, passWhenStoreDown, transactional);
+    return new Policy(
+        lease, retention, maxRun, other, rerun, passWhenStoreDown, transactional, isolation);
   }
 }

@@ -7,10 +7,12 @@ import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Claims keys within transactions, which hold them until they end. */
 final class TransactionalClaims {
@@ -24,6 +26,9 @@ final class TransactionalClaims {
   private final Parts parts;
   private final TransactionalStore store;
   private final Transactions transactions;
+
+  /** What the store said of one record. */
+  private record Tried(Call call, Lease lease, TransactionalStore.Claimed claimed) {}
 
   TransactionalClaims(Parts parts, TransactionalStore store, Transactions transactions) {
     this.parts = parts;
@@ -39,44 +44,77 @@ final class TransactionalClaims {
     return open.size();
   }
 
+  /** The answer to a duplicate, as far as it can be had with no transaction. Otherwise null. */
+  @Nullable Verdict peek(Call call) {
+    if (open.contains(call.id())) {
+      return IN_PROGRESS;
+    }
+    Optional<StoredRecord> found = parts.store().await("find", plain -> plain.find(call.id()));
+    Verdict verdict = found.isEmpty() ? null : new Claim(parts, call, null).read(found.get());
+    RecordId fallback = call.fallback();
+    return fallback != null && (verdict == null || verdict.decision() == Decision.KEY_REUSED)
+        ? peek(call.named(fallback))
+        : verdict;
+  }
+
   /** Throws {@link StoreException} if the store fails. */
   Verdict make(Call call) {
     if (open.contains(call.id())) {
       return IN_PROGRESS;
     }
-    Lease lease = parts.newLease(call.id(), call.policy().lease(), call.policy().retention());
     long start = System.nanoTime();
     try {
-      Transaction transaction = transactions.begin(store.dataSource());
-      TransactionalStore.Claimed claimed = claim(transaction, lease);
+      Transaction transaction = transactions.begin(store.dataSource(), call.policy().isolation());
+      Tried tried = claim(transaction, call);
       parts.store().answered("claim", start);
-      if (claimed instanceof TransactionalStore.Won won) {
-        open.add(call.id());
+      if (tried.claimed() instanceof TransactionalStore.Won won) {
+        RecordId id = tried.call().id();
+        open.add(id);
         return new Verdict.Proceed(
             new TransactionalRun(
                 parts,
-                call,
-                Entry.first(call, lease),
+                tried.call(),
+                Entry.first(tried.call(), tried.lease()),
                 transaction,
                 won.completion(),
-                () -> open.remove(call.id())));
+                () -> open.remove(id)));
       }
       transaction.dismiss();
-      return claimed instanceof TransactionalStore.Found found
-          ? new Claim(parts, call, null).read(found.record())
+      return tried.claimed() instanceof TransactionalStore.Found found
+          ? new Claim(parts, tried.call(), null).read(found.record())
           : IN_PROGRESS;
     } catch (SQLException e) {
       throw parts.store().failed("claim", e);
     }
   }
 
-  private TransactionalStore.Claimed claim(Transaction transaction, Lease lease)
-      throws SQLException {
+  /** With a fallback, a run holds that key too, so that its caller never gets both records. */
+  private Tried claim(Transaction transaction, Call call) throws SQLException {
     try (var timeout = new NetworkTimeout(transaction.connection(), parts.store().timeout())) {
-      return store.claim(transaction.connection(), lease);
+      Tried first = attempt(transaction, call);
+      RecordId fallback = call.fallback();
+      boolean won = first.claimed() instanceof TransactionalStore.Won;
+      if (fallback == null || !(won || isAnotherCallers(first))) {
+        return first;
+      }
+      Tried second = attempt(transaction, call.named(fallback));
+      return won && second.claimed() instanceof TransactionalStore.Won ? first : second;
     } catch (SQLException | RuntimeException | Error e) {
       transaction.rollback();
       throw e;
     }
+  }
+
+  private Tried attempt(Transaction transaction, Call call) throws SQLException {
+    Lease lease = parts.newLease(call.id(), call.policy().lease(), call.policy().retention());
+    return new Tried(call, lease, store.claim(transaction.connection(), lease));
+  }
+
+  private boolean isAnotherCallers(Tried tried) {
+    return tried.claimed() instanceof TransactionalStore.Found found
+        && !tried
+            .call()
+            .fingerprint()
+            .matches(parts.codec().decode(found.record().data()).fingerprint());
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
 import dev.semel.CommitException;
+import dev.semel.Decision;
 import dev.semel.internal.transaction.LentConnection;
 import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.Participant;
@@ -16,7 +17,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A run whose claim, writes and result are one transaction. It ends on the thread that began it.
  */
-final class TransactionalRun implements Run {
+public final class TransactionalRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
 
   private final Parts parts;
@@ -63,12 +64,9 @@ final class TransactionalRun implements Run {
     if (attempt.isReleased()) {
       release();
     } else if (whole == null) {
-      release();
-      throw new CommitException(
-          CommitException.Kind.ROLLED_BACK,
+      throw rollBack(
           "the result is incomplete, over max-response or not JSON, and a transactional run must"
-              + " store all of it",
-          null);
+              + " store all of it");
     } else {
       commit(parts.codec().encode(call.id(), entry.with(new Entry.Finished(whole, true))));
     }
@@ -77,12 +75,21 @@ final class TransactionalRun implements Run {
   @Override
   public void release() {
     if (!ended) {
-      try {
-        transaction.rollback();
-      } finally {
-        end(false);
+      if (isDisconnected()) {
+        report(
+            "the database closed the connection, as it does when the handler is idle for 'lease'",
+            null);
       }
+      undo();
     }
+  }
+
+  /** Rolls back a run that must not commit, and gives the exception that says why. */
+  public CommitException rollBack(String reason) {
+    if (!ended) {
+      undo();
+    }
+    return rolledBack(CommitException.Kind.ROLLED_BACK, reason, null);
   }
 
   @Override
@@ -104,11 +111,28 @@ final class TransactionalRun implements Run {
     }
   }
 
+  private void undo() {
+    try {
+      transaction.rollback();
+    } finally {
+      end(false);
+    }
+  }
+
+  private boolean isDisconnected() {
+    try {
+      return transaction.connection().isClosed();
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
   private CommitException failure(Exception cause) {
     if (SqlStates.of(cause).equals(SqlStates.IDLE_TOO_LONG)) {
-      String reason = "the handler left its transaction idle for longer than 'lease'";
-      log.error("Rolled back on {}, because {}", call.route(), reason);
-      return new CommitException(CommitException.Kind.ROLLED_BACK, reason, cause);
+      return rolledBack(
+          CommitException.Kind.ROLLED_BACK,
+          "the handler left its transaction idle for longer than 'lease'",
+          cause);
     }
     // Once the commit may have been sent, only the server's own word shows that it failed.
     if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
@@ -119,17 +143,37 @@ final class TransactionalRun implements Run {
           cause);
     }
     if (SqlStates.isConflict(cause)) {
-      return new CommitException(
+      return rolledBack(
           CommitException.Kind.CONFLICT, "the transaction conflicted with another", cause);
     }
     if (SqlStates.of(cause).equals(SqlStates.ABORTED)) {
-      return new CommitException(
+      return rolledBack(
           CommitException.Kind.ROLLED_BACK,
           "the transaction was marked for rollback, or a statement in it had failed",
           cause);
     }
-    log.error("The commit failed on {}: reference {}", call.route(), call.id().reference(), cause);
-    return new CommitException(CommitException.Kind.ROLLED_BACK, "the commit failed", cause);
+    return rolledBack(CommitException.Kind.ROLLED_BACK, "the commit failed", cause);
+  }
+
+  private CommitException rolledBack(
+      CommitException.Kind kind, String reason, @Nullable Exception cause) {
+    report(reason, kind == CommitException.Kind.CONFLICT ? null : cause);
+    return new CommitException(kind, reason, cause);
+  }
+
+  /** The record is gone with the rest, so only this line leads to what the run did elsewhere. */
+  private void report(String reason, @Nullable Exception cause) {
+    log.warn(
+        "Rolled back on {}, because {}: reference {}, derived key {}",
+        call.route(),
+        reason,
+        attempt.reference(),
+        attempt.derivedKey(),
+        cause);
+    parts
+        .events()
+        .tell(
+            listener -> listener.decided(Decision.ROLLED_BACK, call.route(), attempt.reference()));
   }
 
   private void end(boolean committed) {

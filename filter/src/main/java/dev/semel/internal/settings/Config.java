@@ -90,6 +90,11 @@ public final class Config {
     return texts.containsKey(setting);
   }
 
+  /** Whether a route or an annotation gave the value itself, and did not inherit it. */
+  public boolean isSetOnRoute(Setting<?> setting) {
+    return parent != null && isSetHere(setting);
+  }
+
   public void requireTopLevel(String name) {
     if (parent != null) {
       throw new SettingException(

@@ -54,6 +54,12 @@ public final class Settings {
           "",
           Values.listOf(text -> text),
           "JSON Pointers or form names that make the key, in place of the header. Needs scope.");
+  public static final Setting<String> KEY_SPACE =
+      perRoute(
+          "key-space",
+          "",
+          text -> text.isEmpty() ? text : Values.keySpace(text),
+          "A name that keeps a route's header keys apart from those of other routes.");
   public static final Setting<List<String>> IGNORE_FIELDS =
       perRoute(
           "ignore-fields",
@@ -168,6 +174,13 @@ public final class Settings {
           "false",
           Values::flag,
           "Whether the record commits with the handler's own writes. PostgreSQL only.");
+  public static final Setting<String> ISOLATION =
+      perRoute(
+          "isolation",
+          "default",
+          Values.oneOf("default", "read-committed", "repeatable-read", "serializable"),
+          "The level of a transactional run: default, read-committed, repeatable-read or"
+              + " serializable.");
   public static final Setting<List<SecretKey>> ENCRYPTION_KEYS =
       global(
           "encryption-keys",

@@ -57,7 +57,7 @@ public final class Values {
   static Function<String, String> oneOf(String... words) {
     List<String> choices = List.of(words);
     return text -> {
-      String word = text.toLowerCase(Locale.ROOT).replace('_', '-');
+      String word = text.toLowerCase(Locale.ROOT).replaceAll("[_ ]+", "-");
       if (!choices.contains(word)) {
         throw bad(
             text,
@@ -98,6 +98,11 @@ public final class Values {
 
   static String namespace(String text) {
     return matching("[\\w.:-]{1,64}", text, "1 to 64 letters, digits and . _ : -");
+  }
+
+  /** Letter case and spaces around the name do not count. */
+  public static String keySpace(String text) {
+    return namespace(text.strip()).toLowerCase(Locale.ROOT);
   }
 
   static String mediaType(String text) {

@@ -2,6 +2,7 @@ package dev.semel.internal.transaction;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,11 +14,18 @@ final class JdbcTransaction implements Transaction {
   private final Connection connection;
   private final boolean autoCommit;
 
-  JdbcTransaction(DataSource dataSource) throws SQLException {
+  JdbcTransaction(DataSource dataSource, Isolation isolation) throws SQLException {
     connection = dataSource.getConnection();
     try {
       autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
+      if (isolation != Isolation.DEFAULT) {
+        // Unlike setTransactionIsolation, this ends with the transaction, also behind a pooler.
+        try (Statement statement = connection.createStatement()) {
+          statement.execute(
+              "set transaction isolation level " + isolation.word().replace('-', ' '));
+        }
+      }
     } catch (SQLException e) {
       try (connection) {
         throw e;

@@ -11,7 +11,11 @@ public interface Transactions {
   Transactions JDBC = JdbcTransaction::new;
 
   /** Begins a transaction on this thread, or joins the one that the framework has there. */
-  Transaction begin(DataSource dataSource) throws SQLException;
+  Transaction begin(DataSource dataSource, Isolation isolation) throws SQLException;
+
+  default Transaction begin(DataSource dataSource) throws SQLException {
+    return begin(dataSource, Isolation.DEFAULT);
+  }
 
   /** Throws {@link SettingException} if the application's writes would not join {@link #begin}. */
   default void check(DataSource dataSource) {}

@@ -1,6 +1,7 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.Decision;
+import dev.semel.internal.content.Form;
 import dev.semel.servlet.Problem;
 
 /** A request is refused before the store is asked, so its key stays unspent. */
@@ -22,8 +23,21 @@ final class BadRequest extends Exception {
     return new BadRequest(Decision.KEY_INVALID, Problems.keyInvalid(fault));
   }
 
+  static BadRequest keyFieldInvalid(String fault) {
+    return new BadRequest(Decision.KEY_INVALID, Problems.keyFieldInvalid(fault));
+  }
+
   static BadRequest tooLarge(long limit) {
-    return new BadRequest(Decision.REQUEST_TOO_LARGE, Problems.tooLarge(limit));
+    return new BadRequest(Decision.REQUEST_TOO_LARGE, Problems.tooLarge(limit + " bytes"));
+  }
+
+  static BadRequest tooManyFields() {
+    return new BadRequest(
+        Decision.REQUEST_TOO_LARGE, Problems.tooLarge(Form.MAX_FIELDS + " form fields"));
+  }
+
+  static BadRequest noRoomForBody() {
+    return new BadRequest(Decision.STORE_UNAVAILABLE, Problems.noRoomForBody());
   }
 
   Decision decision() {

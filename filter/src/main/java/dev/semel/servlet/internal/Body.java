@@ -16,7 +16,7 @@ final class Body implements AutoCloseable {
   private final @Nullable Spool spool;
   private final long size;
 
-  private Body(byte[] bytes, @Nullable Spool spool, long size) {
+  Body(byte[] bytes, @Nullable Spool spool, long size) {
     this.bytes = bytes;
     this.spool = spool;
     this.size = size;
@@ -34,26 +34,11 @@ final class Body implements AutoCloseable {
     if (count < room) {
       return new Body(Arrays.copyOf(buffer, count), null, count);
     }
-    if (count > limit) {
-      throw BadRequest.tooLarge(limit);
-    }
-    var spool = new Spool();
-    boolean kept = false;
-    try {
-      long size = 0;
+    try (var collector = new BodyCollector(limit)) {
       for (; count >= 0; count = in.read(buffer)) {
-        size += count;
-        if (size > limit) {
-          throw BadRequest.tooLarge(limit);
-        }
-        spool.append(buffer, count);
+        collector.append(buffer, count);
       }
-      kept = true;
-      return new Body(new byte[0], spool, size);
-    } finally {
-      if (!kept) {
-        spool.close();
-      }
+      return collector.finish();
     }
   }
 

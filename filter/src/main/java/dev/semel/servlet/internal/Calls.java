@@ -9,41 +9,41 @@ import dev.semel.internal.content.Form;
 import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Fingerprint;
-import dev.semel.servlet.Caller;
 import dev.semel.servlet.CallerResolver;
 import jakarta.servlet.http.HttpServletRequest;
-import java.security.Principal;
-import java.util.Collections;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Says whose key a request carries and what it is compared by. Stored records depend on both. */
+/**
+ * Says which record a request belongs to and what it is compared by. Stored records depend on both.
+ */
 final class Calls {
   private static final byte[] NO_QUERY = query(new byte[0], FieldRules.NONE);
 
   private final String namespace;
-  private final @Nullable CallerResolver resolver;
+  private final Callers callers;
 
   Calls(String namespace, @Nullable CallerResolver resolver) {
     this.namespace = namespace;
-    this.resolver = resolver;
+    callers = new Callers(resolver);
   }
 
   /** The key in the header. Null if there is none, or the route takes its key from fields. */
   static @Nullable Key headerKey(HttpServletRequest request, Route route) throws BadRequest {
-    String key = route.keyFields.isEmpty() ? KeyHeader.read(headers(request, route.header)) : null;
-    return key == null ? null : Key.ofHeader(key);
+    String key =
+        route.keyFields.isEmpty()
+            ? KeyHeader.read(RequestHeaders.values(request, route.header))
+            : null;
+    return key == null ? null : Key.ofHeader(route.keySpace, key);
   }
 
   /** The key in the body's fields, or else the hash. Null if the request passes unguarded. */
   static @Nullable Key bodyKey(HttpServletRequest request, Route route, Content content)
       throws BadRequest {
     if (content.keys().fault() != null) {
-      throw BadRequest.keyInvalid(content.keys().fault());
+      throw BadRequest.keyFieldInvalid(content.keys().fault());
     }
     List<String> values =
         route.keyFields.stream().map(content.keys()::get).filter(Objects::nonNull).toList();
@@ -71,26 +71,60 @@ final class Calls {
 
   Call of(HttpServletRequest request, Route route, Key key, Content content) {
     boolean hashed = key.source() == Key.Source.HASH;
-    Identity caller = Identity.of(caller(request, route));
+    Callers.Found found = callers.of(request, route);
+    Identity caller = found.identity();
     String session = caller.isAnonymous() ? request.getRequestedSessionId() : null;
     // Strangers can hash alike, so a hashed response goes only to a caller who is known.
     boolean mayBeStranger =
         hashed && session == null && (caller.isAnonymous() || caller.isGlobal());
-    if (hashed && caller.isAnonymous()) {
-      caller =
-          session != null
-              ? caller.narrowedTo("session", session)
-              : caller.narrowedTo("address", request.getRemoteAddr());
-    }
+    Holder holder =
+        hashed
+            ? holderOfHash(request, route, caller, session)
+            : new Holder(caller, fingerprint(request, route, content, session), null);
     return new Call(
-        caller.recordOf(namespace, key),
+        holder.identity().recordOf(namespace, key),
         key.text(),
-        (hashed ? Fingerprint.ANY : fingerprint(request, route, content, session))
+        holder
+            .fingerprint()
             .implying(hashed || route.comparesRequest ? content.spelling() : new byte[0]),
         route.name(),
         route.policy(hashed, Problems.isNavigation(request)),
         hashed,
-        route.replays && !mayBeStranger);
+        route.replays && !mayBeStranger,
+        holder.fallback() == null ? null : holder.fallback().recordOf(namespace, key),
+        found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null);
+  }
+
+  /** Whose record it is, and whose it is instead if the fingerprint there is another person's. */
+  private record Holder(Identity identity, Fingerprint fingerprint, @Nullable Identity fallback) {}
+
+  /**
+   * Two people may well send the same request, so a hashed key belongs to one person. Those who
+   * differ only in their connection try a shared record first, the only one that older nodes know.
+   */
+  private static Holder holderOfHash(
+      HttpServletRequest request, Route route, Identity caller, @Nullable String session) {
+    if (!caller.isAnonymous() && !caller.isKnownByHeaders()) {
+      return new Holder(caller, Fingerprint.ANY, null);
+    }
+    List<String> personal = new ArrayList<>(Marks.headers(request, route));
+    if (session != null && personal.isEmpty()) {
+      return new Holder(caller.narrowedTo("session", session), Fingerprint.ANY, null);
+    }
+    personal.addAll(Marks.cookies(request));
+    List<String> connection =
+        request.getRequestedSessionId() == null ? Marks.connection(request) : List.of();
+    if (!personal.isEmpty()) {
+      return new Holder(caller.marked(personal).marked(connection), Fingerprint.ANY, null);
+    }
+    return new Holder(
+        caller.isAnonymous() ? caller.narrowedTo("address", request.getRemoteAddr()) : caller,
+        Fingerprint.of(new Digest().add(connection)),
+        caller.marked(connection));
+  }
+
+  private static Identity aliasOf(HttpServletRequest request, Route route, Identity caller) {
+    return caller.narrowedTo("alias", "").marked(Marks.credentials(request, route));
   }
 
   /**
@@ -108,7 +142,7 @@ final class Calls {
         .add(request.getMethod())
         .add(request.getRequestURI())
         .add(query(request.getQueryString(), route))
-        .add(String.join(",", headers(request, "If-Match")))
+        .add(RequestHeaders.joined(request, "If-Match"))
         .add(content.type().value())
         .add(content.digest());
   }
@@ -121,44 +155,5 @@ final class Calls {
     Form form = Form.parse(text);
     byte[] digest = form == null ? null : form.digest(UTF_8, fields, new KeyValues());
     return digest != null ? Content.byValue(digest) : new Digest().add(text).finish();
-  }
-
-  private Caller caller(HttpServletRequest request, Route route) {
-    Caller caller =
-        route.global
-            ? Caller.global()
-            : resolver != null ? resolver.resolve(request) : identify(request, route);
-    for (String name : route.tenantHeaders) {
-      String value = String.join(",", headers(request, name));
-      caller =
-          caller.inTenant(name.equalsIgnoreCase("Host") ? value.toLowerCase(Locale.ROOT) : value);
-    }
-    return caller;
-  }
-
-  private static Caller identify(HttpServletRequest request, Route route) {
-    Principal principal = request.getUserPrincipal();
-    String name = principal == null ? null : principal.getName();
-    if (name != null && !name.isBlank()) {
-      return Caller.named(name);
-    }
-    Map<String, String> credentials = new HashMap<>();
-    for (String header : route.scopeHeaders) {
-      String value = String.join(",", headers(request, header));
-      if (!value.isBlank()) {
-        credentials.put(header, value);
-      }
-    }
-    return credentials.isEmpty() ? Caller.anonymous() : Caller.withHeaders(credentials);
-  }
-
-  /** Asks for one value first, since wrappers that add a header often override only that. */
-  private static List<String> headers(HttpServletRequest request, String name) {
-    String first = request.getHeader(name);
-    if (first == null) {
-      return List.of();
-    }
-    List<String> all = Collections.list(request.getHeaders(name));
-    return all.contains(first) ? all : List.of(first);
   }
 }

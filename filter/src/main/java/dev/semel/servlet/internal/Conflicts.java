@@ -10,14 +10,14 @@ public final class Conflicts {
           409,
           "conflict",
           "Another write came first",
-          "The resource changed while this request was at work. Read it again, and send the change"
-              + " as a new request.",
+          "The resource changed while this request was at work, so its change was not saved. Other"
+              + " steps of the request may have taken effect. Read the resource again.",
           Map.of());
 
   public static final Problem STALE =
       preconditionFailed(
-          "The resource has changed since it was read. Read it again, and send the change with"
-              + " the new ETag as a new request.");
+          "The resource has changed since it was read, so this change was not saved. Read the"
+              + " resource again for its current ETag.");
 
   private Conflicts() {}
 

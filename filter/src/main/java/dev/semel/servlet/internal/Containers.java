@@ -7,6 +7,7 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletRequest;
 import java.nio.charset.Charset;
 import java.util.EnumSet;
 import java.util.Set;
@@ -49,6 +50,19 @@ public final class Containers {
    */
   static boolean isUndertow(ServletContext context) {
     return context.getClass().getName().startsWith("io.undertow.");
+  }
+
+  /** Whether the container made this wrapper, as it does for a forward. */
+  static boolean isContainers(ServletRequest wrapper) {
+    String type = wrapper.getClass().getName();
+    return type.startsWith("org.apache.catalina.core.")
+        || type.startsWith("org.eclipse.jetty.")
+        || type.startsWith("io.undertow.");
+  }
+
+  /** Whether {@code sendError} sends this status ahead of the response, and ends nothing. */
+  static boolean sendsAhead(int status, ServletContext context) {
+    return status == 103 ? !isUndertow(context) : status == 102 && isJetty(context);
   }
 
   /** The charset of a form that names none. */

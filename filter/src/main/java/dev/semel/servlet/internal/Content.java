@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param body the bytes, or null if the container or an outer filter has them
  * @param partsFailure what the container threw when asked for the parts
  * @param broken whether the container gave up on the upload, which is then lost
+ * @param inner what offers the form to the wrappers of outer filters, if there are any
  */
 record Content(
     HeaderValue type,
@@ -25,11 +26,16 @@ record Content(
     KeyValues keys,
     @Nullable Body body,
     @Nullable Exception partsFailure,
-    boolean broken)
+    boolean broken,
+    @Nullable InnerRequest inner)
     implements AutoCloseable {
 
   static Content of(HeaderValue type, byte[] digest, KeyValues keys, @Nullable Body body) {
-    return new Content(type, digest, new byte[0], keys, body, null, false);
+    return new Content(type, digest, new byte[0], keys, body, null, false, null);
+  }
+
+  Content servedFrom(@Nullable InnerRequest source) {
+    return new Content(type, digest, spelling, keys, body, partsFailure, broken, source);
   }
 
   /** Keeps a digest of the value apart from a digest of bytes that happen to spell that value. */
@@ -50,6 +56,9 @@ record Content(
   public void close() {
     if (body != null) {
       body.close();
+    }
+    if (inner != null) {
+      inner.close();
     }
   }
 }

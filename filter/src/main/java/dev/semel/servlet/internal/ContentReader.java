@@ -18,41 +18,43 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Reads a request's body so that the handler can still have it, and digests it. */
 final class ContentReader {
-  /** The heap that digesting takes for each byte of the worst JSON or form. */
-  private static final int HEAP_PER_BYTE = 8;
 
   private final RareLog drained = new RareLog(LoggerFactory.getLogger(ContentReader.class));
-  private final int budgetKb =
-      (int) Math.min(Runtime.getRuntime().maxMemory() / 4 / 1024, Integer.MAX_VALUE);
-  private final Semaphore budget = new Semaphore(budgetKb, true);
+  private final DigestBudget budget = new DigestBudget(Runtime.getRuntime().maxMemory() / 4);
+  private final Framework framework;
+
+  ContentReader(Framework framework) {
+    this.framework = framework;
+  }
 
   Content read(HttpServletRequest request, Route route) throws IOException, BadRequest {
     HeaderValue type = typeOf(request);
     if (type.isMultipart()) {
-      return Uploads.read(request, route, type);
+      return Uploads.read(request, route, type, framework.useOfUpload(request));
     }
-    Body body = take(request, route.maxRequest);
-    if (body == null) {
-      return type.isForm() ? fromParameters(request, route, type) : unreadable(route, type);
-    }
-    boolean kept = false;
+    InnerRequest inner = InnerRequest.insert(request, type, route.maxRequest);
+    Body body = null;
+    Content content = null;
     try {
-      Content content =
-          type.isJson() || type.isForm()
-              ? digestWithinBudget(body, type, route)
-              : digest(body, type, route);
-      kept = true;
+      body = inner == null ? take(request, route.maxRequest) : inner.takeThrough(request);
+      content =
+          (body != null
+                  ? digestWithinBudget(body, type, route)
+                  : type.isForm() ? fromParameters(request, route, type) : unreadable(route, type))
+              .servedFrom(inner);
       return content;
     } finally {
-      if (!kept) {
+      if (content == null && body != null) {
         body.close();
+      }
+      if (content == null && inner != null) {
+        inner.close();
       }
     }
   }
@@ -84,31 +86,30 @@ final class ContentReader {
     return declared > 0 || chunksWereRead || typeOf(request).isForm() ? null : body;
   }
 
-  private Content digestWithinBudget(Body body, HeaderValue type, Route route) throws IOException {
-    if (body.size() <= Body.LARGEST_IN_HEAP) {
+  private Content digestWithinBudget(Body body, HeaderValue type, Route route)
+      throws IOException, BadRequest {
+    try (DigestBudget.Grant room =
+        budget.reserve(type.isJson() || type.isForm() ? body.size() : 0)) {
       return digest(body, type, route);
-    }
-    int costKb = (int) Math.min(body.size() * HEAP_PER_BYTE / 1024, budgetKb);
-    budget.acquireUninterruptibly(costKb);
-    try {
-      return digest(body, type, route);
-    } finally {
-      budget.release(costKb);
     }
   }
 
-  private static Content digest(Body body, HeaderValue type, Route route) throws IOException {
+  private static Content digest(Body body, HeaderValue type, Route route)
+      throws IOException, BadRequest {
     var keys = new KeyValues();
     Charset charset = type.charset();
     if (charset != null && type.isJson()) {
       JsonValue json = JsonDigest.of(body.toByteArray(), charset, route.fields, keys);
       if (json != null) {
         return new Content(
-            type, Content.byValue(json.digest()), json.text(), keys, body, null, false);
+            type, Content.byValue(json.digest()), json.text(), keys, body, null, false, null);
       }
-    } else if (charset != null && type.isForm()) {
+    } else if (type.isForm()) {
       Form form = Form.parse(body.toByteArray());
-      byte[] value = form == null ? null : form.digest(charset, route.fields, keys);
+      if (form == null) {
+        throw BadRequest.tooManyFields();
+      }
+      byte[] value = charset == null ? null : form.digest(charset, route.fields, keys);
       if (value != null) {
         return Content.of(type, Content.byValue(value), keys, body);
       }

@@ -78,15 +78,18 @@ final class Exchange implements Recording.Owner {
     boolean returned = false;
     try {
       chain.doFilter(in, out);
+      if (settlement != null && !original.isAsyncStarted()) {
+        requireAnswer(settlement.report());
+      }
       if (!async.hasStarted() && original.isAsyncStarted()) {
         // The handler unwrapped the request, so its response goes round the recording.
         async.started(original.getAsyncContext(), true);
         recording.letGo(() -> abandon(Loss.CUT_OFF), true);
       }
       returned = true;
-    } catch (ServletException | RuntimeException e) {
+    } catch (IOException | ServletException | RuntimeException e) {
       if (settlement != null && !async.hasStarted()) {
-        settlement.threw(e);
+        settlement.threw();
       }
       throw e;
     } finally {
@@ -94,6 +97,18 @@ final class Exchange implements Recording.Owner {
         fail(async.isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
       }
       async.leaveDispatch();
+    }
+  }
+
+  /**
+   * The connection that broke may have been the handler's own, and an empty 200 would hide that.
+   */
+  private void requireAnswer(HandlerReport report) throws ServletException {
+    if (report.failedAs(HandlerReport.Failure.TAKEN_FOR_HANG_UP)
+        && !report.neverBegan()
+        && response.isBlank()) {
+      throw new ServletException(
+          "The handler threw, and nothing answered that", report.exception());
     }
   }
 
@@ -154,7 +169,7 @@ final class Exchange implements Recording.Owner {
 
   void sendServerError() {
     if (!response.isCommitted()) {
-      response.sendError(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+      response.endWithError(HttpServletResponse.SC_INTERNAL_SERVER_ERROR, null);
     }
   }
 

@@ -2,31 +2,58 @@ package dev.semel.servlet.internal;
 
 import dev.semel.servlet.Problem;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a web framework behind the filter knows of a request, and the filter does not. */
 public interface Framework {
   Framework NONE = new Framework() {};
 
+  /** How a multipart body will be read. */
+  enum UploadUse {
+    PARTS,
+    RAW,
+    UNKNOWN
+  }
+
+  /** What the framework has made of a request's origin. */
+  enum Cors {
+    NOT_CONFIGURED,
+    /** The response has the headers that this origin gets, if any. */
+    APPLIED,
+    /** The origin is not allowed, and the response already says so. */
+    REJECTED
+  }
+
+  /** The routes that handlers declare for themselves. */
+  default Collection<Route> declaredRoutes() {
+    return List.of();
+  }
+
   /** The route that the request's handler declares for itself, which beats any configured one. */
   default @Nullable Route declaredRoute(HttpServletRequest request) {
     return null;
   }
 
-  /** Throws if the caller may no longer use the handler. The body can be read again. */
-  default void authorizeReplay(HttpServletRequest request) {}
+  default UploadUse useOfUpload(HttpServletRequest request) {
+    return UploadUse.UNKNOWN;
+  }
 
-  /**
-   * Whether an outer filter will answer this exception with 401 or 403, the handler having done
-   * nothing.
-   */
-  default boolean isDenial(Throwable failure) {
+  /** Whether it will tell the request's {@link PendingTransaction} when to begin and end. */
+  default boolean timesTransaction(HttpServletRequest request) {
     return false;
   }
 
-  /** Whether the response is one that the framework has made of the handler's exception. */
-  default boolean handlerThrew(HttpServletRequest request) {
-    return false;
+  /** Throws if the caller may no longer use the handler. The body can be read again. */
+  default void authorizeReplay(HttpServletRequest request) {}
+
+  /** Does for an answer of the filter's what it would do for the handler's. */
+  default Cors applyCors(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    return Cors.NOT_CONFIGURED;
   }
 
   /** A more telling answer to a commit that failed, if the framework knows the exception. */

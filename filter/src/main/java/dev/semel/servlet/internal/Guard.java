@@ -1,33 +1,25 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.Attempt;
-import dev.semel.Decision;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Inquiry;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
-import dev.semel.servlet.Finding;
-import dev.semel.servlet.Problem;
-import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.Records;
-import dev.semel.store.StoreException;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The way of a request: find its route and key, ask the engine, and act on the verdict. */
 public final class Guard {
-  private static final Logger log = LoggerFactory.getLogger(Guard.class);
 
-  private final ContentReader contents = new ContentReader();
+  private final ContentReader contents;
   private final Vigil.Limit vigils = new Vigil.Limit();
   private final Routes routes;
   private final Hooks hooks;
@@ -39,9 +31,12 @@ public final class Guard {
     this.routes = routes;
     this.hooks = hooks;
     this.engine = engine;
+    contents = new ContentReader(hooks.framework);
     calls = new Calls(engine.namespace(), hooks.callerResolver);
     records = new HttpRecords(engine.operator(), engine.namespace());
     routes.all().forEach(route -> engine.check(route.policy(false, false)));
+    Routes.logSharedIds(
+        Stream.concat(routes.all().stream(), hooks.framework.declaredRoutes().stream()).toList());
   }
 
   /** A guard with an engine of its own, which the caller must close. */
@@ -73,6 +68,12 @@ public final class Guard {
       exchange.resume(request, response, chain);
       return;
     }
+    if (request.getAttribute(Exchange.ATTRIBUTE) instanceof TransactionalExchange exchange
+        && !hooks.framework.timesTransaction(request)
+        && !exchange.begin()) {
+      // A forward has led away from the framework that was to claim the key, and it is taken.
+      return;
+    }
     Route route =
         dispatch == DispatcherType.REQUEST || dispatch == DispatcherType.FORWARD
             ? routeOf(request)
@@ -86,7 +87,9 @@ public final class Guard {
       guard(route, request, response, chain);
     } catch (BadRequest refused) {
       engine.report(refused.decision(), route.name(), null);
-      Problems.send(refused.problem(), hooks.problemWriter(), request, response);
+      if (hooks.framework.applyCors(request, response) != Framework.Cors.REJECTED) {
+        Problems.send(refused.problem(), hooks.problemWriter(), request, response);
+      }
     }
   }
 
@@ -134,61 +137,34 @@ public final class Guard {
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
-    Call call = calls.of(new BufferedRequest(request, content), route, key, content);
-    Verdict verdict = engine.begin(call, inquiry(request, content));
+    Call call =
+        engine.resolve(calls.of(new BufferedRequest(request, content), route, key, content));
+    var keyed = new KeyedRequest(request, response, route, key, content, call, engine, hooks);
+    boolean transactional = call.policy().transactional();
+    Verdict verdict =
+        transactional && hooks.framework.timesTransaction(request)
+            ? engine.peek(call)
+            : keyed.claim();
+    if (verdict == null) {
+      return new TransactionalExchange(keyed, null)::handle;
+    }
     if (verdict instanceof Verdict.Proceed proceed) {
-      request.setAttribute(Attempt.class.getName(), proceed.run().attempt());
-      var settlement = new Settlement(proceed.run(), route, key, call.policy(), hooks.framework);
-      return call.policy().transactional()
-          ? new TransactionalExchange(request, response, content, settlement, hooks)::handle
-          : new Exchange(request, response, route, content, settlement, vigils)::handle;
+      return transactional
+          ? new TransactionalExchange(keyed, proceed.run())::handle
+          : new Exchange(
+                  request,
+                  response,
+                  route,
+                  content,
+                  keyed.start(proceed.run(), HandlerReport.attachTo(request)),
+                  vigils)
+              ::handle;
     }
     if (verdict instanceof Verdict.Unguarded unguarded) {
       request.setAttribute(Attempt.class.getName(), unguarded.attempt());
       return new Exchange(request, response, route, content, null, vigils)::handle;
     }
-    if (!(verdict instanceof Verdict.Refuse)) {
-      hooks.framework.authorizeReplay(new BufferedRequest(request, content));
-    }
-    Problem problem = answer(verdict, call.id().reference(), response);
-    if (problem != null) {
-      Problems.send(problem, hooks.problemWriter(), request, response);
-    }
+    keyed.answer(verdict);
     return null;
-  }
-
-  /** Replays, or returns the problem to send. */
-  private static @Nullable Problem answer(
-      Verdict verdict, String reference, HttpServletResponse response) throws IOException {
-    try {
-      if (verdict instanceof Verdict.Replay replay) {
-        ResponseCodec.decode(replay.result()).replay(response);
-        return null;
-      }
-      if (verdict instanceof Verdict.NotStored notStored) {
-        StoredResponse summary = ResponseCodec.decode(notStored.summary());
-        summary.replayHeaders(response);
-        return Problems.notStored(summary.status());
-      }
-      return Problems.refusal(verdict.decision(), reference);
-    } catch (StoreException e) {
-      log.error("Refused a request, because {}: reference {}", e.getMessage(), reference);
-      return Problems.refusal(Decision.RECORD_UNREADABLE, reference);
-    }
-  }
-
-  private @Nullable Inquiry inquiry(HttpServletRequest request, Content content) {
-    Reconciler hook = hooks.reconciler;
-    return hook == null
-        ? null
-        : attempt -> answerOf(hook.reconcile(attempt, new BufferedRequest(request, content)));
-  }
-
-  private static Inquiry.Answer answerOf(Finding finding) {
-    return finding
-        .reply()
-        .<Inquiry.Answer>map(
-            reply -> new Inquiry.Done(ResponseCodec.result(StoredResponse.of(reply), true)))
-        .orElse(finding.equals(Finding.notDone()) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN);
   }
 }

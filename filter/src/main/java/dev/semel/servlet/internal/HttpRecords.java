@@ -2,6 +2,7 @@ package dev.semel.servlet.internal;
 
 import dev.semel.RecordStatus;
 import dev.semel.internal.engine.Operator;
+import dev.semel.internal.settings.Values;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.Reply;
@@ -13,7 +14,14 @@ import java.util.Optional;
 public record HttpRecords(Operator operator, String namespace) implements Records {
   @Override
   public String reference(Caller caller, String key) {
-    return Identity.of(caller).recordOf(namespace, Key.ofHeader(key)).reference();
+    return Identity.of(caller).recordOf(namespace, Key.ofHeader("", key)).reference();
+  }
+
+  @Override
+  public String reference(Caller caller, String keySpace, String key) {
+    return Identity.of(caller)
+        .recordOf(namespace, Key.ofHeader(Values.keySpace(keySpace), key))
+        .reference();
   }
 
   @Override

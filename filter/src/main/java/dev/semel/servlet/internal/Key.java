@@ -19,8 +19,12 @@ record Key(Source source, String text, List<String> parts) {
     HASH
   }
 
-  static Key ofHeader(String key) {
-    return new Key(Source.HEADER, key, List.of("header", key));
+  /** The space is empty for the keys that all routes have in common. */
+  static Key ofHeader(String space, String key) {
+    return new Key(
+        Source.HEADER,
+        key,
+        space.isEmpty() ? List.of("header", key) : List.of("space", space, key));
   }
 
   /** A field such as {@code id} means another thing on another route, so the route counts. */

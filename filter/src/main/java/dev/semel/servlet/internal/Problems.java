@@ -37,14 +37,32 @@ public final class Problems {
         Map.of());
   }
 
-  static Problem tooLarge(long limit) {
+  static Problem keyFieldInvalid(String fault) {
+    return of(
+        Decision.KEY_INVALID,
+        400,
+        "The idempotency key is invalid",
+        fault + " Nothing was done. Send one value of up to 255 characters in that field.",
+        Map.of());
+  }
+
+  /** The limit comes with its unit. */
+  static Problem tooLarge(String limit) {
     return of(
         Decision.REQUEST_TOO_LARGE,
         413,
         "The request is too large",
-        "The body is over "
-            + limit
-            + " bytes. Nothing was done. Send a smaller one; the key is unspent.",
+        "The body is over " + limit + ". Nothing was done. Send a smaller one; the key is unspent.",
+        Map.of());
+  }
+
+  static Problem noRoomForBody() {
+    return of(
+        Decision.STORE_UNAVAILABLE,
+        503,
+        "The request cannot be taken for now",
+        "The server could not keep the body. This try did nothing. Send it again with the same key"
+            + " after Retry-After seconds.",
         Map.of());
   }
 
@@ -74,11 +92,39 @@ public final class Problems {
         failure.kind() == CommitException.Kind.CONFLICT ? 503 : 500,
         "rolled-back",
         "The request was rolled back",
-        "Nothing was saved, because " + failure.getMessage() + ". The key is unspent.",
+        "The request's database writes were undone, because "
+            + failure.getMessage()
+            + ". Calls that it made to other systems were not undone. The key is unspent, so send"
+            + " any retry under the same key.",
         Map.of());
   }
 
-  static Problem refusal(Decision decision, String reference) {
+  /** Where fields make the key, a client cannot choose a new one, so the refusal names them. */
+  static Problem refusal(Decision decision, String reference, Route route, Key key) {
+    if (route.keyFields.isEmpty()
+        || (decision != Decision.DUPLICATE && decision != Decision.KEY_REUSED)) {
+      return refusal(decision, reference);
+    }
+    String fields = String.join(" and ", route.keyFields);
+    Problem usual = refusal(decision, reference);
+    String detail =
+        key.source() == Key.Source.HASH
+            ? "This request has already been processed, and was not processed again. If the repeat"
+                + " is meant, send it with a value for "
+                + fields
+                + "."
+            : decision == Decision.DUPLICATE
+                ? "A request with the same "
+                    + fields
+                    + " has already been processed, so this one was not. Do not retry it."
+                : "Another request with the same "
+                    + fields
+                    + " came first, so this one was not processed. Repeat the first request"
+                    + " unchanged to get its response.";
+    return of(decision, usual.status(), usual.title(), detail, Map.of());
+  }
+
+  private static Problem refusal(Decision decision, String reference) {
     return switch (decision) {
       case DUPLICATE ->
           of(
@@ -146,6 +192,7 @@ public final class Problems {
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
+    HandlerReport.of(request).ifPresent(HandlerReport::refusedBySemel);
     if (problem.code().equals(Decision.IN_PROGRESS.code()) || problem.status() == 503) {
       response.setHeader("Retry-After", "1");
     }

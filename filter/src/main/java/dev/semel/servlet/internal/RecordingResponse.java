@@ -126,13 +126,29 @@ final class RecordingResponse extends HeadNotingResponse {
   }
 
   @Override
-  public void sendError(int status) {
+  public void sendError(int status) throws IOException {
     sendError(status, null);
   }
 
   @Override
-  public void sendError(int status, @Nullable String message) {
+  public void sendError(int status, @Nullable String message) throws IOException {
+    if (Containers.sendsAhead(status, request.getServletContext())) {
+      requireUncommitted();
+      super.sendError(status, message);
+    } else {
+      endWithError(status, message);
+    }
+  }
+
+  void endWithError(int status, @Nullable String message) {
     end(status, new Ending(Ending.Kind.ERROR, message));
+  }
+
+  /** Whether it is the empty 200 that a container sends when nobody has answered. */
+  boolean isBlank() {
+    return getStatus() == SC_OK
+        && recording.isEmpty()
+        && recording.ending().kind() == Ending.Kind.PLAIN;
   }
 
   @Override

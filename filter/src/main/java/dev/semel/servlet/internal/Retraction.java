@@ -72,6 +72,7 @@ final class Retraction {
   void answer(CommitException failure) throws IOException {
     Problem known = hooks.framework.explain(failure, request);
     wipe();
+    hooks.framework.applyCors(request, response);
     Problems.send(
         known != null ? known : Problems.notCommitted(failure),
         hooks.problemWriter(),

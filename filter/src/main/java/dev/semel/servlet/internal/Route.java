@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The settings that hold for one path pattern, read once. */
 public final class Route {
@@ -22,6 +23,7 @@ public final class Route {
   final boolean hashesMissingKey;
   final boolean rejectsMissingKey;
   final List<String> keyFields;
+  final String keySpace;
   final FieldRules fields;
   final boolean comparesRequest;
   final boolean replays;
@@ -37,6 +39,7 @@ public final class Route {
   private final Policy policy;
   private final Duration hashWindow;
   private final boolean waitIsSet;
+  private final AtomicBoolean freedKeyReported = new AtomicBoolean();
 
   /** An exclusion gives way to a pattern that picks out a part of what it excludes. */
   public Route(PathPattern pattern, Config config) {
@@ -50,6 +53,7 @@ public final class Route {
     hashesMissingKey = config.is(Settings.MISSING_KEY, "hash-body");
     rejectsMissingKey = config.is(Settings.MISSING_KEY, "reject");
     keyFields = config.get(Settings.KEY_FIELDS);
+    keySpace = config.get(Settings.KEY_SPACE);
     fields = FieldRules.of(keyFields, config.get(Settings.IGNORE_FIELDS));
     comparesRequest = config.is(Settings.COMPARE, "request");
     replays = config.is(Settings.DUPLICATE, "replay");
@@ -64,6 +68,12 @@ public final class Route {
     policy = Policy.of(config);
     hashWindow = config.get(Settings.HASH_WINDOW);
     waitIsSet = config.isSet(Settings.WAIT);
+    if (config.isSetOnRoute(Settings.ISOLATION)
+        && !config.is(Settings.ISOLATION, "default")
+        && !policy.transactional()) {
+      throw new SettingException(
+          "'isolation' on " + pattern.text() + " has no effect unless 'transactional' is true.");
+    }
     if (!keyFields.isEmpty() && !config.isSet(Settings.SCOPE)) {
       throw new SettingException(
           "'key-fields' on "
@@ -81,6 +91,19 @@ public final class Route {
   /** The header that holds the key, unless the key comes from fields. */
   public Optional<String> keyHeader() {
     return keyFields.isEmpty() ? Optional.of(header) : Optional.empty();
+  }
+
+  /** Whether it looks like a webhook, whose senders choose the ids, and has no key space. */
+  boolean sharesSendersIds() {
+    boolean ownHeader = !header.equalsIgnoreCase(Settings.HEADER.initial());
+    return keyFields.isEmpty()
+        && keySpace.isEmpty()
+        && (global ? ownHeader || !comparesRequest : ownHeader && !comparesRequest);
+  }
+
+  /** True only for the first call, so that the warning is given once. */
+  boolean isFirstFreedKey() {
+    return !freedKeyReported.getAndSet(true);
   }
 
   public boolean requiresKey() {

@@ -55,6 +55,19 @@ public final class Routes {
     }
   }
 
+  /** Warns if one sender's id could be taken for the same id of another sender. */
+  static void logSharedIds(Collection<Route> routes) {
+    List<String> sharing =
+        routes.stream().filter(Route::sharesSendersIds).map(Route::name).distinct().toList();
+    if (sharing.size() > 1) {
+      log.warn(
+          "The routes {} share their ids, so an id that came to one is a duplicate on the others."
+              + " Give each its own key-space. If they are meant to share, give all the same"
+              + " key-space.",
+          sharing);
+    }
+  }
+
   public List<Route> all() {
     return Collections.unmodifiableList(routes);
   }

@@ -44,6 +44,44 @@ record StoredResponse(
         Ending.PLAIN);
   }
 
+  /** A call to {@code sendError}. */
+  static StoredResponse error(int status) {
+    return new StoredResponse(
+        status,
+        null,
+        null,
+        List.of(),
+        new byte[0],
+        false,
+        List.of(),
+        new Ending(Ending.Kind.ERROR, null));
+  }
+
+  /**
+   * This response for a request whose own CORS headers are already on {@code response}. Those that
+   * the first request was given belong to its origin.
+   */
+  StoredResponse forOriginOf(HttpServletResponse response) {
+    boolean allowed = response.getHeader("Access-Control-Allow-Origin") != null;
+    List<Header> kept =
+        headers.stream()
+            .filter(
+                header -> {
+                  String name = header.name().toLowerCase(Locale.ROOT);
+                  boolean isCors = name.startsWith("access-control-");
+                  boolean ofFirstOrigin =
+                      isCors && (!allowed || name.matches(".*-allow-(origin|credentials)"));
+                  boolean repeated =
+                      (isCors || name.equals("vary"))
+                          && !header.replaces()
+                          && response.getHeaders(name).contains(header.value());
+                  return !ofFirstOrigin && !repeated;
+                })
+            .toList();
+    return new StoredResponse(
+        status, contentType, locale, kept, body, lengthDeclared, trailers, ending);
+  }
+
   /** What is left when the response cannot be kept: its status and its location. */
   StoredResponse summary() {
     String location = ending.isRedirect() ? ending.text() : header("Location");

@@ -1,98 +1,109 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.Attempt;
 import dev.semel.CommitException;
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.TransactionalRun;
+import dev.semel.internal.engine.Verdict;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One run of a handler inside a transaction. It stays on this thread, and its response reaches the
  * client only once the transaction has ended as the response says.
  */
-final class TransactionalExchange implements Recording.Owner {
-  private static final Logger log = LoggerFactory.getLogger(TransactionalExchange.class);
-
-  private final Content content;
-  private final Settlement settlement;
+final class TransactionalExchange implements Recording.Owner, PendingTransaction {
+  private final KeyedRequest keyed;
+  private final HandlerReport report;
   private final Retraction retraction;
   private final Recording recording;
   private final BufferedRequest request;
   private final RecordingResponse response;
+  private final EarlyAttempt early;
+
+  /** Null until the key is won. */
+  private @Nullable Settlement settlement;
+
+  /** The answer to a request that turned out not to be the first with its key. */
+  private @Nullable Verdict duplicate;
+
+  /** Why the handler's response must not be sent. */
+  private @Nullable CommitException failure;
+
+  private boolean ended;
   private volatile boolean triedAsync;
 
-  TransactionalExchange(
-      HttpServletRequest original,
-      HttpServletResponse real,
-      Content content,
-      Settlement settlement,
-      Hooks hooks) {
-    this.content = content;
-    this.settlement = settlement;
-    retraction = new Retraction(original, real, hooks);
-    recording = new Recording(real, settlement.route(), this);
-    request = new SyncRequest(original);
+  /** With no run, the key is claimed when the framework calls {@link #begin}. */
+  TransactionalExchange(KeyedRequest keyed, @Nullable Run run) {
+    this.keyed = keyed;
+    report = HandlerReport.attachTo(keyed.request());
+    retraction = new Retraction(keyed.request(), keyed.response(), keyed.hooks());
+    recording = new Recording(keyed.response(), keyed.route(), this);
+    request = new SyncRequest();
     response = new RecordingResponse(retraction.revocable(), recording, request);
+    early = new EarlyAttempt(keyed.engine().unclaimed(keyed.call()), this);
+    request.setAttribute(Attempt.class.getName(), early);
+    if (run != null) {
+      settlement = keyed.start(run, report);
+    }
   }
 
   void handle(FilterChain chain) throws IOException, ServletException {
     request.setAttribute(Exchange.ATTRIBUTE, this);
-    try (content) {
+    try (Content content = keyed.content()) {
       runHandler(chain);
-      settle();
-    } catch (CommitException e) {
-      settlement.run().release();
-      recording.letGoUnsent(() -> {});
-      retraction.answer(e);
+      end();
+      send();
     } finally {
-      settlement.run().release();
+      undo();
     }
   }
 
-  private void runHandler(FilterChain chain) throws IOException, ServletException {
-    try {
-      chain.doFilter(request, response);
-    } catch (IOException | ServletException | RuntimeException | Error e) {
-      requireHoldable();
-      recording.letGoUnsent(() -> {});
-      retraction.wipe();
-      throw e;
-    }
-    requireHoldable();
-  }
-
-  private void settle() {
-    if (response.getStatus() >= 400 && settlement.framework().handlerThrew(request)) {
-      settlement.run().attempt().release();
-    }
-    try {
-      settlement.answered(
-          response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), false);
-    } catch (CommitException e) {
-      // The handler's own refusal is still true when its writes are gone.
-      if (response.getStatus() < 400 || e.kind() == CommitException.Kind.UNSURE) {
-        throw e;
+  @Override
+  public boolean begin() {
+    if (settlement == null && duplicate == null) {
+      Verdict verdict = keyed.claim();
+      if (verdict instanceof Verdict.Proceed proceed) {
+        settlement = keyed.start(proceed.run(), report);
+        early.become(proceed.run().attempt());
+      } else {
+        duplicate = verdict;
       }
     }
-    recording.letGo(retraction::waive, false);
+    return duplicate == null;
   }
 
-  private void requireHoldable() {
-    if (triedAsync || recording.isLive()) {
-      String reason =
-          triedAsync
-              ? "the handler is async, and a transactional route must finish on its own thread"
-              : "the response is streamed or over max-response, and a transactional route must hold"
-                  + " all of it until the commit";
-      log.error("Rolled back on {}, because {}", settlement.route().name(), reason);
-      throw new CommitException(CommitException.Kind.ROLLED_BACK, reason, null);
+  @Override
+  public void undo() {
+    if (settlement != null) {
+      settlement.run().attempt().release();
+      settlement.run().release();
+    }
+  }
+
+  @Override
+  public boolean seesAllOf(ServletResponse given) {
+    return given.equals(response);
+  }
+
+  @Override
+  public void end() {
+    if (ended || settlement == null) {
+      return;
+    }
+    ended = true;
+    String fault = fault();
+    if (fault != null) {
+      failure = ((TransactionalRun) settlement.run()).rollBack(fault);
+    } else if (report.hasFailed()) {
+      undo();
+    } else {
+      settle(settlement);
     }
   }
 
@@ -101,9 +112,63 @@ final class TransactionalExchange implements Recording.Owner {
     return true;
   }
 
+  private void runHandler(FilterChain chain) throws IOException, ServletException {
+    try {
+      chain.doFilter(request, response);
+    } catch (IOException | ServletException | RuntimeException | Error e) {
+      if (duplicate == null && (settlement == null || isHoldable())) {
+        recording.letGoUnsent(() -> {});
+        retraction.wipe();
+        throw e;
+      }
+    }
+  }
+
+  private void settle(Settlement begun) {
+    try {
+      begun.answered(
+          response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), false);
+    } catch (CommitException e) {
+      // The handler's own refusal is still true when its writes are gone.
+      if (response.getStatus() < 400 || e.kind() == CommitException.Kind.UNSURE) {
+        failure = e;
+      }
+    }
+  }
+
+  private void send() throws IOException {
+    if (duplicate != null) {
+      recording.letGoUnsent(() -> {});
+      retraction.wipe();
+      keyed.answer(duplicate);
+    } else if (failure != null) {
+      recording.letGoUnsent(() -> {});
+      retraction.answer(failure);
+    } else {
+      recording.letGo(retraction::waive, false);
+    }
+  }
+
+  private boolean isHoldable() {
+    return !triedAsync && !recording.isLive();
+  }
+
+  /** Why the response cannot stand, whatever becomes of the commit. */
+  private @Nullable String fault() {
+    if (!isHoldable()) {
+      return triedAsync
+          ? "the handler is async, and a transactional route must finish on its own thread"
+          : "the response is streamed or over max-response, and a transactional route must hold all"
+              + " of it until the commit";
+    }
+    return report.hasFailed() && !report.neverBegan() && response.isBlank()
+        ? "the handler threw an exception"
+        : null;
+  }
+
   private final class SyncRequest extends BufferedRequest {
-    SyncRequest(HttpServletRequest original) {
-      super(original, content);
+    SyncRequest() {
+      super(keyed.request(), keyed.content());
     }
 
     @Override

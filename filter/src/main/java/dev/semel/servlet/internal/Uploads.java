@@ -22,21 +22,37 @@ import org.jspecify.annotations.Nullable;
 final class Uploads {
   private Uploads() {}
 
-  static Content read(HttpServletRequest request, Route route, HeaderValue type)
+  static Content read(
+      HttpServletRequest request, Route route, HeaderValue type, Framework.UploadUse use)
       throws IOException, BadRequest {
-    if (!type.isMultipartForm()) {
+    if (!type.isMultipartForm() && use == Framework.UploadUse.RAW) {
       return raw(request, route, type, null);
     }
-    Collection<Part> parts;
-    try {
-      parts = request.getParts();
-    } catch (IOException | ServletException | RuntimeException failure) {
-      return mayBeUnconfigured(failure)
-          ? raw(request, route, type, failure)
-          : broken(type, null, failure);
+    try (TomcatBodyCopy copy =
+        type.isMultipartForm() ? null : TomcatBodyCopy.start(request, route.maxUpload)) {
+      Collection<Part> parts;
+      try {
+        parts = request.getParts();
+      } catch (IOException | ServletException | RuntimeException failure) {
+        if (copy != null) {
+          copy.requireIntact();
+        }
+        boolean parsesNoSuchType = copy == null && !type.isMultipartForm();
+        if (use == Framework.UploadUse.PARTS || !(parsesNoSuchType || mayBeUnconfigured(failure))) {
+          return broken(type, null, failure);
+        }
+        if (copy != null) {
+          copy.stop();
+        }
+        return raw(request, route, type, failure);
+      }
+      Body copied = copy == null ? null : copy.finish();
+      if (copied != null) {
+        return digest(copied, request, route, type, null);
+      }
+      // A wrapper that has read the body leaves the container no parts, but offers the bytes.
+      return parts.isEmpty() ? raw(request, route, type, null) : parsed(parts, route, type);
     }
-    // A wrapper that has read the body leaves the container no parts, but offers the bytes.
-    return parts.isEmpty() ? raw(request, route, type, null) : parsed(parts, route, type);
   }
 
   /** No call asks whether a servlet is configured, and the messages are translated. */
@@ -72,6 +88,16 @@ final class Uploads {
           ? broken(type, null, failure)
           : Content.of(type, Content.unlikeAnyOther(), new KeyValues(), null);
     }
+    return digest(body, request, route, type, failure);
+  }
+
+  private static Content digest(
+      Body body,
+      HttpServletRequest request,
+      Route route,
+      HeaderValue type,
+      @Nullable Exception failure)
+      throws IOException {
     boolean kept = false;
     try {
       var keys = new KeyValues();
@@ -89,7 +115,8 @@ final class Uploads {
                   keys,
                   body,
                   failure,
-                  false);
+                  false,
+                  null);
       kept = true;
       return content;
     } finally {
@@ -101,6 +128,6 @@ final class Uploads {
 
   private static Content broken(HeaderValue type, @Nullable Body rest, Exception failure) {
     return new Content(
-        type, Content.unlikeAnyOther(), new byte[0], new KeyValues(), rest, failure, true);
+        type, Content.unlikeAnyOther(), new byte[0], new KeyValues(), rest, failure, true, null);
   }
 }

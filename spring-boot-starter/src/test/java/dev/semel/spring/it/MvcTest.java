@@ -56,11 +56,11 @@ class MvcTest {
   }
 
   @Test
-  void validationErrorIsStoredLikeAnyAnswer() {
+  void validationErrorLeavesTheKeyForTheCorrectedRequest() {
     Http invalid = post("/api/valid").json("{\"amount\":-1}");
 
     assertThat(App.outcomes(invalid, invalid, invalid.json("{\"amount\":1}")))
-        .containsExactly("400", "400 replay", "422 key-reused");
+        .containsExactly("400", "400", "200");
   }
 
   @Test

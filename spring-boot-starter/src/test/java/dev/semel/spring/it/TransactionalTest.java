@@ -110,9 +110,22 @@ class TransactionalTest {
 
   @Test
   void failedCommitIsNeverSeenAsSuccess() {
-    expectUndone("500 rolled-back", () -> stock.take(5000));
+    expectUndone("500", () -> stock.take(5000));
     expectUndone("500 rolled-back", () -> List.of("twice", "twice").forEach(stock::note));
-    expectUndone("409 conflict", () -> database.execute("update item set version = version + 1"));
+  }
+
+  @Test
+  void conflictAtTheCommitGets409() {
+    Warehouse.Api.work =
+        () -> {
+          stock.note("undone");
+          stock.attached().stock = 7;
+          database.execute("update item set version = version + 1");
+          return null;
+        };
+
+    assertThat(app.post("/work").send().outcome()).isEqualTo("409 conflict");
+    assertThat(database.count("entry")).isZero();
   }
 
   @Test

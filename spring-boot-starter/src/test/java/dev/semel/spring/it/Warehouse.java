@@ -63,6 +63,10 @@ class Warehouse {
       entities.find(Item.class, 1).stock -= units;
     }
 
+    public Item attached() {
+      return entities.find(Item.class, 1);
+    }
+
     public void note(String note) {
       jdbc.update("insert into entry values (?)", note);
     }

@@ -51,7 +51,11 @@ public class RecordsEndpoint {
    */
   @ReadOperation
   public @Nullable Map<String, String> search(
-      String key, @Nullable String caller, @Nullable String tenant, @Nullable String operation) {
+      String key,
+      @Nullable String caller,
+      @Nullable String tenant,
+      @Nullable String operation,
+      @Nullable String keySpace) {
     if (operation != null) {
       return find(Keys.ofOperation(engine.namespace(), operation, key).reference());
     }
@@ -59,7 +63,13 @@ public class RecordsEndpoint {
     return (caller != null
             ? Stream.of(checked(() -> Caller.named(caller)))
             : Stream.of(Caller.anonymous(), Caller.global()))
-        .map(each -> find(records.reference(each.inTenant(tenants), key)))
+        .map(each -> each.inTenant(tenants))
+        .map(
+            each ->
+                find(
+                    keySpace == null
+                        ? records.reference(each, key)
+                        : checked(() -> records.reference(each, keySpace, key))))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);

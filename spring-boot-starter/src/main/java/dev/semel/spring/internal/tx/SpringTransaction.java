@@ -1,11 +1,18 @@
 package dev.semel.spring.internal.tx;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.internal.transaction.Isolation;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,6 +22,9 @@ import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -26,20 +36,72 @@ final class SpringTransaction implements Transaction {
   private final TransactionStatus status;
   private final Connection connection;
 
-  SpringTransaction(PlatformTransactionManager manager, DataSource dataSource) throws SQLException {
+  /** Null if the transaction is the caller's. */
+  private final @Nullable JoinedServices services;
+
+  private static final class Definition extends DefaultTransactionDefinition {}
+
+  SpringTransaction(
+      AbstractPlatformTransactionManager manager, DataSource dataSource, Isolation isolation)
+      throws SQLException {
     this.manager = manager;
+    WatchedManager watch = requireNonNull(WatchedManager.of(manager));
+    var definition = new Definition();
+    definition.setIsolationLevel(isolation.level());
+    if (watch.hasJustEnded()) {
+      definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    }
+    Set<Object> earlier =
+        new HashSet<>(TransactionSynchronizationManager.getResourceMap().values());
     try {
-      status = manager.getTransaction(TransactionDefinition.withDefaults());
+      status = manager.getTransaction(definition);
     } catch (CannotCreateTransactionException e) {
       throw new SQLException("Cannot begin a transaction: " + e.getMostSpecificCause(), e);
     }
-    if (!TransactionSynchronizationManager.hasResource(dataSource)) {
-      rollback();
-      throw new IllegalStateException(
-          "The transaction manager does not expose its JDBC connection, which 'transactional'"
-              + " needs");
+    try {
+      if (!TransactionSynchronizationManager.hasResource(dataSource)) {
+        throw new IllegalStateException(
+            "The transaction manager does not expose its JDBC connection, which 'transactional'"
+                + " needs");
+      }
+      connection = DataSourceUtils.getConnection(dataSource);
+      if (status.isNewTransaction()) {
+        services = follow(manager, dataSource, earlier);
+        watch.report(services);
+      } else {
+        services = null;
+        JoinedServices.requireIsolation(
+            connection,
+            isolation,
+            "An operation's 'isolation'",
+            "Raise the level of the caller's transaction.");
+      }
+    } catch (RuntimeException e) {
+      manager.rollback(status);
+      throw e;
     }
-    connection = DataSourceUtils.getConnection(dataSource);
+  }
+
+  /** Whether it is a run that begins or joins a transaction, and not a service. */
+  static boolean isSemels(TransactionDefinition definition) {
+    return definition instanceof Definition;
+  }
+
+  private JoinedServices follow(
+      AbstractPlatformTransactionManager owner, DataSource dataSource, Set<Object> earlier) {
+    List<ResourceHolderSupport> holders =
+        Stream.of(
+                dataSource,
+                SpringTransactions.property(owner, "entityManagerFactory"),
+                SpringTransactions.property(owner, "sessionFactory"))
+            .filter(Objects::nonNull)
+            .map(TransactionSynchronizationManager::getResource)
+            .filter(ResourceHolderSupport.class::isInstance)
+            .map(ResourceHolderSupport.class::cast)
+            .toList();
+    boolean openInView = holders.stream().skip(1).anyMatch(earlier::contains);
+    return new JoinedServices(
+        connection, holders, Entities.of(holders, openInView), owner.getDefaultTimeout());
   }
 
   @Override
@@ -49,7 +111,8 @@ final class SpringTransaction implements Transaction {
 
   @Override
   public void commit(LastWrite write) throws SQLException {
-    if (status.isRollbackOnly()) {
+    // A service that never returned has failed, under a manager that does not mark that.
+    if (status.isRollbackOnly() || (services != null && services.isInService())) {
       rollback();
       throw new SQLException("The transaction is marked rollback-only", SqlStates.ABORTED);
     }
@@ -120,6 +183,7 @@ final class SpringTransaction implements Transaction {
     @Override
     public void beforeCommit(boolean readOnly) {
       try {
+        requireNonNull(services).entities().dropWhatWasOnlyRead();
         status.flush();
         write.run();
       } catch (SQLException | RuntimeException e) {

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.transaction.Isolation;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.Transactions;
 import java.sql.SQLException;
@@ -15,6 +16,8 @@ import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.jta.JtaTransactionManager;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -31,11 +34,12 @@ public final class SpringTransactions implements Transactions {
   }
 
   @Override
-  public Transaction begin(DataSource dataSource) throws SQLException {
+  public Transaction begin(DataSource dataSource, Isolation isolation) throws SQLException {
     Optional<PlatformTransactionManager> manager = managerOf(dataSource);
     return manager.isPresent()
-        ? new SpringTransaction(manager.get(), dataSource)
-        : JDBC.begin(dataSource);
+        ? new SpringTransaction(
+            (AbstractPlatformTransactionManager) manager.get(), dataSource, isolation)
+        : JDBC.begin(dataSource, isolation);
   }
 
   @Override
@@ -68,21 +72,41 @@ public final class SpringTransactions implements Transactions {
         Stream.concat(Stream.ofNullable(managers.getIfUnique()), managers.orderedStream())
             .filter(manager -> dataSource.equals(dataSourceOf(manager)))
             .findFirst();
-    if (found.isEmpty() && managers.stream().anyMatch(manager -> dataSourceOf(manager) != null)) {
+    if (Stream.concat(
+            Stream.ofNullable(managers.getIfUnique()),
+            found.isEmpty() ? managers.stream() : Stream.empty())
+        .anyMatch(JtaTransactionManager.class::isInstance)) {
+      throw new SettingException(
+          "'transactional' cannot join a JTA transaction, so the application's writes would not"
+              + " commit with the record. Use a JpaTransactionManager or a JdbcTransactionManager,"
+              + " or turn 'transactional' off.");
+    }
+    if (found.isPresent() && WatchedManager.of(found.get()) == null) {
+      throw new SettingException(
+          "'transactional' must extend the transaction manager, to keep the meaning of"
+              + " @Transactional, and cannot extend "
+              + found.get().getClass().getName()
+              + ". Make it a bean whose class extends AbstractPlatformTransactionManager and is"
+              + " neither final nor a proxy.");
+    }
+    if (found.isEmpty() && managers.stream().findAny().isPresent()) {
       throw new SettingException(
           "'transactional' needs the store on the DataSource of the application's transaction"
               + " manager, or its writes would not commit with the record. Set"
-              + " semel.store=datasource.");
+              + " semel.store=datasource, with a JpaTransactionManager or a"
+              + " JdbcTransactionManager.");
     }
     chosen.put(dataSource, found);
     return found;
   }
 
   /** The JDBC and the JPA manager both have this property, and no type in common that says so. */
-  private static @Nullable Object dataSourceOf(PlatformTransactionManager manager) {
+  static @Nullable Object dataSourceOf(Object manager) {
+    return property(manager, "dataSource");
+  }
+
+  static @Nullable Object property(Object manager, String name) {
     BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);
-    return properties.isReadableProperty("dataSource")
-        ? properties.getPropertyValue("dataSource")
-        : null;
+    return properties.isReadableProperty(name) ? properties.getPropertyValue(name) : null;
   }
 }

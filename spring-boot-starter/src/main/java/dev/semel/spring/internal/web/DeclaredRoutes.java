@@ -11,6 +11,8 @@ import dev.semel.servlet.internal.Routes;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.internal.AnnotationSettings;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +26,6 @@ import org.springframework.core.env.Environment;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
-import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** The routes that handlers declare with {@code @Idempotent}, read and checked at start-up. */
 final class DeclaredRoutes {
@@ -33,40 +34,48 @@ final class DeclaredRoutes {
   private final Map<MethodClassKey, Route> byHandler = new HashMap<>();
   private final Map<String, Route> byMethodAndPath = new HashMap<>();
   private final Set<String> methods = new HashSet<>();
+  private final List<HandlerMethod> guarded = new ArrayList<>();
   private final Handlers handlers;
 
   DeclaredRoutes(Handlers handlers, Config config, Engine engine, Environment environment) {
     this.handlers = handlers;
     // First the properties alone, so that no annotation is blamed for what it inherits.
     engine.check(Policy.of(config));
-    for (RequestMappingHandlerMapping mapping : handlers.mappings()) {
-      mapping
-          .getHandlerMethods()
-          .forEach(
-              (info, handler) -> {
-                try {
-                  Route route = declared(info, handler, config, environment);
-                  if (route != null) {
-                    engine.check(route.policy(false, false));
-                    add(info, handler, route);
-                  }
-                } catch (IllegalArgumentException e) {
-                  throw new SettingException(
-                      "@Idempotent on " + handler + ": " + e.getMessage(), e);
+    handlers
+        .mappings()
+        .forEachHandler(
+            (info, handler) -> {
+              try {
+                Route route = declared(info, handler, config, environment);
+                if (route != null) {
+                  engine.check(route.policy(false, false));
+                  add(info, handler, route);
                 }
-              });
-    }
+              } catch (IllegalArgumentException e) {
+                throw new SettingException("@Idempotent on " + handler + ": " + e.getMessage(), e);
+              }
+            });
     Routes.logHashing(byHandler.values());
   }
 
-  boolean isEmpty() {
-    return byHandler.isEmpty();
+  Collection<Route> all() {
+    return byHandler.values();
+  }
+
+  /** The handlers that are guarded by an annotation. */
+  List<HandlerMethod> guarded() {
+    return guarded;
+  }
+
+  @Nullable Route of(HandlerMethod handler, String method) {
+    Route route = byHandler.get(keyOf(handler));
+    return route != null && route.methods().contains(method) ? route : null;
   }
 
   @Nullable Route find(HttpServletRequest request) {
     Handlers.Match match = methods.contains(request.getMethod()) ? handlers.find(request) : null;
-    Route route = match == null ? null : byHandler.get(keyOf(match.handler()));
-    return route != null && route.methods().contains(request.getMethod()) ? route : null;
+    HandlerMethod handler = match == null ? null : match.handler();
+    return handler == null ? null : of(handler, request.getMethod());
   }
 
   /** By a path as OpenAPI writes it. */
@@ -79,6 +88,7 @@ final class DeclaredRoutes {
     for (String method : writesOf(info)) {
       if (route.methods().contains(method)) {
         methods.add(method);
+        guarded.add(handler);
         info.getPatternValues()
             .forEach(
                 pattern ->
@@ -114,7 +124,7 @@ final class DeclaredRoutes {
         config);
   }
 
-  private static List<String> writesOf(RequestMappingInfo info) {
+  static List<String> writesOf(RequestMappingInfo info) {
     Set<RequestMethod> mapped = info.getMethodsCondition().getMethods();
     return WRITES.stream()
         .filter(method -> mapped.isEmpty() || mapped.contains(RequestMethod.valueOf(method)))

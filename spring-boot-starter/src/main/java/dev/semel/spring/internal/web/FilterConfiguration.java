@@ -11,7 +11,9 @@ import dev.semel.servlet.internal.Hooks;
 import dev.semel.servlet.internal.HttpRecords;
 import dev.semel.servlet.internal.Routes;
 import dev.semel.spring.internal.SemelProperties;
+import dev.semel.spring.internal.StarterSettings;
 import dev.semel.spring.internal.WhenEnabled;
+import dev.semel.spring.internal.checks.GuardedHandlers;
 import org.slf4j.LoggerFactory;
 import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
 import org.springdoc.core.customizers.ParameterCustomizer;
@@ -26,7 +28,6 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.DispatcherServlet;
-import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** The filter, and the hooks that are beans. */
 @Configuration(proxyBeanMethods = false)
@@ -50,8 +51,7 @@ public class FilterConfiguration {
     hooks.reconciler = context.getBeanProvider(Reconciler.class).getIfAvailable();
     hooks.framework = context.getBeanProvider(Framework.class).getIfAvailable(() -> Framework.NONE);
     hooks.fillFrom(properties.config());
-    if (routes.all().isEmpty()
-        && !(hooks.framework instanceof MvcFramework mvc && mvc.declaresRoutes())) {
+    if (routes.all().isEmpty() && hooks.framework.declaredRoutes().isEmpty()) {
       LoggerFactory.getLogger(Guard.class)
           .info(
               "Semel guards no request yet. Set semel.paths=/api/**, or put @Idempotent on a"
@@ -76,21 +76,61 @@ public class FilterConfiguration {
     }
 
     @Bean
-    Handlers semelHandlers(ObjectProvider<RequestMappingHandlerMapping> mappings) {
-      return new Handlers(mappings.orderedStream().toList());
+    DispatchWatch semelDispatchWatch() {
+      return new DispatchWatch();
+    }
+
+    @Bean
+    Mappings semelMappings(ApplicationContext context) {
+      return Mappings.of(context);
+    }
+
+    @Bean
+    @Lazy(false)
+    StandIns semelStandIns(
+        Mappings mappings,
+        DeclaredRoutes declared,
+        Routes routes,
+        Engine engine,
+        Environment environment) {
+      return new StandIns(
+          mappings,
+          declared,
+          routes,
+          engine,
+          environment.getProperty("spring.mvc.servlet.path", ""));
+    }
+
+    @Bean
+    GuardedHandlers semelGuardedHandlers(DeclaredRoutes routes) {
+      return () ->
+          routes.guarded().stream()
+              .map(
+                  handler ->
+                      new GuardedHandlers.Handler(handler.getBeanType(), handler.getMethod()))
+              .toList();
     }
 
     @Bean
     DeclaredRoutes semelDeclaredRoutes(
-        Handlers handlers, SemelProperties properties, Engine engine, Environment environment) {
-      return new DeclaredRoutes(handlers, properties.config(), engine, environment);
+        Mappings mappings, SemelProperties properties, Engine engine, Environment environment) {
+      return new DeclaredRoutes(
+          new Handlers(mappings.annotated()), properties.config(), engine, environment);
     }
 
     @Bean
-    Framework semelFramework(Handlers handlers, DeclaredRoutes routes, ApplicationContext context) {
+    Framework semelFramework(Mappings mappings, DeclaredRoutes routes, ApplicationContext context) {
       boolean secured = MethodSecurity.BEANS.stream().anyMatch(context::containsBean);
       return new MvcFramework(
-          routes, secured ? new ReplayAuthorizer(handlers, context) : request -> {});
+          routes,
+          new Dispatchers(context),
+          new CorsAnswers(
+              new Handlers(mappings),
+              context,
+              SemelProperties.peek(context.getEnvironment(), StarterSettings.FILTER_ORDER)),
+          secured
+              ? new ReplayAuthorizer(new Handlers(mappings.annotated()), context)
+              : request -> {});
     }
   }
 

@@ -3,34 +3,30 @@ package dev.semel.spring.internal.web;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerExecutionChain;
-import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import org.springframework.web.util.ServletRequestPathUtils;
 
 /**
- * Finds the controller method that the dispatcher servlet will choose, and leaves no trace on the
- * request.
+ * Finds the handler that the dispatcher servlet will choose, and leaves no trace on the request.
  */
-record Handlers(List<RequestMappingHandlerMapping> mappings) {
+record Handlers(Mappings mappings) {
   /** The request has the attributes of the match, such as the path variables. */
-  record Match(HandlerMethod handler, HttpServletRequest request) {}
+  record Match(HandlerExecutionChain chain, HttpServletRequest request) {
+    @Nullable HandlerMethod handler() {
+      return chain.getHandler() instanceof HandlerMethod method ? method : null;
+    }
+  }
 
   @Nullable Match find(HttpServletRequest request) {
     var scratch = new ScratchRequest(request);
     ServletRequestPathUtils.parseAndCache(scratch);
     try {
-      for (RequestMappingHandlerMapping mapping : mappings) {
-        HandlerExecutionChain chain = mapping.getHandler(scratch);
-        if (chain != null && chain.getHandler() instanceof HandlerMethod handler) {
-          return new Match(handler, scratch);
-        }
-      }
-      return null;
+      HandlerExecutionChain chain = mappings.find(scratch);
+      return chain == null ? null : new Match(chain, scratch);
     } catch (Exception e) {
       // The dispatcher servlet will refuse these too. Anything else must not pass unguarded.
       if (e instanceof ErrorResponse) {

@@ -30,14 +30,18 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 @ConditionalOnClass(DispatcherServlet.class)
 public class MvcAutoConfiguration {
   @Bean
-  WebMvcConfigurer semelAttemptParameter() {
+  WebMvcConfigurer semelAttemptParameter(ObjectProvider<StandIns> standIns) {
     return new Parameters<>(
         Attempt.class,
         (request, optional) ->
             optional
                 ? IdempotencyFilter.attempt(request)
                 : IdempotencyFilter.attempt(request)
-                    .orElseGet(() -> StandInAttempt.of(UUID.randomUUID().toString())));
+                    .orElseGet(
+                        () -> {
+                          standIns.ifAvailable(counter -> counter.count(request));
+                          return StandInAttempt.of(UUID.randomUUID().toString());
+                        }));
   }
 
   @Bean

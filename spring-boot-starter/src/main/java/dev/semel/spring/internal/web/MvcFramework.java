@@ -4,14 +4,22 @@ import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.Framework;
 import dev.semel.servlet.internal.Route;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Collection;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What Spring MVC knows of a request. */
-record MvcFramework(DeclaredRoutes routes, Consumer<HttpServletRequest> replayCheck)
+record MvcFramework(
+    DeclaredRoutes routes,
+    Dispatchers dispatchers,
+    CorsAnswers cors,
+    Consumer<HttpServletRequest> replayCheck)
     implements Framework {
-  boolean declaresRoutes() {
-    return !routes.isEmpty();
+  @Override
+  public Collection<Route> declaredRoutes() {
+    return routes.all();
   }
 
   @Override
@@ -20,18 +28,24 @@ record MvcFramework(DeclaredRoutes routes, Consumer<HttpServletRequest> replayCh
   }
 
   @Override
+  public UploadUse useOfUpload(HttpServletRequest request) {
+    return dispatchers.useOfUpload(request);
+  }
+
+  @Override
+  public boolean timesTransaction(HttpServletRequest request) {
+    return dispatchers.take(request);
+  }
+
+  @Override
   public void authorizeReplay(HttpServletRequest request) {
     replayCheck.accept(request);
   }
 
   @Override
-  public boolean handlerThrew(HttpServletRequest request) {
-    return ThrowWatch.hasSeen(request);
-  }
-
-  @Override
-  public boolean isDenial(Throwable failure) {
-    return MethodSecurity.isDenial(failure);
+  public Cors applyCors(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    return dispatchers.take(request) ? cors.apply(request, response) : Cors.NOT_CONFIGURED;
   }
 
   @Override

@@ -52,10 +52,10 @@ final class ReplayAuthorizer implements Consumer<HttpServletRequest> {
   @Override
   public void accept(HttpServletRequest request) {
     Handlers.Match match = handlers.find(request);
-    if (match == null) {
+    HandlerMethod handler = match == null ? null : match.handler();
+    if (match == null || handler == null) {
       return;
     }
-    HandlerMethod handler = match.handler();
     Method method = BridgeMethodResolver.findBridgedMethod(handler.getMethod());
     List<PointcutAdvisor> applicable =
         checks.stream()
@@ -71,7 +71,7 @@ final class ReplayAuthorizer implements Consumer<HttpServletRequest> {
             requireNonNullElse(
                 AopProxyUtils.getSingletonTarget(handler.getBean()), handler.getBean()),
             method,
-            arguments(match)) {
+            arguments(handler, match.request())) {
           @Override
           public Object proceed() {
             return ALLOWED;
@@ -95,12 +95,13 @@ final class ReplayAuthorizer implements Consumer<HttpServletRequest> {
   }
 
   /** An argument that cannot be had without running the request is null. */
-  private @Nullable Object[] arguments(Handlers.Match match) {
-    RequestMappingHandlerAdapter adapter = adapters.orderedStream().findFirst().orElseThrow();
+  private @Nullable Object[] arguments(HandlerMethod handler, HttpServletRequest request) {
+    RequestMappingHandlerAdapter adapter =
+        adapters.orderedStream().filter(each -> each.supports(handler)).findFirst().orElseThrow();
     var resolvers =
         new HandlerMethodArgumentResolverComposite().addResolvers(adapter.getArgumentResolvers());
     var binders = new ServletRequestDataBinderFactory(null, adapter.getWebBindingInitializer());
-    MethodParameter[] parameters = match.handler().getMethodParameters();
+    MethodParameter[] parameters = handler.getMethodParameters();
     @Nullable Object[] arguments = new Object[parameters.length];
     for (int i = 0; i < parameters.length; i++) {
       try {
@@ -109,7 +110,7 @@ final class ReplayAuthorizer implements Consumer<HttpServletRequest> {
             resolvers.resolveArgument(
                 parameters[i],
                 new ModelAndViewContainer(),
-                new ServletWebRequest(match.request()),
+                new ServletWebRequest(request),
                 binders);
       } catch (Exception e) {
         log.debug("Checking a replay without {}", parameters[i], e);

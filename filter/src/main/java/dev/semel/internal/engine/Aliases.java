@@ -1,0 +1,39 @@
+package dev.semel.internal.engine;
+
+import dev.semel.internal.Digest;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import java.time.Duration;
+import java.util.Base64;
+
+/**
+ * Leads a retry to its record when the caller's name has changed in between. An alias is a small
+ * record, written once, whose fingerprint is the name that the first request gave its own record.
+ * Everything else stays in that record, where nodes that know no aliases look for it too.
+ */
+final class Aliases {
+  private final Parts parts;
+
+  Aliases(Parts parts) {
+    this.parts = parts;
+  }
+
+  /** The call under the name that its alias points to. Throws {@link StoreException}. */
+  Call follow(Call call, RecordId alias) {
+    Policy policy = call.policy();
+    // A key that was freed or lost may run again late, and its record then lasts from that run.
+    Duration retention = policy.retention().multipliedBy(2).plus(policy.maxRun());
+    Lease lease = parts.newLease(alias, policy.lease(), retention);
+    var target = new Fingerprint(Base64.getUrlDecoder().decode(call.id().reference()));
+    var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention));
+    byte[] data = parts.codec().encode(alias, entry);
+    StoredRecord found = parts.store().await("claim", store -> store.claim(lease, data));
+    if (found.owner() == lease.owner()) {
+      var nothing = new Result(null, () -> new byte[0]);
+      parts.backlog().add(lease, parts.completion(lease, entry, nothing));
+    }
+    String reference = Digest.base64(parts.codec().decode(found.data()).fingerprint().bytes());
+    return call.named(new RecordId(alias.namespace(), reference));
+  }
+}

@@ -1,0 +1,13 @@
+package dev.semel.spring.internal.checks;
+
+import java.lang.reflect.Method;
+import java.util.List;
+
+/**
+ * The handlers that {@code @Idempotent} guards. Only an application on Spring MVC has this bean.
+ */
+public interface GuardedHandlers {
+  record Handler(Class<?> type, Method method) {}
+
+  List<Handler> all();
+}

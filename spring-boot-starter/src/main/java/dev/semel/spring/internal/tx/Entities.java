@@ -1,0 +1,48 @@
+package dev.semel.spring.internal.tx;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.ResourceHolderSupport;
+import org.springframework.util.ClassUtils;
+
+/**
+ * The persistence context of a transaction. It lasts for the whole request, and is flushed at the
+ * end, so it must let go of what was only read: a handler may change that freely, as to mask a card
+ * number, and nothing would have been saved.
+ */
+interface Entities {
+  Entities NONE = new Entities() {};
+
+  /**
+   * Those of the transaction that has these resources.
+   *
+   * @param openInView whether the persistence context was open before the transaction began
+   */
+  static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
+    boolean hasHibernate =
+        Stream.of("org.hibernate.Session", "org.springframework.orm.jpa.EntityManagerHolder")
+            .allMatch(name -> ClassUtils.isPresent(name, Entities.class.getClassLoader()));
+    return hasHibernate ? HibernateEntities.of(holders, openInView) : NONE;
+  }
+
+  /** Before a read-only service. */
+  default void beginReading(TransactionStatus status) {}
+
+  default void endReading() {}
+
+  /** Before a repository's query outside any service. What it returns is to be run after it. */
+  default Runnable beginQuery() {
+    return () -> {};
+  }
+
+  /** A service has flushed every entity that is attached. */
+  default void written() {}
+
+  default void beginTimeout(int seconds) {}
+
+  default void endTimeout() {}
+
+  /** Before the last flush. */
+  default void dropWhatWasOnlyRead() {}
+}

@@ -1,0 +1,148 @@
+package dev.semel.spring.internal.tx;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.hibernate.FlushMode;
+import org.hibernate.LockMode;
+import org.hibernate.Session;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.Status;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.ResourceHolderSupport;
+
+/**
+ * A Hibernate session. What was only read is detached when its service returns, as the service's
+ * own session would have closed then. With open-in-view it stays until the end of the request, and
+ * a writing service that comes first saves its changes, as it would have anyway.
+ */
+final class HibernateEntities implements Entities {
+  private final Set<Object> onlyRead = identitySet();
+  private final SessionImplementor session;
+  private final boolean openInView;
+  private FlushMode usualMode = FlushMode.AUTO;
+  private Runnable afterReading = () -> {};
+
+  private HibernateEntities(SessionImplementor session, boolean openInView) {
+    this.session = session;
+    this.openInView = openInView;
+  }
+
+  static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
+    for (ResourceHolderSupport holder : holders) {
+      if (holder instanceof EntityManagerHolder jpa
+          && jpa.getEntityManager().getDelegate() instanceof Session session) {
+        return new HibernateEntities(session.unwrap(SessionImplementor.class), openInView);
+      }
+    }
+    return NONE;
+  }
+
+  @Override
+  public void beginReading(TransactionStatus status) {
+    if (!openInView) {
+      // Whatever is unsaved when the service returns is then its own doing.
+      status.flush();
+    }
+    usualMode = session.getHibernateFlushMode();
+    session.setHibernateFlushMode(FlushMode.MANUAL);
+    afterReading = beginQuery();
+  }
+
+  @Override
+  public void endReading() {
+    session.setHibernateFlushMode(usualMode);
+    afterReading.run();
+    if (!openInView && session.isDirty()) {
+      session.clear();
+    }
+  }
+
+  @Override
+  public Runnable beginQuery() {
+    Set<Object> before = identitySet();
+    entries().forEach(entry -> before.add(entry.getKey()));
+    return () -> {
+      entries()
+          .map(Map.Entry::getKey)
+          .filter(entity -> !before.contains(entity))
+          .forEach(onlyRead::add);
+      if (!openInView) {
+        dropWhatWasOnlyRead();
+      }
+    };
+  }
+
+  @Override
+  public void written() {
+    onlyRead.clear();
+  }
+
+  @Override
+  public void beginTimeout(int seconds) {
+    session.getJdbcCoordinator().setTransactionTimeOut(seconds);
+  }
+
+  /** Hibernate has no method that takes a deadline away. */
+  @Override
+  public void endTimeout() {
+    new DirectFieldAccessor(session.getJdbcCoordinator())
+        .setPropertyValue("transactionTimeOutInstant", -1L);
+  }
+
+  @Override
+  public void dropWhatWasOnlyRead() {
+    if (onlyRead.isEmpty()) {
+      return;
+    }
+    entries()
+        .filter(entry -> !isMerelyLoaded(entry.getValue()))
+        .forEach(entry -> onlyRead.remove(entry.getKey()));
+    keepMembersOfWhatStays();
+    onlyRead.forEach(session::detach);
+    onlyRead.clear();
+  }
+
+  /** What is locked, new or deleted is meant to be written. */
+  private static boolean isMerelyLoaded(EntityEntry entry) {
+    return entry.isExistsInDatabase()
+        && entry.getStatus() != Status.DELETED
+        && !entry.getLockMode().greaterThan(LockMode.READ);
+  }
+
+  /** A flush fails if it cascades from an attached entity to a detached one. */
+  private void keepMembersOfWhatStays() {
+    int before;
+    do {
+      before = onlyRead.size();
+      session
+          .getPersistenceContext()
+          .forEachCollectionEntry(
+              (collection, entry) -> {
+                if (collection.wasInitialized() && !onlyRead.contains(collection.getOwner())) {
+                  Collection<?> members =
+                      collection instanceof Map<?, ?> map
+                          ? map.values()
+                          : collection instanceof Collection<?> all ? all : List.of();
+                  members.forEach(member -> onlyRead.remove(member));
+                }
+              },
+              true);
+    } while (onlyRead.size() < before);
+  }
+
+  private Stream<Map.Entry<Object, EntityEntry>> entries() {
+    return Stream.of(session.getPersistenceContext().reentrantSafeEntityEntries());
+  }
+
+  private static Set<Object> identitySet() {
+    return Collections.newSetFromMap(new IdentityHashMap<>());
+  }
+}

@@ -1,0 +1,190 @@
+package dev.semel.spring.internal.tx;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.internal.transaction.Isolation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.support.SQLStateSQLExceptionTranslator;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.ResourceHolderSupport;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Gives a service that joins Semel's transaction what a transaction of its own would have given it:
+ * its isolation, its timeout, no writes if it is read-only, and a flush when it returns. Spring
+ * ignores all of these for a service that joins.
+ *
+ * <p>Only the outermost service counts. Those that it calls would have joined anyway.
+ */
+final class JoinedServices {
+  private static final Logger log = LoggerFactory.getLogger(JoinedServices.class);
+
+  /** A service that is running. What was doomed before it began is none of its business. */
+  private record Service(
+      DefaultTransactionStatus status, boolean readOnly, boolean timed, boolean doomedBefore) {}
+
+  private final Connection connection;
+  private final List<ResourceHolderSupport> holders;
+  private final Entities entities;
+  private final int defaultTimeout;
+  private @Nullable Service running;
+
+  JoinedServices(
+      Connection connection,
+      List<ResourceHolderSupport> holders,
+      Entities entities,
+      int defaultTimeout) {
+    this.connection = connection;
+    this.holders = holders;
+    this.entities = entities;
+    this.defaultTimeout = defaultTimeout;
+    if (defaultTimeout != TransactionDefinition.TIMEOUT_DEFAULT) {
+      // The manager's timeout is for each service, and not for the whole request.
+      endTimeout();
+    }
+  }
+
+  /** Throws unless the connection's transaction is at least as strict as is asked. */
+  static void requireIsolation(Connection connection, Isolation asked, String asker, String cure) {
+    Isolation actual;
+    try {
+      actual =
+          asked.compareTo(Isolation.READ_COMMITTED) <= 0
+              ? asked
+              : Isolation.ofLevel(connection.getTransactionIsolation());
+    } catch (SQLException e) {
+      throw translate("Reading the isolation level", e);
+    }
+    if (asked.compareTo(actual) > 0) {
+      String message =
+          "%s asks for %s, but would join a transaction at %s. %s"
+              .formatted(asker, asked.word(), actual.word(), cure);
+      // An exception handler may well hide the message from everybody.
+      log.error("{}", message);
+      throw new IllegalTransactionStateException(message);
+    }
+  }
+
+  boolean isInService() {
+    return running != null;
+  }
+
+  Entities entities() {
+    return entities;
+  }
+
+  void joins(DefaultTransactionStatus status, TransactionDefinition definition) {
+    if (running != null
+        || definition.getPropagationBehavior() == TransactionDefinition.PROPAGATION_SUPPORTS
+        || SpringTransaction.isSemels(definition)) {
+      return;
+    }
+    if (status.isGlobalRollbackOnly()) {
+      running = new Service(status, false, false, true);
+      return;
+    }
+    Isolation asked = Isolation.ofLevel(definition.getIsolationLevel());
+    requireIsolation(
+        connection,
+        asked,
+        requireNonNullElse(definition.getName(), "A TransactionTemplate"),
+        "Set isolation=" + asked.word() + " on the route, on @Idempotent or on @RunOnce.");
+    if (definition.isReadOnly()) {
+      entities.beginReading(status);
+      // PostgreSQL allows writes again once the savepoint is gone.
+      execute("savepoint semel_read_only; set transaction read only");
+      TransactionSynchronizationManager.setCurrentTransactionReadOnly(true);
+    }
+    int seconds =
+        definition.getTimeout() != TransactionDefinition.TIMEOUT_DEFAULT
+            ? definition.getTimeout()
+            : defaultTimeout;
+    boolean timed = seconds != TransactionDefinition.TIMEOUT_DEFAULT;
+    if (timed) {
+      holders.forEach(holder -> holder.setTimeoutInSeconds(seconds));
+      entities.beginTimeout(seconds);
+    }
+    running = new Service(status, definition.isReadOnly(), timed, false);
+  }
+
+  /** Throws what the commit of the service's own transaction would have thrown. */
+  void returns(DefaultTransactionStatus status) {
+    Service service = take(status);
+    if (service == null || service.doomedBefore()) {
+      return;
+    }
+    try {
+      if (status.isGlobalRollbackOnly()) {
+        throw new UnexpectedRollbackException(
+            "The transaction is rolled back, as it has been marked rollback-only");
+      }
+      if (!service.readOnly()) {
+        status.flush();
+        entities.written();
+      }
+    } finally {
+      restore(service);
+    }
+  }
+
+  void fails(DefaultTransactionStatus status) {
+    Service service = take(status);
+    try {
+      if (service != null) {
+        restore(service);
+      }
+    } catch (RuntimeException e) {
+      log.debug("The transaction is doomed, and the service's own exception says why", e);
+    }
+  }
+
+  private @Nullable Service take(DefaultTransactionStatus status) {
+    Service service = running;
+    if (service == null || !service.status().equals(status)) {
+      return null;
+    }
+    running = null;
+    return service;
+  }
+
+  private void restore(Service service) {
+    if (service.timed()) {
+      endTimeout();
+    }
+    if (service.readOnly()) {
+      TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
+      execute("rollback to savepoint semel_read_only; release savepoint semel_read_only");
+      entities.endReading();
+    }
+  }
+
+  /** A holder has no method that takes a deadline away. */
+  private void endTimeout() {
+    holders.forEach(holder -> new DirectFieldAccessor(holder).setPropertyValue("deadline", null));
+    entities.endTimeout();
+  }
+
+  private void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw translate("Joining a read-only service", e);
+    }
+  }
+
+  private static RuntimeException translate(String task, SQLException failure) {
+    RuntimeException known = new SQLStateSQLExceptionTranslator().translate(task, null, failure);
+    return known != null ? known : new UncategorizedSQLException(task, null, failure);
+  }
+}

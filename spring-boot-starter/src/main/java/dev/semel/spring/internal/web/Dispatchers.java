@@ -1,0 +1,58 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.servlet.internal.Framework;
+import jakarta.servlet.http.HttpServletMapping;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.web.multipart.MultipartResolver;
+import org.springframework.web.multipart.support.StandardServletMultipartResolver;
+import org.springframework.web.servlet.DispatcherServlet;
+
+/** The application's dispatcher servlets, as far as they ask {@link DispatchWatch}. */
+final class Dispatchers {
+  private final Set<String> names = new HashSet<>();
+  private final @Nullable MultipartResolver uploads;
+
+  Dispatchers(ApplicationContext context) {
+    for (ServletRegistrationBean<?> registration :
+        context.getBeansOfType(ServletRegistrationBean.class).values()) {
+      if (registration.getServlet() instanceof DispatcherServlet servlet
+          && Boolean.TRUE.equals(
+              new DirectFieldAccessor(servlet).getPropertyValue("detectAllHandlerMappings"))
+          && (servlet.getWebApplicationContext() == null
+              || context.equals(servlet.getWebApplicationContext()))) {
+        names.add(registration.getServletName());
+      }
+    }
+    uploads =
+        context.containsBean(DispatcherServlet.MULTIPART_RESOLVER_BEAN_NAME)
+            ? context.getBean(
+                DispatcherServlet.MULTIPART_RESOLVER_BEAN_NAME, MultipartResolver.class)
+            : null;
+  }
+
+  /** MockMvc has only a dispatcher servlet, and gives it no name. */
+  boolean take(HttpServletRequest request) {
+    HttpServletMapping mapping = request.getHttpServletMapping();
+    return mapping.getServletName().isEmpty() || names.contains(mapping.getServletName());
+  }
+
+  Framework.UploadUse useOfUpload(HttpServletRequest request) {
+    if (!take(request) || uploads == null) {
+      return Framework.UploadUse.UNKNOWN;
+    }
+    if (!uploads.isMultipart(request)) {
+      return Framework.UploadUse.RAW;
+    }
+    boolean isEager =
+        uploads.getClass() == StandardServletMultipartResolver.class
+            && Boolean.FALSE.equals(
+                new DirectFieldAccessor(uploads).getPropertyValue("resolveLazily"));
+    return isEager ? Framework.UploadUse.PARTS : Framework.UploadUse.UNKNOWN;
+  }
+}

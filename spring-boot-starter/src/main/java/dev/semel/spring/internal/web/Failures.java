@@ -1,0 +1,81 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.servlet.internal.HandlerReport.Failure;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.util.DisconnectedClientHelper;
+
+/**
+ * Reads from an exception where it came from. The same types are thrown before, within and after a
+ * handler, so it goes by the stack trace. Whatever it does not recognise is the handler's own.
+ */
+final class Failures {
+  private static final String SPRING = "org.springframework.";
+  private static final String SECURITY = SPRING + "security.";
+  private static final Set<String> DENIALS =
+      Set.of(SECURITY + "access.AccessDeniedException", SECURITY + "core.AuthenticationException");
+  private static final Set<String> VIOLATIONS =
+      Set.of(
+          "jakarta.validation.ConstraintViolationException",
+          SPRING + "validation.method.MethodValidationException");
+
+  private Failures() {}
+
+  /** Whether Spring threw it while it made or validated the arguments, and not within a handler. */
+  static boolean isFromBinding(Throwable failure) {
+    return passed(failure, "getMethodArgumentValues", "applyArgumentValidation")
+        && !passed(failure, "doInvoke");
+  }
+
+  /** Whether it is of a type that method security or method validation throws. */
+  static boolean isFromCheck(Throwable failure) {
+    return among(failure, DENIALS) != null || among(failure, VIOLATIONS) != null;
+  }
+
+  static Failure kindOf(Throwable failure) {
+    Throwable denial = among(failure, DENIALS);
+    if (denial != null) {
+      StackTraceElement[] trace = denial.getStackTrace();
+      if (trace.length == 0 || !trace[0].getClassName().startsWith(SECURITY)) {
+        return Failure.DENIAL;
+      }
+      // Further out, a check that is still to come has a frame too.
+      boolean afterMethod =
+          Stream.of(trace)
+              .takeWhile(frame -> frame.getClassName().startsWith(SECURITY))
+              .anyMatch(
+                  frame ->
+                      frame.getClassName().matches(".*(AfterMethodInterceptor|AfterInvocation).*"));
+      return afterMethod ? Failure.AFTER_RETURN : Failure.DENIED_MIDWAY;
+    }
+    if (passed(failure, "handleReturnValue", "applyReturnValueValidation", "applyPostHandle")) {
+      return Failure.AFTER_RETURN;
+    }
+    return DisconnectedClientHelper.isClientDisconnectedException(failure)
+        ? Failure.TAKEN_FOR_HANG_UP
+        : Failure.THROWN;
+  }
+
+  private static boolean passed(Throwable failure, String... springMethods) {
+    return Stream.of(failure.getStackTrace())
+        .anyMatch(
+            frame ->
+                frame.getClassName().startsWith(SPRING)
+                    && List.of(springMethods).contains(frame.getMethodName()));
+  }
+
+  /** By name, as the application need not have these classes. */
+  private static @Nullable Throwable among(Throwable failure, Set<String> types) {
+    return SqlStates.causes(failure)
+        .filter(
+            cause ->
+                Stream.<Class<?>>iterate(cause.getClass(), Objects::nonNull, Class::getSuperclass)
+                    .anyMatch(type -> types.contains(type.getName())))
+        .findFirst()
+        .orElse(null);
+  }
+}

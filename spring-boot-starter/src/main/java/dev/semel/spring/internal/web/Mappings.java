@@ -1,0 +1,63 @@
+package dev.semel.spring.internal.web;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.annotation.AnnotationAwareOrderComparator;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerExecutionChain;
+import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+
+/** The handler mappings that a dispatcher servlet asks, in its order, without Semel's own. */
+record Mappings(List<HandlerMapping> all) {
+  static Mappings of(ApplicationContext context) {
+    return new Mappings(
+        BeanFactoryUtils.beansOfTypeIncludingAncestors(context, HandlerMapping.class, true, false)
+            .values()
+            .stream()
+            .filter(mapping -> !(mapping instanceof DispatchWatch))
+            .sorted(AnnotationAwareOrderComparator.INSTANCE)
+            .toList());
+  }
+
+  /** Those that map to controller methods. Asking them never reads a request's body. */
+  Mappings annotated() {
+    return new Mappings(
+        all.stream().filter(mapping -> ofControllers(mapping).findAny().isPresent()).toList());
+  }
+
+  /** Each controller method, with what it is mapped to. */
+  void forEachHandler(BiConsumer<RequestMappingInfo, HandlerMethod> action) {
+    all.stream()
+        .flatMap(Mappings::ofControllers)
+        .distinct()
+        .forEach(mapping -> mapping.getHandlerMethods().forEach(action));
+  }
+
+  @Nullable HandlerExecutionChain find(HttpServletRequest request) throws Exception {
+    for (HandlerMapping mapping : all) {
+      HandlerExecutionChain chain = mapping.getHandler(request);
+      if (chain != null) {
+        return chain;
+      }
+    }
+    return null;
+  }
+
+  /** Spring Data REST keeps its mappings inside another, which lists them. */
+  private static Stream<RequestMappingHandlerMapping> ofControllers(Object mapping) {
+    if (mapping instanceof Iterable<?> inner) {
+      return StreamSupport.stream(inner.spliterator(), false).flatMap(Mappings::ofControllers);
+    }
+    return mapping instanceof RequestMappingHandlerMapping controllers
+        ? Stream.of(controllers)
+        : Stream.empty();
+  }
+}
