@@ -49,21 +49,35 @@ final class Claims {
     }
 
     @Override
-    public CompletionStage<StoredRecord> sendOn(Server.Connection connection, Future<?> caller) {
+    public CompletionStage<StoredRecord> sendOn(Connection connection, Future<?> caller) {
       return connection
           .commands()
           .setGet(
               Layout.key(lease.id()), running, SetArgs.Builder.nx().px(Layout.runningTtl(lease)))
-          .handle(this::settled)
-          .thenCompose(
-              found -> {
-                if (found.isPresent()) {
-                  return completedFuture(found.get());
-                }
-                return caller.isDone()
-                    ? failedFuture(new StoreException(StoreException.Kind.REFUSED, "nobody waits"))
-                    : script().sendOn(connection, caller);
-              });
+          .handle(
+              (found, failure) ->
+                  settled(found, failure)
+                      .<CompletionStage<StoredRecord>>map(record -> completedFuture(record))
+                      .orElseGet(() -> askScript(connection, caller, failure)))
+          .thenCompose(record -> record);
+    }
+
+    /** If the {@code SET} may have landed, a refusal of the script does not make it unspent. */
+    private CompletionStage<StoredRecord> askScript(
+        Connection connection, Future<?> caller, @Nullable Throwable errorOfSet) {
+      if (caller.isDone()) {
+        return failedFuture(Failures.nobodyWaits());
+      }
+      return script()
+          .sendOn(connection, caller)
+          .exceptionallyCompose(
+              failure ->
+                  failedFuture(
+                      errorOfSet != null
+                              && Failures.ofReply(errorOfSet) == StoreException.Kind.UNSURE
+                              && Failures.unwrap(failure) instanceof RedisCommandExecutionException
+                          ? errorOfSet
+                          : failure));
     }
 
     /** Empty if the script must decide. */

@@ -1,17 +1,19 @@
 package dev.semel.redis;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.store.StoreException;
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests, and tells the connector of links that fail them. */
 final class Commands {
+  /** A primary that has no replicas may be one that they, and its address, have left. */
+  private static final long WITHOUT_REPLICAS = SECONDS.toNanos(2);
+
   private final Server server;
   private final Connector connector;
 
@@ -50,7 +52,10 @@ final class Commands {
     @Override
     public boolean completeExceptionally(Throwable reason) {
       Link used = link;
-      if (!isDone() && used != null && (server.isCluster() || used.isSilentSince(startedAt))) {
+      if (!isDone()
+          && used != null
+          && !request.waitsForReplicas()
+          && (server.isCluster() || used.isSilentSince(startedAt))) {
         connector.suspect(used);
       }
       return super.completeExceptionally(reason);
@@ -75,14 +80,14 @@ final class Commands {
                     chosen.leave();
                     if (failure != null) {
                       fail(
-                          Failures.kind(failure),
+                          Failures.ofConnecting(failure),
                           "cannot connect to " + server.name() + ": " + Failures.reason(failure),
                           failure);
                     }
                   });
     }
 
-    private void sendOn(Link used, Server.Connection connection) {
+    private void sendOn(Link used, Connection connection) {
       CompletionStage<T> reply;
       try {
         reply = request.sendOn(connection, this);
@@ -96,11 +101,7 @@ final class Commands {
                 if (failure == null) {
                   complete(answer);
                 } else {
-                  failed(
-                      used,
-                      failure instanceof CompletionException
-                          ? requireNonNull(failure.getCause())
-                          : failure);
+                  failed(used, Failures.unwrap(failure));
                 }
               });
     }
@@ -111,7 +112,7 @@ final class Commands {
         return;
       }
       if (failure instanceof RedisCommandExecutionException) {
-        StoreException.Kind kind = Failures.kind(failure);
+        StoreException.Kind kind = Failures.ofReply(failure);
         if (kind != StoreException.Kind.FULL && kind != StoreException.Kind.UNREADABLE) {
           connector.suspect(used);
         }
@@ -123,15 +124,38 @@ final class Commands {
             failure);
         return;
       }
+      if (failure instanceof Unconfirmed unconfirmed) {
+        unconfirmed(used, unconfirmed);
+        return;
+      }
+      sendAgain(
+          used,
+          "lost the connection to " + server.name() + ": " + Failures.reason(failure),
+          failure);
+    }
+
+    private void unconfirmed(Link used, Unconfirmed failure) {
+      String message = server.name() + " " + failure.getMessage();
+      if (failure.why() == Unconfirmed.Cause.CONNECTION) {
+        sendAgain(used, message, failure);
+        return;
+      }
+      if (failure.why() == Unconfirmed.Cause.TOO_FEW && used.isOlderThan(WITHOUT_REPLICAS)) {
+        connector.suspect(used);
+      }
+      fail(
+          request.hasWritten() ? StoreException.Kind.UNSURE : StoreException.Kind.REFUSED,
+          message,
+          null);
+    }
+
+    private void sendAgain(Link used, String message, Throwable failure) {
       connector.suspect(used);
       if (!resent && !isDone()) {
         resent = true;
         start();
       } else {
-        fail(
-            StoreException.Kind.UNSURE,
-            "lost the connection to " + server.name() + ": " + Failures.reason(failure),
-            failure);
+        fail(StoreException.Kind.UNSURE, message, failure);
       }
     }
 

@@ -16,7 +16,6 @@ final class Connector {
   private static final long GRACE_SECONDS = 5;
 
   private final Server server;
-  private final EvictionWatch evictionWatch;
 
   /** A try to connect may hang for seconds, so the next needs another thread. */
   private final ScheduledThreadPoolExecutor connecting =
@@ -28,7 +27,6 @@ final class Connector {
 
   Connector(Server server) {
     this.server = server;
-    evictionWatch = new EvictionWatch(server.name());
     current = open();
   }
 
@@ -58,7 +56,7 @@ final class Connector {
     }
     retiring.forEach(Link::close);
     current.awaitClosed();
-    server.shutdown().run();
+    server.shutDown();
   }
 
   private synchronized Link replace(Link stale) {
@@ -98,7 +96,7 @@ final class Connector {
 
   private Link open() {
     var link = new Link();
-    var unused = link.ready().thenAccept(evictionWatch::check);
+    var unused = link.ready().thenAccept(opened -> opened.onSuperseded(() -> replace(link)));
     connecting.execute(() -> link.open(server));
     return link;
   }

@@ -3,24 +3,64 @@ package dev.semel.redis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.store.StoreException;
+import io.lettuce.core.RedisConnectionException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletionException;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLHandshakeException;
 
 /** Reads Lettuce's exceptions. Redis 6.2 wraps a script's error in text, hence the searching. */
 final class Failures {
+  private static final String NO_WAIT = "the option replicas needs the command WAIT";
   private static final Pattern MISCONFIGURED =
       Pattern.compile(
           "WRONGPASS|NOAUTH|NOPERM|ACL failure|without any password configured|DB index is out of"
-              + " range|cluster support disabled|SELECT is not allowed|No such master|Cannot"
-              + " provide redisAddress|RedisURI is not available|SSLHandshakeException");
+              + " range|cluster support disabled|SELECT is not allowed|No such master|RedisURI is"
+              + " not available|SSLHandshakeException|"
+              + NO_WAIT);
+
+  /** What Redis itself says of a command that it has not applied. */
+  private static final Pattern REFUSED =
+      Pattern.compile(
+          "(^|: -)(READONLY|LOADING|MASTERDOWN|NOREPLICAS|MISCONF|BUSY|NOSCRIPT|CLUSTERDOWN|TRYAGAIN|CROSSSLOT|MOVED|ASK|ERR"
+              + " syntax error|ERR unknown command)\\b");
 
   private Failures() {}
 
-  /** The kind of an error reply, or of a failure to connect. Neither has applied a command. */
-  static StoreException.Kind kind(Throwable failure) {
+  /** The kind of an error reply. One that is not known may be a proxy's, sent after the write. */
+  static StoreException.Kind ofReply(Throwable failure) {
+    boolean refused = REFUSED.matcher(String.valueOf(failure.getMessage())).find();
+    return kind(failure, refused ? StoreException.Kind.REFUSED : StoreException.Kind.UNSURE);
+  }
+
+  /** The kind of a failure to connect, which has applied no command. */
+  static StoreException.Kind ofConnecting(Throwable failure) {
+    return kind(failure, StoreException.Kind.REFUSED);
+  }
+
+  static StoreException nobodyWaits() {
+    return new StoreException(StoreException.Kind.REFUSED, "nobody waits");
+  }
+
+  static RuntimeException noWait(String refusal) {
+    return new RedisConnectionException(NO_WAIT + ", which the server refuses: " + refusal);
+  }
+
+  /** Without the wrapper that a chain of futures adds. */
+  static Throwable unwrap(Throwable failure) {
+    return failure instanceof CompletionException
+        ? requireNonNullElse(failure.getCause(), failure)
+        : failure;
+  }
+
+  static Throwable root(Throwable failure) {
+    return causes(failure).reduce((outer, inner) -> inner).orElse(failure);
+  }
+
+  private static StoreException.Kind kind(Throwable failure, StoreException.Kind otherwise) {
     String story = story(failure).map(Throwable::toString).collect(Collectors.joining("\n"));
     if (story.contains("OOM command not allowed")) {
       return StoreException.Kind.FULL;
@@ -28,9 +68,7 @@ final class Failures {
     if (story.contains("WRONGTYPE")) {
       return StoreException.Kind.UNREADABLE;
     }
-    return MISCONFIGURED.matcher(story).find()
-        ? StoreException.Kind.MISCONFIGURED
-        : StoreException.Kind.REFUSED;
+    return MISCONFIGURED.matcher(story).find() ? StoreException.Kind.MISCONFIGURED : otherwise;
   }
 
   /** One line: the server's own words if it refused, and else the deepest cause. */
@@ -46,12 +84,21 @@ final class Failures {
     if (words.contains("WRONGPASS") || words.contains("NOAUTH")) {
       return "the user name or password is wrong or missing";
     }
+    if (telling instanceof SSLHandshakeException) {
+      return words + " (name the certificates to trust: caFile in the URL, or an SSL bundle)";
+    }
     return words.contains("MOVED") ? words + " (a cluster needs a redis-cluster:// URL)" : words;
   }
 
   private static Stream<Throwable> story(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .limit(16)
-        .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())));
+    return causes(failure)
+        .flatMap(
+            cause ->
+                Stream.concat(
+                    Stream.of(cause), Stream.of(cause.getSuppressed()).flatMap(Failures::causes)));
+  }
+
+  private static Stream<Throwable> causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(16);
   }
 }

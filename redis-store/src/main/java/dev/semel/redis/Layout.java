@@ -48,6 +48,20 @@ final class Layout {
     return head('C', lease, data.length).put(data).array();
   }
 
+  /** What a claim or a take-over leaves. */
+  static Replicas.Write ownership(Lease lease) {
+    return new Replicas.Write(key(lease.id()), owner(lease.owner()), new byte[0]);
+  }
+
+  /** What writing a completed or abandoned value leaves. */
+  static Replicas.Write ending(Lease lease, byte[] value) {
+    return new Replicas.Write(key(lease.id()), owner(lease.owner()), new byte[] {value[1]});
+  }
+
+  static Replicas.Write releaseMarker(Lease lease) {
+    return new Replicas.Write(releasedKey(lease.id(), lease.owner()), new byte[0], new byte[0]);
+  }
+
   static StoredRecord read(StoredRecord.State state, byte[] value) {
     int start = state == StoredRecord.State.COMPLETED ? HEAD : HEAD + RETENTION;
     return new StoredRecord(

@@ -4,9 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.lettuce.core.RedisChannelHandler;
-import io.lettuce.core.RedisConnectionStateListener;
-import io.lettuce.core.api.StatefulConnection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,10 +16,10 @@ final class Link {
   private static final long PAUSE_AFTER_FAILURE = MILLISECONDS.toNanos(100);
   private static final long SHORTEST_LIFE = MILLISECONDS.toNanos(500);
 
-  private final CompletableFuture<Server.Connection> ready = new CompletableFuture<>();
+  private final CompletableFuture<Connection> ready = new CompletableFuture<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final AtomicInteger unanswered = new AtomicInteger();
-  private volatile @Nullable StatefulConnection<byte[], byte[]> connection;
+  private volatile @Nullable Connection connection;
   private volatile long since = System.nanoTime();
   private volatile long lastReply = since;
   private volatile boolean condemned;
@@ -31,20 +28,8 @@ final class Link {
   /** Blocks until {@link #ready} is complete. */
   void open(Server server) {
     try {
-      Server.Connection opened = server.connect();
-      if (!server.isCluster()) {
-        // A client would reconnect at its own pace, and send the unanswered commands again.
-        opened
-            .state()
-            .addListener(
-                new RedisConnectionStateListener() {
-                  @Override
-                  public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
-                    close();
-                  }
-                });
-      }
-      connection = opened.state();
+      Connection opened = server.connect();
+      connection = opened;
       since = System.nanoTime();
       ready.complete(opened);
     } catch (RuntimeException e) {
@@ -53,13 +38,13 @@ final class Link {
     }
   }
 
-  CompletableFuture<Server.Connection> ready() {
+  CompletableFuture<Connection> ready() {
     return ready;
   }
 
   /** A try that hangs is given up early. One that failed stays a moment, to pace the next. */
   boolean isWorthUsing() {
-    StatefulConnection<byte[], byte[]> open = connection;
+    Connection open = connection;
     if (open != null) {
       return !condemned && open.isOpen();
     }
@@ -68,7 +53,11 @@ final class Link {
 
   /** Whether it has served long enough that a new connection might fare better. */
   boolean isWorthReplacing() {
-    return connection != null && System.nanoTime() - since > SHORTEST_LIFE;
+    return connection != null && isOlderThan(SHORTEST_LIFE);
+  }
+
+  boolean isOlderThan(long nanos) {
+    return System.nanoTime() - since > nanos;
   }
 
   void condemn() {
@@ -97,7 +86,12 @@ final class Link {
   void close() {
     if (closed.compareAndSet(false, true)) {
       condemned = true;
-      closing = ready.thenCompose(opened -> opened.state().closeAsync());
+      closing =
+          ready.thenCompose(
+              opened -> {
+                opened.close();
+                return opened.gone();
+              });
     }
   }
 

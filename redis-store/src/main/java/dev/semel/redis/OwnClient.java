@@ -2,6 +2,7 @@ package dev.semel.redis;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.semel.redis.internal.ListedNodes;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
@@ -16,6 +17,7 @@ import io.netty.channel.Channel;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +43,13 @@ final class OwnClient {
                 })
             .build();
     AbstractRedisClient client = url.cluster() ? cluster(url, resources) : single(url, resources);
-    return new Server(() -> client, url.cluster(), url.name(), () -> shutDown(client, resources));
+    Supplier<AbstractRedisClient> clients = () -> client;
+    return new Server(
+        url.cluster() || url.uris().size() == 1 ? clients : new ListedNodes(clients, url.uris()),
+        url.cluster(),
+        url.name(),
+        url.replicas(),
+        () -> shutDown(client, resources));
   }
 
   private static RedisClient single(RedisUrl url, ClientResources resources) {

@@ -18,16 +18,20 @@ import java.util.function.Supplier;
 /**
  * Keeps records in Redis 6.2 or later, or in Valkey. The server must not evict keys.
  *
- * <p>The store opens one connection of its own, and replaces it when it closes, falls silent or
- * leads to a demoted server. No factory method waits for the server.
+ * <p>The store opens connections of its own, and replaces one that closes, falls silent or leads to
+ * a server that is not the primary. No factory method waits for the server.
  */
 public final class RedisStore implements Store {
-  private final Claims claims = new Claims();
+  private static final Request<Optional<Boolean>> NO_ANSWER =
+      (connection, caller) -> CompletableFuture.completedFuture(Optional.empty());
 
+  private final Claims claims = new Claims();
   private final Commands commands;
+  private final boolean confirms;
 
   private RedisStore(Server server) {
     commands = new Commands(server);
+    confirms = server.hasReplicasToConfirm();
   }
 
   /**
@@ -35,7 +39,8 @@ public final class RedisStore implements Store {
    *
    * @param url such as {@code redis://user:password@host:6379/0}, {@code
    *     redis-sentinel://host:26379,other:26379#name} or {@code
-   *     redis-cluster://host:6379,other:6379}, with {@code rediss} for TLS
+   *     redis-cluster://host:6379,other:6379}, with {@code rediss} for TLS, and {@code ?replicas=1}
+   *     to have a replica confirm each write
    * @throws IllegalArgumentException if the URL is wrong
    */
   public static RedisStore open(String url) {
@@ -44,9 +49,7 @@ public final class RedisStore implements Store {
 
   /** The same for a {@code rediss} URL, with these certificates and keys in place of the JVM's. */
   public static RedisStore open(String url, SslOptions tls) {
-    RedisUrl parsed = RedisUrl.parse(url);
-    return new RedisStore(
-        OwnClient.open(new RedisUrl(parsed.uris(), parsed.cluster(), parsed.name(), tls)));
+    return new RedisStore(OwnClient.open(RedisUrl.parse(url).trusting(tls)));
   }
 
   /**
@@ -62,51 +65,86 @@ public final class RedisStore implements Store {
    * connection.
    */
   public static RedisStore using(Supplier<? extends AbstractRedisClient> client) {
+    return using(client, 0);
+  }
+
+  /**
+   * The same, with the URL option {@code replicas}: that many replicas must have a claim before its
+   * handler starts. A failover then loses no key, if that is every replica that can be promoted.
+   *
+   * @throws IllegalArgumentException if {@code replicas} is negative
+   */
+  public static RedisStore using(Supplier<? extends AbstractRedisClient> client, int replicas) {
+    if (replicas < 0) {
+      throw new IllegalArgumentException("replicas cannot be negative");
+    }
     boolean cluster = client.get() instanceof RedisClusterClient;
     return new RedisStore(
-        new Server(client, cluster, cluster ? "Redis Cluster" : "Redis", () -> {}));
+        new Server(client, cluster, cluster ? "Redis Cluster" : "Redis", replicas, () -> {}));
   }
 
   @Override
   public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return commands.send(claims.of(lease, data));
+    Request<StoredRecord> claim = claims.of(lease, data);
+    return commands.send(
+        confirms
+            ? new Confirmed<>(
+                claim,
+                Layout.ownership(lease),
+                found -> found.owner() == lease.owner(),
+                finding(lease.id()))
+            : claim);
   }
 
+  /** Replicas need not confirm this. If it is lost, the lease ends that much earlier. */
   @Override
   public CompletableFuture<Boolean> renew(Lease lease) {
-    return ask("renew", lease, Layout.runningTtl(lease));
+    return commands.send(asking("renew", lease, Layout.runningTtl(lease)));
   }
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    return ask("complete", lease, lease.retention(), Layout.completed(lease, data));
+    return end("complete", lease, Layout.completed(lease, data));
   }
 
+  /**
+   * Replicas must confirm this, or a failover could bring back the claim of a key that never ran.
+   * That does not go for a lock, which then just ends with its lease.
+   */
   @Override
   @SuppressWarnings("NullAway") // The only value of Void is null.
   public CompletableFuture<Void> release(Lease lease) {
     byte[] claim = (Claims.mayBePlain(lease) ? "plain" : "script").getBytes(US_ASCII);
-    return commands.send(Script.of("release", lease, RELEASE_MEMORY, reply -> null, claim));
+    Request<Void> release = Script.of("release", lease, RELEASE_MEMORY, reply -> null, claim);
+    return commands.send(
+        confirms && !lease.retention().isZero()
+            ? new Confirmed<>(release, Layout.releaseMarker(lease), done -> true, null)
+            : release);
   }
 
   @Override
   public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return ask("abandon", lease, lease.retention(), Layout.abandoned(lease, data));
+    return end("abandon", lease, Layout.abandoned(lease, data));
   }
 
   @Override
   public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
-    return ask(
-        "take-over",
-        lease,
-        Layout.runningTtl(lease),
-        Layout.running(lease, data),
-        Layout.owner(previousOwner));
+    Request<Boolean> takeOver =
+        asking(
+            "take-over",
+            lease,
+            Layout.runningTtl(lease),
+            Layout.running(lease, data),
+            Layout.owner(previousOwner));
+    return commands.send(
+        confirms
+            ? new Confirmed<>(takeOver, Layout.ownership(lease), taken -> taken, NO_ANSWER)
+            : takeOver);
   }
 
   @Override
   public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
-    return commands.send(Script.of("find", id, 0, Script.Reply::record));
+    return commands.send(finding(id));
   }
 
   @Override
@@ -125,8 +163,18 @@ public final class RedisStore implements Store {
     return commands.toString();
   }
 
-  private CompletableFuture<Boolean> ask(
+  private CompletableFuture<Boolean> end(String operation, Lease lease, byte[] value) {
+    Request<Boolean> end = asking(operation, lease, lease.retention(), value);
+    return commands.send(
+        confirms ? new Confirmed<>(end, Layout.ending(lease, value), ended -> ended, null) : end);
+  }
+
+  private static Request<Optional<StoredRecord>> finding(RecordId id) {
+    return Script.of("find", id, 0, Script.Reply::record);
+  }
+
+  private static Request<Boolean> asking(
       String operation, Lease lease, Duration ttl, byte[]... values) {
-    return commands.send(Script.of(operation, lease, ttl, Script.Reply::isYes, values));
+    return Script.of(operation, lease, ttl, Script.Reply::isYes, values);
   }
 }

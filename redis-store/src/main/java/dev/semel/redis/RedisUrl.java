@@ -3,6 +3,7 @@ package dev.semel.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.redis.internal.ListedNodes;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.SslVerifyMode;
@@ -20,23 +21,35 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A parsed URL. It is read here and not by Lettuce, whose errors quote the URL with its password,
  * and which takes a misspelt option or port without a word.
  *
  * @param name the servers, for messages
+ * @param replicas how many must confirm a write
  * @param tls the certificates to trust
  */
-record RedisUrl(List<RedisURI> uris, boolean cluster, String name, SslOptions tls) {
+record RedisUrl(List<RedisURI> uris, boolean cluster, String name, int replicas, SslOptions tls) {
+  private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
   private static final Duration HANDSHAKE = Duration.ofSeconds(3);
   private static final Pattern URL =
       Pattern.compile(
-          "(?i)redis(?<tls>s)?(?<kind>|-sentinel|-cluster)://(?:(?<login>.*)@)?(?<hosts>[^/?#@]*)(?:/(?<db>\\d{0,5}))?(?:\\?(?<query>[^#]*))?(?:#(?<master>.*))?");
+          "(?i)redis(?<tls>s)?(?<kind>|-sentinel|-cluster|"
+              + ListedNodes.URL_KIND
+              + ")://(?:(?<login>.*)@)?(?<hosts>[^/?#@]*)(?:/(?<db>\\d{0,5}))?(?:\\?(?<query>[^#]*))?(?:#(?<master>.*))?");
   private static final Pattern HOST =
       Pattern.compile("(?:([\\w.-]+)|\\[([\\p{XDigit}:.]+)])(?::(\\d{1,5}))?");
   private static final List<String> OPTIONS =
-      List.of("caFile", "verifyPeer", "sentinelMasterId", "sentinelUsername", "sentinelPassword");
+      List.of(
+          "replicas",
+          "caFile",
+          "verifyPeer",
+          "sentinelMasterId",
+          "sentinelUsername",
+          "sentinelPassword");
 
   static RedisUrl parse(String text) {
     Matcher url = URL.matcher(text.strip());
@@ -67,11 +80,27 @@ record RedisUrl(List<RedisURI> uris, boolean cluster, String name, SslOptions tl
     if (caFile != null && !caFile.canRead()) {
       throw new IllegalArgumentException("the caFile " + caFile + " cannot be read");
     }
+    if (url.group("tls") == null && (caFile != null || options.containsKey("verifyPeer"))) {
+      log.warn("{} is reached without TLS. Write rediss for caFile and verifyPeer to apply.", name);
+    }
     return new RedisUrl(
         uris,
         kind.equals("-cluster"),
         name,
+        replicas(options.getOrDefault("replicas", "0")),
         caFile == null ? SslOptions.create() : SslOptions.builder().trustManager(caFile).build());
+  }
+
+  RedisUrl trusting(SslOptions certificates) {
+    return new RedisUrl(uris, cluster, name, replicas, certificates);
+  }
+
+  private static int replicas(String text) {
+    if (!text.strip().matches("\\d{1,3}")) {
+      throw new IllegalArgumentException(
+          "replicas is how many replicas must confirm a write, as in replicas=1");
+    }
+    return Integer.parseInt(text.strip());
   }
 
   private static RedisURI host(String text, int defaultPort) {

@@ -25,7 +25,7 @@ import java.util.function.Function;
 /** A call of {@code record.lua}. */
 record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
     implements Request<T> {
-  private static final byte[] SOURCE = source();
+  private static final byte[] SOURCE = source("record.lua");
   private static final String SHA = Base16.digest(SOURCE);
 
   /** A code, and after some codes the record. */
@@ -83,7 +83,7 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
   }
 
   @Override
-  public CompletionStage<T> sendOn(Server.Connection connection, Future<?> caller) {
+  public CompletionStage<T> sendOn(Connection connection, Future<?> caller) {
     return connection
         .commands()
         .<List<Object>>evalsha(SHA, ScriptOutputType.MULTI, keys, arguments)
@@ -103,8 +103,8 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
     return text.getBytes(US_ASCII);
   }
 
-  private static byte[] source() {
-    try (InputStream in = requireNonNull(Script.class.getResourceAsStream("record.lua"))) {
+  static byte[] source(String file) {
+    try (InputStream in = requireNonNull(Script.class.getResourceAsStream(file))) {
       return in.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -9,6 +9,7 @@ import dev.semel.internal.settings.Config;
 import dev.semel.rig.Certificate;
 import dev.semel.rig.Io;
 import dev.semel.rig.Logs;
+import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
@@ -123,7 +124,49 @@ class RedisSecurityTest {
       until(() -> redis.cli("cluster", "info").contains("cluster_state:ok"));
       String rest = "127.0.0.1:" + port + "?caFile=" + folder + "/cert.pem";
       expectWorks("rediss-cluster://" + LOGIN + rest);
+      expectStops("rediss-cluster://" + LOGIN + rest + "&replicas=1", "needs the command WAIT");
       expectStops("rediss-cluster://app:s3cretwrong@" + rest, "password is wrong");
+    }
+  }
+
+  @Test
+  void replicasNeedsOneMoreRight() {
+    try (RedisGroup redis = RedisGroup.replicated(1, USER)) {
+      String url = redis.url("replicas=1").replace("//", "//" + LOGIN);
+      expectStops(url, "needs the command WAIT");
+      redis.server(0).cli("acl", "setuser", "app", "+wait");
+      expectWorks(url);
+    }
+  }
+
+  /** Lettuce itself asks a Sentinel for nothing but the primary's address. */
+  @Test
+  void failoverIsFollowedWithTheFewestRights() {
+    try (RedisGroup redis = RedisGroup.withSentinels(1, USER)) {
+      for (int i = 0; i < 3; i++) {
+        redis
+            .sentinel(i)
+            .cli("acl", "setuser", "ask", "on", ">s3cret", "+sentinel|get-master-addr-by-name");
+      }
+      String url = redis.url("sentinelUsername=ask&sentinelPassword=s3cret");
+      try (Store store = RedisStore.open(url.replace("//", "//" + LOGIN))) {
+        store.claim(Leases.ofRun(), new byte[1]).join();
+        redis.failOver();
+        until(() -> logs.text().contains("failed over"));
+        long before = Long.parseLong(redis.successor().cli("dbsize"));
+        store.claim(Leases.ofRun(), new byte[1]).join();
+
+        assertThat(Long.parseLong(redis.successor().cli("dbsize"))).isEqualTo(before + 1);
+        assertThat(redis.successor().cli("acl", "log")).doesNotContain("app");
+      }
+    }
+  }
+
+  @Test
+  void certificatesWithoutTlsGetWarning() {
+    try (RedisServer redis = RedisServer.start()) {
+      expectWorks(redis.url() + "?caFile=" + folder + "/cert.pem");
+      assertThat(logs.text()).contains("without TLS");
     }
   }
 
@@ -150,6 +193,8 @@ class RedisSecurityTest {
         "redis://:s3cret@127.0.0.1/db|looks like",
         "redis://127.0.0.1?password=s3cret|no options but",
         "redis://:s3cret@127.0.0.1,127.0.0.2|several hosts",
+        "redis://:s3cret@127.0.0.1?replicas=all|as in replicas=1",
+        "redis://:s3cret@127.0.0.1?replicas=-1|as in replicas=1",
         "redis-sentinel://:s3cret@127.0.0.1|name of the primary"
       })
   void wrongUrlIsNamed(String url, String cure) {

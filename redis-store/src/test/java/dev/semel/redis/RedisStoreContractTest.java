@@ -44,6 +44,28 @@ class RedisStoreContractTest {
   }
 
   @Nested
+  class SentinelWithConfirmation extends StoreContract {
+    @AutoClose static final RedisGroup redis = RedisGroup.withSentinels();
+    @AutoClose static final Store store = RedisStore.open(redis.url("replicas=1"));
+
+    @Override
+    protected Store store() {
+      return store;
+    }
+  }
+
+  @Nested
+  class ClusterWithConfirmation extends StoreContract {
+    @AutoClose static final RedisGroup redis = RedisGroup.cluster(true);
+    @AutoClose static final Store store = RedisStore.open(redis.url("replicas=1"));
+
+    @Override
+    protected Store store() {
+      return store;
+    }
+  }
+
+  @Nested
   class Cluster extends StoreContract {
     @AutoClose static final RedisGroup redis = RedisGroup.cluster(false);
     @AutoClose static final Store store = RedisStore.open(redis.url());

@@ -1,0 +1,242 @@
+package dev.semel.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.semel.redis.Unconfirmed.Cause;
+import io.lettuce.core.api.StatefulRedisConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Has the replicas of one primary confirm writes, in rounds of one {@code WAIT} for all that have
+ * gathered.
+ *
+ * <p>{@code WAIT} blocks its connection, so it has one of its own, and replays and renewals pass it
+ * by. But it vouches only for writes on that connection. So each write is first looked up there,
+ * and its key touched. A replica that has the touch has all that came before it.
+ *
+ * <p>A {@code WAIT} is short, as the next writes queue behind it. A later one cannot stand in for
+ * it, since it aims at a later offset, which a lagging replica never reaches in time. So the writes
+ * that are left over are confirmed by the offsets that the replicas have acknowledged.
+ */
+final class Confirmer implements Replicas {
+  private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean busy = new AtomicBoolean();
+  private final WaitConnection connection;
+  private final int wanted;
+
+  /** Belongs to whoever has set {@link #busy}. */
+  private final List<Pending> touched = new ArrayList<>();
+
+  private volatile long ready;
+  private volatile long lastOffset;
+  private volatile boolean late;
+
+  private Confirmer(WaitConnection connection, int wanted) {
+    this.connection = connection;
+    this.wanted = wanted;
+    ready = wanted;
+  }
+
+  /** Fails if the server, or the user's rights, rule out {@code WAIT}. */
+  static CompletableFuture<Confirmer> open(
+      StatefulRedisConnection<byte[], byte[]> state, int wanted) {
+    var connection = new WaitConnection(state);
+    var confirmer = new Confirmer(connection, wanted);
+    return connection
+        .checkWaitIsAllowed()
+        .thenCompose(allowed -> confirmer.inspect())
+        .thenApply(info -> confirmer);
+  }
+
+  @Override
+  public boolean keepUp(byte[] key) {
+    return ready >= wanted && !(late && busy.get());
+  }
+
+  @Override
+  public CompletableFuture<?> admit(byte[] key) {
+    return whenEnoughAreReady()
+        .thenCompose(enough -> keepUp(key) ? completedFuture(true) : failedFuture(tooSlow()));
+  }
+
+  @Override
+  public CompletableFuture<?> confirm(Write write, Future<?> caller) {
+    return confirm(write, caller, false);
+  }
+
+  /** With {@code asking}, the key may be in a slot that this node is still importing. */
+  CompletableFuture<Boolean> confirm(Write write, Future<?> caller, boolean asking) {
+    return whenEnoughAreReady()
+        .thenCompose(
+            enough -> {
+              var pending = new Pending(write, caller, asking);
+              queue.add(pending);
+              startRounds();
+              return pending.result;
+            });
+  }
+
+  /** All that are connected, whatever their state. */
+  CompletableFuture<Long> countReplicas() {
+    return inspect().thenApply(info -> info.number("connected_slaves").orElse(0));
+  }
+
+  private CompletableFuture<Info> inspect() {
+    return connection
+        .replication()
+        .thenApply(
+            info -> {
+              ready = info.number("connected_slaves").orElse(wanted) - info.unreadyReplicas();
+              lastOffset = info.number("master_repl_offset").orElse(0);
+              return info;
+            });
+  }
+
+  private CompletableFuture<Boolean> whenEnoughAreReady() {
+    if (connection.isSilent()) {
+      return failedFuture(new Unconfirmed(Cause.CONNECTION, "does not answer WAIT"));
+    }
+    return ready >= wanted
+        ? completedFuture(true)
+        : inspect()
+            .thenCompose(info -> ready >= wanted ? completedFuture(true) : failedFuture(tooFew()));
+  }
+
+  private void startRounds() {
+    while (!queue.isEmpty() && busy.compareAndSet(false, true)) {
+      if (startRound()) {
+        return;
+      }
+      busy.set(false);
+    }
+  }
+
+  /** False if there is nothing to confirm. */
+  private boolean startRound() {
+    for (int left = queue.size(); left > 0; left--) {
+      Pending pending = queue.remove();
+      if (pending.caller.isDone()) {
+        pending.result.completeExceptionally(tooSlow());
+      } else {
+        pending.touch();
+        touched.add(pending);
+      }
+    }
+    if (touched.isEmpty()) {
+      return false;
+    }
+    var unused =
+        connection
+            .await(wanted)
+            .thenCompose(
+                count ->
+                    count >= wanted
+                        ? completedFuture(confirmAll())
+                        : inspect().thenApply(this::confirmByOffset))
+            .whenComplete(
+                (done, failure) -> {
+                  if (failure != null) {
+                    touched.forEach(one -> one.result.completeExceptionally(failure));
+                  }
+                  touched.removeIf(one -> one.result.isDone());
+                  if (!startRound()) {
+                    busy.set(false);
+                    startRounds();
+                  }
+                });
+    return true;
+  }
+
+  private boolean confirmAll() {
+    touched.forEach(Pending::confirm);
+    return true;
+  }
+
+  private boolean confirmByOffset(Info info) {
+    if (ready < wanted) {
+      throw tooFew();
+    }
+    long written = info.number("master_repl_offset").orElse(0);
+    long acknowledged = info.offsetAcknowledgedBy(wanted);
+    for (Pending pending : touched) {
+      // An offset that a touch has not moved is one that a managed service has made up.
+      if (written > pending.offsetBefore) {
+        pending.offset = Math.min(pending.offset, written);
+      }
+      if (pending.offset <= acknowledged) {
+        pending.confirm();
+      } else if (pending.caller.isDone()) {
+        late = true;
+        pending.result.completeExceptionally(tooSlow());
+      }
+    }
+    return true;
+  }
+
+  private Unconfirmed tooFew() {
+    return new Unconfirmed(
+        Cause.TOO_FEW,
+        "has " + ready + " of the " + wanted + " replicas that must confirm a write");
+  }
+
+  private static Unconfirmed tooSlow() {
+    return new Unconfirmed(Cause.TOO_SLOW, "has replicas that do not confirm writes in time");
+  }
+
+  /** A write on its way to the replicas. */
+  private final class Pending {
+    final CompletableFuture<Boolean> result = new CompletableFuture<>();
+    final Write write;
+    final Future<?> caller;
+    final boolean asking;
+    final long offsetBefore = lastOffset;
+
+    /** A replica that has acknowledged this offset has the write. */
+    long offset = Long.MAX_VALUE;
+
+    private int session;
+    private volatile boolean found;
+
+    Pending(Write write, Future<?> caller, boolean asking) {
+      this.write = write;
+      this.caller = caller;
+      this.asking = asking;
+    }
+
+    void touch() {
+      session = connection.session();
+      var unused =
+          connection
+              .touch(write, asking)
+              .whenComplete(
+                  (isThere, failure) -> {
+                    if (failure != null) {
+                      result.completeExceptionally(failure);
+                    } else if (isThere) {
+                      found = true;
+                    } else {
+                      result.completeExceptionally(
+                          new Unconfirmed(Cause.CONNECTION, "has lost a write"));
+                    }
+                  });
+    }
+
+    /** A client sends {@code WAIT} again after a reconnect, where it succeeds at once. */
+    void confirm() {
+      if (found && connection.isStillIn(session)) {
+        late = false;
+        result.complete(true);
+      } else {
+        result.completeExceptionally(
+            new Unconfirmed(Cause.CONNECTION, "was reconnected between a write and its WAIT"));
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.semel.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An open way to a primary, or to a cluster's primaries, and whatever must end with it. */
+final class Connection {
+  /** False if the client has shut down, and so closes all its connections itself. */
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+
+  private final CompletableFuture<Boolean> superseded = new CompletableFuture<>();
+  private final StatefulConnection<byte[], byte[]> state;
+  private final RedisClusterAsyncCommands<byte[], byte[]> commands;
+  private final @Nullable Replicas replicas;
+  private volatile CompletableFuture<?> gone;
+
+  Connection(
+      StatefulConnection<byte[], byte[]> state,
+      RedisClusterAsyncCommands<byte[], byte[]> commands,
+      @Nullable Replicas replicas) {
+    this.state = state;
+    this.commands = commands;
+    this.replicas = replicas;
+    gone = afterClose(() -> closeOnce(state));
+  }
+
+  /** Lettuce warns of a second close, and a client that shuts down has made the first. */
+  static CompletableFuture<Void> closeOnce(StatefulConnection<?, ?> connection) {
+    return isClosed(connection) ? CompletableFuture.allOf() : connection.closeAsync();
+  }
+
+  static void onDisconnect(StatefulConnection<?, ?> connection, Runnable action) {
+    connection.addListener(
+        new RedisConnectionStateListener() {
+          @Override
+          public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
+            action.run();
+          }
+        });
+  }
+
+  RedisClusterAsyncCommands<byte[], byte[]> commands() {
+    return commands;
+  }
+
+  /** Only for a store whose replicas must confirm writes. */
+  Replicas replicas() {
+    return requireNonNull(replicas);
+  }
+
+  boolean isOpen() {
+    return !closed.isDone() && state.isOpen();
+  }
+
+  /** Runs a task, which must not block, now and then again and again until this is closed. */
+  void repeat(Duration pause, Runnable task) {
+    Future<?> repeating =
+        state
+            .getResources()
+            .eventExecutorGroup()
+            .scheduleWithFixedDelay(task, 0, pause.toMillis(), MILLISECONDS);
+    onClose(() -> repeating.cancel(false));
+  }
+
+  /** Closes this, because another server has become the primary. */
+  void supersede() {
+    close();
+    superseded.complete(true);
+  }
+
+  void onSuperseded(Runnable action) {
+    var unused = superseded.thenRun(action);
+  }
+
+  void onClose(Runnable action) {
+    var unused = closed.thenRun(action);
+  }
+
+  /** Closes something else together with this. */
+  synchronized void own(Supplier<CompletableFuture<Void>> closer) {
+    gone = CompletableFuture.allOf(gone, afterClose(closer));
+  }
+
+  /** A client would reconnect at its own pace, and send the unanswered commands again. */
+  void closeOnLossOf(StatefulConnection<?, ?> part) {
+    onDisconnect(part, () -> closed.complete(!isClosed(part)));
+  }
+
+  void close() {
+    closed.complete(true);
+  }
+
+  /** Completes once this and all that it owns have closed. */
+  CompletableFuture<?> gone() {
+    return gone;
+  }
+
+  private CompletableFuture<Void> afterClose(Supplier<CompletableFuture<Void>> closer) {
+    return closed.thenCompose(byUs -> byUs ? closer.get() : CompletableFuture.allOf());
+  }
+
+  private static boolean isClosed(StatefulConnection<?, ?> connection) {
+    return connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
+  }
+}

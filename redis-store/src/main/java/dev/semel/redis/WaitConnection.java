@@ -1,0 +1,111 @@
+package dev.semel.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.async.RedisAsyncCommands;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** The connection on which a {@link Confirmer} waits, and the commands that it sends there. */
+final class WaitConnection {
+  private static final byte[] TOUCH = Script.source("confirm.lua");
+  private static final long WAIT_MILLIS = 100;
+  private static final long SILENCE = SECONDS.toNanos(2);
+  private static final Pattern NOT_ALLOWED =
+      Pattern.compile("(?i)NOPERM|unknown|unsupported|not supported|not allowed");
+
+  private final AtomicInteger disconnects = new AtomicInteger();
+  private final AtomicInteger unanswered = new AtomicInteger();
+  private final StatefulRedisConnection<byte[], byte[]> state;
+  private volatile long lastHeard = System.nanoTime();
+
+  WaitConnection(StatefulRedisConnection<byte[], byte[]> state) {
+    this.state = state;
+    Connection.onDisconnect(state, disconnects::incrementAndGet);
+  }
+
+  /** Changes with every reconnect. */
+  int session() {
+    return disconnects.get();
+  }
+
+  boolean isStillIn(int session) {
+    return session == session() && state.isOpen();
+  }
+
+  boolean isSilent() {
+    return unanswered.get() > 0 && System.nanoTime() - lastHeard > SILENCE;
+  }
+
+  /** A replica refuses {@code WAIT} too, but that passes, and it can replay meanwhile. */
+  CompletableFuture<?> checkWaitIsAllowed() {
+    return await(0)
+        .exceptionallyCompose(
+            failure -> {
+              if (!isErrorReply(failure)) {
+                return failedFuture(failure);
+              }
+              String words = String.valueOf(Failures.unwrap(failure).getMessage());
+              return NOT_ALLOWED.matcher(words).find()
+                  ? failedFuture(Failures.noWait(words))
+                  : completedFuture(0L);
+            });
+  }
+
+  /** False if the server does not have the write. */
+  CompletableFuture<Boolean> touch(Replicas.Write write, boolean asking) {
+    return send(commands -> {
+          if (asking) {
+            var unused = commands.asking();
+          }
+          return commands.<Long>eval(
+              TOUCH,
+              ScriptOutputType.INTEGER,
+              new byte[][] {write.key()},
+              write.owner(),
+              write.state());
+        })
+        .thenApply(touched -> touched == 1);
+  }
+
+  /** How many replicas have all touches, once that is enough or a short time has passed. */
+  CompletableFuture<Long> await(int replicas) {
+    return send(commands -> commands.waitForReplication(replicas, WAIT_MILLIS));
+  }
+
+  /** Has no fields if the server refuses to tell. */
+  CompletableFuture<Info> replication() {
+    return send(commands -> commands.info("replication"))
+        .exceptionallyCompose(
+            failure -> isErrorReply(failure) ? completedFuture("") : failedFuture(failure))
+        .thenApply(Info::new);
+  }
+
+  private static boolean isErrorReply(Throwable failure) {
+    return Failures.unwrap(failure) instanceof RedisCommandExecutionException;
+  }
+
+  /** Fails where the client would throw. */
+  private <T> CompletableFuture<T> send(
+      Function<RedisAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
+    if (unanswered.get() == 0) {
+      lastHeard = System.nanoTime();
+    }
+    unanswered.incrementAndGet();
+    return completedFuture(state.async())
+        .thenCompose(command)
+        .whenComplete(
+            (answer, failure) -> {
+              lastHeard = System.nanoTime();
+              unanswered.decrementAndGet();
+            });
+  }
+}
