@@ -3,10 +3,10 @@ package dev.semel.testkit;
 import static dev.semel.store.StoredRecord.State.COMPLETED;
 import static dev.semel.store.StoredRecord.State.LAPSED;
 import static dev.semel.store.StoredRecord.State.RUNNING;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.semel.store.Lease;
@@ -14,49 +14,47 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
  * What every {@link Store} must do, as JUnit Jupiter tests. Extend it and supply the store.
  *
- * <p>Each test uses records of its own, so all may share one store and one server.
+ * <p>Each test uses records of its own, so all may share one store and one server. To have failures
+ * tested in full, also override {@link #openStoreWithLittleRoom} and {@link #openUnreachableStore}.
  */
 @Timeout(60)
-public abstract class StoreContract {
-  private static final Duration LONG = Duration.ofMinutes(5);
-  private static final Duration SHORT = Duration.ofMillis(100);
-  private static final byte[] FIRST = {0, 1, -1};
-  private static final byte[] SECOND = {2, 0};
-  private static final int ROUNDS = 50;
-
-  private final SecureRandom random = new SecureRandom();
-  private final RecordId id = newId();
+public abstract class StoreContract extends CallContract {
+  private static final int HUGE = 20 << 20;
+  private static final int PIECE = 128 << 10;
 
   /** For subclasses. */
   protected StoreContract() {}
 
   /** The store under test: the same one on every call within a test. The subclass closes it. */
+  @Override
   protected abstract Store store();
+
+  /**
+   * Opens an empty store with room for between 1MB and 16MB, which a test fills and closes. By
+   * default there is none, and {@link #store} is only offered one result of 20MB.
+   */
+  protected Optional<Store> openStoreWithLittleRoom() {
+    return Optional.empty();
+  }
+
+  /**
+   * Opens a store whose server is down, which a test calls and closes. By default there is none,
+   * and the only failure that is tested is that of a released owner's claim.
+   */
+  protected Optional<Store> openUnreachableStore() {
+    return Optional.empty();
+  }
 
   @Test
   void firstClaimWinsAndLaterOnesSeeIt() {
@@ -150,27 +148,6 @@ public abstract class StoreContract {
   }
 
   @Test
-  void silentOwnerLapsesAndTheRecordStays() {
-    Lease owner = lapsed();
-    expect(store().claim(lease(), SECOND).join(), LAPSED, owner, FIRST);
-  }
-
-  @Test
-  void ownerThatWakesMayRenew() {
-    Lease owner = lapsed();
-    assertTrue(store().renew(new Lease(id, owner.owner(), LONG, LONG)).join());
-    expect(found(), RUNNING, owner, FIRST);
-    assertFalse(store().takeOver(lease(), owner.owner(), SECOND).join());
-  }
-
-  @Test
-  void ownerThatWakesMayComplete() {
-    Lease owner = lapsed();
-    assertTrue(store().complete(owner, SECOND).join());
-    expect(found(), COMPLETED, owner, SECOND);
-  }
-
-  @Test
   void abandonedRecordLapsesAtOnceAndNoLateRenewalRevivesIt() {
     Lease owner = claimed(LONG, LONG);
     assertTrue(store().abandon(owner, SECOND).join());
@@ -205,48 +182,6 @@ public abstract class StoreContract {
   }
 
   @Test
-  void completedRecordExpiresAfterItsRetention() {
-    assertTrue(store().complete(claimed(LONG, SHORT), SECOND).join());
-    awaitUntil(() -> store().find(id).join().isEmpty());
-    claimed(LONG, LONG);
-  }
-
-  @Test
-  void lapsedRecordExpiresAfterItsRetention() {
-    store().claim(new Lease(id, 1, SHORT, SHORT), FIRST).join();
-    awaitUntil(() -> store().find(id).join().isEmpty());
-    claimed(LONG, LONG);
-  }
-
-  @Test
-  void recordWithNoRetentionVanishesWithItsLease() {
-    Lease lock = claimed(SHORT, Duration.ZERO);
-    awaitUntil(() -> store().find(id).join().isEmpty());
-
-    assertFalse(store().renew(lock).join());
-    assertTrue(store().renew(claimed(LONG, Duration.ZERO)).join());
-  }
-
-  @Test
-  void runningRecordOutlivesShorterRetention() {
-    Lease owner = claimed(LONG, SHORT);
-    var clock = new Lease(newId(), 1, SHORT, SHORT);
-    store().claim(clock, FIRST).join();
-    awaitUntil(() -> store().find(clock.id()).join().isEmpty());
-    expect(found(), RUNNING, owner, FIRST);
-  }
-
-  @Test
-  void recordKeepsItsOwnLeaseWhateverOthersAskFor() {
-    Lease owner = claimed(LONG, SHORT);
-    expect(
-        store().claim(new Lease(id, 1, SHORT, Duration.ofDays(400)), SECOND).join(),
-        RUNNING,
-        owner,
-        FIRST);
-  }
-
-  @Test
   void forgetSparesRunningAndForeignRecords() {
     Lease owner = claimed(LONG, LONG);
     assertFalse(store().forget(id, owner.owner()).join());
@@ -258,119 +193,124 @@ public abstract class StoreContract {
   }
 
   @Test
-  void ofRacingClaimsOneWins() throws Exception {
-    for (int round = 0; round < ROUNDS; round++) {
-      RecordId contested = newId();
-      List<Long> owners =
-          race(
-              8,
-              rival ->
-                  store().claim(new Lease(contested, rival, LONG, LONG), FIRST).join().owner());
-      assertEquals(1, Set.copyOf(owners).size(), "all must see one owner");
+  void referencesThatDifferInCaseAndOwnersThatDifferInOneBitAreDistinct() {
+    String rest = id.reference().substring(1);
+    var lower = new Lease(new RecordId("contract", "a" + rest), Long.MAX_VALUE, LONG, LONG);
+    var upper = new Lease(new RecordId("contract", "A" + rest), Long.MAX_VALUE - 1, LONG, LONG);
+    store().claim(lower, FIRST).join();
+    expect(store().claim(upper, SECOND).join(), RUNNING, upper, SECOND);
+    assertFalse(store().renew(new Lease(lower.id(), upper.owner(), LONG, LONG)).join());
+    assertFalse(store().renew(new Lease(lower.id(), -1, LONG, LONG)).join());
+  }
+
+  @Test
+  void claimThatIsRepeatedAfterTheEndChangesNothing() {
+    Lease owner = claimed(LONG, LONG);
+    store().abandon(owner, SECOND).join();
+    expect(store().claim(owner, FIRST).join(), LAPSED, owner, SECOND);
+    assertTrue(store().complete(owner, SECOND).join(), "an abandoned record may be completed");
+    expect(store().claim(owner, FIRST).join(), COMPLETED, owner, SECOND);
+  }
+
+  @Test
+  void releaseRemovesLapsedRecordAndShutsItsOwnerOut() {
+    Lease owner = lapsed();
+    store().release(owner).join();
+    assertEquals(Optional.empty(), store().find(id).join());
+    assertFalse(store().renew(owner).join());
+    assertFalse(store().abandon(owner, SECOND).join());
+    expectRefused(owner);
+  }
+
+  @Test
+  void strangerChangesNothingOfCompletedRecord() {
+    Lease owner = claimed(LONG, LONG);
+    store().complete(owner, SECOND).join();
+    assertFalse(store().complete(lease(), FIRST).join());
+    store().release(lease()).join();
+    expect(found(), COMPLETED, owner, SECOND);
+  }
+
+  @Test
+  void hugeResultIsKeptWholeOrRefusedAsFull() {
+    Lease owner = claimed(LONG, LONG);
+    if (completeUnlessFull(store(), owner, HUGE)) {
+      assertTrue(store().forget(id, owner.owner()).join());
+    } else {
+      assertTrue(store().complete(owner, SECOND).join(), "a small result must still fit");
     }
   }
 
   @Test
-  void ofLateCompletionAndRacingTakeOversOneWins() throws Exception {
-    for (int round = 0; round < ROUNDS; round++) {
-      var old = new Lease(newId(), 0, LONG, LONG);
-      store().claim(old, FIRST).join();
-      store().abandon(old, FIRST).join();
-      List<Boolean> won =
-          race(
-              4,
-              rival ->
-                  (rival == 0
-                          ? store().complete(old, SECOND)
-                          : store().takeOver(new Lease(old.id(), rival, LONG, LONG), 0, FIRST))
-                      .join());
-      assertEquals(1, Collections.frequency(won, true));
-      assertEquals(won.indexOf(true), store().find(old.id()).join().orElseThrow().owner());
-    }
-  }
-
-  @Test
-  void claimThatRacesItsReleaseLeavesNothing() throws Exception {
-    for (int round = 0; round < ROUNDS; round++) {
-      var owner = new Lease(newId(), 1, LONG, LONG);
-      race(
-          2,
-          rival ->
-              rival == 0
-                  ? store().claim(owner, FIRST).handle((won, refused) -> true).join()
-                  : store().release(owner).thenApply(done -> true).join());
-      assertEquals(Optional.empty(), store().find(owner.id()).join());
-    }
-  }
-
-  private void expectRefused(Lease late) {
-    Throwable refusal =
-        assertThrows(CompletionException.class, () -> store().claim(late, FIRST).join()).getCause();
-    assertTrue(refusal instanceof StoreException, "it must fail with a StoreException");
-    assertFalse(store().complete(late, SECOND).join());
-    claimed(LONG, LONG);
-  }
-
-  private Lease lease() {
-    return new Lease(id, random.nextLong(), LONG, LONG);
-  }
-
-  private Lease claimed(Duration duration, Duration retention) {
-    var lease = new Lease(id, random.nextLong(), duration, retention);
-    assertEquals(lease.owner(), store().claim(lease, FIRST).join().owner(), "the key must be free");
-    return lease;
-  }
-
-  private Lease lapsed() {
-    Lease owner = claimed(SHORT, LONG);
-    awaitUntil(() -> found().state() == LAPSED);
-    return owner;
-  }
-
-  private StoredRecord found() {
-    return store().find(id).join().orElseThrow();
-  }
-
-  private RecordId newId() {
-    var digest = new byte[32];
-    random.nextBytes(digest);
-    return new RecordId("contract", Base64.getUrlEncoder().withoutPadding().encodeToString(digest));
-  }
-
-  private static void expect(
-      StoredRecord record, StoredRecord.State state, Lease owner, byte[] data) {
-    assertEquals(state, record.state());
-    assertEquals(owner.owner(), record.owner());
-    assertArrayEquals(data, record.data());
-  }
-
-  private static void awaitUntil(BooleanSupplier condition) {
-    while (!condition.getAsBoolean()) {
-      assertFalse(Thread.currentThread().isInterrupted(), "the time ran out");
-      LockSupport.parkNanos(SHORT.toNanos() / 10);
-    }
-  }
-
-  private static <T> List<T> race(int rivals, IntFunction<T> move) throws Exception {
-    var start = new CyclicBarrier(rivals);
-    ExecutorService threads = Executors.newFixedThreadPool(rivals);
+  void fullStoreSaysSoAndEvictsNothing() {
+    Optional<Store> own = openStoreWithLittleRoom();
+    List<Lease> kept = new ArrayList<>();
+    Store store = own.orElseGet(this::store);
     try {
-      List<T> results = new ArrayList<>();
-      for (Future<T> result :
-          threads.invokeAll(
-              IntStream.range(0, rivals)
-                  .<Callable<T>>mapToObj(
-                      rival ->
-                          () -> {
-                            start.await();
-                            return move.apply(rival);
-                          })
-                  .toList())) {
-        results.add(result.get());
+      // Claimed beforehand, since a full store may refuse claims too.
+      List<Lease> running = new ArrayList<>();
+      for (int i = 0; i < (own.isPresent() ? HUGE / PIECE : 4); i++) {
+        running.add(new Lease(newId(), i, LONG, LONG));
+        store.claim(running.get(i), FIRST).join();
       }
-      return results;
+      for (Lease owner : running) {
+        if (completeUnlessFull(store, owner, PIECE)) {
+          kept.add(owner);
+        }
+      }
+      assertTrue(own.isEmpty() || kept.size() < running.size(), "it took 20MB, and is not full");
+      assertFalse(kept.isEmpty(), "it had no room at all");
+      for (Lease owner : kept) {
+        var duplicate = new Lease(owner.id(), -1, LONG, LONG);
+        expect(store.claim(duplicate, FIRST).join(), COMPLETED, owner, noise(PIECE));
+      }
     } finally {
-      threads.shutdownNow();
+      own.ifPresent(Store::close);
     }
+  }
+
+  @Test
+  void failureComesThroughTheFutureAsStoreException() {
+    Lease late = lease();
+    store().release(late).join();
+    assertNotEquals(null, failureOf(store().claim(late, FIRST)));
+
+    openUnreachableStore()
+        .ifPresent(
+            unreachable -> {
+              try (unreachable) {
+                everyCall(unreachable).forEach((name, call) -> expectNoAnswer(name, call.get()));
+              }
+            });
+  }
+
+  /** A store need not give up by itself, as its callers do. */
+  private static void expectNoAnswer(String call, CompletableFuture<?> reply) {
+    var silence = new StoreException(StoreException.Kind.UNSURE, "no answer");
+    CompletableFuture.delayedExecutor(1, SECONDS)
+        .execute(() -> reply.completeExceptionally(silence));
+    assertNotEquals(null, failureOf(reply), call + " has answered without its server");
+  }
+
+  /** Completes a running record, and checks that it has all of the result or is as it was. */
+  private static boolean completeUnlessFull(Store store, Lease owner, int size) {
+    byte[] result = noise(size);
+    CompletableFuture<Boolean> reply = store.complete(owner, result);
+    StoreException failure = failureOf(reply);
+    StoredRecord after = store.find(owner.id()).join().orElseThrow();
+    if (failure == null) {
+      assertTrue(reply.join(), "a result that does not fit is a failure, and not false");
+      expect(after, COMPLETED, owner, result);
+    } else {
+      assertEquals(StoreException.Kind.FULL, failure.kind(), failure.getMessage());
+      expect(after, RUNNING, owner, FIRST);
+    }
+    return failure == null;
+  }
+
+  private static byte[] noise(int size) {
+    var data = new byte[size];
+    new Random(size).nextBytes(data);
+    return data;
   }
 }
