@@ -153,7 +153,7 @@ final class Exchange implements Recording.Owner {
   @Override
   public void responseEnded() {
     if (!inFirstDispatch) {
-      finish();
+      async.responseEnded();
     }
   }
 
