@@ -65,7 +65,7 @@ final class Claim {
   private StoredRecord claim(byte[] data) {
     Traffic traffic = parts.store().traffic();
     if (parts.backlog().isFull()) {
-      return traffic.findCompleted(call.id()).orElseThrow(traffic::refused);
+      return traffic.findCompleted(call.id()).orElseThrow(() -> traffic.refused("claim"));
     }
     try {
       StoredRecord found =

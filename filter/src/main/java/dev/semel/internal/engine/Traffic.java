@@ -14,11 +14,12 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
  * Makes the calls that grow with the number of requests, each in its {@linkplain Turns turn}. Only
- * a claim is ever dropped, and only before it is sent.
+ * a claim or a read is ever dropped, and only before it is sent.
  */
 final class Traffic {
   /** How many timeouts a caller waits for its ending's turn, before it leaves it to the backlog. */
@@ -41,26 +42,42 @@ final class Traffic {
 
   /** Fails as {@code REFUSED} if its turn has not come within {@code store-timeout}. */
   StoredRecord claim(Lease lease, Command<StoredRecord> claim) {
+    return open(
+        "claim", lease.id(), claim, found -> found, found -> found.owner() == lease.owner());
+  }
+
+  /** A read that a request makes in place of a claim. It waits, and is refused, like one. */
+  Optional<StoredRecord> find(RecordId id) {
+    return open("find", id, s -> s.find(id), Optional::of, found -> false);
+  }
+
+  /** Makes a request's first call, or answers it from the record if that is completed. */
+  private <T> T open(
+      String operation,
+      RecordId id,
+      Command<T> command,
+      Function<StoredRecord, T> asAnswer,
+      Predicate<T> wrote) {
     if (inHeap) {
-      return store.await("claim", claim);
+      return store.await(operation, command);
     }
     Turn turn = turns.askToClaim();
     if (turn == null) {
-      return findCompleted(lease.id()).orElseThrow(this::refused);
+      return asAnswer.apply(findCompleted(id).orElseThrow(() -> refused(operation)));
     }
     if (!turn.granted().isDone()) {
-      Optional<StoredRecord> finished = awaitOrLookUp(turn, lease.id());
+      Optional<StoredRecord> finished = awaitOrLookUp(turn, id);
       if (finished.isPresent()) {
         turns.pass(turn);
-        return finished.get();
+        return asAnswer.apply(finished.get());
       }
       if (!isWorthTaking(turn)) {
         turns.claimWaitedInVain();
         turns.pass(turn);
-        throw refused();
+        throw refused(operation);
       }
     }
-    return take(turn, "claim", claim, found -> found.owner() == lease.owner());
+    return take(turn, operation, command, wrote);
   }
 
   /** Stands in for a claim that is not sent. Also empty if the store has no time for a read. */
@@ -68,13 +85,13 @@ final class Traffic {
     return lookups.tryBegin() ? lookUp(id, timeout) : Optional.empty();
   }
 
-  /** Reports a claim that was not sent. */
-  StoreException refused() {
+  /** Reports a call that was not sent. */
+  StoreException refused(String operation) {
     return store.failed(
-        "claim",
+        operation,
         new StoreException(
             StoreException.Kind.REFUSED,
-            store + " is not keeping up with this node's calls, so the claim was not sent"));
+            store + " is not keeping up with this node's calls, so this one was not sent"));
   }
 
   /**
