@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;
+import dev.semel.rig.Relay;
 import dev.semel.store.Store;
 import dev.semel.testkit.StoreContract;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -22,9 +25,26 @@ class PostgresStoreContractTest {
     @AutoClose
     static final Store store = PostgresStore.open(PostgresServer.shared().newDatabase().url());
 
+    private Relay cutOff;
+
+    @AfterEach
+    void closeRelay() {
+      if (cutOff != null) {
+        cutOff.close();
+      }
+    }
+
     @Override
     protected Store store() {
       return store;
+    }
+
+    @Override
+    protected Optional<Store> openUnreachableStore() {
+      Database database = PostgresServer.shared().newDatabase();
+      cutOff = new Relay(database.port());
+      cutOff.cut();
+      return Optional.of(PostgresStore.open(database.through(cutOff.port()).url()));
     }
   }
 

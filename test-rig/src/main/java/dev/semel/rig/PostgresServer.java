@@ -27,6 +27,10 @@ public final class PostgresServer implements AutoCloseable {
 
   /** Starts a server with more settings, as {@code name=value}. */
   public PostgresServer(String... settings) {
+    this(null, settings);
+  }
+
+  private PostgresServer(@Nullable PostgresServer primary, String[] settings) {
     options =
         Stream.concat(
                 Stream.of(
@@ -40,12 +44,31 @@ public final class PostgresServer implements AutoCloseable {
     if (isRoot()) {
       Child.run(List.of("chown", "postgres", folder.toString()));
     }
-    run("initdb", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync");
+    if (primary == null) {
+      run("initdb", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync");
+    } else {
+      run(
+          "pg_basebackup",
+          "-h",
+          "127.0.0.1",
+          "-p",
+          Integer.toString(primary.port),
+          "-U",
+          "postgres",
+          "-R",
+          "-N",
+          "-c",
+          "fast");
+    }
     Io.get(
         () ->
             Files.writeString(
                 folder.resolve("pg_hba.conf"),
-                "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"));
+"""
+host all postgres 127.0.0.1/32 trust
+host replication postgres 127.0.0.1/32 trust
+host all all 127.0.0.1/32 scram-sha-256
+"""));
     start();
   }
 
@@ -56,6 +79,16 @@ public final class PostgresServer implements AutoCloseable {
       Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
     }
     return shared;
+  }
+
+  /** Starts a read-only copy that follows this server. */
+  public PostgresServer newStandby() {
+    return new PostgresServer(this, new String[0]);
+  }
+
+  /** Makes a standby writable. */
+  public void promote() {
+    run("pg_ctl", "-w", "promote");
   }
 
   public int port() {
@@ -110,7 +143,7 @@ public final class PostgresServer implements AutoCloseable {
         .orElse(program);
   }
 
-  private static boolean isRoot() {
+  static boolean isRoot() {
     return System.getProperty("user.name").equals("root");
   }
 }

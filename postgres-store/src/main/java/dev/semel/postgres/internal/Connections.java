@@ -19,6 +19,9 @@ interface Connections extends AutoCloseable {
 
   void giveBack(Connection connection, boolean broken);
 
+  /** The next calls get new connections. */
+  void replaceAll();
+
   @Override
   void close();
 

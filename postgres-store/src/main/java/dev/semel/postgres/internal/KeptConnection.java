@@ -13,6 +13,7 @@ final class KeptConnection implements Connections {
 
   private final DataSource pool;
   private volatile @Nullable Connection kept;
+  private volatile boolean unwanted;
 
   KeptConnection(DataSource pool) {
     this.pool = pool;
@@ -25,6 +26,10 @@ final class KeptConnection implements Connections {
 
   @Override
   public Connection borrow() throws SQLException {
+    if (unwanted) {
+      unwanted = false;
+      discard();
+    }
     Connection connection = kept;
     if (connection == null) {
       connection = pool.getConnection();
@@ -36,6 +41,23 @@ final class KeptConnection implements Connections {
   @Override
   public void giveBack(Connection connection, boolean broken) {
     if (broken) {
+      close();
+    }
+  }
+
+  @Override
+  public void replaceAll() {
+    unwanted = true;
+  }
+
+  /** Merely given back, it would be the next one that the pool lends. */
+  private void discard() throws SQLException {
+    try {
+      Connection connection = kept;
+      if (connection != null) {
+        connection.abort(Runnable::run);
+      }
+    } finally {
       close();
     }
   }

@@ -22,11 +22,25 @@ final class LeasedRows {
 
   private LeasedRows() {}
 
+  /** A database that takes no writes can still replay. */
+  static StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
+    try {
+      return insertOrFind(connection, lease, data);
+    } catch (SQLException e) {
+      if (!ReadOnly.isCauseOf(e)) {
+        throw e;
+      }
+      connection.rollback();
+      return ReadOnly.replayable(find(connection, lease.id())).orElseThrow(() -> e);
+    }
+  }
+
   /**
    * No row comes back if the owner was released, a transaction has the key, or the record has just
    * gone.
    */
-  static StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
+  private static StoredRecord insertOrFind(Connection connection, Lease lease, byte[] data)
+      throws SQLException {
     RecordId id = lease.id();
     for (int i = 0; i < CLAIM_TRIES; i++) {
       Sql sql =
@@ -180,15 +194,18 @@ final class LeasedRows {
 
   /**
    * Deletes up to that many expired rows, and says how many. Here it is {@code now()}, which unlike
-   * the running clock can use the index. Rows that another node is purging are left to it.
+   * the running clock can use the index. Rows that another node is purging are left to it. A {@code
+   * ctid} finds a row quickly, but names one in each partition.
    */
   static int purge(Connection connection, int limit) throws SQLException {
     Sql sql =
         begin()
             .add(
-                "with gone as (delete from semel_record where ctid = any (array(select ctid from"
-                    + " semel_record where expires_at < now() order by expires_at limit ? for"
-                    + " update skip locked)) returning 1) select count(*) from gone",
+                "with expired as materialized (select tableoid, ctid from semel_record where"
+                    + " expires_at < now() order by expires_at limit ? for update skip locked),"
+                    + " gone as (delete from semel_record where ctid = any (array(select ctid from"
+                    + " expired)) and (tableoid, ctid) in (select * from expired) returning 1)"
+                    + " select count(*) from gone",
                 limit);
     return commit(
         connection,

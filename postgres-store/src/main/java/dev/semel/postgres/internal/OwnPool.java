@@ -1,8 +1,13 @@
 package dev.semel.postgres.internal;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.Credentials;
+import com.zaxxer.hikari.util.DriverDataSource;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Properties;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,24 +34,53 @@ final class OwnPool implements Connections {
 
   static OwnPool of(DataSource server) {
     var pool = new HikariDataSource();
-    pool.setDataSource(server);
+    pool.setDataSource(keepingItsLoginTimeout(server));
     return new OwnPool(pool, SIZE);
   }
 
-  /** It asks the application's pool for the password each time, as that may rotate. */
   static OwnPool like(HikariDataSource application) {
-    var pool =
-        new HikariDataSource() {
-          @Override
-          public com.zaxxer.hikari.util.Credentials getCredentials() {
-            return com.zaxxer.hikari.util.Credentials.of(
-                application.getUsername(), application.getPassword());
-          }
-        };
+    var pool = new WithCredentialsOf(application);
     application.copyStateTo(pool);
+    if (application.getDataSource() != null) {
+      pool.setDataSource(keepingItsLoginTimeout(application.getDataSource()));
+    } else if (application.getDataSourceClassName() == null && application.getJdbcUrl() != null) {
+      pool.setDataSource(keepingItsLoginTimeout(driverOf(application)));
+    }
     // Until a pool has started, a size that was never set reads as -1.
     int size = application.getMaximumPoolSize();
     return new OwnPool(pool, size < 1 ? SIZE : Math.min(SIZE, size));
+  }
+
+  /**
+   * A pool sets the login timeout of its source. That may be the application's, and for a URL it is
+   * the one of {@code DriverManager}, which the whole JVM shares.
+   */
+  static DataSource keepingItsLoginTimeout(DataSource source) {
+    return (DataSource)
+        Proxy.newProxyInstance(
+            OwnPool.class.getClassLoader(),
+            new Class<?>[] {DataSource.class},
+            (proxy, method, arguments) -> {
+              try {
+                return method.getName().equals("setLoginTimeout")
+                    ? null
+                    : method.invoke(source, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
+  }
+
+  private static DataSource driverOf(HikariDataSource application) {
+    var options = new Properties();
+    options.putAll(PostgresUrl.defaults(application.getJdbcUrl()));
+    options.putAll(application.getDataSourceProperties());
+    return new DriverDataSource(
+        application.getJdbcUrl(),
+        application.getDriverClassName(),
+        options,
+        null,
+        application.getPassword());
   }
 
   @Override
@@ -61,13 +95,25 @@ final class OwnPool implements Connections {
 
   @Override
   public void giveBack(Connection connection, boolean broken) {
+    if (broken) {
+      // What broke this one has most likely broken the idle ones too.
+      replaceAll();
+    }
     try {
       connection.close();
     } catch (SQLException e) {
       log.debug("The pool drops a broken connection", e);
     }
-    if (broken && pool.getHikariPoolMXBean() != null) {
-      // What broke this one has most likely broken the idle ones too.
+  }
+
+  @Override
+  public void replaceAll() {
+    replaceAll(pool);
+  }
+
+  /** A connection that is in use is replaced once it has been given back. */
+  static void replaceAll(HikariDataSource pool) {
+    if (pool.getHikariPoolMXBean() != null) {
       pool.getHikariPoolMXBean().softEvictConnections();
     }
   }
@@ -75,5 +121,29 @@ final class OwnPool implements Connections {
   @Override
   public void close() {
     pool.close();
+  }
+
+  /** Asks the application's pool each time, in whichever way HikariCP asks: passwords rotate. */
+  private static final class WithCredentialsOf extends HikariDataSource {
+    private final HikariDataSource application;
+
+    WithCredentialsOf(HikariDataSource application) {
+      this.application = application;
+    }
+
+    @Override
+    public Credentials getCredentials() {
+      return application.getCredentials();
+    }
+
+    @Override
+    public String getUsername() {
+      return application.getUsername();
+    }
+
+    @Override
+    public String getPassword() {
+      return application.getPassword();
+    }
   }
 }

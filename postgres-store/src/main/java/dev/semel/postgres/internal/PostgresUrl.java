@@ -3,7 +3,8 @@ package dev.semel.postgres.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.settings.Values;
-import java.net.URL;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -13,6 +14,7 @@ import org.postgresql.ds.PGSimpleDataSource;
  * password.
  */
 record PostgresUrl(PGSimpleDataSource server, String name, boolean createSchema, int poolSize) {
+  private static final String PREFIX = "jdbc:postgresql://";
   private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
   private static final Pattern URL =
       Pattern.compile("(?i)jdbc:postgresql://(" + HOST + "(?:," + HOST + ")*/[^/?]*)(?:\\?(.*))?");
@@ -28,8 +30,10 @@ record PostgresUrl(PGSimpleDataSource server, String name, boolean createSchema,
     String query = requireNonNullElse(url.group(2), "");
     var server = new PGSimpleDataSource();
     try {
-      server.setUrl(
-          "jdbc:postgresql://" + url.group(1) + "?tcpKeepAlive=true&connectTimeout=2&" + query);
+      var withDefaults = new StringBuilder(PREFIX + url.group(1) + "?");
+      defaults(PREFIX + url.group(1))
+          .forEach((name, value) -> withDefaults.append(name + "=" + value + "&"));
+      server.setUrl(withDefaults + query);
     } catch (IllegalArgumentException quotesTheUrl) {
       throw wrong();
     }
@@ -42,6 +46,22 @@ record PostgresUrl(PGSimpleDataSource server, String name, boolean createSchema,
         "PostgreSQL at " + url.group(1),
         Values.flag(option(query, "createSchema", "true")),
         Integer.parseInt(poolSize));
+  }
+
+  /**
+   * The driver's options for the store's own connections, where a URL does not set them. A wrapping
+   * driver gets none, as it may read them otherwise.
+   */
+  static Map<String, String> defaults(String url) {
+    Map<String, String> options = new TreeMap<>();
+    if (url.startsWith(PREFIX)) {
+      options.putAll(Map.of("tcpKeepAlive", "true", "connectTimeout", "2", "loginTimeout", "5"));
+      if (url.split("\\?", 2)[0].contains(",")) {
+        // While there is no primary, a standby can still replay.
+        options.putAll(Map.of("targetServerType", "preferPrimary", "hostRecheckSeconds", "2"));
+      }
+    }
+    return options;
   }
 
   private static String option(String query, String name, String fallback) {

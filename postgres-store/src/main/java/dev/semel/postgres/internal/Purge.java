@@ -16,8 +16,11 @@ final class Purge {
 
   private final ScheduledThreadPoolExecutor timer = Threads.scheduler("semel-postgres-purge", 1);
   private final Workers workers;
+  private final ReadOnly readOnly;
 
-  Purge(Workers workers) {
+  /** Each batch is a write, even an empty one, and so shows that the database takes writes. */
+  Purge(Workers workers, ReadOnly readOnly) {
+    this.readOnly = readOnly;
     this.workers = workers;
     var unused = timer.scheduleWithFixedDelay(this::run, 1, PAUSE_SECONDS, SECONDS);
   }
@@ -31,6 +34,7 @@ final class Purge {
       while (workers.submit(connection -> LeasedRows.purge(connection, BATCH)).get() == BATCH) {
         log.trace("Purged a batch of expired rows");
       }
+      readOnly.isOver();
     } catch (ExecutionException e) {
       log.debug("The purge failed, and will be tried again", e.getCause());
     } catch (InterruptedException e) {

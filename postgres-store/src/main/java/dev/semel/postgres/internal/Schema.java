@@ -64,10 +64,8 @@ final class Schema {
       return;
     }
     try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          "set transaction isolation level read committed; select pg_advisory_xact_lock("
-              + CREATING
-              + ")");
+      statement.execute("set transaction isolation level read committed");
+      statement.execute("select pg_advisory_xact_lock(" + CREATING + ")");
       if (!exists(statement)) {
         create(statement);
       }
@@ -80,9 +78,25 @@ final class Schema {
                   + missing.getString(2));
         }
       }
+      requireUniqueKeys(statement);
     }
     connection.commit();
     ready = true;
+  }
+
+  private static void requireUniqueKeys(Statement statement) throws SQLException {
+    try {
+      statement.execute(
+          "explain insert into semel_record (namespace, reference) values ('', '') on conflict"
+              + " (namespace, reference) do nothing");
+    } catch (SQLException e) {
+      if (!SqlStates.of(e).equals("42P10")) {
+        throw e;
+      }
+      throw misconfigured(
+          "the table semel_record needs the primary key (namespace, reference), with no other"
+              + " column. So partition it by one of those two, if at all.");
+    }
   }
 
   private static boolean exists(Statement statement) throws SQLException {

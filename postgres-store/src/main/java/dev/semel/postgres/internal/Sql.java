@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.postgresql.jdbc.PgConnection;
 
 /** Statements that travel in one round trip. Every value is bound. */
 final class Sql {
@@ -27,11 +28,33 @@ final class Sql {
   }
 
   <T> T run(Connection connection, Reader<T> reader) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(text.toString())) {
+    try (PreparedStatement statement = prepare(connection, text.toString())) {
       for (int i = 0; i < values.size(); i++) {
         statement.setObject(i + 1, values.get(i));
       }
       return reader.read(new Results(statement));
+    }
+  }
+
+  /**
+   * With {@code prepareThreshold=-1} the driver describes statements before it runs them, and then
+   * reports an empty result for one that has none. A statement takes that setting when it is made.
+   */
+  private static PreparedStatement prepare(Connection connection, String text) throws SQLException {
+    PgConnection driver =
+        connection.isWrapperFor(PgConnection.class) ? connection.unwrap(PgConnection.class) : null;
+    if (driver == null || (driver.getPrepareThreshold() >= 0 && !driver.getForceBinary())) {
+      return connection.prepareStatement(text);
+    }
+    int threshold = driver.getPrepareThreshold();
+    boolean forceBinary = driver.getForceBinary();
+    driver.setPrepareThreshold(Math.abs(threshold));
+    driver.setForceBinary(false);
+    try {
+      return connection.prepareStatement(text);
+    } finally {
+      driver.setPrepareThreshold(threshold);
+      driver.setForceBinary(forceBinary);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.semel.postgres.internal;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
@@ -24,31 +23,35 @@ public final class TableStore implements Store, TransactionalStore.Source {
   private TableStore(
       DataSource application,
       Connections own,
+      Poolers poolers,
       boolean createSchema,
       String name,
       Runnable closePool) {
     this.name = name;
     this.closePool = closePool;
     schema = new Schema(createSchema);
-    workers = new Workers(own, schema, name);
-    purge = new Purge(workers);
-    transactional = new TransactionalRows(application, this::awaitSchema);
+    var readOnly = new ReadOnly(own);
+    workers = new Workers(own, schema, poolers, readOnly, name);
+    purge = new Purge(workers, readOnly);
+    transactional = new TransactionalRows(application, this::awaitSchema, readOnly);
   }
 
   public static Store open(String text) {
     PostgresUrl url = PostgresUrl.parse(text);
-    // It opens no connection before the first transactional run.
-    var pool = new HikariDataSource();
-    pool.setDataSource(url.server());
-    pool.setMaximumPoolSize(url.poolSize());
-    pool.setConnectionTimeout(10_000);
+    var poolers = new Poolers(false);
+    var pool = new RunsPool(url, poolers);
     return new TableStore(
-        pool, OwnPool.of(url.server()), url.createSchema(), url.name(), pool::close);
+        pool, OwnPool.of(url.server()), poolers, url.createSchema(), url.name(), pool::close);
   }
 
   public static Store using(DataSource dataSource, boolean createSchema) {
     return new TableStore(
-        dataSource, Connections.apartFrom(dataSource), createSchema, "PostgreSQL", () -> {});
+        dataSource,
+        Connections.apartFrom(dataSource),
+        new Poolers(true),
+        createSchema,
+        "PostgreSQL",
+        () -> {});
   }
 
   @Override

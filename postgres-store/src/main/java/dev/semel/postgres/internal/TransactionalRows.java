@@ -19,12 +19,14 @@ import org.postgresql.util.ServerErrorMessage;
  * Claims a key with an advisory lock, and writes its record last. An insert would make duplicates
  * wait for the first run's commit, where the lock answers them at once.
  */
-record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
+record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly readOnly)
     implements TransactionalStore {
   /** The two timeouts end the transaction of a node that has frozen or vanished. */
   private static final String LOCK =
       """
       select pg_try_advisory_xact_lock(?), now(), current_setting('transaction_isolation'),
+        current_setting('transaction_read_only')::boolean,
+        current_setting('default_transaction_read_only')::boolean or pg_is_in_recovery(),
         set_config('idle_in_transaction_session_timeout', ?, true) is null,
         set_config('tcp_user_timeout', ?, true) is null\
       """;
@@ -65,7 +67,12 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
   private static final String DIVISION_BY_ZERO = "22012";
 
   private record Lock(
-      boolean taken, OffsetDateTime began, String isolation, Optional<StoredRecord> found) {
+      boolean taken,
+      OffsetDateTime began,
+      String isolation,
+      boolean readOnly,
+      boolean sessionReadOnly,
+      Optional<StoredRecord> found) {
     boolean hasOneSnapshot() {
       return isSerializable() || isolation.equals("repeatable read");
     }
@@ -83,6 +90,9 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
   public Claimed claim(Connection connection, Lease lease) throws SQLException {
     awaitSchema.run();
     Lock lock = lock(connection, lease);
+    if (lock.readOnly()) {
+      return replayOrRefuse(connection, lease.id(), lock);
+    }
     if (lock.found().isPresent()) {
       return new Found(lock.found().get());
     }
@@ -94,6 +104,24 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
             (data, andCommit) ->
                 write(connection, Rows.values("completed", lease, data, lock.began()), andCommit));
     return lock.hasOneSnapshot() ? probe(connection, lease, won) : won;
+  }
+
+  /** The record could not be written, so the work must not begin. */
+  private Found replayOrRefuse(Connection connection, RecordId id, Lock lock) throws SQLException {
+    Optional<StoredRecord> finished =
+        ReadOnly.replayable(lock.isSerializable() ? find(connection, id) : lock.found());
+    if (finished.isPresent()) {
+      return new Found(finished.get());
+    }
+    if (!lock.sessionReadOnly()) {
+      throw new SQLException(
+          "A transactional run cannot begin inside a read-only transaction", ReadOnly.STATE);
+    }
+    readOnly.replace(dataSource, connection);
+    throw new SQLException(
+        "The database is read-only, or a standby. If its URL lists several hosts, add"
+            + " targetServerType=primary.",
+        ReadOnly.STATE);
   }
 
   private static Lock lock(Connection connection, Lease lease) throws SQLException {
@@ -110,6 +138,8 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema)
                   row.next() && row.getBoolean(1),
                   row.getObject(2, OffsetDateTime.class),
                   row.getString(3),
+                  row.getBoolean(4),
+                  row.getBoolean(5),
                   Rows.record(results.next()));
             });
   }

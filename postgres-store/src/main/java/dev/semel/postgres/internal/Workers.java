@@ -20,11 +20,18 @@ final class Workers {
   private static final int MAX_WAITING = 10_000;
 
   /** Frees a worker from a silent server. Callers have their own, shorter limit. */
-  private static final Duration SILENCE = Duration.ofSeconds(5);
+  static final Duration SILENCE = Duration.ofSeconds(5);
 
   /** One transaction, which the call itself commits. */
   interface Call<T> {
     T on(Connection connection) throws SQLException;
+  }
+
+  /** A call is made again on a new connection, if its own was broken or could not write. */
+  private enum Try {
+    FIRST,
+    AFTER_READ_ONLY,
+    AFTER_DISCONNECT
   }
 
   private final class Answer<T> extends CompletableFuture<T> {
@@ -48,12 +55,16 @@ final class Workers {
 
   private final Connections connections;
   private final Schema schema;
+  private final Poolers poolers;
+  private final ReadOnly readOnly;
   private final String name;
   private final ThreadPoolExecutor threads;
 
-  Workers(Connections connections, Schema schema, String name) {
+  Workers(Connections connections, Schema schema, Poolers poolers, ReadOnly readOnly, String name) {
     this.connections = connections;
     this.schema = schema;
+    this.poolers = poolers;
+    this.readOnly = readOnly;
     this.name = name;
     int size = connections.size();
     threads =
@@ -70,7 +81,7 @@ final class Workers {
   <T> CompletableFuture<T> submit(Call<T> call) {
     var answer = new Answer<T>();
     try {
-      threads.execute(() -> run(call, answer, false));
+      threads.execute(() -> run(call, answer, Try.FIRST));
     } catch (RejectedExecutionException e) {
       answer.fail(
           new StoreException(
@@ -94,25 +105,27 @@ final class Workers {
     connections.close();
   }
 
-  /** A call is made a second time if its connection turns out to be broken. */
-  private <T> void run(Call<T> call, Answer<T> answer, boolean again) {
+  private <T> void run(Call<T> call, Answer<T> answer, Try which) {
     if (answer.isDone()) {
       return;
     }
-    boolean sent = again;
+    boolean sent = false;
     try {
       Connection connection = connections.borrow();
-      if (!again && !answer.taken.compareAndSet(false, true)) {
+      if (which == Try.FIRST && !answer.taken.compareAndSet(false, true)) {
         connections.giveBack(connection, false);
         return;
       }
       sent = true;
       answer.complete(useAndGiveBack(connection, call));
     } catch (SQLException e) {
-      if (sent && !again && SqlStates.isDisconnect(e)) {
-        run(call, answer, true);
+      boolean inDoubt = which == Try.AFTER_DISCONNECT;
+      if (sent && !inDoubt && SqlStates.isDisconnect(e)) {
+        run(call, answer, Try.AFTER_DISCONNECT);
+      } else if (ReadOnly.isCauseOf(e) && readOnly.replaceOwn() && which == Try.FIRST) {
+        run(call, answer, Try.AFTER_READ_ONLY);
       } else {
-        answer.fail(Failures.of(e, name, again));
+        answer.fail(Failures.of(e, name, inDoubt));
       }
     } catch (RuntimeException | Error e) {
       answer.fail(e);
@@ -123,6 +136,7 @@ final class Workers {
     boolean broken = true;
     try {
       schema.requirePostgres(connection);
+      poolers.adapt(connection);
       T result = inTransaction(connection, call);
       broken = false;
       return result;
