@@ -26,7 +26,7 @@ public interface Operation<T> {
   /**
    * This operation with a setting of its own: {@code retention}, {@code lease}, {@code max-run},
    * {@code wait}, {@code unknown-outcome}, {@code store-down}, {@code max-response}, {@code
-   * ignore-fields} or {@code transactional}.
+   * ignore-fields}, {@code transactional} or {@code isolation}.
    *
    * @throws IllegalArgumentException for another name, or a bad value
    */

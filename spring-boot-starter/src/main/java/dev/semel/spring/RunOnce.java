@@ -61,4 +61,7 @@ public @interface RunOnce {
 
   /** Whether the record commits with the method's writes. Write {@code transactional = true}. */
   boolean[] transactional() default {};
+
+  /** The level of a transactional run, such as {@code serializable}. */
+  String isolation() default "";
 }

@@ -46,7 +46,8 @@ final class GuardedOperation<T> implements Operation<T> {
           "store-down",
           "max-response",
           "ignore-fields",
-          "transactional");
+          "transactional",
+          "isolation");
 
   private final String name;
   private final Operations.Shared shared;
@@ -55,6 +56,7 @@ final class GuardedOperation<T> implements Operation<T> {
   private final ResultCodec<T> codec;
   private final List<Class<? extends Throwable>> harmless;
   private final Policy policy;
+  private final boolean isolationIsIdle;
   private final long maxResult;
   private final List<String> ignoredFields;
 
@@ -71,6 +73,10 @@ final class GuardedOperation<T> implements Operation<T> {
     this.codec = codec;
     this.harmless = harmless;
     policy = Policy.of(config);
+    isolationIsIdle =
+        !config.is(Settings.ISOLATION, shared.defaults().get(Settings.ISOLATION))
+            && !config.is(Settings.ISOLATION, "default")
+            && !policy.transactional();
     maxResult = config.get(Settings.MAX_RESPONSE);
     ignoredFields = config.get(Settings.IGNORE_FIELDS);
     if (engine != null) {
@@ -134,6 +140,14 @@ final class GuardedOperation<T> implements Operation<T> {
     return engine != null && engine.operator().forget(id(key).reference());
   }
 
+  /** Settings come one at a time and in any order, so this waits until they are all there. */
+  void checkSettings() {
+    if (isolationIsIdle) {
+      throw new SettingException(
+          "'isolation' on '" + name + "' has no effect unless 'transactional' is true.");
+    }
+  }
+
   private RecordId id(@Nullable String key) {
     if (key == null || key.isBlank()) {
       throw new IllegalArgumentException(
@@ -148,6 +162,7 @@ final class GuardedOperation<T> implements Operation<T> {
 
   private <E extends Exception> Outcome<T> guard(
       String key, Fingerprint fingerprint, Work<T, E> work) throws E {
+    checkSettings();
     RecordId id = id(key);
     if (engine == null) {
       return new Outcome.Done<>(work.run(StandInAttempt.of(key)), false);

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes operations on one engine. */
 public final class Operations implements Semel {
-  private final Config config;
   private final Shared shared;
   private final Runnable onClose;
 
@@ -25,7 +24,11 @@ public final class Operations implements Semel {
    * @param unreadable the names of those whose results have been reported as unreadable
    */
   record Shared(
-      @Nullable Engine engine, Mappers mappers, Uncommitted uncommitted, Set<String> unreadable) {}
+      Config defaults,
+      @Nullable Engine engine,
+      Mappers mappers,
+      Uncommitted uncommitted,
+      Set<String> unreadable) {}
 
   /** With no engine the guard is off, and all work simply runs. */
   public Operations(
@@ -40,10 +43,13 @@ public final class Operations implements Semel {
       @Nullable ObjectMapper mapper,
       List<Json> jackson3,
       Runnable onClose) {
-    this.config = config;
     shared =
         new Shared(
-            engine, Mappers.of(mapper, jackson3), new Uncommitted(), ConcurrentHashMap.newKeySet());
+            config,
+            engine,
+            Mappers.of(mapper, jackson3),
+            new Uncommitted(),
+            ConcurrentHashMap.newKeySet());
     this.onClose = onClose;
   }
 
@@ -62,7 +68,16 @@ public final class Operations implements Semel {
       throw new SettingException("An operation needs a name");
     }
     return new GuardedOperation<>(
-        name, shared, config, new ResultCodec<>(shared.mappers(), resultType), List.of());
+        name,
+        shared,
+        shared.defaults(),
+        new ResultCodec<>(shared.mappers(), resultType),
+        List.of());
+  }
+
+  /** Throws {@link SettingException} now for what would fail an operation's first run. */
+  public static void check(Operation<?> operation) {
+    ((GuardedOperation<?>) operation).checkSettings();
   }
 
   @Override

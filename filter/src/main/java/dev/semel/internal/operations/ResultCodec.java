@@ -1,6 +1,7 @@
 package dev.semel.internal.operations;
 
 import static dev.semel.internal.operations.Mappers.orNull;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.semel.internal.ByteWriter;
 import java.io.IOException;
@@ -83,7 +84,16 @@ public final class ResultCodec<T> {
     if (stored.length == 0 || (stored[0] & 0xFF) != VERSION) {
       throw new Unreadable("it is not in a format that this release of Semel knows");
     }
+    if (hasTreeAsBean(stored)) {
+      throw new Unreadable("it has a tree of Jackson 3 that was stored without its content");
+    }
     return (T) read(Arrays.copyOfRange(stored, 1, stored.length));
+  }
+
+  /** Of such a tree the baseline mapper writes only the getters, which read as a tree again. */
+  private static boolean hasTreeAsBean(byte[] stored) {
+    String text = new String(stored, ISO_8859_1);
+    return text.contains("\"embeddedValue\":false") && text.contains("\"missingNode\":false");
   }
 
   private boolean readsEverywhereAs(@Nullable Object expected, byte[] form, Json judge) {

@@ -121,6 +121,18 @@ class BatchTest {
   }
 
   @Test
+  void transactionalOperationHasItsOwnIsolation() {
+    Operation<String> strict = note.with("isolation", "serializable").with("lease", "1m");
+    Operation.Work<String, RuntimeException> level =
+        attempt ->
+            app.bean(JdbcTemplate.class).queryForObject("show transaction_isolation", String.class);
+
+    assertThatThrownBy(() -> strict.run(batch, level)).hasMessageContaining("no effect unless");
+    assertThat(strict.with("transactional", "true").run(batch, level))
+        .isEqualTo(new Outcome.Done<>("serializable", false));
+  }
+
+  @Test
   void runThatWasRolledBackToSavepointIsNotDone() {
     var dataSource = app.bean(JdbcTemplate.class).getDataSource();
     new TransactionTemplate(new DataSourceTransactionManager(dataSource))

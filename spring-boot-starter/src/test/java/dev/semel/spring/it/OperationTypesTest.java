@@ -184,6 +184,18 @@ class OperationTypesTest {
   }
 
   @Test
+  void treeAsResultReplaysUnlessAnOldNodeLostItsContent() {
+    Object tree = JsonMapper.shared().readTree("{\"cents\":1}");
+    store(tree);
+    assertThat(readAs(Object.class)).isEqualTo(new Outcome.Done<>(Map.of("cents", 1), true));
+
+    newKey();
+    new Format1Node(app.bean(Store.class), "charge", Format1Node.standardMapper())
+        .write(key, "", tree);
+    assertThat(readAs(Object.class)).isEqualTo(new Outcome.NotStored<>());
+  }
+
+  @Test
   void payloadWithHiddenFieldsIsRefusedAndNotTakenForEmpty() {
     assertThatThrownBy(() -> deliver(new Object())).hasMessageContaining("cannot be written");
     assertThat(runs).hasValue(0);

@@ -50,6 +50,7 @@ final class RunOnceAdvice implements MethodInterceptor {
     for (Class<? extends Throwable> harmless : annotation.releaseOn()) {
       built = built.releasingOn(harmless);
     }
+    Operations.check(built);
     operation = built;
   }
 
