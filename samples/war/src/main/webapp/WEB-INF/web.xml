@@ -17,6 +17,7 @@
     <!-- This sender names each delivery in a header. -->
     <init-param><param-name>routes.deliveries.paths</param-name><param-value>/webhooks/deliveries</param-value></init-param>
     <init-param><param-name>routes.deliveries.header</param-name><param-value>X-Delivery-Id</param-value></init-param>
+    <init-param><param-name>routes.deliveries.key-space</param-name><param-value>deliveries</param-value></init-param>
     <init-param><param-name>routes.deliveries.scope</param-name><param-value>global</param-value></init-param>
     <init-param><param-name>routes.deliveries.compare</param-name><param-value>key</param-value></init-param>
     <init-param><param-name>routes.deliveries.retention</param-name><param-value>7d</param-value></init-param>

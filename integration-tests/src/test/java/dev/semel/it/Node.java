@@ -28,11 +28,15 @@ final class Node implements AutoCloseable {
   private final Path hold = Io.get(() -> Files.createTempFile("semel-test-", ".hold"));
 
   Node(Container container, List<String> jvmOptions, String... settings) {
+    this(System.getProperty("java.class.path"), container, jvmOptions, settings);
+  }
+
+  Node(String classPath, Container container, List<String> jvmOptions, String... settings) {
     List<String> command = new ArrayList<>(jvmOptions);
     command.addAll(
         List.of(
             "-cp",
-            System.getProperty("java.class.path"),
+            classPath,
             Node.class.getName(),
             container.name(),
             Integer.toString(port),

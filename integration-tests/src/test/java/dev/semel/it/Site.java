@@ -168,7 +168,7 @@ final class Site implements AutoCloseable {
     String user = request.getHeader("X-User");
     chain.doFilter(
         user == null
-            ? request
+            ? Wrappers.around(request)
             : new HttpServletRequestWrapper(request) {
               @Override
               public Principal getUserPrincipal() {

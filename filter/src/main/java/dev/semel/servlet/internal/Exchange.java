@@ -89,7 +89,7 @@ final class Exchange implements Recording.Owner {
       returned = true;
     } catch (IOException | ServletException | RuntimeException e) {
       if (settlement != null && !async.hasStarted()) {
-        settlement.threw();
+        settlement.threw(e);
       }
       throw e;
     } finally {

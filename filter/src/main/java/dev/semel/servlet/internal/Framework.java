@@ -56,6 +56,11 @@ public interface Framework {
     return Cors.NOT_CONFIGURED;
   }
 
+  /** Where an exception came from that has reached the filter with no word from the framework. */
+  default HandlerReport.Failure kindOf(Throwable failure) {
+    return HandlerReport.Failure.THROWN;
+  }
+
   /** A more telling answer to a commit that failed, if the framework knows the exception. */
   default @Nullable Problem explain(Throwable commitFailure, HttpServletRequest request) {
     return null;

@@ -42,7 +42,7 @@ record KeyedRequest(
   /** Shows the run to the handler, and gives what will end it. */
   Settlement start(Run run, HandlerReport report) {
     request.setAttribute(Attempt.class.getName(), run.attempt());
-    return new Settlement(run, route, key, call.policy(), report);
+    return new Settlement(run, route, key, call.policy(), report, hooks.framework);
   }
 
   /** Replays or refuses. */

@@ -11,7 +11,8 @@ import org.slf4j.LoggerFactory;
  * Decides what a response means for its key: stored, freed, or in doubt. A key is freed only if the
  * handler never began, or the application says that nothing happened.
  */
-record Settlement(Run run, Route route, Key key, Policy policy, HandlerReport report) {
+record Settlement(
+    Run run, Route route, Key key, Policy policy, HandlerReport report, Framework framework) {
   private static final Logger log = LoggerFactory.getLogger(Settlement.class);
   private static final int FORBIDDEN = 403;
   private static final int LOCKED = 423;
@@ -40,7 +41,10 @@ record Settlement(Run run, Route route, Key key, Policy policy, HandlerReport re
   }
 
   /** An exception has left the framework. A denial counts as the 403 that it is about to become. */
-  void threw() {
+  void threw(Throwable failure) {
+    if (!report.hasFailed()) {
+      report.failed(framework.kindOf(failure), failure);
+    }
     if (report.neverBegan()) {
       run.release();
     } else if (report.failedAs(Failure.DENIAL) && route.retryableStatuses.contains(FORBIDDEN)) {

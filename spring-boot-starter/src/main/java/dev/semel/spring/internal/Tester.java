@@ -9,6 +9,7 @@ import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,6 +38,7 @@ public final class Tester implements SemelTester {
             engine.supervise(
                 call -> {
                   seen.add(call.id());
+                  Optional.ofNullable(call.fallback()).ifPresent(seen::add);
                   return forced.poll();
                 }));
   }

@@ -15,11 +15,20 @@ import org.springframework.core.env.Environment;
 public class Features implements AutoConfigurationImportFilter, EnvironmentAware {
   private static final Map<String, String> CLASSES =
       Map.of(
-          "redis", "redis",
-          "jpa", "jdbc|jpa|hibernate|sql|datasource",
-          "security", "security|oauth2",
-          "actuator", "actuate|health|metrics|micrometer",
-          "springdoc", "springdoc");
+          "redis",
+          "redis",
+          "jpa",
+          "jdbc|jpa|hibernate|sql|datasource",
+          "security",
+          "security|oauth2",
+          "actuator",
+          "actuate|health|metrics|micrometer",
+          "springdoc",
+          "springdoc",
+          "rest",
+          "data\\.rest|hateoas",
+          "gateway",
+          "\\.cloud\\.");
 
   private String wanted;
 

@@ -142,6 +142,21 @@ class MvcTest {
   }
 
   @Test
+  void operatorNamesKeySpace() {
+    assertThat(
+            Http.post(app.port(), "/shop/hooks/spaced")
+                .header("X-Delivery", "1001")
+                .send()
+                .status())
+        .isEqualTo(200);
+
+    assertThat(
+            App.outcomes(
+                get("/actuator/semel?key=1001&keySpace=bank"), get("/actuator/semel?key=1001")))
+        .containsExactly("200", "404");
+  }
+
+  @Test
   void operatorResolvesAnOperation() {
     Operation<Integer> operation = app.bean(Semel.class).operation("count", Integer.class);
     assertThatThrownBy(

@@ -141,6 +141,12 @@ class Orders {
       return runs.next();
     }
 
+    @Idempotent(keySpace = "bank")
+    @PostMapping("/hooks/spaced")
+    String spaced() {
+      return runs.next();
+    }
+
     @Idempotent(missingKey = "reject")
     @PostMapping("/hooks/strict")
     String strict() {

@@ -39,18 +39,16 @@ final class Failures {
   static Failure kindOf(Throwable failure) {
     Throwable denial = among(failure, DENIALS);
     if (denial != null) {
-      StackTraceElement[] trace = denial.getStackTrace();
-      if (trace.length == 0 || !trace[0].getClassName().startsWith(SECURITY)) {
-        return Failure.DENIAL;
-      }
-      // Further out, a check that is still to come has a frame too.
-      boolean afterMethod =
-          Stream.of(trace)
-              .takeWhile(frame -> frame.getClassName().startsWith(SECURITY))
-              .anyMatch(
-                  frame ->
-                      frame.getClassName().matches(".*(AfterMethodInterceptor|AfterInvocation).*"));
-      return afterMethod ? Failure.AFTER_RETURN : Failure.DENIED_MIDWAY;
+      // Only the nearest check counts, and only if no code of the application lies between.
+      return Stream.of(denial.getStackTrace())
+          .map(StackTraceElement::getClassName)
+          .takeWhile(type -> type.startsWith(SPRING) || type.startsWith("io.micrometer."))
+          .filter(
+              type ->
+                  type.startsWith(SECURITY) && type.matches(".*(Interceptor|AfterInvocation).*"))
+          .findFirst()
+          .map(check -> check.contains("After") ? Failure.AFTER_RETURN : Failure.DENIED_MIDWAY)
+          .orElse(Failure.DENIAL);
     }
     if (passed(failure, "handleReturnValue", "applyReturnValueValidation", "applyPostHandle")) {
       return Failure.AFTER_RETURN;

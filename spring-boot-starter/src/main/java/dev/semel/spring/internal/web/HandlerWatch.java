@@ -3,6 +3,7 @@ package dev.semel.spring.internal.web;
 import dev.semel.servlet.internal.HandlerReport;
 import dev.semel.servlet.internal.HandlerReport.Failure;
 import dev.semel.servlet.internal.PendingTransaction;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.aopalliance.intercept.MethodInvocation;
@@ -12,6 +13,7 @@ import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
 
 /**
  * Follows one request's handler, and reports whether it began and how it failed. As the last
@@ -83,7 +85,10 @@ final class HandlerWatch implements HandlerInterceptor {
     }
     method = handler instanceof HandlerMethod controller ? controller : null;
     stage = method != null && EntryAdvice.watches(method) ? Stage.BEHIND_PROXY : Stage.CALLED;
-    report.begun();
+    if (!(handler instanceof ResourceHttpRequestHandler)) {
+      // That one gets every path that no controller has, and does nothing for a write.
+      report.begun();
+    }
     return true;
   }
 
@@ -146,6 +151,10 @@ final class HandlerWatch implements HandlerInterceptor {
             || (stage == Stage.BEHIND_PROXY && Failures.isFromCheck(failure)))) {
       report.notBegunIn(request);
     }
-    report.failed(Failures.kindOf(failure), failure);
+    boolean resultRefused =
+        stage == Stage.RETURNED
+            && request.getDispatcherType() != DispatcherType.ASYNC
+            && Failures.isFromCheck(failure);
+    report.failed(resultRefused ? Failure.AFTER_RETURN : Failures.kindOf(failure), failure);
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.web;
 
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.Framework;
+import dev.semel.servlet.internal.HandlerReport;
 import dev.semel.servlet.internal.Route;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -46,6 +47,11 @@ record MvcFramework(
   public Cors applyCors(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     return dispatchers.take(request) ? cors.apply(request, response) : Cors.NOT_CONFIGURED;
+  }
+
+  @Override
+  public HandlerReport.Failure kindOf(Throwable failure) {
+    return Failures.kindOf(failure);
   }
 
   @Override

@@ -1,0 +1,178 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.rig.Answer;
+import dev.semel.rig.Http;
+import dev.semel.rig.Logs;
+import dev.semel.rig.Wait;
+import dev.semel.servlet.Caller;
+import dev.semel.servlet.IdempotencyFilter;
+import dev.semel.servlet.Records;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Requests that look alike, and come from different people or for different routes. */
+class WhoseKeyTest extends StoreTest {
+  private static List<List<String>> twoPeople() {
+    return List.of(
+        List.of("Cookie", "JSESSIONID=ann", "JSESSIONID=bob"),
+        List.of("Cookie", "theme=dark; sid=ann", "theme=dark; sid=bob"),
+        List.of("X-Auth-Token", "ann", "bob"),
+        List.of("X-Customer-Id", "1", "2"),
+        List.of("X-Forwarded-For", "192.0.2.1, 10.0.0.1", "192.0.2.2, 10.0.0.1"),
+        List.of("Forwarded", "for=192.0.2.3;proto=https", "for=\"[2001:db8::1]:4711\""),
+        List.of("User-Agent", "Firefox", "Safari"));
+  }
+
+  private Site hashing(boolean transactional) {
+    return site("hash-window=5m", "transactional=" + (transactional && store.equals("postgres")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void peopleWhoShareAnApiKeyDoNotShareHashedKeys(boolean transactional) {
+    Site site = hashing(transactional);
+    for (List<String> way : twoPeople()) {
+      Http request =
+          Http.post(site.port, "/orders/" + UUID.randomUUID())
+              .json("{}")
+              .header("X-Api-Key", "the app's");
+      Http ann = request.header(way.get(0), way.get(1));
+      Http bob = request.header(way.get(0), way.get(2));
+      Answer anns = ann.send();
+      Answer bobs = bob.send();
+
+      assertThat(bobs.text()).as("%s", way).isNotEqualTo(anns.text());
+      expectReplay(anns, ann.send());
+      expectReplay(bobs, bob.send());
+    }
+    assertThat(site.runs()).isEqualTo(2 * twoPeople().size());
+  }
+
+  @Test
+  void anonymousPeopleBehindOneProxyBothRun() {
+    Site site = hashing(false);
+    for (List<String> way : twoPeople()) {
+      Http request = Http.post(site.port, "/orders/" + UUID.randomUUID());
+
+      assertThat(
+              outcomes(
+                  request.header(way.get(0), way.get(1)), request.header(way.get(0), way.get(2))))
+          .as("%s", way)
+          .containsOnly("201");
+    }
+  }
+
+  @Test
+  void whatChangesBetweenTriesMakesNoNewPerson() {
+    Site site = hashing(false);
+    Http request = Http.post(site.port, "/orders").header("X-Api-Key", "the app's");
+    Function<Integer, Http> tries =
+        i ->
+            request
+                .header("X-Client-Request-Id", "r" + i)
+                .header("X-CSRF-Token", "c" + i)
+                .header("X-Forwarded-For", "192.0.2.1:400" + i + ", 10.0.0." + i)
+                .header("Cookie", i == 1 ? "a=1; b=2; AWSALB=1" : "b=2;a=1; AWSALB=2; _ga_X=2");
+
+    assertThat(outcomes(tries.apply(1), tries.apply(2))).containsExactly("201", "201 replay");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void secondPersonKeepsTheirRecordWhenTheFirstOnesIsGone(boolean transactional) {
+    Site site = hashing(transactional);
+    site.handler =
+        (request, response) ->
+            response
+                .getWriter()
+                .print(IdempotencyFilter.attempt(request).orElseThrow().reference());
+    Http request = Http.post(site.port, "/orders").header("X-Api-Key", "the app's");
+    Http bob = request.header("X-Forwarded-For", "192.0.2.2");
+    String anns = request.header("X-Forwarded-For", "192.0.2.1").send().text();
+    Answer bobs = bob.send();
+
+    assertThat(site.guard.records().forget(anns)).isTrue();
+
+    expectReplay(bobs, bob.send());
+    assertThat(site.runs()).isEqualTo(2);
+  }
+
+  @Test
+  void crowdOfPeopleAndTheirDuplicatesRunOnceEach() {
+    Site site = hashing(false);
+    Http request = Http.post(site.port, "/orders").header("X-Api-Key", "the app's");
+
+    List<String> answers =
+        Wait.forAll(
+            60,
+            12,
+            i -> i % 6 + " " + request.header("X-Real-IP", "192.0.2." + i % 6).settle().text());
+
+    assertThat(Set.copyOf(answers)).hasSize(6);
+    assertThat(site.runs()).isEqualTo(6);
+  }
+
+  private static String[] webhooks(String firstSpace, String secondSpace) {
+    return new String[] {
+      "header=X-Delivery",
+      "scope=global",
+      "compare=key",
+      "paths=",
+      "routes.a.paths=/orders",
+      "routes.a.key-space=" + firstSpace,
+      "routes.b.paths=/refunds",
+      "routes.b.key-space=" + secondSpace
+    };
+  }
+
+  @Test
+  void keySpaceGivesRouteIdsOfItsOwn() {
+    try (var logs = new Logs()) {
+      Site site = site(webhooks("shop", "Bank"));
+      Http event = Http.post(site.port, "/orders").header("X-Delivery", "1001");
+      Records records = site.guard.records();
+
+      assertThat(outcomes(event, event.at("/refunds"), event, event.at("/refunds")))
+          .containsExactly("201", "201", "201 replay", "201 replay");
+      assertThat(records.forget(records.reference(Caller.global(), " BANK ", "1001"))).isTrue();
+      assertThat(outcomes(event, event.at("/refunds"))).containsExactly("201 replay", "201");
+      assertThat(logs.text()).doesNotContain("key-space");
+    }
+  }
+
+  @Test
+  void routesThatShareIdsAreWarnedOfUnlessTheySaySo() {
+    try (var logs = new Logs()) {
+      Site site = site(webhooks("both", "both"));
+      Http event = Http.post(site.port, "/orders").header("X-Delivery", "1001");
+      assertThat(outcomes(event, event.at("/refunds"))).containsExactly("201", "201 replay");
+      assertThat(logs.text()).doesNotContain("key-space");
+
+      site(webhooks("", ""));
+      assertThat(logs.text()).contains("[/orders, /refunds] share their ids", "key-space");
+    }
+  }
+
+  @Test
+  void refusalOfFieldKeyNamesTheFields() {
+    for (String compare : List.of("key", "request")) {
+      Site site =
+          site("key-fields=/taxNumber", "scope=global", "duplicate=reject", "compare=" + compare);
+      site.post().json("{\"name\":\"Ann\",\"taxNumber\":1}").send();
+
+      Answer refused = site.post().json("{\"name\":\"Bob\",\"taxNumber\":1}").send();
+
+      assertThat(refused.status()).isEqualTo(422);
+      assertThat(refused.json().get("detail").asText())
+          .contains("/taxNumber")
+          .doesNotContain("new");
+    }
+  }
+}

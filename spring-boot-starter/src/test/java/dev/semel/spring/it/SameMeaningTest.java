@@ -1,0 +1,230 @@
+package dev.semel.spring.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.rig.Answer;
+import dev.semel.rig.Database;
+import dev.semel.rig.PostgresServer;
+import dev.semel.spring.ledger.Account;
+import dev.semel.spring.ledger.Ledger;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Runs one application with {@code transactional} off and on, and compares rows and answers. */
+@SuppressWarnings("AssignmentExpression") // A handler that changes an entity fits on one line.
+class SameMeaningTest {
+  private static final Database database = PostgresServer.shared().newDatabase(Ledger.SCHEMA);
+
+  /**
+   * What must come of a case, as a part of its description, so that no two failures count as equal.
+   */
+  private record Case(String name, String expected, Teller.Work work) {}
+
+  private static final List<Case> CASES =
+      List.of(
+          new Case(
+              "a row goes to the interceptor's tenant",
+              "3 DE03 0 0 main",
+              api -> api.accounts.save(Account.of(3, "DE03")).tenant),
+          new Case(
+              "a duplicate fails before the charge",
+              "409 taken, of 2, 0 charges",
+              api -> {
+                api.accounts.save(Account.of(3, "DE01"));
+                return api.charges.next();
+              }),
+          new Case(
+              "the answer has the new version",
+              "200 1,",
+              api ->
+                  api.services.writing(
+                          () -> {
+                            Account account = api.first();
+                            account.balance = 5;
+                            return account;
+                          })
+                      .version),
+          new Case(
+              "what a read-only service returns can be masked",
+              "1 DE01 100 0",
+              api -> api.services.reading(api::first).iban = "masked"),
+          new Case(
+              "what findById returns can be masked",
+              "1 DE01 100 0",
+              api -> api.first().iban = "masked"),
+          new Case(
+              "what a query method returns can be masked",
+              "1 DE01 100 0",
+              api -> api.accounts.findByIban("DE01").iban = "masked"),
+          new Case(
+              "a read-only service saves no change",
+              "1 DE01 100 0",
+              api ->
+                  api.services.reading(
+                      () -> {
+                        api.first().balance = 0;
+                        return api.accounts.findByIban("DE02").id
+                            + " "
+                            + TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+                      })),
+          new Case(
+              "a read-only service cannot write",
+              "500",
+              api -> api.services.reading(() -> api.note("never"))),
+          new Case(
+              "read, change and save",
+              "1 DE01 7 1",
+              api -> {
+                Account account = api.first();
+                account.balance = 7;
+                return api.accounts.save(account).version;
+              }),
+          new Case(
+              "write, read and mask another",
+              "2 DE02 100 0",
+              api -> {
+                api.services.writing(() -> api.first().balance = 7);
+                return api.accounts.findById(2).orElseThrow().iban = "masked";
+              }),
+          new Case(
+              "write, read its children and write again",
+              "200 4242",
+              api -> {
+                api.services.writing(() -> api.first().balance = 7);
+                String digits = api.services.reading(() -> api.first().cards.get(0).digits);
+                api.services.writing(() -> api.first().balance = 8);
+                return digits;
+              }),
+          new Case(
+              "mask, and then write something else",
+              "200",
+              api -> {
+                api.first().iban = "masked";
+                return api.accounts.save(Account.of(3, "DE03")).id;
+              }),
+          new Case(
+              "a read-only service within a writing one joins it",
+              "1 DE01 7 1",
+              api -> api.services.writing(() -> api.services.reading(api::first).balance = 7)),
+          new Case(
+              "a timeout stops a slow statement",
+              "500",
+              api ->
+                  api.services
+                      .withinOneSecond(() -> api.jdbc.queryForList("select pg_sleep(20)"))
+                      .size()),
+          new Case(
+              "a timeout ends with its service",
+              "200 1,",
+              api -> {
+                api.services.withinOneSecond(api::first);
+                api.jdbc.execute("select pg_sleep(1.1)");
+                api.services.writing(() -> api.first().balance = 7);
+                return api.note("late");
+              }),
+          new Case(
+              "an exception that is forgiven commits",
+              "1 DE01 7 1",
+              api -> {
+                assertThatThrownBy(
+                        () ->
+                            api.services.forgiving(
+                                () -> {
+                                  api.first().balance = 7;
+                                  throw new IllegalArgumentException();
+                                }))
+                    .isInstanceOf(IllegalArgumentException.class);
+                return "forgiven";
+              }),
+          new Case(
+              "a doomed service fails before the charge",
+              "0 charges",
+              api -> {
+                api.services.writing(
+                    () ->
+                        assertThatThrownBy(() -> api.services.writing(() -> 1 / "".length()))
+                            .isInstanceOf(ArithmeticException.class));
+                return api.charges.next();
+              }),
+          new Case(
+              "a template flushes when it returns",
+              "409 taken, of 2, 0 charges",
+              api -> {
+                api.template.executeWithoutResult(status -> api.first().iban = "DE02");
+                return api.charges.next();
+              }),
+          new Case(
+              "a listener after the commit runs once for an event",
+              "[receipt e in main #0]",
+              api -> {
+                api.services.writing(
+                    () -> {
+                      api.events.publishEvent(new Teller.Paid("e"));
+                      api.events.publishEvent(new Teller.Paid("e"));
+                      return null;
+                    });
+                return "published";
+              }));
+
+  private static List<String> describeAll(boolean openInView, boolean transactional) {
+    try (App app =
+        Teller.start(
+            database,
+            List.of(),
+            "spring.jpa.open-in-view=" + openInView,
+            "semel.transactional=" + transactional)) {
+      return Stream.of("main", "north")
+          .flatMap(tenant -> CASES.stream().map(each -> describe(app, each, tenant)))
+          .toList();
+    }
+  }
+
+  private static String describe(App app, Case each, String tenant) {
+    if (!tenant.equals("main") && each.name().contains("timeout")) {
+      return each.expected();
+    }
+    database.execute("delete from semel_record;" + Ledger.ROWS.replace("main", tenant));
+    app.bean(Teller.Api.class).work = each.work();
+    int before = app.runs();
+    Answer answer = app.post("/work").header("X-Tenant", tenant).send();
+    return "%s %s, %d charges, %s, %s"
+        .formatted(
+            answer.outcome(),
+            answer.status() == 500 ? "" : answer.text(),
+            app.runs() - before,
+            database.column(
+                "select concat_ws(' ', id, iban, balance, version, tenant) from account order by"
+                    + " id"),
+            database.column("select text from note order by 1"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> modeChangesNoRowAndNoAnswer() {
+    return Stream.of(true, false)
+        .flatMap(
+            openInView -> {
+              List<String> off = describeAll(openInView, false);
+              List<String> on = describeAll(openInView, true);
+              return IntStream.range(0, off.size())
+                  .mapToObj(
+                      i -> {
+                        Case each = CASES.get(i % CASES.size());
+                        String name = each.name() + ", open-in-view " + openInView;
+                        return DynamicTest.dynamicTest(
+                            name,
+                            () ->
+                                assertThat(on.get(i))
+                                    .as(name)
+                                    .isEqualTo(off.get(i))
+                                    .contains(
+                                        each.expected()
+                                            .replace("main", i < CASES.size() ? "main" : "north")));
+                      });
+            });
+  }
+}
