@@ -7,6 +7,7 @@ import dev.semel.store.StoreException;
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests, and tells the connector of links that fail them. */
@@ -44,6 +45,9 @@ final class Commands {
     private volatile @Nullable Link link;
     private volatile boolean resent;
 
+    /** Whichever comes first decides: sending the request, or the caller giving up. */
+    private final AtomicBoolean queued = new AtomicBoolean(true);
+
     Command(Request<T> request) {
       this.request = request;
     }
@@ -57,6 +61,11 @@ final class Commands {
           && !request.waitsForReplicas()
           && (server.isCluster() || used.isSilentSince(startedAt))) {
         connector.suspect(used);
+      }
+      if (queued.compareAndSet(true, false)) {
+        return super.completeExceptionally(
+            new StoreException(
+                StoreException.Kind.REFUSED, server.name() + " did not answer in time", reason));
       }
       return super.completeExceptionally(reason);
     }
@@ -73,7 +82,9 @@ final class Commands {
               .ready()
               .whenComplete(
                   (connection, failure) -> {
-                    if (failure == null && !isDone()) {
+                    if (failure == null
+                        && !isDone()
+                        && (resent || queued.compareAndSet(true, false))) {
                       sendOn(chosen, connection);
                       return;
                     }

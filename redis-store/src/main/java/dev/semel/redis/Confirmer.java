@@ -57,13 +57,13 @@ final class Confirmer implements Replicas {
 
   @Override
   public boolean keepUp(byte[] key) {
-    return ready >= wanted && !(late && busy.get());
+    return ready >= wanted && !isBehind();
   }
 
   @Override
   public CompletableFuture<?> admit(byte[] key) {
     return whenEnoughAreReady()
-        .thenCompose(enough -> keepUp(key) ? completedFuture(true) : failedFuture(tooSlow()));
+        .thenCompose(enough -> isBehind() ? failedFuture(tooSlow()) : completedFuture(true));
   }
 
   @Override
@@ -73,9 +73,9 @@ final class Confirmer implements Replicas {
 
   /** With {@code asking}, the key may be in a slot that this node is still importing. */
   CompletableFuture<Boolean> confirm(Write write, Future<?> caller, boolean asking) {
-    return whenEnoughAreReady()
+    return admit(write.key())
         .thenCompose(
-            enough -> {
+            admitted -> {
               var pending = new Pending(write, caller, asking);
               queue.add(pending);
               startRounds();
@@ -86,6 +86,14 @@ final class Confirmer implements Replicas {
   /** All that are connected, whatever their state. */
   CompletableFuture<Long> countReplicas() {
     return inspect().thenApply(info -> info.number("connected_slaves").orElse(0));
+  }
+
+  /**
+   * Once a caller has waited in vain, those that wait already show whether the replicas have caught
+   * up, or else the next one does. Others would only hold a thread for as long.
+   */
+  private boolean isBehind() {
+    return late && busy.get();
   }
 
   private CompletableFuture<Info> inspect() {

@@ -8,6 +8,7 @@ import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,20 @@ class ErrorRepliesTest {
     proxy.replyWith("upstream failure");
 
     assertThat(store.claim(lease, new byte[1]).join().owner()).isEqualTo(lease.owner());
+  }
+
+  @Test
+  void claimThatIsGivenUpBeforeItIsSentIsRefusedAndStaysUnsent() {
+    Lease lease = Leases.ofRun();
+    redis.process().freeze();
+    try (Store connecting = RedisStore.open(redis.url())) {
+      CompletableFuture<?> claim = connecting.claim(lease, new byte[1]);
+      claim.completeExceptionally(new TimeoutException());
+      redis.process().thaw();
+
+      assertThat(kindOf(claim)).isEqualTo(StoreException.Kind.REFUSED);
+      assertThat(connecting.find(lease.id()).join()).isEmpty();
+    }
   }
 
   private static StoreException.Kind kindOf(CompletableFuture<?> call) {
