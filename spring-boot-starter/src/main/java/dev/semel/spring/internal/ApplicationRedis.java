@@ -1,67 +1,40 @@
 package dev.semel.spring.internal;
 
-import dev.semel.internal.settings.SettingException;
-import dev.semel.redis.RedisStore;
 import dev.semel.store.Store;
-import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.ApplicationContext;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
-import org.springframework.util.ClassUtils;
 
 /** A store on the Redis that the application already has. */
 final class ApplicationRedis {
-  private static final List<String> DETAILS =
-      List.of(
-          "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails",
-          "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails");
-
   private ApplicationRedis() {}
 
   /** Null if it has none. */
-  static @Nullable Store open(ApplicationContext context) {
-    if (StoreChoice.has(
-        "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory")) {
-      ObjectProvider<LettuceConnectionFactory> factories =
-          context.getBeanProvider(LettuceConnectionFactory.class);
-      // A bean's declared type may be only RedisConnectionFactory, until it has been made.
-      context.getBeansOfType(RedisConnectionFactory.class);
-      LettuceConnectionFactory factory = factories.getIfUnique();
-      if (factory != null) {
-        return RedisStore.using(() -> started(factory).getRequiredNativeClient());
-      }
-      if (factories.stream().findAny().isPresent()) {
-        throw new SettingException(
-            "There are several Redis connection factories. Make one primary, or set semel.store.");
+  static @Nullable Store open(ApplicationContext context, int replicas) {
+    if (StoreChoice.has("org.springframework.data.redis.connection.RedisConnectionFactory")) {
+      Store store = RedisFactories.open(context, replicas);
+      if (store != null) {
+        return store;
       }
     }
-    RedisAddress address =
-        DETAILS.stream()
-            .filter(StoreChoice::has)
-            .map(
-                name ->
-                    context
-                        .getBeanProvider(
-                            ClassUtils.resolveClassName(name, context.getClassLoader()))
-                        .getIfUnique())
-            .filter(Objects::nonNull)
-            .findFirst()
-            .map(RedisAddress::ofConnectionDetails)
-            .orElseGet(
-                () ->
-                    StoreChoice.hasRedisProperties(context.getEnvironment())
-                        ? RedisAddress.ofProperties(context)
-                        : null);
-    return address == null ? null : address.open();
+    RedisAddress address = configured(context);
+    return address == null ? null : address.open(replicas);
   }
 
-  private static LettuceConnectionFactory started(LettuceConnectionFactory factory) {
-    if (!factory.isRunning() && !factory.isEarlyStartup()) {
-      factory.start();
-    }
-    return factory;
+  /** What a service connection or the properties say, with Boot's defaults for the rest. */
+  static @Nullable RedisAddress configured(ApplicationContext context) {
+    var properties = new RedisProperties(context.getEnvironment());
+    return RedisDetails.of(context)
+        .map(details -> details.address(properties))
+        .orElseGet(
+            () ->
+                StoreChoice.hasRedisProperties(context.getEnvironment())
+                    ? properties.address(context)
+                    : null);
+  }
+
+  /** Whether somebody has said where Redis is, so that it is not just Boot's localhost. */
+  static boolean isAddressGiven(ApplicationContext context) {
+    return new RedisProperties(context.getEnvironment()).hasAddress()
+        || RedisDetails.of(context).filter(RedisDetails::isServiceConnection).isPresent();
   }
 }

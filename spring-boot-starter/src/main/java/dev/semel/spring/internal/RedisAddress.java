@@ -1,127 +1,128 @@
 package dev.semel.spring.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.settings.SettingException;
 import dev.semel.redis.RedisStore;
+import dev.semel.redis.internal.ListedNodes;
 import dev.semel.store.Store;
-import java.lang.reflect.Method;
+import io.lettuce.core.SslOptions;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundle;
-import org.springframework.boot.ssl.SslBundles;
-import org.springframework.context.ApplicationContext;
-import org.springframework.util.ReflectionUtils;
 
-/**
- * What Boot knows of a Redis when the application has no Lettuce connection factory, as a Semel
- * URL.
- */
+/** Where the application's Redis is and how to log in, on its way to becoming a Semel URL. */
 final class RedisAddress {
-  private String kind = "";
+  private final List<String> options = new ArrayList<>();
+  private final String kind;
+  private final List<String> nodes;
   private String login = "";
-  private String hosts = "";
-  private String rest = "";
-  private String database = "0";
-  private boolean tls;
-  private @Nullable SslBundle bundle;
+  private int database;
+  private Tls tls = Tls.OFF;
   private @Nullable String wholeUrl;
 
-  private RedisAddress() {}
+  /** With no bundle, the JVM's certificates are trusted. */
+  record Tls(boolean enabled, @Nullable SslBundle bundle, boolean checksHostName) {
+    static final Tls OFF = new Tls(false, null, true);
 
-  static RedisAddress ofProperties(ApplicationContext context) {
-    Binder binder = Binder.get(context.getEnvironment());
-    BiFunction<String, String, String> text =
-        (name, fallback) ->
-            binder.bind("spring.data.redis." + name, String.class).orElseGet(() -> fallback);
-    Function<String, String> nodes =
-        name ->
-            String.join(
-                ",",
-                binder
-                    .bind("spring.data.redis." + name, Bindable.listOf(String.class))
-                    .orElseGet(List::of));
-    var address = new RedisAddress();
-    String bundle = text.apply("ssl.bundle", "");
-    address.tls =
-        Boolean.parseBoolean(
-            text.apply("ssl.enabled", Boolean.toString(!bundle.isEmpty())).strip());
-    address.bundle =
-        address.tls && !bundle.isEmpty()
-            ? context.getBean(SslBundles.class).getBundle(bundle)
-            : null;
-    address.logIn(text.apply("username", ""), text.apply("password", ""));
-    address.database = text.apply("database", "0");
-    if (!text.apply("sentinel.master", "").isEmpty()) {
-      address.sentinel(
-          nodes.apply("sentinel.nodes"),
-          text.apply("sentinel.master", ""),
-          text.apply("sentinel.username", ""),
-          text.apply("sentinel.password", ""));
-    } else if (!nodes.apply("cluster.nodes").isEmpty()) {
-      address.kind = "-cluster";
-      address.hosts = nodes.apply("cluster.nodes");
-    } else {
-      address.hosts = host(text.apply("host", "localhost"), text.apply("port", "6379"));
-      address.wholeUrl = binder.bind("spring.data.redis.url", String.class).orElse(null);
+    Tls enabled(boolean enabled) {
+      return new Tls(enabled, bundle, checksHostName);
     }
+  }
+
+  private RedisAddress(String kind, List<String> nodes) {
+    this.kind = kind;
+    this.nodes = nodes;
+  }
+
+  static RedisAddress standalone(String node) {
+    return new RedisAddress("", List.of(node));
+  }
+
+  static RedisAddress cluster(List<String> nodes) {
+    return new RedisAddress("-cluster", nodes);
+  }
+
+  /** A primary and its replicas, in any order. */
+  static RedisAddress listed(List<String> nodes) {
+    return new RedisAddress(ListedNodes.URL_KIND, nodes);
+  }
+
+  static RedisAddress sentinel(
+      List<String> nodes, String primary, @Nullable String user, @Nullable String password) {
+    var address = new RedisAddress("-sentinel", nodes);
+    address.option("sentinelMasterId", primary);
+    address.option("sentinelUsername", user);
+    address.option("sentinelPassword", password);
     return address;
   }
 
-  /** Read by method name, as Boot 3 and 4 have the same interface in two packages. */
-  static RedisAddress ofConnectionDetails(Object details) {
-    var address = new RedisAddress();
-    address.logIn(text(details, "getUsername"), text(details, "getPassword"));
-    Object sentinel = call(details, "getSentinel");
-    Object cluster = call(details, "getCluster");
-    Object server =
-        sentinel != null
-            ? sentinel
-            : cluster != null ? cluster : requireNonNull(call(details, "getStandalone"));
-    if (sentinel != null) {
-      address.sentinel(
-          nodes(sentinel),
-          text(sentinel, "getMaster"),
-          text(sentinel, "getUsername"),
-          text(sentinel, "getPassword"));
-    } else if (cluster != null) {
-      address.kind = "-cluster";
-      address.hosts = nodes(cluster);
-    } else {
-      address.hosts = host(text(server, "getHost"), text(server, "getPort"));
-    }
-    address.database = text(server, "getDatabase");
-    Object ownBundle = call(server, "getSslBundle");
-    address.bundle = (SslBundle) (ownBundle != null ? ownBundle : call(details, "getSslBundle"));
-    address.tls = address.bundle != null;
+  static RedisAddress url(String url) {
+    var address = new RedisAddress("", List.of());
+    address.wholeUrl = url.strip();
     return address;
   }
 
-  Store open() {
-    String scheme = (tls ? "rediss" : "redis") + kind;
-    String url =
-        wholeUrl != null
-            ? wholeUrl.replaceFirst("^redis:", scheme + ":")
-            : scheme + "://" + login + hosts + "/" + database.strip() + rest;
+  static String node(String host, int port) {
+    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host.strip())
+        + ":"
+        + port;
+  }
+
+  RedisAddress as(@Nullable String user, @Nullable String password) {
+    if (password != null && !password.isEmpty()) {
+      login = encode(user == null ? "" : user) + ":" + encode(password) + "@";
+    }
+    return this;
+  }
+
+  RedisAddress in(int database) {
+    this.database = database;
+    return this;
+  }
+
+  RedisAddress over(Tls tls) {
+    this.tls = tls;
+    return this;
+  }
+
+  Tls tls() {
+    return tls;
+  }
+
+  boolean isSamePlaceAs(RedisAddress other) {
+    return database == other.database && Set.copyOf(nodes).equals(Set.copyOf(other.nodes));
+  }
+
+  Store open(int replicas) {
+    option("replicas", replicas == 0 ? null : Integer.toString(replicas));
+    option("verifyPeer", tls.enabled() && !tls.checksHostName() ? "CA" : null);
+    String[] url =
+        (wholeUrl != null
+                ? wholeUrl
+                : "redis" + kind + "://" + login + String.join(",", nodes) + "/" + database)
+            .replaceFirst("(?i)^rediss?", tls.enabled() ? "rediss" : "$0")
+            .split("(?=#[^@]*$)", 2);
+    if (!options.isEmpty()) {
+      url[0] += (url[0].matches(".*\\?[^@]*") ? "&" : "?") + String.join("&", options);
+    }
+    SslBundle bundle = tls.enabled() ? tls.bundle() : null;
     try {
-      return bundle == null ? RedisStore.open(url) : RedisStore.open(url, sslOptions(bundle));
+      return bundle == null
+          ? RedisStore.open(String.join("", url))
+          : RedisStore.open(String.join("", url), sslOptions(bundle));
     } catch (IllegalArgumentException e) {
       throw new SettingException("Cannot use the application's Redis: " + e.getMessage(), e);
     }
   }
 
-  private static io.lettuce.core.SslOptions sslOptions(SslBundle bundle) {
+  private static SslOptions sslOptions(SslBundle bundle) {
     var options =
-        io.lettuce.core.SslOptions.builder()
+        SslOptions.builder()
             .keyManager(bundle.getManagers().getKeyManagerFactory())
             .trustManager(bundle.getManagers().getTrustManagerFactory());
     Optional.ofNullable(bundle.getOptions().getCiphers()).ifPresent(options::cipherSuites);
@@ -129,47 +130,13 @@ final class RedisAddress {
     return options.build();
   }
 
-  private void logIn(String user, String password) {
-    login = password.isEmpty() ? "" : encode(user) + ":" + encode(password) + "@";
-  }
-
-  private void sentinel(String nodes, String master, String user, String password) {
-    kind = "-sentinel";
-    hosts = nodes;
-    rest =
-        "?sentinelMasterId="
-            + encode(master)
-            + (user.isEmpty() ? "" : "&sentinelUsername=" + encode(user))
-            + (password.isEmpty() ? "" : "&sentinelPassword=" + encode(password));
-  }
-
-  private static String nodes(Object group) {
-    return ((List<?>) requireNonNull(call(group, "getNodes")))
-        .stream()
-            .map(node -> host(text(node, "host"), text(node, "port")))
-            .collect(Collectors.joining(","));
-  }
-
-  private static String host(String name, String port) {
-    return (name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name.strip())
-        + ":"
-        + port.strip();
+  private void option(String name, @Nullable String value) {
+    if (value != null && !value.isEmpty()) {
+      options.add(name + "=" + encode(value));
+    }
   }
 
   private static String encode(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
-  }
-
-  private static String text(Object target, String method) {
-    return Objects.toString(call(target, method), "");
-  }
-
-  private static @Nullable Object call(Object target, String name) {
-    Method method = ReflectionUtils.findMethod(target.getClass(), name);
-    if (method == null) {
-      return null;
-    }
-    ReflectionUtils.makeAccessible(method);
-    return ReflectionUtils.invokeMethod(method, target);
   }
 }

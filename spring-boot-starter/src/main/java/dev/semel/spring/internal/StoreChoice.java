@@ -13,8 +13,11 @@ import javax.sql.DataSource;
 import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.MutablePropertySources;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -25,16 +28,21 @@ final class StoreChoice {
   private static final Pattern DATASOURCE =
       Pattern.compile("(?i)datasource(?:\\?createSchema=(true|false))?");
 
+  private static final Pattern REDIS = Pattern.compile("(?i)redis(?:\\?replicas=(\\d{1,3}))?");
+
   private StoreChoice() {}
 
   static Store open(Config config, ApplicationContext context) {
     if (config.isSet(Settings.STORE)) {
       String url = config.get(Settings.STORE);
+      if (url.matches("(?i)redis(\\?.*)?")) {
+        return onApplicationRedis(url, context);
+      }
       return url.toLowerCase(Locale.ROOT).startsWith("data")
           ? onDataSource(url, context)
           : Stores.open(config);
     }
-    Store redis = has("dev.semel.redis.RedisStore") ? ApplicationRedis.open(context) : null;
+    Store redis = has("dev.semel.redis.RedisStore") ? ApplicationRedis.open(context, 0) : null;
     if (redis != null) {
       return redis;
     }
@@ -52,14 +60,38 @@ final class StoreChoice {
     return Stores.open(config);
   }
 
+  /** The one that Semel itself may have added does not count. */
   static boolean hasRedisProperties(Environment environment) {
-    return Binder.get(environment)
+    var sources =
+        new MutablePropertySources(((ConfigurableEnvironment) environment).getPropertySources());
+    sources.remove(KeepJedisAutoConfiguration.SOURCE);
+    return new Binder(ConfigurationPropertySources.from(sources))
         .bind("spring.data.redis", Bindable.mapOf(String.class, Object.class))
         .isBound();
   }
 
   static boolean has(String className) {
     return ClassUtils.isPresent(className, StoreChoice.class.getClassLoader());
+  }
+
+  private static Store onApplicationRedis(String url, ApplicationContext context) {
+    Matcher options = REDIS.matcher(url);
+    if (!options.matches()) {
+      throw new SettingException(
+          "Bad value for 'store'. Did you mean 'redis' or 'redis?replicas=1'?");
+    }
+    if (!has("dev.semel.redis.RedisStore")) {
+      throw new SettingException(
+          "semel.store=redis needs the dependency dev.semel:semel-redis-store");
+    }
+    String replicas = options.group(1);
+    Store store = ApplicationRedis.open(context, replicas == null ? 0 : Integer.parseInt(replicas));
+    if (store == null) {
+      throw new SettingException(
+          "semel.store=redis means the application's Redis, and it has none. Set"
+              + " spring.data.redis.host, or give semel.store a whole URL.");
+    }
+    return store;
   }
 
   private static Store onDataSource(String url, ApplicationContext context) {

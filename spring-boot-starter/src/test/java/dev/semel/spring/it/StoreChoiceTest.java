@@ -43,33 +43,46 @@ class StoreChoiceTest {
   private static final String PORT = "spring.data.redis.port=" + redis.port();
   private static final String HOST = "spring.data.redis.host=127.0.0.1";
 
-  private static Outcome<String> runOnce(App app) {
+  /** The application's connection factory. With none there are only properties. */
+  static final String LETTUCE = "lettuce";
+
+  static final String JEDIS = "jedis";
+  static final String NO_FACTORY = "none";
+
+  static App app(List<Class<?>> beans, String client, String... properties) {
+    Stream<String> choice =
+        client.equals(NO_FACTORY)
+            ? Stream.empty()
+            : Stream.of("features=redis", "spring.data.redis.client-type=" + client);
+    return App.plain(beans, Stream.concat(choice, Stream.of(properties)).toArray(String[]::new));
+  }
+
+  static Outcome<String> runOnce(App app) {
     return app.bean(Semel.class)
         .operation("test", String.class)
         .run(UUID.randomUUID().toString(), attempt -> "ran");
   }
 
-  private static void expectRuns(String... properties) {
-    try (App app = App.plain(List.of(), properties)) {
+  static void expectRuns(String client, String... properties) {
+    try (App app = app(List.of(), client, properties)) {
       assertThat(runOnce(app)).isEqualTo(new Outcome.Done<>("ran", false));
       assertThat(app.bean(Store.class).toString()).startsWith("Redis");
     }
   }
 
-  /** With the feature there is a Lettuce connection factory, and without it only properties. */
   @ParameterizedTest
-  @ValueSource(strings = {"features=redis", "features="})
-  void applicationsRedisIsUsed(String features) {
+  @ValueSource(strings = {LETTUCE, JEDIS, NO_FACTORY})
+  void applicationsRedisIsUsed(String client) {
     redis.cli("flushall");
 
     expectRuns(
-        features,
+        client,
         HOST,
         PORT,
         "spring.data.redis.database=2",
         "spring.data.redis.username=app",
         "spring.data.redis.password=p@ss/w:rd%+");
-    expectRuns(features, "spring.data.redis.url=" + redis.url());
+    expectRuns(client, "spring.data.redis.url=" + redis.url());
 
     assertThat(List.of(redis.cli("-n", "2", "dbsize"), redis.cli("dbsize"))).containsOnly("1");
   }
@@ -78,13 +91,13 @@ class StoreChoiceTest {
   void sentinelAndClusterAreUsed() {
     try (RedisGroup sentinels = RedisGroup.withSentinels();
         RedisGroup cluster = RedisGroup.cluster(false)) {
-      for (String features : List.of("features=redis", "features=")) {
+      for (String client : List.of(LETTUCE, JEDIS, NO_FACTORY)) {
         expectRuns(
-            features,
+            client,
             "spring.data.redis.sentinel.master=main",
             "spring.data.redis.sentinel.nodes=" + sentinels.url().replaceAll(".*//|#.*", ""));
         expectRuns(
-            features, "spring.data.redis.cluster.nodes=" + cluster.url().replaceAll(".*//", ""));
+            client, "spring.data.redis.cluster.nodes=" + cluster.url().replaceAll(".*//", ""));
       }
     }
   }
@@ -96,9 +109,9 @@ class StoreChoiceTest {
     Path key = certificate.key();
     int port = Io.freePort();
     try (RedisServer server = RedisServer.start(certificate.forRedis("tls-port " + port))) {
-      for (String features : List.of("features=redis", "features=")) {
+      for (String client : List.of(LETTUCE, JEDIS, NO_FACTORY)) {
         expectRuns(
-            features,
+            client,
             HOST,
             "spring.data.redis.port=" + port,
             "spring.data.redis.ssl.bundle=redis",
@@ -181,10 +194,10 @@ class StoreChoiceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"features=redis", "features="})
-  void serviceConnectionIsUsed(String features) {
+  @ValueSource(strings = {LETTUCE, JEDIS, NO_FACTORY})
+  void serviceConnectionIsUsed(String client) {
     redis.cli("flushall");
-    try (App app = App.plain(List.of(ServiceConnection.class), features)) {
+    try (App app = app(List.of(ServiceConnection.class), client)) {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
     }
 
@@ -193,8 +206,7 @@ class StoreChoiceTest {
 
   @Test
   void unreachableRedisNeverFallsBackToMemory() {
-    try (App app =
-        App.plain(List.of(), "features=redis", HOST, "spring.data.redis.port=" + Io.freePort())) {
+    try (App app = app(List.of(), LETTUCE, HOST, "spring.data.redis.port=" + Io.freePort())) {
       assertThat(runOnce(app)).isInstanceOf(Outcome.StoreUnavailable.class);
     }
   }
