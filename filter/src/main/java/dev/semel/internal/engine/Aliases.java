@@ -28,7 +28,7 @@ final class Aliases {
     var target = new Fingerprint(Base64.getUrlDecoder().decode(call.id().reference()));
     var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention));
     byte[] data = parts.codec().encode(alias, entry);
-    StoredRecord found = parts.store().await("claim", store -> store.claim(lease, data));
+    StoredRecord found = parts.store().traffic().claim(lease, store -> store.claim(lease, data));
     if (found.owner() == lease.owner()) {
       var nothing = new Result(null, () -> new byte[0]);
       parts.backlog().add(lease, parts.completion(lease, entry, nothing));

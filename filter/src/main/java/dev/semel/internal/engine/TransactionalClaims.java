@@ -49,7 +49,7 @@ final class TransactionalClaims {
     if (open.contains(call.id())) {
       return IN_PROGRESS;
     }
-    Optional<StoredRecord> found = parts.store().await("find", plain -> plain.find(call.id()));
+    Optional<StoredRecord> found = parts.store().traffic().find(call.id());
     Verdict verdict = found.isEmpty() ? null : new Claim(parts, call, null).read(found.get());
     RecordId fallback = call.fallback();
     return fallback != null && (verdict == null || verdict.decision() == Decision.KEY_REUSED)

@@ -17,7 +17,8 @@ public final class Settings {
           "store",
           "memory",
           text -> text,
-          "Where records are kept: memory, a Redis or PostgreSQL URL, or in Spring datasource.");
+          "Where records are kept: memory, a Redis or PostgreSQL URL, or in Spring datasource or"
+              + " redis.");
   public static final Setting<String> NAMESPACE =
       global(
           "namespace",
