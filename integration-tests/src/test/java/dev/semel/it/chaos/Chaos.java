@@ -42,7 +42,7 @@ import java.util.function.IntFunction;
  */
 final class Chaos implements AutoCloseable {
   private static final int THREADS = 48;
-  private static final int BURST = 150;
+  private static final int BURST = 400;
   private static final int EFFECT_LENGTH = UUID.randomUUID().toString().length();
   private static final int LARGE_RESULT = 40_000;
 
@@ -93,6 +93,9 @@ final class Chaos implements AutoCloseable {
           var random = new SplittableRandom(seed * 31 + number);
           // Most keys are young, so that copies race. Some are old, so that lapsed records are met.
           int key = Math.max(0, number / 5 - random.nextInt(random.nextInt(4) == 0 ? 400 : 6));
+          if (lastBurstKey.get() < 0 && number % 4 == 0) {
+            key = random.nextInt(lastBurstKey.get(), 0);
+          }
           int roll = random.nextInt(40);
           return request(
               engines.get(random.nextInt(3)),
@@ -184,7 +187,7 @@ final class Chaos implements AutoCloseable {
       foundLost(story);
     } else if (verdict.decision() == Decision.STORE_UNAVAILABLE) {
       // Without a back-off an outage would use up the requests in no time.
-      LockSupport.parkNanos(MILLISECONDS.toNanos(30));
+      LockSupport.parkNanos(MILLISECONDS.toNanos(weather == Weather.LOAD ? 300 : 30));
     }
     decisions.computeIfAbsent(verdict.decision(), unused -> new LongAdder()).increment();
     return verdict.decision();

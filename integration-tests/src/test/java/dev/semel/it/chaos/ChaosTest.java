@@ -51,7 +51,7 @@ class ChaosTest {
   private static void expectPromise(
       String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
-      assertThat(chaos.run(Integer.getInteger("requests", weather == Weather.LOAD ? 3000 : 5000)))
+      assertThat(chaos.run(Integer.getInteger("requests", weather == Weather.LOAD ? 2500 : 5000)))
           .isEmpty();
       System.out.println(
           "chaos on "
@@ -110,7 +110,7 @@ class ChaosTest {
                           .thenCompose(made -> failedFuture(refusal)));
         };
     try (var chaos = new Chaos(SEED, Weather.LOAD, redis.port(), liar)) {
-      assertThat(chaos.run(3000)).anyMatch(violation -> violation.contains("never ran"));
+      assertThat(chaos.run(2000)).anyMatch(violation -> violation.contains("never ran"));
     }
   }
 

@@ -75,6 +75,16 @@ class OverloadTest {
   }
 
   @Test
+  void burstOnBusyStoreThatHasJustTurnedSlow() {
+    SlowStore store = closing(new SlowStore(memory, 2, ofMillis(1)));
+    Payer node = node(store);
+    Wait.forAll(1500, 150, i -> node.pay(newKey()));
+    store.pause = ofMillis(20);
+
+    expectHealed(node, node(memory), burst(node, 400));
+  }
+
+  @Test
   void largeResponsesOnNarrowLink() {
     RedisServer redis = closing(RedisServer.start());
     Relay relay = closing(new Relay(redis.port()));
@@ -87,6 +97,10 @@ class OverloadTest {
         Wait.forAll(80, 80, i -> node.pay("key-" + i, () -> Io.get(allRun::await)));
 
     expectHealed(node, node(closing(RedisStore.open(redis.url()))), answers);
+
+    assertThat(burst(node, 50)).contains(REPLAY).isSubsetOf(REPLAY, STORE_UNAVAILABLE);
+    node.bytes = 100;
+    expectServing(node);
   }
 
   @Test

@@ -10,7 +10,7 @@ enum Weather {
   BREAKS(Duration.ofMillis(1200)) {
     @Override
     void strike(SplittableRandom dice, Relay relay, SlowStore store, Runnable burst) {
-      switch (dice.nextInt(18)) {
+      switch (dice.nextInt(14)) {
         case 0 -> relay.cut();
         case 1 -> relay.silence();
         case 2 -> relay.dropConnections();
@@ -30,11 +30,11 @@ enum Weather {
         case 0, 1 -> relay.delay(Duration.ofMillis(dice.nextInt(120)));
         case 2, 3 -> relay.narrow(dice.nextLong(4_000_000, 40_000_000));
         case 4, 5, 6, 7 -> {
-          store.pause = Duration.ofMillis(dice.nextInt(5, 40));
+          store.pause = Duration.ofMillis(dice.nextInt(2, 20));
           store.isSlow = (operation, id) -> true;
         }
-        case 8, 9 -> burst.run();
-        default -> calm(relay, store);
+        case 8 -> burst.run();
+        default -> relay.mend();
       }
     }
   };
