@@ -114,6 +114,9 @@ public class Application {
       guards.put(
           "redis" + link, IdempotencyFilter.builder().store("redis://127.0.0.1:" + port).build());
     }
+    String primary = environment.getRequiredProperty("primary");
+    guards.put("replicated", IdempotencyFilter.builder().store(primary).build());
+    guards.put("confirmed", IdempotencyFilter.builder().store(primary + "?replicas=1").build());
     Store postgres = PostgresStore.using(pool);
     guards.put("memory", IdempotencyFilter.builder().store(memory).build());
     guards.put(

@@ -34,6 +34,7 @@ record Cell(String way, Kind kind, int connections) {
     }
     add(cells, Kind.FIRST, 32, "floor-delayed", "redis-delayed", "by-hand-delayed");
     add(cells, Kind.REPLAY, 32, "floor-delayed", "redis-delayed", "by-hand-delayed");
+    add(cells, Kind.FIRST, 32, "replicated", "confirmed");
     add(cells, Kind.FIRST, 32, "insert", "transactional", "autocommit");
     add(cells, Kind.REPLAY, 32, "transactional");
     add(cells, Kind.GET, 32, "unguarded", "redis");

@@ -86,6 +86,7 @@ record Report(Map<Cell, List<Sample>> samples) {
           case "redis" ->
               cell.kind() == Cell.Kind.GET ? List.of("unguarded") : List.of("floor", "by-hand");
           case "redis-delayed" -> List.of("floor-delayed", "by-hand-delayed");
+          case "confirmed" -> List.of("replicated", "redis");
           case "memory", "excluded" -> List.of("unguarded");
           case "transactional" -> List.of("insert", "autocommit");
           default -> List.of();

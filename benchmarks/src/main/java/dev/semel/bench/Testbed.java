@@ -8,6 +8,7 @@ import dev.semel.rig.Database;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;
+import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.rig.Relay;
 import dev.semel.rig.Wait;
@@ -28,6 +29,8 @@ final class Testbed implements AutoCloseable {
 
   private final RedisServer redis = RedisServer.start();
   private final Relay delayed = new Relay(redis.port());
+  private final RedisServer primary = RedisServer.start("repl-ping-replica-period 1");
+  private final RedisServer replica = RedisServer.start("replicaof 127.0.0.1 " + primary.port());
   private final PostgresServer postgres = new PostgresServer("fsync=on", "max_wal_size=4GB");
   private final Database database =
       postgres.newDatabase("create table purchase (id bigserial primary key, customer text)");
@@ -37,6 +40,7 @@ final class Testbed implements AutoCloseable {
 
   Testbed(List<String> jvmOptions) throws IOException {
     delayed.delay(Duration.ofMillis(1));
+    RedisGroup.awaitReplicas(primary, 1);
     Files.write(folder.resolve("order.json"), Order.json());
     try (InputStream script = requireNonNull(Testbed.class.getResourceAsStream("/load.lua"))) {
       Files.copy(script, folder.resolve("load.lua"));
@@ -59,6 +63,7 @@ final class Testbed implements AutoCloseable {
             "--server.tomcat.accept-count=1024",
             "--redis=" + redis.port(),
             "--redis-delayed=" + delayed.port(),
+            "--primary=" + primary.url(),
             "--database=" + database.url()));
     application = new Child(command).awaitPort(port);
   }
@@ -126,7 +131,7 @@ final class Testbed implements AutoCloseable {
     application.exitCode();
     application.close();
     delayed.close();
-    redis.close();
+    Stream.of(redis, replica, primary).forEach(RedisServer::close);
     postgres.close();
     Io.delete(folder);
   }
@@ -139,6 +144,10 @@ final class Testbed implements AutoCloseable {
 
   private void empty(Cell cell) {
     redis.cli("flushall");
+    if (cell.way().matches("replicated|confirmed")) {
+      primary.cli("flushall");
+      until(() -> replica.cli("dbsize").equals("0"));
+    }
     Http.post(port, "/clear").send();
     if (cell.way().matches("postgres|transactional|insert|autocommit")) {
       database.execute("truncate purchase, semel_record");
@@ -157,7 +166,12 @@ final class Testbed implements AutoCloseable {
   private long cpuMicros() {
     ProcessHandle server = ProcessHandle.of(postgres.pid()).orElseThrow();
     return Stream.concat(
-            Stream.of(application.pid(), redis.process().pid(), server.pid()),
+            Stream.of(
+                application.pid(),
+                redis.process().pid(),
+                primary.process().pid(),
+                replica.process().pid(),
+                server.pid()),
             server.children().map(ProcessHandle::pid))
         .mapToLong(Testbed::cpuMicros)
         .sum();

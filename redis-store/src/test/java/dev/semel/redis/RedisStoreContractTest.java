@@ -5,6 +5,7 @@ import dev.semel.rig.RedisServer;
 import dev.semel.store.Store;
 import dev.semel.testkit.StoreContract;
 import io.lettuce.core.RedisClient;
+import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 
@@ -17,6 +18,14 @@ class RedisStoreContractTest {
     @Override
     protected Store store() {
       return store;
+    }
+
+    @Override
+    protected Optional<Store> openUnreachableStore() {
+      try (RedisServer stopped = RedisServer.start()) {
+        stopped.process().kill();
+        return Optional.of(RedisStore.open(stopped.url()));
+      }
     }
   }
 
