@@ -1,10 +1,8 @@
 package dev.semel.concurrency;
 
-import dev.semel.Attempt;
-import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.ProblemWriter;
-import dev.semel.servlet.internal.Problems;
+import dev.semel.servlet.internal.ProblemSender;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -45,12 +43,8 @@ public sealed class RefusalException extends RuntimeException permits ConflictEx
   /** The same, in the application's own shape. */
   public void send(HttpServletRequest request, HttpServletResponse response, ProblemWriter writer)
       throws IOException {
-    if (request.getAttribute(Attempt.class.getName()) instanceof CurrentAttempt attempt
-        && attempt.isTransactional()) {
-      attempt.release();
-    }
     response.resetBuffer();
     headers.forEach(response::setHeader);
-    Problems.send(problem, writer, request, response);
+    ProblemSender.send(problem, writer, request, response);
   }
 }

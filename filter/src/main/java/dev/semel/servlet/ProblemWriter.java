@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.servlet.internal.Problems;
+import dev.semel.servlet.internal.ProblemSender;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -17,6 +17,6 @@ public interface ProblemWriter {
 
   /** The default: {@code application/problem+json}. */
   static ProblemWriter json() {
-    return (problem, request, response) -> Problems.writeJson(problem, response);
+    return (problem, request, response) -> ProblemSender.writeJson(problem, response);
   }
 }

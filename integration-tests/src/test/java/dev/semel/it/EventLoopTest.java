@@ -58,7 +58,7 @@ class EventLoopTest extends ContainerTest {
           });
 
   private static void letRecordingBegin() {
-    until(() -> someThreadIsIn("Settlement.answered"));
+    until(() -> someThreadIsIn("KeySettlement.answered"));
   }
 
   private static boolean someThreadIsIn(String method) {

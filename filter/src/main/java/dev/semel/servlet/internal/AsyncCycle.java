@@ -3,6 +3,7 @@ package dev.semel.servlet.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.engine.Loss;
+import dev.semel.servlet.internal.request.Callbacks;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;

@@ -1,6 +1,8 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.internal.engine.Loss;
+import dev.semel.internal.http.Route;
+import dev.semel.servlet.internal.request.KeptBody;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
@@ -17,8 +19,8 @@ final class Exchange implements Recording.Owner {
   static final String ATTRIBUTE = Exchange.class.getName();
 
   private final HttpServletRequest original;
-  private final Content content;
-  private final @Nullable Settlement settlement;
+  private final KeptBody content;
+  private final @Nullable RunReporter settlement;
   private final AsyncCycle async;
   private final Recording recording;
   private final GuardedRequest request;
@@ -31,8 +33,8 @@ final class Exchange implements Recording.Owner {
       HttpServletRequest original,
       HttpServletResponse real,
       Route route,
-      Content content,
-      @Nullable Settlement settlement,
+      KeptBody content,
+      @Nullable RunReporter settlement,
       Vigil.Limit vigils) {
     this.original = original;
     this.content = content;

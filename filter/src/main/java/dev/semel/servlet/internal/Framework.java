@@ -1,5 +1,6 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.internal.http.Route;
 import dev.semel.servlet.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -11,13 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** What a web framework behind the filter knows of a request, and the filter does not. */
 public interface Framework {
   Framework NONE = new Framework() {};
-
-  /** How a multipart body will be read. */
-  enum UploadUse {
-    PARTS,
-    RAW,
-    UNKNOWN
-  }
 
   /** What the framework has made of a request's origin. */
   enum Cors {
@@ -38,8 +32,14 @@ public interface Framework {
     return null;
   }
 
-  default UploadUse useOfUpload(HttpServletRequest request) {
-    return UploadUse.UNKNOWN;
+  /** Whether it is sure to ask the container for the parts of this multipart request. */
+  default boolean readsParts(HttpServletRequest request) {
+    return false;
+  }
+
+  /** Whether it is sure to leave this multipart body unparsed. */
+  default boolean leavesUploadRaw(HttpServletRequest request) {
+    return false;
   }
 
   /** Whether it will tell the request's {@link PendingTransaction} when to begin and end. */

@@ -4,9 +4,20 @@ import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.http.BadRequest;
+import dev.semel.internal.http.CallFactory;
+import dev.semel.internal.http.Key;
+import dev.semel.internal.http.RequestKeys;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.Routes;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.servlet.Records;
+import dev.semel.servlet.internal.request.BodyReader;
+import dev.semel.servlet.internal.request.BufferedRequest;
+import dev.semel.servlet.internal.request.KeptBody;
+import dev.semel.servlet.internal.request.ServletRequestView;
+import dev.semel.servlet.internal.request.UploadUse;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -19,11 +30,11 @@ import org.jspecify.annotations.Nullable;
 /** The way of a request: find its route and key, ask the engine, and act on the verdict. */
 public final class Guard {
 
-  private final ContentReader contents;
+  private final BodyReader bodies = new BodyReader();
   private final Vigil.Limit vigils = new Vigil.Limit();
   private final Routes routes;
   private final Hooks hooks;
-  private final Calls calls;
+  private final CallFactory calls;
   private final Engine engine;
   private final Records records;
 
@@ -31,8 +42,8 @@ public final class Guard {
     this.routes = routes;
     this.hooks = hooks;
     this.engine = engine;
-    contents = new ContentReader(hooks.framework);
-    calls = new Calls(engine.namespace(), hooks.callerResolver);
+
+    calls = new CallFactory(engine.namespace());
     records = new HttpRecords(engine.operator(), engine.namespace());
     routes.all().forEach(route -> engine.check(route.policy(false, false)));
     Routes.logSharedIds(
@@ -88,28 +99,30 @@ public final class Guard {
     } catch (BadRequest refused) {
       engine.report(refused.decision(), route.name(), null);
       if (hooks.framework.applyCors(request, response) != Framework.Cors.REJECTED) {
-        Problems.send(refused.problem(), hooks.problemWriter(), request, response);
+        ProblemSender.send(
+            ProblemSender.problemOf(refused.problem()), hooks.problemWriter(), request, response);
       }
     }
   }
 
   private @Nullable Route routeOf(HttpServletRequest request) {
     Route declared = hooks.framework.declaredRoute(request);
-    return declared != null ? declared : routes.find(request);
+    return declared != null ? declared : routes.find(new ServletRequestView(request));
   }
 
   private void guard(
       Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException, BadRequest {
-    Key headerKey = Calls.headerKey(request, route);
-    if (headerKey == null && route.keyFields.isEmpty() && !Calls.hashesWithoutKey(request, route)) {
+    var view = new ServletRequestView(request);
+    Key headerKey = RequestKeys.headerKey(view, route);
+    if (headerKey == null && RequestKeys.passesWithoutHeader(view, route)) {
       chain.doFilter(request, response);
       return;
     }
-    Content content = contents.read(request, route);
+    KeptBody content = bodies.read(request, route, () -> useOfUpload(request));
     Handling handling = null;
     try {
-      Key key = headerKey != null ? headerKey : Calls.bodyKey(request, route, content);
+      Key key = headerKey != null ? headerKey : RequestKeys.bodyKey(view, route, content.summary());
       handling =
           key == null
               ? new Exchange(request, response, route, content, null, vigils)::handle
@@ -124,6 +137,12 @@ public final class Guard {
     }
   }
 
+  private UploadUse useOfUpload(HttpServletRequest request) {
+    return hooks.framework.readsParts(request)
+        ? UploadUse.PARTS
+        : hooks.framework.leavesUploadRaw(request) ? UploadUse.RAW : UploadUse.UNKNOWN;
+  }
+
   /** Runs the handler, and closes the content when the request is over. */
   private interface Handling {
     void handle(FilterChain chain) throws IOException, ServletException;
@@ -133,12 +152,17 @@ public final class Guard {
   private @Nullable Handling admit(
       Route route,
       Key key,
-      Content content,
+      KeptBody content,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
     Call call =
-        engine.resolve(calls.of(new BufferedRequest(request, content), route, key, content));
+        engine.resolve(
+            calls.of(
+                new ServletRequestView(new BufferedRequest(request, content), hooks.callerResolver),
+                route,
+                key,
+                content.summary()));
     var keyed = new KeyedRequest(request, response, route, key, content, call, engine, hooks);
     boolean transactional = call.policy().transactional();
     Verdict verdict =

@@ -1,5 +1,8 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.servlet.internal.request.BufferedRequest;
+import dev.semel.servlet.internal.request.Callbacks;
+import dev.semel.servlet.internal.request.KeptBody;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -14,7 +17,7 @@ final class GuardedRequest extends BufferedRequest {
 
   GuardedRequest(
       HttpServletRequest request,
-      Content content,
+      KeptBody content,
       AsyncCycle async,
       Supplier<RecordingResponse> response) {
     super(request, content);
@@ -47,7 +50,7 @@ final class GuardedRequest extends BufferedRequest {
   }
 
   @Override
-  Callbacks callbacks() {
+  public Callbacks callbacks() {
     return isAsyncStarted() ? async.callbacks() : super.callbacks();
   }
 }

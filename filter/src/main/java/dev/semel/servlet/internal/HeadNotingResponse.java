@@ -1,5 +1,7 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.servlet.internal.request.BufferedRequest;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletResponse;

@@ -1,5 +1,6 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.internal.http.StoredResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -2,6 +2,10 @@ package dev.semel.servlet.internal;
 
 import dev.semel.RecordStatus;
 import dev.semel.internal.engine.Operator;
+import dev.semel.internal.http.Identity;
+import dev.semel.internal.http.Key;
+import dev.semel.internal.http.ResponseCodec;
+import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.settings.Values;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Records;
@@ -14,12 +18,12 @@ import java.util.Optional;
 public record HttpRecords(Operator operator, String namespace) implements Records {
   @Override
   public String reference(Caller caller, String key) {
-    return Identity.of(caller).recordOf(namespace, Key.ofHeader("", key)).reference();
+    return new Identity(caller.identity()).recordOf(namespace, Key.ofHeader("", key)).reference();
   }
 
   @Override
   public String reference(Caller caller, String keySpace, String key) {
-    return Identity.of(caller)
+    return new Identity(caller.identity())
         .recordOf(namespace, Key.ofHeader(Values.keySpace(keySpace), key))
         .reference();
   }
@@ -27,7 +31,7 @@ public record HttpRecords(Operator operator, String namespace) implements Record
   @Override
   public String reference(Caller caller, String method, String path, List<String> fieldValues) {
     Key key = Key.ofFields(method.toUpperCase(Locale.ROOT), path, fieldValues);
-    return Identity.of(caller).recordOf(namespace, key).reference();
+    return new Identity(caller.identity()).recordOf(namespace, key).reference();
   }
 
   @Override
@@ -37,11 +41,16 @@ public record HttpRecords(Operator operator, String namespace) implements Record
 
   @Override
   public boolean resolve(String reference, Reply reply) {
-    return operator.resolve(reference, ResponseCodec.encode(StoredResponse.of(reply)));
+    return operator.resolve(reference, ResponseCodec.encode(storedFormOf(reply)));
   }
 
   @Override
   public boolean forget(String reference) {
     return operator.forget(reference);
+  }
+
+  static StoredResponse storedFormOf(Reply reply) {
+    return StoredResponse.plain(
+        reply.status(), reply.headers(), reply.contentType().orElse(null), reply.body());
   }
 }

@@ -1,22 +1,24 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.Attempt;
-import dev.semel.Decision;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Inquiry;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.http.DuplicateAnswer;
+import dev.semel.internal.http.Key;
+import dev.semel.internal.http.ResponseCodec;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.StoredResponse;
 import dev.semel.servlet.Finding;
-import dev.semel.servlet.Problem;
 import dev.semel.servlet.Reconciler;
-import dev.semel.store.StoreException;
+import dev.semel.servlet.internal.request.BufferedRequest;
+import dev.semel.servlet.internal.request.KeptBody;
+import dev.semel.servlet.internal.response.Replayer;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A request that has a key: how it is claimed, and how it is answered if it may not run. */
 record KeyedRequest(
@@ -24,12 +26,10 @@ record KeyedRequest(
     HttpServletResponse response,
     Route route,
     Key key,
-    Content content,
+    KeptBody content,
     Call call,
     Engine engine,
     Hooks hooks) {
-  private static final Logger log = LoggerFactory.getLogger(Guard.class);
-
   Verdict claim() {
     Reconciler hook = hooks.reconciler;
     return engine.begin(
@@ -40,9 +40,9 @@ record KeyedRequest(
   }
 
   /** Shows the run to the handler, and gives what will end it. */
-  Settlement start(Run run, HandlerReport report) {
+  RunReporter start(Run run, HandlerReport report) {
     request.setAttribute(Attempt.class.getName(), run.attempt());
-    return new Settlement(run, route, key, call.policy(), report, hooks.framework);
+    return new RunReporter(run, route, key, report, hooks.framework);
   }
 
   /** Replays or refuses. */
@@ -54,30 +54,16 @@ record KeyedRequest(
     if (!(verdict instanceof Verdict.Refuse)) {
       hooks.framework.authorizeReplay(new BufferedRequest(request, content));
     }
-    Problem problem = replay(verdict, cors);
-    if (problem != null) {
-      Problems.send(problem, hooks.problemWriter(), request, response);
-    }
-  }
-
-  /** Gives the problem to send if there is no replay. */
-  private @Nullable Problem replay(Verdict verdict, Framework.Cors cors) throws IOException {
-    String reference = call.id().reference();
-    try {
-      if (verdict instanceof Verdict.Replay replay) {
-        StoredResponse stored = ResponseCodec.decode(replay.result());
-        (cors == Framework.Cors.APPLIED ? stored.forOriginOf(response) : stored).replay(response);
-        return null;
-      }
-      if (verdict instanceof Verdict.NotStored notStored) {
-        StoredResponse summary = ResponseCodec.decode(notStored.summary());
-        summary.replayHeaders(response);
-        return Problems.notStored(summary.status());
-      }
-      return Problems.refusal(verdict.decision(), reference, route, key);
-    } catch (StoreException e) {
-      log.error("Refused a request, because {}: reference {}", e.getMessage(), reference);
-      return Problems.refusal(Decision.RECORD_UNREADABLE, reference, route, key);
+    DuplicateAnswer answer = DuplicateAnswer.to(verdict, route, key, call.id().reference());
+    if (answer instanceof DuplicateAnswer.Replayed replayed) {
+      StoredResponse stored = replayed.response();
+      Replayer.replay(
+          cors == Framework.Cors.APPLIED ? stored.forOrigin(response::getHeaders) : stored,
+          response);
+    } else if (answer instanceof DuplicateAnswer.Refused refused) {
+      Replayer.setHeaders(refused.headers(), response);
+      ProblemSender.send(
+          ProblemSender.problemOf(refused.problem()), hooks.problemWriter(), request, response);
     }
   }
 
@@ -85,7 +71,7 @@ record KeyedRequest(
     return finding
         .reply()
         .<Inquiry.Answer>map(
-            reply -> new Inquiry.Done(ResponseCodec.result(StoredResponse.of(reply), true)))
+            reply -> new Inquiry.Done(ResponseCodec.result(HttpRecords.storedFormOf(reply), true)))
         .orElse(finding.equals(Finding.notDone()) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN);
   }
 }

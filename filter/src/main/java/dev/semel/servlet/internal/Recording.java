@@ -1,6 +1,8 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.internal.content.HeaderValue;
+import dev.semel.internal.http.Ending;
+import dev.semel.internal.http.Route;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -172,7 +174,7 @@ final class Recording {
         });
   }
 
-  /** Calls the setter, unless that could end the response before it is recorded. */
+  /** CallFactory the setter, unless that could end the response before it is recorded. */
   void declareLength(long length, Runnable setter) {
     locked(
         () -> {

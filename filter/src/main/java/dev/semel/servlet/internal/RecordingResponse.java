@@ -1,5 +1,8 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.internal.http.Ending;
+import dev.semel.servlet.internal.container.Containers;
+import dev.semel.servlet.internal.request.BufferedRequest;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.ServletResponse;

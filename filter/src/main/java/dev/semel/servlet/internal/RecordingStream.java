@@ -2,6 +2,7 @@ package dev.semel.servlet.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.servlet.internal.request.Callbacks;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.CommitException;
+import dev.semel.internal.http.Problems;
 import dev.semel.servlet.Problem;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
@@ -73,8 +74,8 @@ final class Retraction {
     Problem known = hooks.framework.explain(failure, request);
     wipe();
     hooks.framework.applyCors(request, response);
-    Problems.send(
-        known != null ? known : Problems.notCommitted(failure),
+    ProblemSender.send(
+        known != null ? known : ProblemSender.problemOf(Problems.notCommitted(failure)),
         hooks.problemWriter(),
         request,
         response);

@@ -5,6 +5,8 @@ import dev.semel.CommitException;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.TransactionalRun;
 import dev.semel.internal.engine.Verdict;
+import dev.semel.servlet.internal.request.BufferedRequest;
+import dev.semel.servlet.internal.request.KeptBody;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -27,7 +29,7 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
   private final EarlyAttempt early;
 
   /** Null until the key is won. */
-  private @Nullable Settlement settlement;
+  private @Nullable RunReporter settlement;
 
   /** The answer to a request that turned out not to be the first with its key. */
   private @Nullable Verdict duplicate;
@@ -55,7 +57,7 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
 
   void handle(FilterChain chain) throws IOException, ServletException {
     request.setAttribute(Exchange.ATTRIBUTE, this);
-    try (Content content = keyed.content()) {
+    try (KeptBody content = keyed.content()) {
       runHandler(chain);
       end();
       send();
@@ -100,8 +102,6 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
     String fault = fault();
     if (fault != null) {
       failure = ((TransactionalRun) settlement.run()).rollBack(fault);
-    } else if (report.hasFailed()) {
-      undo();
     } else {
       settle(settlement);
     }
@@ -124,7 +124,7 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
     }
   }
 
-  private void settle(Settlement begun) {
+  private void settle(RunReporter begun) {
     try {
       begun.answered(
           response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), false);

@@ -2,6 +2,8 @@ package dev.semel.servlet.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.http.Ending;
+import dev.semel.servlet.internal.response.Replayer;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,7 @@ final class Wire {
   }
 
   void end(Ending ending) {
-    attempt(() -> ending.apply(response, response.getStatus()));
+    attempt(() -> Replayer.end(ending, response.getStatus(), response));
   }
 
   void fail(IOException cause) {

@@ -5,7 +5,7 @@ import dev.semel.internal.transaction.SqlStates;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.ProblemWriter;
 import dev.semel.servlet.internal.Conflicts;
-import dev.semel.servlet.internal.Problems;
+import dev.semel.servlet.internal.ProblemSender;
 import dev.semel.spring.internal.OptimisticFailures;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -43,7 +43,7 @@ record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolve
       if (HAS_REFUSALS) {
         Refused.headers(failure).forEach(response::setHeader);
       }
-      Problems.send(problem, writer, request, response);
+      ProblemSender.send(problem, writer, request, response);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

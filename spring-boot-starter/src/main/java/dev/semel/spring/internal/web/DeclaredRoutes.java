@@ -2,12 +2,12 @@ package dev.semel.spring.internal.web;
 
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Policy;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.Routes;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
-import dev.semel.servlet.internal.Route;
-import dev.semel.servlet.internal.Routes;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.internal.AnnotationSettings;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,6 +1,5 @@
 package dev.semel.spring.internal.web;
 
-import dev.semel.servlet.internal.Framework;
 import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashSet;
@@ -42,17 +41,15 @@ final class Dispatchers {
     return mapping.getServletName().isEmpty() || names.contains(mapping.getServletName());
   }
 
-  Framework.UploadUse useOfUpload(HttpServletRequest request) {
-    if (!take(request) || uploads == null) {
-      return Framework.UploadUse.UNKNOWN;
-    }
-    if (!uploads.isMultipart(request)) {
-      return Framework.UploadUse.RAW;
-    }
-    boolean isEager =
-        uploads.getClass() == StandardServletMultipartResolver.class
-            && Boolean.FALSE.equals(
-                new DirectFieldAccessor(uploads).getPropertyValue("resolveLazily"));
-    return isEager ? Framework.UploadUse.PARTS : Framework.UploadUse.UNKNOWN;
+  boolean readParts(HttpServletRequest request) {
+    return uploads != null
+        && take(request)
+        && uploads.isMultipart(request)
+        && uploads.getClass() == StandardServletMultipartResolver.class
+        && Boolean.FALSE.equals(new DirectFieldAccessor(uploads).getPropertyValue("resolveLazily"));
+  }
+
+  boolean leaveUploadRaw(HttpServletRequest request) {
+    return uploads != null && take(request) && !uploads.isMultipart(request);
   }
 }

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.http.Routes;
 import dev.semel.servlet.CallerResolver;
 import dev.semel.servlet.ProblemWriter;
 import dev.semel.servlet.Reconciler;
@@ -9,7 +10,6 @@ import dev.semel.servlet.internal.Framework;
 import dev.semel.servlet.internal.Guard;
 import dev.semel.servlet.internal.Hooks;
 import dev.semel.servlet.internal.HttpRecords;
-import dev.semel.servlet.internal.Routes;
 import dev.semel.spring.internal.SemelProperties;
 import dev.semel.spring.internal.StarterSettings;
 import dev.semel.spring.internal.WhenEnabled;

@@ -1,9 +1,9 @@
 package dev.semel.spring.internal.web;
 
+import dev.semel.internal.http.Route;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.Framework;
 import dev.semel.servlet.internal.HandlerReport;
-import dev.semel.servlet.internal.Route;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -29,8 +29,13 @@ record MvcFramework(
   }
 
   @Override
-  public UploadUse useOfUpload(HttpServletRequest request) {
-    return dispatchers.useOfUpload(request);
+  public boolean readsParts(HttpServletRequest request) {
+    return dispatchers.readParts(request);
+  }
+
+  @Override
+  public boolean leavesUploadRaw(HttpServletRequest request) {
+    return dispatchers.leaveUploadRaw(request);
   }
 
   @Override

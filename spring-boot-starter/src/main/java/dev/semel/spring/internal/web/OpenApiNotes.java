@@ -3,9 +3,9 @@ package dev.semel.spring.internal.web;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.semel.Attempt;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.Routes;
 import dev.semel.internal.settings.PathPattern;
-import dev.semel.servlet.internal.Route;
-import dev.semel.servlet.internal.Routes;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.media.IntegerSchema;
 import io.swagger.v3.oas.models.media.ObjectSchema;

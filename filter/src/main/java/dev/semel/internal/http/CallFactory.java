@@ -1,0 +1,90 @@
+package dev.semel.internal.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.internal.Digest;
+import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.Fingerprint;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which record a request belongs to and what it is compared by. Stored records depend on both.
+ */
+public final class CallFactory {
+  private final String namespace;
+  private final Callers callers = new Callers();
+
+  public CallFactory(String namespace) {
+    this.namespace = namespace;
+  }
+
+  public Call of(RequestView request, Route route, Key key, BodySummary body) {
+    boolean hashed = key.source() == Key.Source.HASH;
+    Callers.Found found = callers.of(request, route);
+    Identity caller = found.identity();
+    String session = caller.isAnonymous() ? request.sessionId() : null;
+    // Strangers can hash alike, so a hashed response goes only to a caller who is known.
+    boolean mayBeStranger =
+        hashed && session == null && (caller.isAnonymous() || caller.isGlobal());
+    Holder holder =
+        hashed
+            ? holderOfHash(request, route, caller, session)
+            : new Holder(caller, fingerprint(request, route, body, session), null);
+    return new Call(
+        holder.identity().recordOf(namespace, key),
+        key.text(),
+        holder
+            .fingerprint()
+            .implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
+        route.name(),
+        route.policy(hashed, request.isNavigation()),
+        hashed,
+        route.replays && !mayBeStranger,
+        holder.fallback() == null ? null : holder.fallback().recordOf(namespace, key),
+        found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null);
+  }
+
+  /** Whose record it is, and whose it is instead if the fingerprint there is another person's. */
+  private record Holder(Identity identity, Fingerprint fingerprint, @Nullable Identity fallback) {}
+
+  /**
+   * Two people may well send the same request, so a hashed key belongs to one person. Those who
+   * differ only in their connection try a shared record first, the only one that older nodes know.
+   */
+  private static Holder holderOfHash(
+      RequestView request, Route route, Identity caller, @Nullable String session) {
+    if (!caller.isAnonymous() && !caller.isKnownByHeaders()) {
+      return new Holder(caller, Fingerprint.ANY, null);
+    }
+    List<String> personal = new ArrayList<>(SenderMarks.headers(request, route));
+    if (session != null && personal.isEmpty()) {
+      return new Holder(caller.narrowedTo("session", session), Fingerprint.ANY, null);
+    }
+    personal.addAll(SenderMarks.cookies(request));
+    List<String> connection =
+        request.sessionId() == null ? SenderMarks.connection(request) : List.of();
+    if (!personal.isEmpty()) {
+      return new Holder(caller.marked(personal).marked(connection), Fingerprint.ANY, null);
+    }
+    return new Holder(
+        caller.isAnonymous() ? caller.narrowedTo("address", request.remoteAddress()) : caller,
+        Fingerprint.of(new Digest().add(connection)),
+        caller.marked(connection));
+  }
+
+  private static Identity aliasOf(RequestView request, Route route, Identity caller) {
+    return caller.narrowedTo("alias", "").marked(SenderMarks.credentials(request, route));
+  }
+
+  /**
+   * An anonymous caller's session counts here and not in the record's name. A changed session then
+   * gets 422, which is neither a second run nor a stranger's response.
+   */
+  private static Fingerprint fingerprint(
+      RequestView request, Route route, BodySummary body, @Nullable String session) {
+    Digest digest = route.comparesRequest ? RequestDigest.of(request, route, body) : new Digest();
+    return Fingerprint.of(digest.add(requireNonNullElse(session, "")));
+  }
+}

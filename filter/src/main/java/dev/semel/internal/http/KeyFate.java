@@ -1,0 +1,63 @@
+package dev.semel.internal.http;
+
+import dev.semel.internal.http.RunFacts.Author;
+import dev.semel.internal.http.RunFacts.End;
+
+/** What the end of a run does to its key. {@link #of} is the only place that decides this. */
+public enum KeyFate {
+  /** Retries get the answer again. */
+  STORE,
+  /** A retry runs. */
+  FREE,
+  /** Retries get {@code outcome-unknown}, unless a reconciler or {@code rerun} lets one run. */
+  DOUBT,
+  /** The run's writes are undone, and a retry runs. */
+  ROLL_BACK;
+
+  private static final int LOCKED = 423;
+
+  /** The first line that applies gives the fate. */
+  public static KeyFate of(RunFacts run, Route route) {
+    if (route.isTransactional()) return commits(run, route) ? STORE : ROLL_BACK;
+    if (run.end() == End.CUT_OFF) return DOUBT;
+    if (run.released()) return FREE;
+    if (hadNothingToActOn(run)) return FREE;
+    if (run.end() == End.THREW) return DOUBT;
+    if (saysNothingHappened(run, route)) return FREE;
+    if (run.end() == End.DENIED) return run.author() == Author.FRAMEWORK_MIDWAY ? STORE : DOUBT;
+    if (run.status() >= 500 && route.rerunsLostRuns()) return DOUBT;
+    return STORE;
+  }
+
+  private static boolean commits(RunFacts run, Route route) {
+    return run.end() == End.ANSWERED
+        && run.author() == Author.APPLICATION
+        && run.status() < 500
+        && !run.released()
+        && !hadNothingToActOn(run)
+        && !saysNothingHappened(run, route);
+  }
+
+  /** A success is kept even so, since an interceptor or a filter may have done the work. */
+  private static boolean hadNothingToActOn(RunFacts run) {
+    return switch (run.start()) {
+      case BEGAN -> false;
+      case NEVER_BEGAN -> run.end() != End.ANSWERED || run.status() >= 300;
+      case WITHOUT_UPLOAD -> run.end() == End.THREW || run.status() >= 400;
+    };
+  }
+
+  private static boolean saysNothingHappened(RunFacts run, Route route) {
+    int status = run.status();
+    boolean listed = route.retryableStatuses.contains(status);
+    // Only a header's key can be replaced by the client, so any other must survive a correction.
+    boolean correctable =
+        status / 100 == 4 && run.key() != Key.Source.HEADER && run.end() != End.DENIED;
+    return switch (run.author()) {
+      case APPLICATION -> listed || correctable || (status == 503 && run.retryAfter());
+      // A lock that cannot be checked counts like one that is busy.
+      case SEMEL -> listed || (status == 503 && route.retryableStatuses.contains(LOCKED));
+      case FRAMEWORK_MIDWAY, FRAMEWORK_AFTERWARDS -> false;
+    };
+  }
+}

@@ -1,0 +1,131 @@
+package dev.semel.internal.http;
+
+import dev.semel.internal.content.FieldRules;
+import dev.semel.internal.engine.Policy;
+import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.PathPattern;
+import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.settings.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The settings that hold for one path pattern, read once. */
+public final class Route {
+  private static final Duration NAVIGATION_WAIT = Duration.ofSeconds(10);
+
+  final PathPattern pattern;
+  final List<String> methods;
+  final List<PathPattern> exclusions;
+  final String header;
+  final boolean hashesMissingKey;
+  final boolean rejectsMissingKey;
+  final List<String> keyFields;
+  final String keySpace;
+  public final FieldRules fields;
+  final boolean comparesRequest;
+  final boolean replays;
+  final Set<Integer> retryableStatuses;
+  final boolean global;
+  final List<String> scopeHeaders;
+  final List<String> tenantHeaders;
+  public final long maxRequest;
+  public final long maxUpload;
+  public final long maxResponse;
+  public final List<String> streamedTypes;
+
+  private final Policy policy;
+  private final Duration hashWindow;
+  private final boolean waitIsSet;
+  private final AtomicBoolean freedKeyReported = new AtomicBoolean();
+
+  /** An exclusion gives way to a pattern that picks out a part of what it excludes. */
+  public Route(PathPattern pattern, Config config) {
+    this.pattern = pattern;
+    methods = config.get(Settings.METHODS);
+    exclusions =
+        config.get(Settings.EXCLUDE_PATHS).stream()
+            .filter(excluded -> !pattern.isInside(excluded))
+            .toList();
+    header = config.get(Settings.HEADER);
+    hashesMissingKey = config.is(Settings.MISSING_KEY, "hash-body");
+    rejectsMissingKey = config.is(Settings.MISSING_KEY, "reject");
+    keyFields = config.get(Settings.KEY_FIELDS);
+    keySpace = config.get(Settings.KEY_SPACE);
+    fields = FieldRules.of(keyFields, config.get(Settings.IGNORE_FIELDS));
+    comparesRequest = config.is(Settings.COMPARE, "request");
+    replays = config.is(Settings.DUPLICATE, "replay");
+    retryableStatuses = config.get(Settings.RETRYABLE_STATUSES);
+    global = config.is(Settings.SCOPE, "global");
+    scopeHeaders = config.get(Settings.SCOPE_HEADERS);
+    tenantHeaders = config.get(Settings.TENANT_HEADERS);
+    maxRequest = config.get(Settings.MAX_REQUEST);
+    maxUpload = config.get(Settings.MAX_UPLOAD);
+    maxResponse = config.get(Settings.MAX_RESPONSE);
+    streamedTypes = config.get(Settings.STREAMED_TYPES);
+    policy = Policy.of(config);
+    hashWindow = config.get(Settings.HASH_WINDOW);
+    waitIsSet = config.isSet(Settings.WAIT);
+    if (config.isSetOnRoute(Settings.ISOLATION)
+        && !config.is(Settings.ISOLATION, "default")
+        && !policy.transactional()) {
+      throw new SettingException(
+          "'isolation' on " + pattern.text() + " has no effect unless 'transactional' is true.");
+    }
+    if (!keyFields.isEmpty() && !config.isSet(Settings.SCOPE)) {
+      throw new SettingException(
+          "'key-fields' on "
+              + pattern.text()
+              + " needs 'scope': 'global' if a value may occur once among all callers, or 'caller'"
+              + " if once for each.");
+    }
+  }
+
+  /** Names the route in logs and metrics. */
+  public String name() {
+    return pattern.text();
+  }
+
+  /** The header that holds the key, unless the key comes from fields. */
+  public Optional<String> keyHeader() {
+    return keyFields.isEmpty() ? Optional.of(header) : Optional.empty();
+  }
+
+  /** Whether it looks like a webhook, whose senders choose the ids, and has no key space. */
+  boolean sharesSendersIds() {
+    boolean ownHeader = !header.equalsIgnoreCase(Settings.HEADER.initial());
+    return keyFields.isEmpty()
+        && keySpace.isEmpty()
+        && (global ? ownHeader || !comparesRequest : ownHeader && !comparesRequest);
+  }
+
+  /** True only for the first call, so that the warning is given once. */
+  boolean isFirstFreedKey() {
+    return !freedKeyReported.getAndSet(true);
+  }
+
+  public boolean requiresKey() {
+    return rejectsMissingKey;
+  }
+
+  public List<String> methods() {
+    return methods;
+  }
+
+  /** Whether the route's record commits with the handler's writes. */
+  boolean isTransactional() {
+    return policy.transactional();
+  }
+
+  boolean rerunsLostRuns() {
+    return policy.rerun();
+  }
+
+  public Policy policy(boolean hashed, boolean navigation) {
+    Policy base = hashed ? policy.withRetention(hashWindow) : policy;
+    // A browser shows only the answer to its last click, so that click should get the replay.
+    return navigation && !waitIsSet ? base.withWait(NAVIGATION_WAIT) : base;
+  }
+}

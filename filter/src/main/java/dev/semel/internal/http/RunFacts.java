@@ -1,0 +1,50 @@
+package dev.semel.internal.http;
+
+/**
+ * What a front end knows when a run ends. It reports, and {@link KeyFate} decides.
+ *
+ * @param status of the answer, or the 403 that a denial is about to become; otherwise 0
+ * @param retryAfter whether the answer has a {@code Retry-After}
+ * @param released whether the application has called {@code Attempt.release()}
+ */
+public record RunFacts(
+    Start start,
+    End end,
+    Author author,
+    int status,
+    boolean retryAfter,
+    Key.Source key,
+    boolean released) {
+  /** Whether the handler began. */
+  public enum Start {
+    /** It did, or nobody can tell. */
+    BEGAN,
+    NEVER_BEGAN,
+    /** It asked for an upload that the server had refused, and so had nothing to act on. */
+    WITHOUT_UPLOAD
+  }
+
+  /** How the run ended. */
+  public enum End {
+    ANSWERED,
+    /** There was an exception, and an exception handler has answered it. */
+    EXCEPTION_ANSWERED,
+    /** An exception that denies access is on its way to an outer filter. */
+    DENIED,
+    /** Any other exception has escaped. */
+    THREW,
+    /** The request is over, but the handler may still be at work. */
+    CUT_OFF
+  }
+
+  /** Who raised the answer or the denial. */
+  public enum Author {
+    APPLICATION,
+    /** Semel refused from inside the handler, as for a busy lock. */
+    SEMEL,
+    /** The framework stopped the handler midway, as by a security check on a service. */
+    FRAMEWORK_MIDWAY,
+    /** The framework refused or failed after the handler had done its work. */
+    FRAMEWORK_AFTERWARDS
+  }
+}

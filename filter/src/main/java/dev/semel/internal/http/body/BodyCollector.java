@@ -1,0 +1,64 @@
+package dev.semel.internal.http.body;
+
+import dev.semel.internal.ByteWriter;
+import dev.semel.internal.engine.RareLog;
+import dev.semel.internal.http.BadRequest;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a body piece by piece, and moves it to a temporary file once it is too large for the heap.
+ */
+public final class BodyCollector implements AutoCloseable {
+  private static final RareLog failures = new RareLog(LoggerFactory.getLogger(Body.class));
+
+  private final ByteWriter start = new ByteWriter(0);
+  private final long limit;
+  private @Nullable Spool spool;
+  private long size;
+
+  public BodyCollector(long limit) {
+    this.limit = limit;
+  }
+
+  public void append(byte[] bytes, int length) throws BadRequest {
+    size += length;
+    if (size > limit) {
+      throw BadRequest.tooLarge(limit);
+    }
+    if (size <= Body.LARGEST_IN_HEAP) {
+      start.put(bytes, 0, length);
+      return;
+    }
+    try {
+      if (spool == null) {
+        spool = new Spool();
+        spool.append(start.array(), start.size());
+      }
+      spool.append(bytes, length);
+    } catch (IOException e) {
+      failures.warn(
+          () -> "Refused a request, because its body cannot be written to java.io.tmpdir: " + e);
+      throw BadRequest.noRoomForBody();
+    }
+  }
+
+  public boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** From now on it is the body that must be closed. */
+  public Body finish() {
+    var body = new Body(spool == null ? start.toByteArray() : new byte[0], spool, size);
+    spool = null;
+    return body;
+  }
+
+  @Override
+  public void close() {
+    if (spool != null) {
+      spool.close();
+    }
+  }
+}

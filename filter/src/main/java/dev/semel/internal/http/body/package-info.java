@@ -1,0 +1,7 @@
+/**
+ * Keeps a request's body so that it can be read again, and digests it within a share of the heap.
+ */
+@NullMarked
+package dev.semel.internal.http.body;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package dev.semel.servlet.internal;
+
+import dev.semel.internal.http.ProblemDetails;
+import dev.semel.servlet.Problem;
+import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.internal.request.ServletRequestView;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/**
+ * Sends a refusal through the application's {@link ProblemWriter}, or to a browser as its error
+ * page.
+ */
+public final class ProblemSender {
+  private ProblemSender() {}
+
+  public static void send(
+      Problem problem,
+      ProblemWriter writer,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
+    HandlerReport.of(request).ifPresent(HandlerReport::refusedBySemel);
+    detailsOf(problem)
+        .retryAfter()
+        .ifPresent(seconds -> response.setHeader("Retry-After", seconds));
+    if (new ServletRequestView(request).isNavigation()) {
+      response.sendError(problem.status(), problem.detail());
+    } else {
+      response.setStatus(problem.status());
+      writer.write(problem, request, response);
+    }
+  }
+
+  public static void writeJson(Problem problem, HttpServletResponse response) throws IOException {
+    byte[] body = detailsOf(problem).toJson();
+    response.setContentType(ProblemDetails.MEDIA_TYPE);
+    response.setContentLength(body.length);
+    response.getOutputStream().write(body);
+  }
+
+  /** The public form, which hooks are given. */
+  static Problem problemOf(ProblemDetails details) {
+    return Problem.of(
+        details.status(), details.code(), details.title(), details.detail(), details.extensions());
+  }
+
+  private static ProblemDetails detailsOf(Problem problem) {
+    return new ProblemDetails(
+        problem.status(), problem.code(), problem.title(), problem.detail(), problem.extensions());
+  }
+}

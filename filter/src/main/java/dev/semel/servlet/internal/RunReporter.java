@@ -1,0 +1,70 @@
+package dev.semel.servlet.internal;
+
+import dev.semel.internal.engine.Loss;
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.http.Key;
+import dev.semel.internal.http.KeySettlement;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.RunFacts.Author;
+import dev.semel.internal.http.RunFacts.End;
+import dev.semel.internal.http.RunFacts.Start;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.servlet.internal.HandlerReport.Failure;
+
+/**
+ * Puts what the filter and the framework have seen of a run into plain facts, and has its key
+ * settled.
+ */
+record RunReporter(Run run, Route route, Key key, HandlerReport report, Framework framework) {
+  /**
+   * Ends the run on the handler's response.
+   *
+   * @param uploadRefused whether the handler was denied its upload, and so had nothing to act on
+   * @param dispatched whether the response comes from an async dispatch
+   */
+  void answered(StoredResponse response, boolean whole, boolean uploadRefused, boolean dispatched) {
+    // A security filter can deny the dispatch that only reports work which is already done.
+    boolean deniedAfterWork = dispatched && (response.status() == 401 || response.status() == 403);
+    settlement()
+        .answered(
+            start(uploadRefused),
+            report.hasFailed() ? End.EXCEPTION_ANSWERED : End.ANSWERED,
+            deniedAfterWork ? Author.FRAMEWORK_AFTERWARDS : author(),
+            response,
+            whole);
+  }
+
+  /** An exception has reached the filter. Unless it is a denial, {@link #failed} ends the run. */
+  void threw(Throwable failure) {
+    if (!report.hasFailed()) {
+      report.failed(framework.kindOf(failure), failure);
+    }
+    if (report.failedAs(Failure.DENIAL) || report.failedAs(Failure.DENIED_MIDWAY)) {
+      settlement().denied(start(false), author());
+    }
+  }
+
+  void failed(Loss loss, boolean uploadRefused) {
+    settlement().unanswered(start(uploadRefused), loss == Loss.CUT_OFF ? End.CUT_OFF : End.THREW);
+  }
+
+  private KeySettlement settlement() {
+    return new KeySettlement(run, route, key);
+  }
+
+  private Start start(boolean uploadRefused) {
+    return report.neverBegan()
+        ? Start.NEVER_BEGAN
+        : uploadRefused ? Start.WITHOUT_UPLOAD : Start.BEGAN;
+  }
+
+  private Author author() {
+    if (report.failedAs(Failure.DENIED_MIDWAY)) {
+      return Author.FRAMEWORK_MIDWAY;
+    }
+    if (report.failedAs(Failure.AFTER_RETURN)) {
+      return Author.FRAMEWORK_AFTERWARDS;
+    }
+    return report.isRefusedBySemel() ? Author.SEMEL : Author.APPLICATION;
+  }
+}
