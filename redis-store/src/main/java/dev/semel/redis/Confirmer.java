@@ -19,13 +19,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>{@code WAIT} blocks its connection, so it has one of its own, and replays and renewals pass it
  * by. But it vouches only for writes on that connection. So each write is first looked up there,
- * and its key touched. A replica that has the touch has all that came before it.
+ * and a key is touched. A replica that has the touch has all that came before it.
  *
  * <p>A {@code WAIT} is short, as the next writes queue behind it. A later one cannot stand in for
  * it, since it aims at a later offset, which a lagging replica never reaches in time. So the writes
  * that are left over are confirmed by the offsets that the replicas have acknowledged.
  */
 final class Confirmer implements Replicas {
+  /** Bounds how long one script keeps the server. */
+  private static final int MAX_KEYS = 1000;
+
   private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean busy = new AtomicBoolean();
   private final WaitConnection connection;
@@ -33,6 +36,9 @@ final class Confirmer implements Replicas {
 
   /** Belongs to whoever has set {@link #busy}. */
   private final List<Pending> touched = new ArrayList<>();
+
+  /** A cluster, or a proxy before one, refuses a script whose keys are in several slots. */
+  private volatile boolean isSharded;
 
   private volatile long ready;
   private volatile long lastOffset;
@@ -76,7 +82,7 @@ final class Confirmer implements Replicas {
     return admit(write.key())
         .thenCompose(
             admitted -> {
-              var pending = new Pending(write, caller, asking);
+              var pending = new Pending(write, caller, asking, new CompletableFuture<>());
               queue.add(pending);
               startRounds();
               return pending.result;
@@ -128,14 +134,19 @@ final class Confirmer implements Replicas {
 
   /** False if there is nothing to confirm. */
   private boolean startRound() {
-    for (int left = queue.size(); left > 0; left--) {
+    List<Pending> fresh = new ArrayList<>();
+    for (int left = Math.min(queue.size(), MAX_KEYS); left > 0; left--) {
       Pending pending = queue.remove();
       if (pending.caller.isDone()) {
         pending.result.completeExceptionally(tooSlow());
       } else {
-        pending.touch();
-        touched.add(pending);
+        fresh.add(pending);
       }
+    }
+    if (isSharded) {
+      fresh.forEach(pending -> touch(List.of(pending)));
+    } else if (!fresh.isEmpty()) {
+      touch(fresh);
     }
     if (touched.isEmpty()) {
       return false;
@@ -151,15 +162,39 @@ final class Confirmer implements Replicas {
             .whenComplete(
                 (done, failure) -> {
                   if (failure != null) {
-                    touched.forEach(one -> one.result.completeExceptionally(failure));
+                    touched.forEach(one -> one.fail(failure));
                   }
-                  touched.removeIf(one -> one.result.isDone());
+                  touched.removeIf(one -> one.result.isDone() || one.isQueuedAgain);
                   if (!startRound()) {
                     busy.set(false);
                     startRounds();
                   }
                 });
     return true;
+  }
+
+  private void touch(List<Pending> batch) {
+    touched.addAll(batch);
+    batch.forEach(pending -> pending.session = connection.session());
+    var unused =
+        connection
+            .touch(batch.stream().map(pending -> pending.write).toList(), batch.get(0).asking)
+            .whenComplete(
+                (found, failure) -> {
+                  for (int i = 0; i < batch.size(); i++) {
+                    Pending pending = batch.get(i);
+                    if (failure == null && found.get(i) == 1) {
+                      pending.found = true;
+                    } else if (failure == null) {
+                      pending.fail(new Unconfirmed(Cause.CONNECTION, "has lost a write"));
+                    } else if (batch.size() > 1 && WaitConnection.isErrorReply(failure)) {
+                      isSharded = true;
+                      pending.queueAgain();
+                    } else {
+                      pending.fail(failure);
+                    }
+                  }
+                });
   }
 
   private boolean confirmAll() {
@@ -200,7 +235,7 @@ final class Confirmer implements Replicas {
 
   /** A write on its way to the replicas. */
   private final class Pending {
-    final CompletableFuture<Boolean> result = new CompletableFuture<>();
+    final CompletableFuture<Boolean> result;
     final Write write;
     final Future<?> caller;
     final boolean asking;
@@ -209,31 +244,27 @@ final class Confirmer implements Replicas {
     /** A replica that has acknowledged this offset has the write. */
     long offset = Long.MAX_VALUE;
 
-    private int session;
-    private volatile boolean found;
+    int session;
+    volatile boolean found;
+    volatile boolean isQueuedAgain;
 
-    Pending(Write write, Future<?> caller, boolean asking) {
+    Pending(Write write, Future<?> caller, boolean asking, CompletableFuture<Boolean> result) {
+      this.result = result;
       this.write = write;
       this.caller = caller;
       this.asking = asking;
     }
 
-    void touch() {
-      session = connection.session();
-      var unused =
-          connection
-              .touch(write, asking)
-              .whenComplete(
-                  (isThere, failure) -> {
-                    if (failure != null) {
-                      result.completeExceptionally(failure);
-                    } else if (isThere) {
-                      found = true;
-                    } else {
-                      result.completeExceptionally(
-                          new Unconfirmed(Cause.CONNECTION, "has lost a write"));
-                    }
-                  });
+    /** A copy takes over the result. */
+    void queueAgain() {
+      isQueuedAgain = true;
+      queue.add(new Pending(write, caller, asking, result));
+    }
+
+    void fail(Throwable failure) {
+      if (!isQueuedAgain) {
+        result.completeExceptionally(failure);
+      }
     }
 
     /** A client sends {@code WAIT} again after a reconnect, where it succeeds at once. */
@@ -242,8 +273,7 @@ final class Confirmer implements Replicas {
         late = false;
         result.complete(true);
       } else {
-        result.completeExceptionally(
-            new Unconfirmed(Cause.CONNECTION, "was reconnected between a write and its WAIT"));
+        fail(new Unconfirmed(Cause.CONNECTION, "was reconnected between a write and its WAIT"));
       }
     }
   }

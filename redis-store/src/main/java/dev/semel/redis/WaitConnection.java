@@ -8,6 +8,7 @@ import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisAsyncCommands;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -60,20 +61,22 @@ final class WaitConnection {
             });
   }
 
-  /** False if the server does not have the write. */
-  CompletableFuture<Boolean> touch(Replicas.Write write, boolean asking) {
-    return send(commands -> {
+  /** For each write 1 if the server has it, and else 0. */
+  CompletableFuture<List<Long>> touch(List<Replicas.Write> writes, boolean asking) {
+    byte[][] keys = new byte[writes.size()][];
+    byte[][] arguments = new byte[2 * writes.size()][];
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] = writes.get(i).key();
+      arguments[2 * i] = writes.get(i).owner();
+      arguments[2 * i + 1] = writes.get(i).state();
+    }
+    return send(
+        commands -> {
           if (asking) {
             var unused = commands.asking();
           }
-          return commands.<Long>eval(
-              TOUCH,
-              ScriptOutputType.INTEGER,
-              new byte[][] {write.key()},
-              write.owner(),
-              write.state());
-        })
-        .thenApply(touched -> touched == 1);
+          return commands.<List<Long>>eval(TOUCH, ScriptOutputType.MULTI, keys, arguments);
+        });
   }
 
   /** How many replicas have all touches, once that is enough or a short time has passed. */
@@ -89,7 +92,7 @@ final class WaitConnection {
         .thenApply(Info::new);
   }
 
-  private static boolean isErrorReply(Throwable failure) {
+  static boolean isErrorReply(Throwable failure) {
     return Failures.unwrap(failure) instanceof RedisCommandExecutionException;
   }
 

@@ -1,7 +1,13 @@
--- Checks that this server has a write, given as owner and state, and writes the key again. WAIT
--- counts only its own connection's writes. A full server takes PEXPIRE too.
-local value = redis.call('GET', KEYS[1])
-if value and value:sub(3, 10) == ARGV[1] and value:sub(2, 1 + #ARGV[2]) == ARGV[2] then
-  return redis.call('PEXPIRE', KEYS[1], redis.call('PTTL', KEYS[1]) + 1)
+-- Says for each key whether this server has a write, which two arguments give as owner and state.
+-- It also writes one of those keys again, since WAIT counts only its own connection's writes.
+-- A full server takes PEXPIRE too.
+local found, last = {}, nil
+for i, key in ipairs(KEYS) do
+  local value, owner, state = redis.call('GET', key), ARGV[2 * i - 1], ARGV[2 * i]
+  found[i] = value and value:sub(3, 10) == owner and value:sub(2, 1 + #state) == state and 1 or 0
+  if found[i] == 1 then last = key end
 end
-return 0
+if last and redis.call('PEXPIRE', last, redis.call('PTTL', last) + 1) == 0 then
+  return redis.error_reply('ERR the key has just expired')
+end
+return found
