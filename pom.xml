@@ -36,6 +36,7 @@
     <module>test-rig</module>
     <module>memory-store</module>
     <module>redis-store</module>
+    <module>sql-store</module>
     <module>postgres-store</module>
     <module>concurrency</module>
     <module>integration-tests</module>
@@ -101,6 +102,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-redis-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-sql-store</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -49,6 +49,11 @@
       </dependency>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-sql-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-postgres-store</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -22,6 +22,10 @@
       <artifactId>semel-filter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-sql-store</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>${postgresql.version}</version>
@@ -32,11 +36,6 @@
       <artifactId>checker-qual</artifactId>
       <version>3.49.5</version>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.zaxxer</groupId>
-      <artifactId>HikariCP</artifactId>
-      <version>${hikari.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>

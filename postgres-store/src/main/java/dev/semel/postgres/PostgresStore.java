@@ -2,7 +2,7 @@ package dev.semel.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.postgres.internal.TableStore;
+import dev.semel.postgres.internal.PostgresDialect;
 import dev.semel.store.Store;
 import javax.sql.DataSource;
 
@@ -24,7 +24,7 @@ public final class PostgresStore {
    * @throws IllegalArgumentException if the URL is wrong
    */
   public static Store open(String url) {
-    return TableStore.open(url);
+    return PostgresDialect.open(url);
   }
 
   /** A store in the application's database, with the defaults of {@link #builder}. */
@@ -57,7 +57,7 @@ public final class PostgresStore {
 
     /** Makes the store, which the application must close. */
     public Store build() {
-      return TableStore.using(dataSource, createSchema);
+      return PostgresDialect.using(dataSource, createSchema);
     }
   }
 }

@@ -14,6 +14,6 @@ public final class PostgresStoreProvider implements StoreProvider {
 
   @Override
   public Store open(String url) {
-    return TableStore.open(url);
+    return PostgresDialect.open(url);
   }
 }

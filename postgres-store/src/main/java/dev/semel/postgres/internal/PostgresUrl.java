@@ -2,7 +2,7 @@ package dev.semel.postgres.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.semel.internal.settings.Values;
+import dev.semel.sql.internal.UrlOptions;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -13,7 +13,7 @@ import org.postgresql.ds.PGSimpleDataSource;
  * A parsed URL. Its shape is checked here first, as the driver would log a wrong one with its
  * password.
  */
-record PostgresUrl(PGSimpleDataSource server, String name, boolean createSchema, int poolSize) {
+record PostgresUrl(PGSimpleDataSource server, String address, UrlOptions options) {
   private static final String PREFIX = "jdbc:postgresql://";
   private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
   private static final Pattern URL =
@@ -37,20 +37,12 @@ record PostgresUrl(PGSimpleDataSource server, String name, boolean createSchema,
     } catch (IllegalArgumentException quotesTheUrl) {
       throw wrong();
     }
-    String poolSize = option(query, "poolSize", "10");
-    if (!poolSize.matches("[1-9]\\d{0,3}")) {
-      throw new IllegalArgumentException("poolSize is a number from 1 to 9999");
-    }
-    return new PostgresUrl(
-        server,
-        "PostgreSQL at " + url.group(1),
-        Values.flag(option(query, "createSchema", "true")),
-        Integer.parseInt(poolSize));
+    return new PostgresUrl(server, url.group(1), UrlOptions.parse(query));
   }
 
   /**
-   * The driver's options for the store's own connections, where a URL does not set them. A wrapping
-   * driver gets none, as it may read them otherwise.
+   * The driver's options for the store's own connections, where a URL does not set them. A URL of a
+   * driver that wraps pgjdbc gets none, as the same names may mean something else there.
    */
   static Map<String, String> defaults(String url) {
     Map<String, String> options = new TreeMap<>();
@@ -62,11 +54,6 @@ record PostgresUrl(PGSimpleDataSource server, String name, boolean createSchema,
       }
     }
     return options;
-  }
-
-  private static String option(String query, String name, String fallback) {
-    Matcher option = Pattern.compile("(?i)(?:^|&)" + name + "=([^&]*)").matcher(query);
-    return option.find() ? option.group(1) : fallback;
   }
 
   private static IllegalArgumentException wrong() {

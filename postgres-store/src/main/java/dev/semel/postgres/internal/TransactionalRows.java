@@ -1,7 +1,12 @@
 package dev.semel.postgres.internal;
 
 import dev.semel.internal.transaction.SqlStates;
-import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.internal.transaction.TransactionalStore.Busy;
+import dev.semel.internal.transaction.TransactionalStore.Claimed;
+import dev.semel.internal.transaction.TransactionalStore.Found;
+import dev.semel.internal.transaction.TransactionalStore.Won;
+import dev.semel.sql.internal.ReadOnlyRecovery;
+import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
@@ -11,7 +16,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.Optional;
-import javax.sql.DataSource;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -19,8 +23,7 @@ import org.postgresql.util.ServerErrorMessage;
  * Claims a key with an advisory lock, and writes its record last. An insert would make duplicates
  * wait for the first run's commit, where the lock answers them at once.
  */
-record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly readOnly)
-    implements TransactionalStore {
+final class TransactionalRows {
   /** The two timeouts end the transaction of a node that has frozen or vanished. */
   private static final String LOCK =
       """
@@ -36,7 +39,7 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly r
    * other keys on that page.
    */
   private static final String FIND_UNLESS_SERIALIZABLE =
-      Rows.FIND + " and current_setting('transaction_isolation') <> 'serializable'";
+      Fragments.FIND + " and current_setting('transaction_isolation') <> 'serializable'";
 
   /**
    * An insert finds the record without such a lock. It also fails on a run that committed after the
@@ -44,27 +47,30 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly r
    */
   private static final String PROBE =
       "with probed as ("
-          + Rows.INSERT
+          + Fragments.INSERT
           + "true on conflict (namespace, reference) do update set state = old.state returning *)"
           + " select "
-          + Rows.RECORD
+          + Fragments.RECORD
           + " from probed where expires_at > clock_timestamp()";
 
   private static final String UNDO_PROBE =
       "rollback to savepoint semel_probe; release savepoint semel_probe";
 
   /**
-   * {@code now()} names the transaction, and so shows whether the handler has ended it. To write no
-   * row must be an error, or the commit would follow.
+   * {@code now()} is the time when the transaction began, so a different one shows that the handler
+   * has ended it. No row is then written, and the division by zero stops the commit that may follow
+   * in the same round trip.
    */
   private static final String WRITE =
       "with written as ("
-          + Rows.INSERT
+          + Fragments.INSERT
           + "now() = ?"
-          + Rows.OR_REPLACE_EXPIRED
+          + Fragments.OR_REPLACE_EXPIRED
           + " returning 1) select 1 / count(*) from written";
 
   private static final String DIVISION_BY_ZERO = "22012";
+
+  private TransactionalRows() {}
 
   private record Lock(
       boolean taken,
@@ -83,15 +89,14 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly r
   }
 
   /**
-   * The record is read after the lock is tried, and counts whoever has that: replays never exclude
-   * each other.
+   * The record is read after the lock is tried. One that is found is the answer even if another
+   * transaction has the lock, so that two replays never refuse each other.
    */
-  @Override
-  public Claimed claim(Connection connection, Lease lease) throws SQLException {
-    awaitSchema.run();
+  static Claimed claim(Connection connection, Lease lease, ReadOnlyRecovery readOnly)
+      throws SQLException {
     Lock lock = lock(connection, lease);
     if (lock.readOnly()) {
-      return replayOrRefuse(connection, lease.id(), lock);
+      return replayOrRefuse(connection, lease.id(), lock, readOnly);
     }
     if (lock.found().isPresent()) {
       return new Found(lock.found().get());
@@ -102,33 +107,39 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly r
     var won =
         new Won(
             (data, andCommit) ->
-                write(connection, Rows.values("completed", lease, data, lock.began()), andCommit));
+                write(
+                    connection,
+                    Fragments.values("completed", lease, data, lock.began()),
+                    andCommit));
     return lock.hasOneSnapshot() ? probe(connection, lease, won) : won;
   }
 
-  /** The record could not be written, so the work must not begin. */
-  private Found replayOrRefuse(Connection connection, RecordId id, Lock lock) throws SQLException {
+  /** A read-only transaction could not write the record, so it may replay but must not run. */
+  private static Found replayOrRefuse(
+      Connection connection, RecordId id, Lock lock, ReadOnlyRecovery readOnly)
+      throws SQLException {
     Optional<StoredRecord> finished =
-        ReadOnly.replayable(lock.isSerializable() ? find(connection, id) : lock.found());
+        ReadOnlyRecovery.replayable(lock.isSerializable() ? find(connection, id) : lock.found());
     if (finished.isPresent()) {
       return new Found(finished.get());
     }
     if (!lock.sessionReadOnly()) {
       throw new SQLException(
-          "A transactional run cannot begin inside a read-only transaction", ReadOnly.STATE);
+          "A transactional run cannot begin inside a read-only transaction",
+          PostgresDialect.READ_ONLY);
     }
-    readOnly.replace(dataSource, connection);
+    readOnly.replace(connection);
     throw new SQLException(
         "The database is read-only, or a standby. If its URL lists several hosts, add"
             + " targetServerType=primary.",
-        ReadOnly.STATE);
+        PostgresDialect.READ_ONLY);
   }
 
   private static Lock lock(Connection connection, Lease lease) throws SQLException {
     RecordId id = lease.id();
     String bound = Long.toString(Math.min(lease.duration().toMillis(), Integer.MAX_VALUE));
-    return new Sql()
-        .add(LOCK, Rows.lockOf(id), bound, bound)
+    return new Statements()
+        .add(LOCK, Fragments.lockOf(id), bound, bound)
         .add(FIND_UNLESS_SERIALIZABLE, id.namespace(), id.reference())
         .run(
             connection,
@@ -140,35 +151,38 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly r
                   row.getString(3),
                   row.getBoolean(4),
                   row.getBoolean(5),
-                  Rows.record(results.next()));
+                  RecordRows.read(results.next()));
             });
   }
 
   private static Optional<StoredRecord> find(Connection connection, RecordId id)
       throws SQLException {
-    return new Sql()
-        .add(Rows.FIND, id.namespace(), id.reference())
-        .run(connection, results -> Rows.record(results.next()));
+    return new Statements()
+        .add(Fragments.FIND, id.namespace(), id.reference())
+        .run(connection, results -> RecordRows.read(results.next()));
   }
 
   /** Looks for the record with a write, which it undoes. The transaction stays usable. */
   private static Claimed probe(Connection connection, Lease lease, Won won) throws SQLException {
     var expired = new Lease(lease.id(), lease.owner(), Duration.ZERO, Duration.ofDays(-1));
     try {
-      return new Sql()
+      return new Statements()
           .add("savepoint semel_probe")
-          .add(PROBE, Rows.values("released", expired, new byte[0]))
+          .add(PROBE, Fragments.values("released", expired, new byte[0]))
           .add(UNDO_PROBE)
-          .run(connection, results -> foundOr(won, Rows.record(results.next())));
+          .run(connection, results -> foundOr(won, RecordRows.read(results.next())));
     } catch (SQLException e) {
       if (!isRowOutsideSnapshot(e)) {
         throw e;
       }
-      return new Sql().add(UNDO_PROBE).run(connection, results -> new Busy());
+      return new Statements().add(UNDO_PROBE).run(connection, results -> new Busy());
     }
   }
 
-  /** A conflict among serializable transactions has the same state, and says nothing of the key. */
+  /**
+   * Whether the probe met a row that was committed after its snapshot. Other conflicts among
+   * serializable transactions have the same SQLSTATE, but the server raises them in predicate.c.
+   */
   private static boolean isRowOutsideSnapshot(SQLException failure) {
     ServerErrorMessage error =
         failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
@@ -182,7 +196,7 @@ record TransactionalRows(DataSource dataSource, Runnable awaitSchema, ReadOnly r
 
   private static void write(Connection connection, Object[] values, boolean andCommit)
       throws SQLException {
-    Sql sql = new Sql().add(WRITE, values);
+    Statements sql = new Statements().add(WRITE, values);
     try {
       var unused = (andCommit ? sql.add("commit") : sql).run(connection, results -> true);
     } catch (SQLException e) {

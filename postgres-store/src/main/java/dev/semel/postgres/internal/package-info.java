@@ -1,4 +1,4 @@
-/** The SQL of each operation, and the connections that it runs on. Nothing here is API. */
+/** PostgreSQL's dialect of the shared SQL store. Nothing here is API. */
 @NullMarked
 package dev.semel.postgres.internal;
 

@@ -1,4 +1,4 @@
-package dev.semel.postgres.internal;
+package dev.semel.sql.internal;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.Credentials;
@@ -38,13 +38,13 @@ final class OwnPool implements Connections {
     return new OwnPool(pool, SIZE);
   }
 
-  static OwnPool like(HikariDataSource application) {
+  static OwnPool like(HikariDataSource application, Dialect dialect) {
     var pool = new WithCredentialsOf(application);
     application.copyStateTo(pool);
     if (application.getDataSource() != null) {
       pool.setDataSource(keepingItsLoginTimeout(application.getDataSource()));
     } else if (application.getDataSourceClassName() == null && application.getJdbcUrl() != null) {
-      pool.setDataSource(keepingItsLoginTimeout(driverOf(application)));
+      pool.setDataSource(keepingItsLoginTimeout(driverOf(application, dialect)));
     }
     // Until a pool has started, a size that was never set reads as -1.
     int size = application.getMaximumPoolSize();
@@ -52,8 +52,9 @@ final class OwnPool implements Connections {
   }
 
   /**
-   * A pool sets the login timeout of its source. That may be the application's, and for a URL it is
-   * the one of {@code DriverManager}, which the whole JVM shares.
+   * Wraps a source so that HikariCP cannot set its login timeout. The source may be the
+   * application's own, and for a URL the timeout is that of {@code DriverManager}, which the whole
+   * JVM shares.
    */
   static DataSource keepingItsLoginTimeout(DataSource source) {
     return (DataSource)
@@ -71,9 +72,9 @@ final class OwnPool implements Connections {
             });
   }
 
-  private static DataSource driverOf(HikariDataSource application) {
+  private static DataSource driverOf(HikariDataSource application, Dialect dialect) {
     var options = new Properties();
-    options.putAll(PostgresUrl.defaults(application.getJdbcUrl()));
+    options.putAll(dialect.driverDefaults(application.getJdbcUrl()));
     options.putAll(application.getDataSourceProperties());
     return new DriverDataSource(
         application.getJdbcUrl(),
@@ -123,7 +124,10 @@ final class OwnPool implements Connections {
     pool.close();
   }
 
-  /** Asks the application's pool each time, in whichever way HikariCP asks: passwords rotate. */
+  /**
+   * Reads the credentials from the application's pool for each new connection, as passwords rotate.
+   * HikariCP's releases differ in which of these methods they call.
+   */
   private static final class WithCredentialsOf extends HikariDataSource {
     private final HikariDataSource application;
 

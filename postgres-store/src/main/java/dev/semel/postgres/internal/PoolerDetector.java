@@ -4,6 +4,7 @@ import static java.util.Collections.newSetFromMap;
 import static java.util.Collections.synchronizedSet;
 
 import dev.semel.internal.transaction.NetworkTimeout;
+import dev.semel.sql.internal.Dialect;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -19,14 +20,17 @@ import org.slf4j.LoggerFactory;
  * Keeps prepared statements off the server where a pooler, such as PgBouncer, stands between. It
  * may give each transaction another server connection, which does not have them.
  */
-final class Poolers {
-  private static final Logger log = LoggerFactory.getLogger(Poolers.class);
+final class PoolerDetector {
+  private static final Logger log = LoggerFactory.getLogger(PoolerDetector.class);
 
   private final Set<PGConnection> seen = synchronizedSet(newSetFromMap(new WeakHashMap<>()));
   private final AtomicBoolean mustWarn;
 
-  /** The application's own connections are not changed, so it is told what they need. */
-  Poolers(boolean applicationHasPool) {
+  /**
+   * The store never changes the application's connections. So where it has a pool, a warning says
+   * what to set.
+   */
+  PoolerDetector(boolean applicationHasPool) {
     mustWarn = new AtomicBoolean(applicationHasPool);
   }
 
@@ -54,9 +58,11 @@ final class Poolers {
     seen.add(driver);
   }
 
-  /** A pooler greets its client with a process id of its own making. */
+  /**
+   * A pooler makes up the process id that it gives the driver, so that differs from the server's.
+   */
   private static boolean isPooled(Connection connection, PGConnection driver) throws SQLException {
-    try (var timeout = new NetworkTimeout(connection, Workers.SILENCE);
+    try (var timeout = new NetworkTimeout(connection, Dialect.NETWORK_TIMEOUT);
         Statement statement = connection.createStatement();
         ResultSet server = statement.executeQuery("select pg_backend_pid()")) {
       return server.next() && server.getInt(1) != driver.getBackendPID();

@@ -1,21 +1,17 @@
 package dev.semel.postgres.internal;
 
-import dev.semel.internal.ByteReader;
+import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import dev.semel.store.StoredRecord;
 import java.nio.ByteBuffer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.Optional;
 
 /**
- * The SQL that both kinds of run share. Time is {@code clock_timestamp()}, as {@code now()} stands
- * still in a transaction.
+ * The pieces of SQL that leased and transactional runs share. Time is {@code clock_timestamp()}, as
+ * {@code now()} stands still in a transaction.
  */
-final class Rows {
+final class Fragments {
   /** Takes a namespace and a reference. */
   static final String LIVE = "namespace = ? and reference = ? and expires_at > clock_timestamp()";
 
@@ -24,7 +20,7 @@ final class Rows {
 
   static final String IS_RUNNING = "(state = 'running' and lease_ends_at > clock_timestamp())";
 
-  /** The columns that {@link #record} reads. */
+  /** The columns that {@link RecordRows#read} reads. */
   static final String RECORD = "state, " + IS_RUNNING + ", owner, data";
 
   static final String FIND = "select " + RECORD + " from semel_record where " + LIVE;
@@ -44,7 +40,7 @@ final class Rows {
           + " excluded.owner, lease_ends_at = excluded.lease_ends_at, expires_at ="
           + " excluded.expires_at, data = excluded.data where old.expires_at <= clock_timestamp()";
 
-  private Rows() {}
+  private Fragments() {}
 
   /** The parameters of {@link #INSERT}, and then those of its condition. */
   static Object[] values(String state, Lease lease, byte[] data, Object... more) {
@@ -61,21 +57,6 @@ final class Rows {
     Object[] all = Arrays.copyOf(row, row.length + more.length);
     System.arraycopy(more, 0, all, row.length, more.length);
     return all;
-  }
-
-  static Optional<StoredRecord> record(ResultSet row) throws SQLException {
-    if (!row.next()) {
-      return Optional.empty();
-    }
-    StoredRecord.State state =
-        switch (row.getString(1)) {
-          case "completed" -> StoredRecord.State.COMPLETED;
-          case "running", "abandoned" ->
-              row.getBoolean(2) ? StoredRecord.State.RUNNING : StoredRecord.State.LAPSED;
-          default ->
-              throw ByteReader.unreadable("is damaged, or was written by a newer release of Semel");
-        };
-    return Optional.of(new StoredRecord(state, row.getLong(3), row.getBytes(4)));
   }
 
   /**

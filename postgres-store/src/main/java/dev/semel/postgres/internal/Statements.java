@@ -12,7 +12,7 @@ import java.util.List;
 import org.postgresql.jdbc.PgConnection;
 
 /** Statements that travel in one round trip. Every value is bound. */
-final class Sql {
+final class Statements {
   private final StringBuilder text = new StringBuilder();
   private final List<Object> values = new ArrayList<>();
 
@@ -21,7 +21,7 @@ final class Sql {
     T read(Results results) throws SQLException;
   }
 
-  Sql add(String statement, Object... parameters) {
+  Statements add(String statement, Object... parameters) {
     text.append(text.isEmpty() ? "" : ";\n").append(statement);
     Collections.addAll(values, parameters);
     return this;

@@ -1,4 +1,4 @@
-package dev.semel.postgres.internal;
+package dev.semel.sql.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -8,7 +8,6 @@ import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -18,9 +17,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Runs the store's calls on threads of their own, since a store must not block. */
 final class Workers {
   private static final int MAX_WAITING = 10_000;
-
-  /** Frees a worker from a silent server. Callers have their own, shorter limit. */
-  static final Duration SILENCE = Duration.ofSeconds(5);
 
   /** One transaction, which the call itself commits. */
   interface Call<T> {
@@ -38,7 +34,10 @@ final class Workers {
     /** Set by the worker that sends the call, or by the caller that gives up before that. */
     final AtomicBoolean taken = new AtomicBoolean();
 
-    /** This is how a caller gives up. It learns if the call was never sent. */
+    /**
+     * A caller gives up by calling this. If no worker has sent the call yet, none will, and the
+     * failure is REFUSED: the caller then knows that nothing was applied.
+     */
     @Override
     public boolean completeExceptionally(Throwable reason) {
       return fail(
@@ -53,17 +52,22 @@ final class Workers {
     }
   }
 
+  private final Dialect dialect;
   private final Connections connections;
   private final Schema schema;
-  private final Poolers poolers;
-  private final ReadOnly readOnly;
+  private final ReadOnlyRecovery readOnly;
   private final String name;
   private final ThreadPoolExecutor threads;
 
-  Workers(Connections connections, Schema schema, Poolers poolers, ReadOnly readOnly, String name) {
+  Workers(
+      Dialect dialect,
+      Connections connections,
+      Schema schema,
+      ReadOnlyRecovery readOnly,
+      String name) {
+    this.dialect = dialect;
     this.connections = connections;
     this.schema = schema;
-    this.poolers = poolers;
     this.readOnly = readOnly;
     this.name = name;
     int size = connections.size();
@@ -74,7 +78,7 @@ final class Workers {
             30,
             SECONDS,
             new LinkedBlockingQueue<>(MAX_WAITING),
-            Threads.named("semel-postgres"));
+            Threads.named("semel-" + dialect.id()));
     threads.allowCoreThreadTimeOut(true);
   }
 
@@ -122,21 +126,34 @@ final class Workers {
       boolean inDoubt = which == Try.AFTER_DISCONNECT;
       if (sent && !inDoubt && SqlStates.isDisconnect(e)) {
         run(call, answer, Try.AFTER_DISCONNECT);
-      } else if (ReadOnly.isCauseOf(e) && readOnly.replaceOwn() && which == Try.FIRST) {
+      } else if (dialect.isReadOnly(e) && readOnly.replaceOwn() && which == Try.FIRST) {
         run(call, answer, Try.AFTER_READ_ONLY);
       } else {
-        answer.fail(Failures.of(e, name, inDoubt));
+        answer.fail(translate(e, inDoubt));
       }
     } catch (RuntimeException | Error e) {
       answer.fail(e);
     }
   }
 
+  /** With {@code inDoubt}, an earlier try of the call may have been applied. */
+  private StoreException translate(SQLException failure, boolean inDoubt) {
+    String message =
+        SqlStates.causes(failure)
+            .filter(SQLException.class::isInstance)
+            .reduce((outer, inner) -> inner)
+            .flatMap(cause -> String.valueOf(cause.getMessage()).lines().findFirst())
+            .orElse("");
+    StoreException.Kind kind =
+        inDoubt ? StoreException.Kind.UNSURE : dialect.kindOf(failure, message);
+    return new StoreException(kind, name + ": " + message, failure);
+  }
+
   private <T> T useAndGiveBack(Connection connection, Call<T> call) throws SQLException {
     boolean broken = true;
     try {
-      schema.requirePostgres(connection);
-      poolers.adapt(connection);
+      schema.requireRightDatabase(connection);
+      dialect.prepare(connection);
       T result = inTransaction(connection, call);
       broken = false;
       return result;
@@ -149,7 +166,7 @@ final class Workers {
   }
 
   private <T> T inTransaction(Connection connection, Call<T> call) throws SQLException {
-    try (var timeout = new NetworkTimeout(connection, SILENCE)) {
+    try (var timeout = new NetworkTimeout(connection, Dialect.NETWORK_TIMEOUT)) {
       boolean autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
       try {

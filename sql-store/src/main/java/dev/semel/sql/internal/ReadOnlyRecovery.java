@@ -1,9 +1,8 @@
-package dev.semel.postgres.internal;
+package dev.semel.sql.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.StoredRecord;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,29 +16,29 @@ import org.jspecify.annotations.Nullable;
  * Replaces connections that cannot write. One that was opened on a standby, or while the database
  * was read-only, stays so for its whole life, and a pool sees nothing wrong with it.
  */
-final class ReadOnly {
-  static final String STATE = "25006";
+public final class ReadOnlyRecovery {
   private static final long PAUSE = SECONDS.toNanos(1);
 
   private final AtomicLong ownReplacedAt = new AtomicLong(System.nanoTime() - PAUSE);
   private final AtomicLong applicationsReplacedAt = new AtomicLong(System.nanoTime() - PAUSE);
-  private final AtomicReference<@Nullable HikariDataSource> stricken = new AtomicReference<>();
+  private final AtomicReference<@Nullable HikariDataSource> poolToRefresh = new AtomicReference<>();
   private final Connections own;
+  private final DataSource application;
 
-  ReadOnly(Connections own) {
+  ReadOnlyRecovery(Connections own, DataSource application) {
     this.own = own;
-  }
-
-  static boolean isCauseOf(Throwable failure) {
-    return SqlStates.of(failure).equals(STATE);
+    this.application = application;
   }
 
   /** A standby may be behind, so only a completed record counts. */
-  static Optional<StoredRecord> replayable(Optional<StoredRecord> found) {
+  public static Optional<StoredRecord> replayable(Optional<StoredRecord> found) {
     return found.filter(record -> record.state() == StoredRecord.State.COMPLETED);
   }
 
-  /** False if that was done a moment ago, so that new connections would be no better. */
+  /**
+   * Replaces the store's own connections. False if that was done within the last second, when new
+   * ones would be no better.
+   */
   boolean replaceOwn() {
     boolean due = isDue(ownReplacedAt);
     if (due) {
@@ -48,23 +47,30 @@ final class ReadOnly {
     return due;
   }
 
-  /** A transactional run was given this connection. Any pool drops one that has been aborted. */
-  void replace(DataSource application, Connection connection) throws SQLException {
+  /**
+   * Replaces the application's connections too, since a transactional run was given this read-only
+   * one. HikariCP can replace all of them. With another pool this one is aborted, so that the pool
+   * drops it.
+   */
+  public void replace(Connection connection) throws SQLException {
     var unused = replaceOwn();
     if (!application.isWrapperFor(HikariDataSource.class)) {
       connection.abort(Runnable::run);
       return;
     }
     HikariDataSource pool = application.unwrap(HikariDataSource.class);
-    stricken.set(pool);
+    poolToRefresh.set(pool);
     if (isDue(applicationsReplacedAt)) {
       OwnPool.replaceAll(pool);
     }
   }
 
-  /** The database takes writes, so no run need fail on a connection from the time before. */
-  void isOver() {
-    HikariDataSource pool = stricken.getAndSet(null);
+  /**
+   * The database takes writes again. The application's pool may still hold connections that were
+   * opened while it did not, so they are replaced once more.
+   */
+  void writeSucceeded() {
+    HikariDataSource pool = poolToRefresh.getAndSet(null);
     if (pool != null) {
       OwnPool.replaceAll(pool);
     }

@@ -1,4 +1,4 @@
-package dev.semel.postgres.internal;
+package dev.semel.sql.internal;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,7 +13,7 @@ final class KeptConnection implements Connections {
 
   private final DataSource pool;
   private volatile @Nullable Connection kept;
-  private volatile boolean unwanted;
+  private volatile boolean mustReplace;
 
   KeptConnection(DataSource pool) {
     this.pool = pool;
@@ -26,8 +26,8 @@ final class KeptConnection implements Connections {
 
   @Override
   public Connection borrow() throws SQLException {
-    if (unwanted) {
-      unwanted = false;
+    if (mustReplace) {
+      mustReplace = false;
       discard();
     }
     Connection connection = kept;
@@ -47,10 +47,10 @@ final class KeptConnection implements Connections {
 
   @Override
   public void replaceAll() {
-    unwanted = true;
+    mustReplace = true;
   }
 
-  /** Merely given back, it would be the next one that the pool lends. */
+  /** Aborts the connection. If it were only closed, the pool would lend the same one again. */
   private void discard() throws SQLException {
     try {
       Connection connection = kept;

@@ -1,10 +1,9 @@
-package dev.semel.postgres.internal;
+package dev.semel.sql.internal;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
-import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -25,12 +24,13 @@ interface Connections extends AutoCloseable {
   @Override
   void close();
 
-  static Connections apartFrom(DataSource application) {
+  /** Connections to the application's database, for which the store need not queue in its pool. */
+  static Connections apartFrom(DataSource application, Dialect dialect) {
     try {
       if (application.isWrapperFor(HikariDataSource.class)) {
-        return OwnPool.like(application.unwrap(HikariDataSource.class));
+        return OwnPool.like(application.unwrap(HikariDataSource.class), dialect);
       }
-      if (application.isWrapperFor(PGSimpleDataSource.class)) {
+      if (dialect.isUnpooled(application)) {
         return OwnPool.of(application);
       }
     } catch (SQLException e) {

@@ -1,69 +1,56 @@
 package dev.semel.postgres.internal;
 
+import dev.semel.sql.internal.LeasedRows;
+import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Optional;
 
 /** The store's operations, each as one transaction in one round trip. */
-final class LeasedRows {
-  private static final String OWN_OPEN_ROW = Rows.LIVE + " and owner = ? and state <> 'completed'";
+final class PostgresLeasedRows implements LeasedRows {
+  private static final String OWN_OPEN_ROW =
+      Fragments.LIVE + " and owner = ? and state <> 'completed'";
   private static final String ABSENT =
-      "not exists (select from semel_record where " + Rows.LIVE + ")";
+      "not exists (select from semel_record where " + Fragments.LIVE + ")";
   private static final String IS_OWNER =
-      "select from semel_record where " + Rows.LIVE + " and owner = ?";
+      "select from semel_record where " + Fragments.LIVE + " and owner = ?";
   private static final int CLAIM_TRIES = 3;
 
-  private LeasedRows() {}
-
-  /** A database that takes no writes can still replay. */
-  static StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
-    try {
-      return insertOrFind(connection, lease, data);
-    } catch (SQLException e) {
-      if (!ReadOnly.isCauseOf(e)) {
-        throw e;
-      }
-      connection.rollback();
-      return ReadOnly.replayable(find(connection, lease.id())).orElseThrow(() -> e);
-    }
-  }
-
   /**
-   * No row comes back if the owner was released, a transaction has the key, or the record has just
-   * gone.
+   * Inserts the record, and reads whichever is there. The read finds none if this owner was
+   * released, if a transaction has the key, or if the record has just gone. Only the last is cured
+   * by another try.
    */
-  private static StoredRecord insertOrFind(Connection connection, Lease lease, byte[] data)
-      throws SQLException {
+  @Override
+  public StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
     RecordId id = lease.id();
     for (int i = 0; i < CLAIM_TRIES; i++) {
-      Sql sql =
-          inOwnersOrder(lease)
+      Statements sql =
+          beginLockingOwner(lease)
               .add(
-                  Rows.INSERT
+                  Fragments.INSERT
                       + ABSENT
                       + " and "
                       + ABSENT
                       + " and pg_try_advisory_xact_lock_shared(?)"
-                      + Rows.OR_REPLACE_EXPIRED,
-                  Rows.values(
+                      + Fragments.OR_REPLACE_EXPIRED,
+                  Fragments.values(
                       "running",
                       lease,
                       data,
                       id.namespace(),
                       id.reference(),
                       id.namespace(),
-                      marker(lease),
-                      Rows.lockOf(id)))
-              .add(Rows.FIND, id.namespace(), id.reference());
+                      markerReference(lease),
+                      Fragments.lockOf(id)))
+              .add(Fragments.FIND, id.namespace(), id.reference());
       Optional<StoredRecord> found =
-          commit(connection, sql, results -> Rows.record(results.skip().next()));
+          commit(connection, sql, results -> RecordRows.read(results.skip().next()));
       if (found.isPresent()) {
         return found.get();
       }
@@ -72,16 +59,17 @@ final class LeasedRows {
         StoreException.Kind.REFUSED, "a transaction has the key, or this owner has been released");
   }
 
-  static boolean renew(Connection connection, Lease lease) throws SQLException {
+  @Override
+  public boolean renew(Connection connection, Lease lease) throws SQLException {
     long held = lease.duration().toMillis();
     return anyRow(
         connection,
         begin()
             .add(
                 "update semel_record set lease_ends_at = "
-                    + Rows.FROM_NOW
+                    + Fragments.FROM_NOW
                     + ", expires_at = "
-                    + Rows.FROM_NOW
+                    + Fragments.FROM_NOW
                     + " where "
                     + OWN_OPEN_ROW
                     + " and state = 'running' returning 1",
@@ -92,48 +80,47 @@ final class LeasedRows {
                 lease.owner()));
   }
 
-  static boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException {
+  @Override
+  public boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException {
     RecordId id = lease.id();
-    Sql sql =
-        inOwnersOrder(lease)
+    Statements sql =
+        beginLockingOwner(lease)
             .add(
-                Rows.INSERT
+                Fragments.INSERT
                     + ABSENT
-                    + Rows.OR_REPLACE_EXPIRED
+                    + Fragments.OR_REPLACE_EXPIRED
                     + " or (old.owner = excluded.owner and old.state <> 'completed')",
-                Rows.values("completed", lease, data, id.namespace(), marker(lease)))
+                Fragments.values("completed", lease, data, id.namespace(), markerReference(lease)))
             .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
     return commit(connection, sql, results -> results.skip().next().next());
   }
 
-  static boolean release(Connection connection, Lease lease) throws SQLException {
+  @Override
+  public void release(Connection connection, Lease lease) throws SQLException {
     RecordId id = lease.id();
-    var marker =
-        new Lease(
-            new RecordId(id.namespace(), marker(lease)),
-            lease.owner(),
-            Duration.ZERO,
-            Store.RELEASE_MEMORY);
-    return anyRow(
-        connection,
-        inOwnersOrder(lease)
-            .add(
-                "delete from semel_record where " + OWN_OPEN_ROW,
-                id.namespace(),
-                id.reference(),
-                lease.owner())
-            .add(
-                Rows.INSERT + "true" + Rows.OR_REPLACE_EXPIRED,
-                Rows.values("released", marker, new byte[0])));
+    Lease marker = RecordRows.releaseMarker(lease);
+    var unused =
+        anyRow(
+            connection,
+            beginLockingOwner(lease)
+                .add(
+                    "delete from semel_record where " + OWN_OPEN_ROW,
+                    id.namespace(),
+                    id.reference(),
+                    lease.owner())
+                .add(
+                    Fragments.INSERT + "true" + Fragments.OR_REPLACE_EXPIRED,
+                    Fragments.values("released", marker, new byte[0])));
   }
 
-  static boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException {
+  @Override
+  public boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException {
     return anyRow(
         connection,
         begin()
             .add(
                 "update semel_record set state = 'abandoned', data = ?, expires_at = "
-                    + Rows.FROM_NOW
+                    + Fragments.FROM_NOW
                     + " where "
                     + OWN_OPEN_ROW
                     + " returning 1",
@@ -144,7 +131,8 @@ final class LeasedRows {
                 lease.owner()));
   }
 
-  static boolean takeOver(Connection connection, Lease lease, long previousOwner, byte[] data)
+  @Override
+  public boolean takeOver(Connection connection, Lease lease, long previousOwner, byte[] data)
       throws SQLException {
     RecordId id = lease.id();
     long held = lease.duration().toMillis();
@@ -153,13 +141,13 @@ final class LeasedRows {
         begin()
             .add(
                 "update semel_record set state = 'running', owner = ?, data = ?, lease_ends_at = "
-                    + Rows.FROM_NOW
+                    + Fragments.FROM_NOW
                     + ", expires_at = "
-                    + Rows.FROM_NOW
+                    + Fragments.FROM_NOW
                     + " where "
                     + OWN_OPEN_ROW
                     + " and not "
-                    + Rows.IS_RUNNING,
+                    + Fragments.IS_RUNNING,
                 lease.owner(),
                 data,
                 held,
@@ -170,22 +158,24 @@ final class LeasedRows {
             .add(IS_OWNER, id.namespace(), id.reference(), lease.owner()));
   }
 
-  static Optional<StoredRecord> find(Connection connection, RecordId id) throws SQLException {
+  @Override
+  public Optional<StoredRecord> find(Connection connection, RecordId id) throws SQLException {
     return commit(
         connection,
-        begin().add(Rows.FIND, id.namespace(), id.reference()),
-        results -> Rows.record(results.next()));
+        begin().add(Fragments.FIND, id.namespace(), id.reference()),
+        results -> RecordRows.read(results.next()));
   }
 
-  static boolean forget(Connection connection, RecordId id, long owner) throws SQLException {
+  @Override
+  public boolean forget(Connection connection, RecordId id, long owner) throws SQLException {
     return anyRow(
         connection,
         begin()
             .add(
                 "delete from semel_record where "
-                    + Rows.LIVE
+                    + Fragments.LIVE
                     + " and owner = ? and not "
-                    + Rows.IS_RUNNING,
+                    + Fragments.IS_RUNNING,
                 id.namespace(),
                 id.reference(),
                 owner)
@@ -193,12 +183,13 @@ final class LeasedRows {
   }
 
   /**
-   * Deletes up to that many expired rows, and says how many. Here it is {@code now()}, which unlike
-   * the running clock can use the index. Rows that another node is purging are left to it. A {@code
-   * ctid} finds a row quickly, but names one in each partition.
+   * This compares with {@code now()}, which can use the index where {@code clock_timestamp()}
+   * cannot. It skips rows that another node is purging. A {@code ctid} finds a row quickly, but is
+   * unique only within a partition, so {@code tableoid} is compared too.
    */
-  static int purge(Connection connection, int limit) throws SQLException {
-    Sql sql =
+  @Override
+  public int purge(Connection connection, int limit) throws SQLException {
+    Statements sql =
         begin()
             .add(
                 "with expired as materialized (select tableoid, ctid from semel_record where"
@@ -217,27 +208,28 @@ final class LeasedRows {
   }
 
   /** Each statement must see what was committed before it, whatever the database's default. */
-  private static Sql begin() {
-    return new Sql().add("set transaction isolation level read committed");
+  private static Statements begin() {
+    return new Statements().add("set transaction isolation level read committed");
   }
 
   /**
-   * A claim and its release may travel on two connections at once, and must not miss each other.
+   * Makes one owner's calls on a record take turns. A claim and its release may run on two
+   * connections at once, and neither would see the other's uncommitted row.
    */
-  private static Sql inOwnersOrder(Lease lease) {
-    long lock = Rows.lockOf(lease.id()) ^ lease.owner();
+  private static Statements beginLockingOwner(Lease lease) {
+    long lock = Fragments.lockOf(lease.id()) ^ lease.owner();
     return begin().add("select pg_advisory_xact_lock(?, ?)", (int) (lock >> 32), (int) lock);
   }
 
-  private static String marker(Lease lease) {
-    return lease.id().reference() + ":" + Long.toHexString(lease.owner());
+  private static String markerReference(Lease lease) {
+    return RecordRows.releaseMarker(lease).id().reference();
   }
 
-  private static boolean anyRow(Connection connection, Sql sql) throws SQLException {
+  private static boolean anyRow(Connection connection, Statements sql) throws SQLException {
     return commit(connection, sql, results -> results.next().next());
   }
 
-  private static <T> T commit(Connection connection, Sql sql, Sql.Reader<T> reader)
+  private static <T> T commit(Connection connection, Statements sql, Statements.Reader<T> reader)
       throws SQLException {
     return sql.add("commit").run(connection, reader);
   }

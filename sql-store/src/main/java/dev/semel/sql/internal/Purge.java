@@ -1,4 +1,4 @@
-package dev.semel.postgres.internal;
+package dev.semel.sql.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -14,12 +14,14 @@ final class Purge {
   private static final int BATCH = 500;
   private static final long PAUSE_SECONDS = 5;
 
-  private final ScheduledThreadPoolExecutor timer = Threads.scheduler("semel-postgres-purge", 1);
+  private final ScheduledThreadPoolExecutor timer;
+  private final LeasedRows rows;
   private final Workers workers;
-  private final ReadOnly readOnly;
+  private final ReadOnlyRecovery readOnly;
 
-  /** Each batch is a write, even an empty one, and so shows that the database takes writes. */
-  Purge(Workers workers, ReadOnly readOnly) {
+  Purge(Dialect dialect, Workers workers, ReadOnlyRecovery readOnly) {
+    timer = Threads.scheduler("semel-" + dialect.id() + "-purge", 1);
+    rows = dialect.leasedRows();
     this.readOnly = readOnly;
     this.workers = workers;
     var unused = timer.scheduleWithFixedDelay(this::run, 1, PAUSE_SECONDS, SECONDS);
@@ -31,10 +33,11 @@ final class Purge {
 
   private void run() {
     try {
-      while (workers.submit(connection -> LeasedRows.purge(connection, BATCH)).get() == BATCH) {
+      while (workers.submit(connection -> rows.purge(connection, BATCH)).get() == BATCH) {
         log.trace("Purged a batch of expired rows");
       }
-      readOnly.isOver();
+      // Even an empty batch is a write, so it shows that the database is not read-only.
+      readOnly.writeSucceeded();
     } catch (ExecutionException e) {
       log.debug("The purge failed, and will be tried again", e.getCause());
     } catch (InterruptedException e) {

@@ -1,0 +1,105 @@
+package dev.semel.postgres.internal;
+
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.sql.internal.Dialect;
+import dev.semel.sql.internal.LeasedRows;
+import dev.semel.sql.internal.ReadOnlyRecovery;
+import dev.semel.sql.internal.RecordTable;
+import dev.semel.sql.internal.SqlStore;
+import dev.semel.store.Lease;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** PostgreSQL and its driver, as the shared SQL store needs to know them. */
+public final class PostgresDialect implements Dialect {
+  static final String READ_ONLY = "25006";
+
+  /** PgBouncer gives all its errors one SQLSTATE, so only their words tell them apart. */
+  private static final Pattern POOLER_REFUSALS =
+      Pattern.compile(
+          "unsupported startup parameter|no such (database|user)|authentication failed");
+
+  private final PoolerDetector poolers;
+
+  private PostgresDialect(boolean applicationHasPool) {
+    poolers = new PoolerDetector(applicationHasPool);
+  }
+
+  public static Store open(String text) {
+    PostgresUrl url = PostgresUrl.parse(text);
+    return SqlStore.open(new PostgresDialect(false), url.server(), url.address(), url.options());
+  }
+
+  public static Store using(DataSource dataSource, boolean createSchema) {
+    return SqlStore.using(new PostgresDialect(true), dataSource, createSchema);
+  }
+
+  @Override
+  public String product() {
+    return "PostgreSQL";
+  }
+
+  @Override
+  public String id() {
+    return "postgres";
+  }
+
+  @Override
+  public boolean accepts(String productName) {
+    return productName.matches("(?i).*(postgres|enterprisedb).*");
+  }
+
+  @Override
+  public RecordTable table() {
+    return new PostgresTable();
+  }
+
+  @Override
+  public LeasedRows leasedRows() {
+    return new PostgresLeasedRows();
+  }
+
+  @Override
+  public TransactionalStore.Claimed claimInTransaction(
+      Connection connection, Lease lease, ReadOnlyRecovery readOnly) throws SQLException {
+    return TransactionalRows.claim(connection, lease, readOnly);
+  }
+
+  @Override
+  public Map<String, String> driverDefaults(String url) {
+    return PostgresUrl.defaults(url);
+  }
+
+  @Override
+  public boolean isUnpooled(DataSource dataSource) throws SQLException {
+    return dataSource.isWrapperFor(PGSimpleDataSource.class);
+  }
+
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    poolers.adapt(connection);
+  }
+
+  @Override
+  public boolean isReadOnly(SQLException failure) {
+    return SqlStates.of(failure).equals(READ_ONLY);
+  }
+
+  @Override
+  public StoreException.Kind kindOf(SQLException failure, String message) {
+    String state = SqlStates.of(failure);
+    boolean noPassword = state.equals("08004") && message.contains("password");
+    boolean poolerRefuses = state.equals("08P01") && POOLER_REFUSALS.matcher(message).find();
+    if (noPassword || poolerRefuses || state.matches("28...|3D000|3F000|42...")) {
+      return StoreException.Kind.MISCONFIGURED;
+    }
+    return state.equals("53100") ? StoreException.Kind.FULL : StoreException.Kind.REFUSED;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.semel.sql.internal;
+
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.store.Lease;
+import dev.semel.store.StoreException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import javax.sql.DataSource;
+
+/**
+ * All that {@link SqlStore} needs to know of one kind of database. Each store has its own instance.
+ */
+public interface Dialect {
+  /** Frees a store thread from a server that does not answer. Callers give up sooner. */
+  Duration NETWORK_TIMEOUT = Duration.ofSeconds(5);
+
+  /** The database's name in messages, such as "PostgreSQL". */
+  String product();
+
+  /** The word in the names of the store's artifact and threads, such as "postgres". */
+  String id();
+
+  /** Whether the database that a driver reports by this product name speaks this dialect. */
+  boolean accepts(String productName);
+
+  RecordTable table();
+
+  LeasedRows leasedRows();
+
+  /**
+   * Does {@link TransactionalStore#claim}, once the table is there. A connection that turns out to
+   * be read-only is reported to {@code readOnly}.
+   */
+  TransactionalStore.Claimed claimInTransaction(
+      Connection connection, Lease lease, ReadOnlyRecovery readOnly) throws SQLException;
+
+  /**
+   * The driver's options for the store's own connections to a URL. The application's override them.
+   */
+  Map<String, String> driverDefaults(String url);
+
+  /** Whether this is the driver's plain data source, which opens a new connection each time. */
+  boolean isUnpooled(DataSource dataSource) throws SQLException;
+
+  /** Called before each transaction on a connection that the store itself has borrowed. */
+  void prepare(Connection connection) throws SQLException;
+
+  /** Whether a statement failed because the connection may not write. */
+  boolean isReadOnly(SQLException failure);
+
+  /**
+   * Classifies the failure of a call that was not applied. {@code message} is the driver's first
+   * line.
+   */
+  StoreException.Kind kindOf(SQLException failure, String message);
+}

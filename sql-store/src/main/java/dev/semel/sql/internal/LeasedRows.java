@@ -1,0 +1,39 @@
+package dev.semel.sql.internal;
+
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoredRecord;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/**
+ * A dialect's SQL for the methods of {@link Store}, which has their rules. Each gets a connection
+ * with auto-commit off, and commits before it returns. If it throws, its caller rolls back.
+ */
+public interface LeasedRows {
+  StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException;
+
+  boolean renew(Connection connection, Lease lease) throws SQLException;
+
+  boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException;
+
+  /** Also writes the row that {@link RecordRows#releaseMarker} describes. */
+  void release(Connection connection, Lease lease) throws SQLException;
+
+  boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException;
+
+  boolean takeOver(Connection connection, Lease lease, long previousOwner, byte[] data)
+      throws SQLException;
+
+  Optional<StoredRecord> find(Connection connection, RecordId id) throws SQLException;
+
+  boolean forget(Connection connection, RecordId id, long owner) throws SQLException;
+
+  /**
+   * Deletes up to {@code limit} expired rows, and says how many. It must fail on a read-only
+   * database even if no row has expired.
+   */
+  int purge(Connection connection, int limit) throws SQLException;
+}

@@ -1,0 +1,25 @@
+package dev.semel.sql.internal;
+
+import dev.semel.store.StoreException;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** A dialect's steps in setting up the table {@code semel_record}. They run in one transaction. */
+public interface RecordTable {
+  /** The resource, in the dialect's jar, whose SQL creates the table. */
+  String script();
+
+  /** Where the server looks for the table, to finish "the table is not ...". */
+  String expectedPlace();
+
+  /** Makes nodes that start together take turns, until the transaction ends. */
+  void lock(Statement statement) throws SQLException;
+
+  boolean exists(Statement statement) throws SQLException;
+
+  /** Whether the script failed because this user may not create the table. */
+  boolean isCreateDenied(SQLException failure);
+
+  /** Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the table will not do. */
+  void verify(Statement statement) throws SQLException;
+}
