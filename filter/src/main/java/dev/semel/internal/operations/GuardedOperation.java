@@ -220,7 +220,7 @@ final class GuardedOperation<T> implements Operation<T> {
   private byte @Nullable [] encode(@Nullable T value, Run run) {
     try {
       return codec.encode(value, maxResult, this::reportUnreadable);
-    } catch (IOException | RuntimeException | StackOverflowError e) {
+    } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
       log.error(
           "The result of '{}' cannot be written as JSON, so it is not stored: reference {}",
           name,

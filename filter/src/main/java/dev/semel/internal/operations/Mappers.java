@@ -73,7 +73,7 @@ record Mappers(List<Json> own, Json baseline, List<Json> former) {
   static <T> @Nullable T orNull(Step<T> step) {
     try {
       return step.take();
-    } catch (IOException | RuntimeException | StackOverflowError unsuited) {
+    } catch (IOException | RuntimeException | StackOverflowError | LinkageError unsuited) {
       return null;
     }
   }

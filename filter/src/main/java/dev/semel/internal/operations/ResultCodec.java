@@ -131,7 +131,7 @@ public final class ResultCodec<T> {
           misfit = true;
           untried.addAll(mappers.former());
         }
-      } catch (IOException | RuntimeException | StackOverflowError e) {
+      } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
         // Jackson's message may quote the result, which must stay out of the log.
         faults.add("the mapper throws " + rootOfJackson(e).getClass().getSimpleName());
       }

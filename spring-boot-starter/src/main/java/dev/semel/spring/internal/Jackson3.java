@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.function.SingletonSupplier;
@@ -40,13 +41,15 @@ final class Jackson3 implements Json {
     if (bean == null) {
       return List.of();
     }
-    return List.of(
-        new Jackson3(() -> adapt(bean)),
-        new Jackson3(
-            () ->
-                adapt(bean)
-                    .enable(DateTimeFeature.WRITE_UTC_AS_OFFSET)
-                    .disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING)));
+    return List.of(new Jackson3(() -> adapt(bean)), new Jackson3(() -> asOnBoot3(adapt(bean))));
+  }
+
+  /** The feature for dates goes by its name, as the Jackson of Boot 4.0.0 does not have it. */
+  private static JsonMapper.Builder asOnBoot3(JsonMapper.Builder settings) {
+    Stream.of(DateTimeFeature.values())
+        .filter(feature -> feature.name().equals("WRITE_UTC_AS_OFFSET"))
+        .forEach(settings::enable);
+    return settings.disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING);
   }
 
   /**
