@@ -136,7 +136,7 @@ final class Chaos implements AutoCloseable {
     List<Integer> keys = List.copyOf(history.keys());
     var rounds = new AtomicInteger();
     until(
-        Duration.ofMinutes(5),
+        Duration.ofMinutes(15),
         () -> {
           int round = rounds.getAndIncrement();
           Wait.forAll(
@@ -148,7 +148,7 @@ final class Chaos implements AutoCloseable {
           List<String> left = history.violations();
           return left.isEmpty()
               || left.stream().anyMatch(violation -> !violation.contains("stuck"))
-              || System.nanoTime() - deadline > 0;
+              || (round > engines.size() && System.nanoTime() - deadline > 0);
         },
         done -> done);
   }

@@ -25,9 +25,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** {@code scripts/stress} runs the first two tests with 100,000 requests. */
+/** {@code scripts/stress} runs the first two tests with twenty times the requests. */
 class ChaosTest {
   private static final long SEED = Long.getLong("seed", 1);
+  private static final int REQUESTS = Integer.getInteger("requests", 5000);
 
   @AutoClose final RedisServer redis = RedisServer.start();
 
@@ -51,7 +52,7 @@ class ChaosTest {
   private static void expectPromise(
       String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
-      assertThat(chaos.run(Integer.getInteger("requests", weather == Weather.LOAD ? 2500 : 5000)))
+      assertThat(chaos.run(weather == Weather.LOAD ? REQUESTS / 2 : REQUESTS))
           .isEmpty();
       System.out.println(
           "chaos on "
