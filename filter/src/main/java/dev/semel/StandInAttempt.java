@@ -1,6 +1,6 @@
 package dev.semel;
 
-import dev.semel.internal.engine.Keys;
+import dev.semel.internal.record.Keys;
 import dev.semel.store.RecordId;
 import java.sql.Connection;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.semel.bench;
 
-import dev.semel.internal.engine.Keys;
+import dev.semel.internal.record.Keys;
 import dev.semel.memory.MemoryStore;
 import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
-import dev.semel.internal.engine.Keys;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;

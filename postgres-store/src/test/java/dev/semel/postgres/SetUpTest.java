@@ -9,7 +9,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
-import dev.semel.internal.engine.Keys;
+import dev.semel.internal.record.Keys;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;

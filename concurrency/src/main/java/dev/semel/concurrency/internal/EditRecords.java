@@ -4,7 +4,7 @@ import dev.semel.concurrency.RefusalException;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
-import dev.semel.internal.engine.Keys;
+import dev.semel.internal.record.Keys;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;

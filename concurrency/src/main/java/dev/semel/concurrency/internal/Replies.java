@@ -3,7 +3,7 @@ package dev.semel.concurrency.internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.concurrency.RefusalException;
-import dev.semel.internal.engine.RareLog;
+import dev.semel.internal.delivery.RareLog;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.slf4j.LoggerFactory;

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.RefusalException;
-import dev.semel.internal.engine.Keys;
 import dev.semel.internal.engine.Stores;
+import dev.semel.internal.record.Keys;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;

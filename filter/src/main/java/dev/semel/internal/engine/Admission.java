@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.Threads;
+import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -29,11 +30,11 @@ final class Admission {
   private final Semaphore waiters = new Semaphore(MAX_WAITERS);
   private final AtomicInteger deciding = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
-  private final Parts parts;
+  private final EngineContext parts;
   private final @Nullable TransactionalClaims transactionalClaims;
-  private volatile @Nullable Supervisor supervisor;
+  private volatile @Nullable CallInterceptor interceptor;
 
-  Admission(Parts parts, @Nullable TransactionalClaims transactionalClaims) {
+  Admission(EngineContext parts, @Nullable TransactionalClaims transactionalClaims) {
     this.parts = parts;
     this.transactionalClaims = transactionalClaims;
   }
@@ -44,8 +45,8 @@ final class Admission {
     }
   }
 
-  void supervise(Supervisor supervisor) {
-    this.supervisor = supervisor;
+  void intercept(CallInterceptor interceptor) {
+    this.interceptor = interceptor;
   }
 
   Verdict decide(Call call, @Nullable Inquiry inquiry) {
@@ -68,7 +69,7 @@ final class Admission {
       if (closed.get()) {
         return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
       }
-      Supervisor watching = supervisor;
+      CallInterceptor watching = interceptor;
       Decision forced = watching == null ? null : watching.decide(call);
       return forced != null ? new Verdict.Refuse(forced) : askStore(call, lookup);
     } finally {

@@ -1,6 +1,9 @@
 package dev.semel.internal.engine;
 
 import dev.semel.internal.Digest;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
@@ -13,9 +16,9 @@ import java.util.Base64;
  * Everything else stays in that record, where nodes that know no aliases look for it too.
  */
 final class Aliases {
-  private final Parts parts;
+  private final EngineContext parts;
 
-  Aliases(Parts parts) {
+  Aliases(EngineContext parts) {
     this.parts = parts;
   }
 

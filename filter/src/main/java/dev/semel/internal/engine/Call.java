@@ -1,5 +1,9 @@
 package dev.semel.internal.engine;
 
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Loss;
+import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,14 @@ public record Call(
       boolean hashed,
       boolean replayable) {
     this(id, key, fingerprint, route, policy, hashed, replayable, null, null);
+  }
+
+  /** What the call claims its record with. */
+  Entry firstEntry(Lease lease) {
+    return new Entry(
+        fingerprint,
+        hashed ? lease.owner() : 0,
+        new Entry.Unfinished(Loss.SILENCE, lease.retention()));
   }
 
   /** The same call under this one name. */

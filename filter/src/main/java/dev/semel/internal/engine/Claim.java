@@ -1,6 +1,10 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Decision;
+import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Traffic;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -13,7 +17,7 @@ final class Claim {
   private static final Logger log = LoggerFactory.getLogger(Claim.class);
   private static final Verdict IN_PROGRESS = new Verdict.Refuse(Decision.IN_PROGRESS);
 
-  private final Parts parts;
+  private final EngineContext parts;
   private final Call call;
   private final Lease lease;
   private final @Nullable Inquiry inquiry;
@@ -21,7 +25,7 @@ final class Claim {
   /** When the claim was sent, which may be a while after it was made. */
   private long start = System.nanoTime();
 
-  Claim(Parts parts, Call call, @Nullable Inquiry inquiry) {
+  Claim(EngineContext parts, Call call, @Nullable Inquiry inquiry) {
     this.parts = parts;
     this.call = call;
     this.inquiry = inquiry;
@@ -30,7 +34,7 @@ final class Claim {
 
   /** Throws {@link StoreException} if the store fails before anything is known of the key. */
   Verdict make() {
-    Entry entry = Entry.first(call, lease);
+    Entry entry = call.firstEntry(lease);
     try {
       StoredRecord found = claim(parts.codec().encode(call.id(), entry));
       return found.owner() == lease.owner()
@@ -82,7 +86,7 @@ final class Claim {
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.UNSURE) {
         // If it landed, or lands later, a request that never ran would read as outcome-unknown.
-        parts.backlog().add(lease, Backlog.Ending.release(lease));
+        parts.backlog().add(lease, Backlog.FinalCall.release(lease));
       }
       throw e;
     }

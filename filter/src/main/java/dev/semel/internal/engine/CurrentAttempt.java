@@ -1,6 +1,7 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.transaction.Participant;
 import java.sql.Connection;
 import java.util.List;

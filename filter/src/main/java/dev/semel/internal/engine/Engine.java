@@ -7,6 +7,13 @@ import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.internal.InHeap;
 import dev.semel.internal.Threads;
+import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Events;
+import dev.semel.internal.delivery.Owners;
+import dev.semel.internal.delivery.StoreCalls;
+import dev.semel.internal.delivery.Upkeep;
+import dev.semel.internal.record.EntryCodec;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -30,7 +37,7 @@ public final class Engine implements AutoCloseable {
 
   private final @Nullable Store ownStore;
   private final Duration shutdownWait;
-  private final Parts parts;
+  private final EngineContext parts;
   private final Operator operator;
   private final String namespace;
   private final Transactions transactions;
@@ -59,7 +66,7 @@ public final class Engine implements AutoCloseable {
         new Backlog(
             calls, upkeep, Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_BACKLOG_BYTES));
     parts =
-        new Parts(
+        new EngineContext(
             calls,
             new EntryCodec(config.get(Settings.ENCRYPTION_KEYS), store instanceof InHeap),
             upkeep,
@@ -145,8 +152,8 @@ public final class Engine implements AutoCloseable {
     return transactions;
   }
 
-  public void supervise(Supervisor supervisor) {
-    admission.supervise(supervisor);
+  public void intercept(CallInterceptor interceptor) {
+    admission.intercept(interceptor);
   }
 
   /** Waits up to {@code shutdown-wait} for the runs under way to be recorded. */

@@ -1,6 +1,11 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
+import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Renewal;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Keys;
+import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -15,7 +20,7 @@ final class LeasedRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(LeasedRun.class);
 
   private final AtomicBoolean ended = new AtomicBoolean();
-  private final Parts parts;
+  private final EngineContext parts;
   private final Call call;
   private final Lease lease;
   private final Entry entry;
@@ -24,14 +29,17 @@ final class LeasedRun implements Run {
   private volatile boolean earlierRunInDoubt;
   private volatile boolean announced;
 
-  LeasedRun(Parts parts, Call call, Lease lease, Entry entry, long claimedAt, boolean takenOver) {
+  LeasedRun(
+      EngineContext parts, Call call, Lease lease, Entry entry, long claimedAt, boolean takenOver) {
     this.parts = parts;
     this.call = call;
     this.lease = lease;
     this.entry = entry;
     earlierRunInDoubt = takenOver;
     attempt = new CurrentAttempt(call, entry.nonce(), takenOver, null);
-    renewal = new Renewal(parts.store(), parts.upkeep(), call, lease, claimedAt);
+    renewal =
+        new Renewal(
+            parts.store(), parts.upkeep(), call.route(), lease, claimedAt, call.policy().maxRun());
     parts.upkeep().put(lease.owner(), renewal);
     parts.upkeep().runBegan(lease.id());
   }
@@ -58,7 +66,9 @@ final class LeasedRun implements Run {
   /** A doubt about an earlier run outlives this one. */
   @Override
   public void release() {
-    end(() -> earlierRunInDoubt ? parts.abandonment(lease, entry) : Backlog.Ending.release(lease));
+    end(
+        () ->
+            earlierRunInDoubt ? parts.abandonment(lease, entry) : Backlog.FinalCall.release(lease));
   }
 
   @Override
@@ -98,7 +108,7 @@ final class LeasedRun implements Run {
         Keys.derived(call.id(), entry.nonce()));
   }
 
-  private void end(Supplier<Backlog.Ending> ending) {
+  private void end(Supplier<Backlog.FinalCall> ending) {
     if (!ended.compareAndSet(false, true)) {
       return;
     }

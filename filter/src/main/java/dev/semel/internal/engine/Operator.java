@@ -1,6 +1,8 @@
 package dev.semel.internal.engine;
 
 import dev.semel.RecordStatus;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Keys;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -16,7 +18,7 @@ public final class Operator {
   private static final Logger log = LoggerFactory.getLogger(Operator.class);
   private static final Pattern REFERENCE = Pattern.compile("[\\w-]{43}");
 
-  private final Parts parts;
+  private final EngineContext parts;
   private final String namespace;
   private final Duration leaseDuration;
 
@@ -24,7 +26,7 @@ public final class Operator {
       String reference, StoredRecord.State state, String derivedKey, Optional<String> cause)
       implements RecordStatus {}
 
-  Operator(Parts parts, String namespace, Duration leaseDuration) {
+  Operator(EngineContext parts, String namespace, Duration leaseDuration) {
     this.parts = parts;
     this.namespace = namespace;
     this.leaseDuration = leaseDuration;

@@ -2,6 +2,7 @@ package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
 import dev.semel.CommitException;
+import dev.semel.internal.record.Loss;
 
 /** The right to run a handler. Only the first end counts. */
 public sealed interface Run permits LeasedRun, TransactionalRun {

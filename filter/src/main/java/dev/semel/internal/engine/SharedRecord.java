@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * if it is theirs. Of two duplicates that race, at least one sees the other.
  */
 final class SharedRecord {
-  private final Parts parts;
+  private final EngineContext parts;
   private final Call shared;
   private final Call own;
   private final @Nullable Inquiry inquiry;
 
-  SharedRecord(Parts parts, Call call, RecordId fallback, @Nullable Inquiry inquiry) {
+  SharedRecord(EngineContext parts, Call call, RecordId fallback, @Nullable Inquiry inquiry) {
     this.parts = parts;
     this.inquiry = inquiry;
     shared = call;

@@ -23,14 +23,14 @@ final class TransactionalClaims {
    */
   private final Set<RecordId> open = ConcurrentHashMap.newKeySet();
 
-  private final Parts parts;
+  private final EngineContext parts;
   private final TransactionalStore store;
   private final Transactions transactions;
 
   /** What the store said of one record. */
   private record Tried(Call call, Lease lease, TransactionalStore.Claimed claimed) {}
 
-  TransactionalClaims(Parts parts, TransactionalStore store, Transactions transactions) {
+  TransactionalClaims(EngineContext parts, TransactionalStore store, Transactions transactions) {
     this.parts = parts;
     this.store = store;
     this.transactions = transactions;
@@ -74,7 +74,7 @@ final class TransactionalClaims {
             new TransactionalRun(
                 parts,
                 tried.call(),
-                Entry.first(tried.call(), tried.lease()),
+                tried.call().firstEntry(tried.lease()),
                 transaction,
                 won.completion(),
                 () -> open.remove(id)));

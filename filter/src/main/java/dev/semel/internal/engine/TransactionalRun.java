@@ -3,6 +3,8 @@ package dev.semel.internal.engine;
 import dev.semel.Attempt;
 import dev.semel.CommitException;
 import dev.semel.Decision;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.LentConnection;
 import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.Participant;
@@ -20,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class TransactionalRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
 
-  private final Parts parts;
+  private final EngineContext parts;
   private final Call call;
   private final Entry entry;
   private final Transaction transaction;
@@ -32,7 +34,7 @@ public final class TransactionalRun implements Run {
   private boolean ended;
 
   TransactionalRun(
-      Parts parts,
+      EngineContext parts,
       Call call,
       Entry entry,
       Transaction transaction,

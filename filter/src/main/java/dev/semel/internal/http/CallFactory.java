@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.Digest;
 import dev.semel.internal.engine.Call;
-import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.record.Fingerprint;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.semel.internal.http;
 
 import dev.semel.internal.Digest;
-import dev.semel.internal.engine.Keys;
+import dev.semel.internal.record.Keys;
 import dev.semel.store.RecordId;
 import java.util.List;
 import java.util.Locale;

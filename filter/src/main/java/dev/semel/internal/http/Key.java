@@ -1,7 +1,7 @@
 package dev.semel.internal.http;
 
 import dev.semel.internal.Digest;
-import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.settings.PathPattern;
 import java.util.ArrayList;
 import java.util.List;

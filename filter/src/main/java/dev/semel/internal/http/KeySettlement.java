@@ -3,11 +3,11 @@ package dev.semel.internal.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.engine.CurrentAttempt;
-import dev.semel.internal.engine.Loss;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
+import dev.semel.internal.record.Loss;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

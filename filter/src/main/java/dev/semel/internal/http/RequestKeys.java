@@ -1,6 +1,6 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.record.Fingerprint;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

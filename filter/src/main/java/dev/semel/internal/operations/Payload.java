@@ -8,7 +8,7 @@ import dev.semel.internal.Digest;
 import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.content.JsonDigest;
 import dev.semel.internal.content.JsonValue;
-import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.record.Fingerprint;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

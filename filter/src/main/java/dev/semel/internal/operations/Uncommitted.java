@@ -2,10 +2,10 @@ package dev.semel.internal.operations;
 
 import dev.semel.Decision;
 import dev.semel.internal.engine.Call;
-import dev.semel.internal.engine.Loss;
 import dev.semel.internal.engine.Result;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import java.util.Map;

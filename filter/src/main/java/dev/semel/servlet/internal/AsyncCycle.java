@@ -2,7 +2,7 @@ package dev.semel.servlet.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.engine.Loss;
+import dev.semel.internal.record.Loss;
 import dev.semel.servlet.internal.request.Callbacks;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;

@@ -1,7 +1,7 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.engine.Loss;
 import dev.semel.internal.http.Route;
+import dev.semel.internal.record.Loss;
 import dev.semel.servlet.internal.request.KeptBody;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.RequestDispatcher;

@@ -1,6 +1,6 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.engine.RareLog;
+import dev.semel.internal.delivery.RareLog;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.slf4j.LoggerFactory;

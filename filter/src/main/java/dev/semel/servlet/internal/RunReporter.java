@@ -1,6 +1,5 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.engine.Loss;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.http.Key;
 import dev.semel.internal.http.KeySettlement;
@@ -9,6 +8,7 @@ import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.record.Loss;
 import dev.semel.servlet.internal.HandlerReport.Failure;
 
 /**

@@ -2,7 +2,7 @@ package dev.semel.internal.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.engine.Fingerprint;
+import dev.semel.internal.record.Fingerprint;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -52,8 +52,7 @@ class ChaosTest {
   private static void expectPromise(
       String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
-      assertThat(chaos.run(weather == Weather.LOAD ? REQUESTS / 2 : REQUESTS))
-          .isEmpty();
+      assertThat(chaos.run(weather == Weather.LOAD ? REQUESTS / 2 : REQUESTS)).isEmpty();
       System.out.println(
           "chaos on "
               + name

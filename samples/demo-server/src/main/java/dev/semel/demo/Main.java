@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.concurrency.EditLocks;
 import dev.semel.concurrency.Locks;
-import dev.semel.internal.engine.Keys;
 import dev.semel.internal.engine.Stores;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
 import dev.semel.servlet.IdempotencyFilter;

@@ -35,7 +35,7 @@ public final class Tester implements SemelTester {
     this.stores = stores;
     engines.ifAvailable(
         engine ->
-            engine.supervise(
+            engine.intercept(
                 call -> {
                   seen.add(call.id());
                   Optional.ofNullable(call.fallback()).ifPresent(seen::add);

@@ -1,7 +1,7 @@
 package dev.semel.internal.http.body;
 
 import dev.semel.internal.ByteWriter;
-import dev.semel.internal.engine.RareLog;
+import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.http.BadRequest;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.internal.content.Form;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.content.KeyValues;
-import dev.semel.internal.engine.RareLog;
+import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.BodySummary;
 import dev.semel.internal.http.Route;

@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import dev.semel.Listener;
 import java.util.List;
@@ -7,16 +7,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Tells the listeners, and keeps their exceptions away from requests. */
-final class Events {
+public final class Events {
   private static final Logger log = LoggerFactory.getLogger(Events.class);
 
   private final List<Listener> listeners;
 
-  Events(List<Listener> listeners) {
+  public Events(List<Listener> listeners) {
     this.listeners = listeners;
   }
 
-  void tell(Consumer<Listener> event) {
+  public void tell(Consumer<Listener> event) {
     for (Listener listener : listeners) {
       try {
         event.accept(listener);

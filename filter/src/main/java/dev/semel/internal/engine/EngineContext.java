@@ -1,5 +1,12 @@
 package dev.semel.internal.engine;
 
+import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Events;
+import dev.semel.internal.delivery.Owners;
+import dev.semel.internal.delivery.StoreCalls;
+import dev.semel.internal.delivery.Upkeep;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.EntryCodec;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.time.Duration;
@@ -7,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the classes of one engine share. */
-record Parts(
+record EngineContext(
     StoreCalls store,
     EntryCodec codec,
     Upkeep upkeep,
@@ -19,28 +26,28 @@ record Parts(
     return new Lease(id, owners.next(), duration, retention);
   }
 
-  Backlog.Ending abandonment(Lease lease, Entry entry) {
+  Backlog.FinalCall abandonment(Lease lease, Entry entry) {
     byte[] data = codec.encode(lease.id(), entry);
-    return new Backlog.Ending("abandon", s -> s.abandon(lease, data), data.length, null);
+    return new Backlog.FinalCall("abandon", s -> s.abandon(lease, data), data.length, null);
   }
 
   /** Stores the whole result where there is room, and else its summary. */
-  Backlog.Ending completion(Lease lease, Entry entry, Result result) {
-    Supplier<Backlog.Ending> summary =
+  Backlog.FinalCall completion(Lease lease, Entry entry, Result result) {
+    Supplier<Backlog.FinalCall> summary =
         () ->
             completion(
                 lease,
                 entry.with(new Entry.Finished(result.summary().get(), false)),
-                (Supplier<Backlog.Ending>) null);
+                (Supplier<Backlog.FinalCall>) null);
     byte[] whole = result.whole();
     return whole == null
         ? summary.get()
         : completion(lease, entry.with(new Entry.Finished(whole, true)), summary);
   }
 
-  private Backlog.Ending completion(
-      Lease lease, Entry entry, @Nullable Supplier<Backlog.Ending> smaller) {
+  private Backlog.FinalCall completion(
+      Lease lease, Entry entry, @Nullable Supplier<Backlog.FinalCall> smaller) {
     byte[] data = codec.encode(lease.id(), entry);
-    return new Backlog.Ending("complete", s -> s.complete(lease, data), data.length, smaller);
+    return new Backlog.FinalCall("complete", s -> s.complete(lease, data), data.length, smaller);
   }
 }

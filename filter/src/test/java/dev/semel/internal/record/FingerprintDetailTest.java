@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

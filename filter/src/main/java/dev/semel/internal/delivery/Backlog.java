@@ -1,8 +1,8 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.semel.internal.engine.Turns.Lane;
+import dev.semel.internal.delivery.Turns.Lane;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * The last word of runs that the store has not taken yet. Each is sent again until it lands, for up
  * to an hour. None is dropped for want of room: a full backlog stops new claims instead.
  */
-final class Backlog {
+public final class Backlog {
   private static final Logger log = LoggerFactory.getLogger(Backlog.class);
   private static final Duration LONGEST = Duration.ofHours(1);
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(25);
@@ -52,13 +52,13 @@ final class Backlog {
    * @param size the bytes that it holds on to
    * @param smaller makes what to send if there is no room for this one, here or in the store
    */
-  record Ending(
+  public record FinalCall(
       String operation,
       StoreCalls.Command<Boolean> command,
       int size,
-      @Nullable Supplier<Ending> smaller) {
-    static Ending release(Lease lease) {
-      return new Ending("release", store -> applied(store.release(lease)), 0, null);
+      @Nullable Supplier<FinalCall> smaller) {
+    public static FinalCall release(Lease lease) {
+      return new FinalCall("release", store -> applied(store.release(lease)), 0, null);
     }
 
     /** The store must hear of a timeout, so that it can drop the call or its connection. */
@@ -73,7 +73,7 @@ final class Backlog {
     }
   }
 
-  Backlog(StoreCalls store, Upkeep upkeep, long budget) {
+  public Backlog(StoreCalls store, Upkeep upkeep, long budget) {
     this.store = store;
     this.upkeep = upkeep;
     this.budget = budget;
@@ -83,7 +83,7 @@ final class Backlog {
    * Tries once on this thread, and then in the background. The lease is renewed until the ending
    * has been sent.
    */
-  void deliver(Lease lease, Ending ending, Upkeep.Chore renewal) {
+  public void deliver(Lease lease, FinalCall ending, Upkeep.Chore renewal) {
     try {
       Optional<Boolean> applied = store.traffic().end(ending);
       if (applied.isPresent()) {
@@ -101,16 +101,16 @@ final class Backlog {
   }
 
   /** Delivers an ending in the background. */
-  void add(Lease lease, Ending ending) {
+  public void add(Lease lease, FinalCall ending) {
     keep(lease, ending, Lane.ENDING, NO_RENEWAL);
   }
 
-  boolean isFull() {
+  public boolean isFull() {
     return bytes.get() > budget;
   }
 
   /** Whole results get half of the budget, so that they cannot crowd out the small endings. */
-  private void keep(Lease lease, Ending ending, Lane lane, Upkeep.Chore renewal) {
+  private void keep(Lease lease, FinalCall ending, Lane lane, Upkeep.Chore renewal) {
     var retry = new Retry(lease, ending, lane, renewal);
     if (bytes.addAndGet(retry.weight()) > budget / 2 && ending.smaller() != null) {
       bytes.addAndGet(-retry.weight());
@@ -131,7 +131,7 @@ final class Backlog {
                 + lease.id().reference());
   }
 
-  private static void landed(Lease lease, Ending ending, boolean applied) {
+  private static void landed(Lease lease, FinalCall ending, boolean applied) {
     if (!applied && ending.isCompletion()) {
       log.error(
           "A run finished after its record went to another owner, so its result is dropped and the"
@@ -144,7 +144,7 @@ final class Backlog {
     private final AtomicBoolean underWay = new AtomicBoolean();
     private final AtomicInteger timeouts = new AtomicInteger();
     private final Lease lease;
-    private final Ending ending;
+    private final FinalCall ending;
     private final long deadline;
     private volatile Lane lane;
     private volatile Upkeep.Chore renewal;
@@ -153,7 +153,7 @@ final class Backlog {
     private volatile long due = System.nanoTime();
     private volatile long pause = FIRST_PAUSE;
 
-    Retry(Lease lease, Ending ending, Lane lane, Upkeep.Chore renewal) {
+    Retry(Lease lease, FinalCall ending, Lane lane, Upkeep.Chore renewal) {
       this.lease = lease;
       this.ending = ending;
       this.lane = lane;
@@ -256,7 +256,7 @@ final class Backlog {
       }
     }
 
-    private void replaceWith(Ending smaller) {
+    private void replaceWith(FinalCall smaller) {
       add(lease, smaller);
       drop();
     }

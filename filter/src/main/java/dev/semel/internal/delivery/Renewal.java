@@ -1,21 +1,22 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a run's lease alive, up to {@code max-run}. */
-final class Renewal implements Upkeep.Chore {
+public final class Renewal implements Upkeep.Chore {
   private static final Logger log = LoggerFactory.getLogger(Renewal.class);
   private static final long AFTER_FAILURE = MILLISECONDS.toNanos(100);
 
   private final StoreCalls store;
   private final Upkeep upkeep;
-  private final Call call;
+  private final String route;
   private final Lease lease;
   private final long deadline;
   private volatile long due;
@@ -25,16 +26,17 @@ final class Renewal implements Upkeep.Chore {
   /**
    * Counts from {@code claimedAt}, taken before the claim was sent, which errs on the safe side.
    */
-  Renewal(StoreCalls store, Upkeep upkeep, Call call, Lease lease, long claimedAt) {
+  public Renewal(
+      StoreCalls store, Upkeep upkeep, String route, Lease lease, long claimedAt, Duration maxRun) {
     this.store = store;
     this.upkeep = upkeep;
-    this.call = call;
+    this.route = route;
     this.lease = lease;
-    deadline = claimedAt + call.policy().maxRun().toNanos();
+    deadline = claimedAt + maxRun.toNanos();
     due = claimedAt + lease.duration().toNanos() / 3;
   }
 
-  long nanosLeft() {
+  public long nanosLeft() {
     return deadline - System.nanoTime();
   }
 
@@ -47,7 +49,7 @@ final class Renewal implements Upkeep.Chore {
       over = true;
       log.warn(
           "A run on {} is past max-run, and its lease is left to lapse: reference {}",
-          call.route(),
+          route,
           lease.id().reference());
       upkeep.remove(lease.owner(), this);
     } else if (now - due >= 0 && !waitsForTurn) {

@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -20,9 +20,9 @@ import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
 /** Calls the store under {@code store-timeout}, and reports how each call went. */
-final class StoreCalls {
+public final class StoreCalls {
   /** A call whose failure is reported by whoever made it. */
-  static final String CHECK = "check";
+  public static final String CHECK = "check";
 
   private record Sent(long at, CompletableFuture<?> reply) {}
 
@@ -34,9 +34,9 @@ final class StoreCalls {
   private final Traffic traffic;
 
   /** One call to a store. */
-  interface Command<T> extends Function<Store, CompletableFuture<T>> {}
+  public interface Command<T> extends Function<Store, CompletableFuture<T>> {}
 
-  StoreCalls(Store store, Duration timeout, Events events) {
+  public StoreCalls(Store store, Duration timeout, Events events) {
     this.store = store;
     this.timeout = timeout;
     this.events = events;
@@ -44,16 +44,16 @@ final class StoreCalls {
   }
 
   /** The way for claims, renewals and endings. A call that is made here does not wait its turn. */
-  Traffic traffic() {
+  public Traffic traffic() {
     return traffic;
   }
 
-  <T> T await(String operation, Command<T> command) {
+  public <T> T await(String operation, Command<T> command) {
     return await(operation, command, timeout);
   }
 
   /** Waits even on an interrupted thread: a run that has happened must be recorded. */
-  <T> T await(String operation, Command<T> command, Duration limit) {
+  public <T> T await(String operation, Command<T> command, Duration limit) {
     long start = System.nanoTime();
     CompletableFuture<T> reply = start(command);
     boolean interrupted = false;
@@ -107,7 +107,7 @@ final class StoreCalls {
   }
 
   /** Fails the sent calls whose time is up. They have one timeout, so the oldest are first. */
-  void expire(long now) {
+  public void expire(long now) {
     for (Sent oldest = unanswered.peek();
         oldest != null && (oldest.reply().isDone() || now - oldest.at() > timeout.toNanos());
         oldest = unanswered.peek()) {
@@ -124,16 +124,16 @@ final class StoreCalls {
     }
   }
 
-  Duration timeout() {
+  public Duration timeout() {
     return timeout;
   }
 
-  void answered(String operation, long start) {
+  public void answered(String operation, long start) {
     events.tell(
         listener -> listener.storeAnswered(operation, Duration.ofNanos(System.nanoTime() - start)));
   }
 
-  StoreException failed(String operation, Throwable thrown) {
+  public StoreException failed(String operation, Throwable thrown) {
     boolean wrapped = thrown instanceof ExecutionException || thrown instanceof CompletionException;
     Throwable cause = wrapped ? requireNonNullElse(thrown.getCause(), thrown) : thrown;
     String reason =

@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 /**
  * Says when a claim that has no turn may read its record, which is all that a replay needs. That is

@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.record;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
@@ -28,7 +28,7 @@ public record Fingerprint(
     boolean accepts(Fingerprint stored);
   }
 
-  Fingerprint(byte[] bytes) {
+  public Fingerprint(byte[] bytes) {
     this(bytes, new byte[0], new byte[0], null);
   }
 

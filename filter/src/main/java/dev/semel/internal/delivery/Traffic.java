@@ -1,10 +1,10 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.semel.internal.engine.StoreCalls.Command;
-import dev.semel.internal.engine.Turns.Lane;
-import dev.semel.internal.engine.Turns.Turn;
+import dev.semel.internal.delivery.StoreCalls.Command;
+import dev.semel.internal.delivery.Turns.Lane;
+import dev.semel.internal.delivery.Turns.Turn;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -21,7 +21,7 @@ import java.util.function.Predicate;
  * Makes the calls that grow with the number of requests, each in its {@linkplain Turns turn}. Only
  * a claim or a read is ever dropped, and only before it is sent.
  */
-final class Traffic {
+public final class Traffic {
   /** How many timeouts a caller waits for its ending's turn, before it leaves it to the backlog. */
   private static final int PATIENCE = 10;
 
@@ -41,13 +41,13 @@ final class Traffic {
   }
 
   /** Fails as {@code REFUSED} if its turn has not come within {@code store-timeout}. */
-  StoredRecord claim(Lease lease, Command<StoredRecord> claim) {
+  public StoredRecord claim(Lease lease, Command<StoredRecord> claim) {
     return open(
         "claim", lease.id(), claim, found -> found, found -> found.owner() == lease.owner());
   }
 
   /** A read that a request makes in place of a claim. It waits, and is refused, like one. */
-  Optional<StoredRecord> find(RecordId id) {
+  public Optional<StoredRecord> find(RecordId id) {
     return open("find", id, s -> s.find(id), Optional::of, found -> false);
   }
 
@@ -81,12 +81,12 @@ final class Traffic {
   }
 
   /** Stands in for a claim that is not sent. Also empty if the store has no time for a read. */
-  Optional<StoredRecord> findCompleted(RecordId id) {
+  public Optional<StoredRecord> findCompleted(RecordId id) {
     return lookups.tryBegin() ? lookUp(id, timeout) : Optional.empty();
   }
 
   /** Reports a call that was not sent. */
-  StoreException refused(String operation) {
+  public StoreException refused(String operation) {
     return store.failed(
         operation,
         new StoreException(
@@ -98,7 +98,7 @@ final class Traffic {
    * Waits for a turn for as long as the store keeps writing, which slows callers to its pace. Empty
    * if the ending was not sent.
    */
-  Optional<Boolean> end(Backlog.Ending ending) {
+  Optional<Boolean> end(Backlog.FinalCall ending) {
     if (inHeap) {
       return Optional.of(store.await(ending.operation(), ending.command()));
     }

@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -13,12 +13,12 @@ import org.slf4j.LoggerFactory;
  * The one background thread. It visits every chore twenty times a second, which spares each request
  * a timer of its own. A chore never blocks, so none waits for another.
  */
-final class Upkeep {
+public final class Upkeep {
   private static final Logger log = LoggerFactory.getLogger(Upkeep.class);
   private static final long TICK = MILLISECONDS.toNanos(50);
 
   /** Work on behalf of one owner. */
-  interface Chore {
+  public interface Chore {
     void tick(long now);
   }
 
@@ -29,47 +29,47 @@ final class Upkeep {
   private volatile boolean stopped;
 
   /** The standing chore belongs to no owner, and never ends. */
-  Upkeep(Chore standing) {
+  public Upkeep(Chore standing) {
     this.standing = standing;
   }
 
-  void start() {
+  public void start() {
     thread.setDaemon(true);
     thread.start();
   }
 
   /** Replaces the owner's chore, if it has one. */
-  void put(long owner, Chore chore) {
+  public void put(long owner, Chore chore) {
     chores.put(owner, chore);
   }
 
-  void remove(long owner, Chore chore) {
+  public void remove(long owner, Chore chore) {
     chores.remove(owner, chore);
   }
 
   /** Whether this node still speaks for an owner. */
-  boolean has(long owner) {
+  public boolean has(long owner) {
     return chores.containsKey(owner);
   }
 
-  void runBegan(RecordId id) {
+  public void runBegan(RecordId id) {
     runsUnderWay.merge(id, 1, Integer::sum);
   }
 
-  void runEnded(RecordId id) {
+  public void runEnded(RecordId id) {
     runsUnderWay.computeIfPresent(id, (same, runs) -> runs == 1 ? null : runs - 1);
   }
 
   /** Whether a run of this record goes on here, with or without a lease. */
-  boolean isRunning(RecordId id) {
+  public boolean isRunning(RecordId id) {
     return runsUnderWay.containsKey(id);
   }
 
-  int size() {
+  public int size() {
     return chores.size();
   }
 
-  void stop() {
+  public void stop() {
     stopped = true;
     LockSupport.unpark(thread);
     try {

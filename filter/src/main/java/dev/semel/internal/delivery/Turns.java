@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import java.util.ArrayDeque;
 import java.util.EnumMap;

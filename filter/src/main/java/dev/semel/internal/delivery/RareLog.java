@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 

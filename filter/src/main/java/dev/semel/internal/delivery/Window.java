@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 /**
  * How much may be on its way to the store at a time. It is as much as the store has been answering

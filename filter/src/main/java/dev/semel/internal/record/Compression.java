@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.record;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;

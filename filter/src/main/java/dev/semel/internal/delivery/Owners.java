@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.delivery;
 
 import java.security.SecureRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Makes owner tokens. They must differ among all nodes but need not be secret, so only the start is
  * random.
  */
-final class Owners {
+public final class Owners {
   /**
    * Odd, so that no token comes twice, and 2^64 over the golden ratio, so that they lie far apart.
    */
@@ -16,7 +16,7 @@ final class Owners {
   private final AtomicLong last = new AtomicLong(new SecureRandom().nextLong());
 
   /** The clock sets apart nodes that were restored from one snapshot. */
-  long next() {
+  public long next() {
     return last.addAndGet(STEP) + System.nanoTime();
   }
 }

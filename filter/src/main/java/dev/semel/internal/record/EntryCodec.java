@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.record;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
@@ -21,7 +21,7 @@ import javax.crypto.SecretKey;
  * has one is always deflated, since only there can a reader stop short of the end.
  * </pre>
  */
-final class EntryCodec {
+public final class EntryCodec {
   private static final int VERSION = 1;
   private static final int FINISHED = 1;
   private static final int WHOLE = 2;
@@ -33,12 +33,12 @@ final class EntryCodec {
   private final Compression compression;
   private final Encryption encryption;
 
-  EntryCodec(List<SecretKey> keys, boolean inHeap) {
+  public EntryCodec(List<SecretKey> keys, boolean inHeap) {
     compression = new Compression(inHeap ? 4096 : 128);
     encryption = new Encryption(keys);
   }
 
-  byte[] encode(RecordId id, Entry entry) {
+  public byte[] encode(RecordId id, Entry entry) {
     byte[] detail = entry.fingerprint().detail();
     if (entry.content() instanceof Entry.Unfinished unfinished) {
       return withChecksum(
@@ -66,7 +66,7 @@ final class EntryCodec {
    * This and {@link #unpack} throw an unreadable {@link StoreException} for what they cannot read
    * whole.
    */
-  Entry decode(byte[] data) {
+  public Entry decode(byte[] data) {
     int end = data.length - Integer.BYTES;
     var in = new ByteReader(data, end);
     if (in.get() > VERSION) {
@@ -90,7 +90,7 @@ final class EntryCodec {
   }
 
   /** Whether an entry was made for the same request as a call with this fingerprint. */
-  boolean matches(RecordId id, Entry entry, Fingerprint fingerprint) {
+  public boolean matches(RecordId id, Entry entry, Fingerprint fingerprint) {
     Fingerprint stored = entry.fingerprint();
     if (fingerprint.comparison() != null
         && entry.content() instanceof Entry.Packed packed
@@ -101,7 +101,7 @@ final class EntryCodec {
   }
 
   /** The result in an entry, for a call whose fingerprint matches it. */
-  Entry.Finished unpack(RecordId id, Entry entry, Fingerprint matching) {
+  public Entry.Finished unpack(RecordId id, Entry entry, Fingerprint matching) {
     int flags = entry.packed().flags();
     byte[] content = decrypted(id, entry);
     if ((flags & DEFLATED) != 0) {

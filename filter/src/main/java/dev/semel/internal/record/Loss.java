@@ -1,4 +1,4 @@
-package dev.semel.internal.engine;
+package dev.semel.internal.record;
 
 /** Why nobody knows what a run did. The order is part of the stored format. */
 public enum Loss {
@@ -15,7 +15,7 @@ public enum Loss {
     this.words = words;
   }
 
-  String words() {
+  public String words() {
     return words;
   }
 }
