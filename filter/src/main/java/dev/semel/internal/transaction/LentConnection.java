@@ -12,8 +12,8 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transaction's connection as the application gets it. Code that closes it or rolls it back works
- * on. Code that would commit half of the work is refused.
+ * A transaction's connection as the application gets it. Closing it does nothing, and a rollback
+ * only marks the transaction. A commit is refused, as it would save the writes without the record.
  */
 public final class LentConnection implements InvocationHandler {
   private final Connection real;
@@ -40,7 +40,10 @@ public final class LentConnection implements InvocationHandler {
     }
   }
 
-  /** From now on the connection may be serving another request. */
+  /**
+   * Makes the application's further calls fail, as the pool may give the connection to another
+   * request.
+   */
   public void takeBack() {
     takenBack = true;
   }

@@ -3,7 +3,10 @@ package dev.semel.internal.transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** An open transaction. One of the three ends is called, once, and gives the connection back. */
+/**
+ * An open transaction. Exactly one of {@link #commit}, {@link #rollback} and {@link #dismiss} is
+ * called, and gives the connection back.
+ */
 public interface Transaction {
   Connection connection();
 
@@ -15,7 +18,9 @@ public interface Transaction {
 
   void rollback();
 
-  /** Ends a transaction that has written nothing, without dooming one that was joined. */
+  /**
+   * Ends a transaction that has written nothing. One that was joined is not marked for rollback.
+   */
   default void dismiss() {
     rollback();
   }
@@ -24,7 +29,10 @@ public interface Transaction {
   interface LastWrite {
     void run() throws SQLException;
 
-    /** The same when nothing else will happen before the commit, so that this may send it along. */
+    /**
+     * Called in place of {@link #run} if the commit comes next, which it may then send in the same
+     * round trip.
+     */
     default void runLast() throws SQLException {
       run();
     }

@@ -8,7 +8,20 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** A store whose records can commit with the application's writes. Its calls block. */
+/**
+ * A store whose records can commit with the application's writes. Its calls block, and run on the
+ * application's connection with auto-commit off. The caller commits or rolls back.
+ *
+ * <ul>
+ *   <li>A record commits with the writes of the transaction that won its key, or neither does.
+ *   <li>The key is free again after a rollback, a lost connection, or a whole lease of idleness.
+ *   <li>A claim never waits for another transaction, and leaves its own usable.
+ *   <li>These records are the same as those of {@link Store}, so that a transactional and a leased
+ *       run of one key exclude each other.
+ * </ul>
+ *
+ * <p>{@code TransactionalStoreContract} in {@code semel-testkit} tests all of this.
+ */
 public interface TransactionalStore {
   /** Where the transactions get their connections. */
   DataSource dataSource();
@@ -22,7 +35,7 @@ public interface TransactionalStore {
   /** There is a record. */
   record Found(StoredRecord record) implements Claimed {}
 
-  /** Another open transaction has the key. */
+  /** Another transaction has the key, or has committed a record that this one's snapshot hides. */
   record Busy() implements Claimed {}
 
   /** This transaction has the key. */
@@ -34,12 +47,12 @@ public interface TransactionalStore {
     void write(byte[] data, boolean andCommit) throws SQLException;
   }
 
-  /** The transactional side of a store, which the store's own API does not show. */
+  /** Null for a store that cannot write records within a transaction. */
   static @Nullable TransactionalStore of(Store store) {
     return store instanceof Source source ? source.transactional() : null;
   }
 
-  /** A store that has such a side. */
+  /** Implemented by a {@link Store} that can also write records within a transaction. */
   interface Source {
     TransactionalStore transactional();
   }

@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 
-/** Whoever runs the application's transactions. */
+/** Begins and follows the application's transactions, through plain JDBC or a framework. */
 public interface Transactions {
   /** With no framework, nothing is known of a caller's transaction. */
   Transactions JDBC = JdbcTransaction::new;
@@ -20,13 +20,17 @@ public interface Transactions {
   /** Throws {@link SettingException} if the application's writes would not join {@link #begin}. */
   default void check(DataSource dataSource) {}
 
-  /** Has the caller's transaction tell whether it committed. False if this thread is in none. */
+  /**
+   * Calls back when this thread's transaction ends, with whether it committed. False if the thread
+   * is in none.
+   */
   default boolean afterCallersTransaction(Consumer<Boolean> committed) {
     return false;
   }
 
   /**
-   * Whether what was given to {@link #afterCallersTransaction} waits for this thread's current one.
+   * Whether a callback that was given to {@link #afterCallersTransaction} belongs to the
+   * transaction that this thread is in.
    */
   default boolean awaitsCallersTransaction(Consumer<Boolean> committed) {
     return false;

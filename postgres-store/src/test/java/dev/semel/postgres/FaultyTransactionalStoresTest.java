@@ -1,0 +1,201 @@
+package dev.semel.postgres;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.internal.transaction.TransactionalStore.Busy;
+import dev.semel.internal.transaction.TransactionalStore.Claimed;
+import dev.semel.internal.transaction.TransactionalStore.Completion;
+import dev.semel.internal.transaction.TransactionalStore.Won;
+import dev.semel.rig.PostgresServer;
+import dev.semel.store.Lease;
+import dev.semel.store.Store;
+import dev.semel.testkit.TransactionalStoreContract;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.commons.support.ReflectionSupport;
+
+/** The transactional contract fails stores that break one promise each. */
+class FaultyTransactionalStoresTest {
+  @AutoClose
+  static final Store store = PostgresStore.open(PostgresServer.shared().newDatabase().url());
+
+  static final TransactionalStore real = TransactionalStore.of(store);
+
+  private interface Fault {
+    Claimed claim(Connection connection, Lease lease) throws SQLException;
+  }
+
+  @Test
+  void recordWrittenOutsideTheTransaction() {
+    expectCaught(
+        "rollbackUndoesTheRecordAndFreesTheKey",
+        "must not show before the commit",
+        (connection, lease) ->
+            completing(
+                real.claim(connection, lease),
+                (data, andCommit) -> store.complete(lease, data).join()));
+  }
+
+  @Test
+  void recordNeverWritten() {
+    expectCaught(
+        "deadlockThatTheHandlerCaughtCommitsBothOrNeither",
+        "just if the commit worked",
+        (connection, lease) -> completing(real.claim(connection, lease), (data, andCommit) -> {}));
+  }
+
+  /** This is what MySQL does by itself after a deadlock. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "deadlockThatTheHandlerCaughtCommitsBothOrNeither",
+        "failedStatementThatTheHandlerCaughtCommitsBothOrNeither"
+      })
+  void recordWrittenInNewTransactionAfterFailure(String test) {
+    expectCaught(
+        test, "the writes must be there", FaultyTransactionalStoresTest::claimAgainOnFailure);
+  }
+
+  @Test
+  void rollbackByTheHandlerNotNoticed() {
+    expectCaught(
+        "handlerThatRollsBackGetsNoRecord",
+        "has ended",
+        FaultyTransactionalStoresTest::claimAgainOnFailure);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "duplicateIsBusyWithoutWaitingAndCanStillCommit",
+        "runThatCommittedAfterTheSnapshotIsNotRepeated"
+      })
+  void duplicateWins(String test) {
+    expectCaught(
+        test,
+        "the key",
+        (connection, lease) -> {
+          Claimed claimed = real.claim(connection, lease);
+          return claimed instanceof Busy ? new Won((data, andCommit) -> {}) : claimed;
+        });
+  }
+
+  @Test
+  void duplicateSpoilsItsCallersTransaction() {
+    expectCaught(
+        "duplicateIsBusyWithoutWaitingAndCanStillCommit",
+        "must not spoil",
+        (connection, lease) -> {
+          Claimed claimed = real.claim(connection, lease);
+          if (claimed instanceof Busy) {
+            connection.rollback();
+          }
+          return claimed;
+        });
+  }
+
+  /** As MySQL's GET_LOCK does. */
+  @Test
+  void lockOutlivesTheTransaction() {
+    expectCaught(
+        "rollbackUndoesTheRecordAndFreesTheKey",
+        "must free the key",
+        (connection, lease) ->
+            tryLock(connection, "pg_try_advisory_lock", lease)
+                ? real.claim(connection, lease)
+                : new Busy());
+  }
+
+  @Test
+  void lockTakenBeforeLookingForTheRecord() {
+    expectCaught(
+        "replaysDoNotExcludeEachOther",
+        "Busy",
+        (connection, lease) ->
+            tryLock(connection, "pg_try_advisory_xact_lock", lease)
+                ? real.claim(connection, lease)
+                : new Busy());
+  }
+
+  private static Claimed claimAgainOnFailure(Connection connection, Lease lease)
+      throws SQLException {
+    Claimed claimed = real.claim(connection, lease);
+    return completing(
+        claimed,
+        (data, andCommit) -> {
+          try {
+            ((Won) claimed).completion().write(data, andCommit);
+          } catch (SQLException e) {
+            connection.rollback();
+            ((Won) real.claim(connection, lease)).completion().write(data, andCommit);
+          }
+        });
+  }
+
+  private static Claimed completing(Claimed claimed, Completion instead) {
+    return claimed instanceof Won ? new Won(instead) : claimed;
+  }
+
+  private static boolean tryLock(Connection connection, String function, Lease lease)
+      throws SQLException {
+    try (Statement statement = connection.createStatement();
+        var taken =
+            statement.executeQuery("select " + function + "(" + lease.id().hashCode() + ")")) {
+      return taken.next() && taken.getBoolean(1);
+    }
+  }
+
+  private static void expectCaught(String test, String message, Fault fault) {
+    var transactional =
+        new TransactionalStore() {
+          @Override
+          public DataSource dataSource() {
+            return real.dataSource();
+          }
+
+          @Override
+          public Claimed claim(Connection connection, Lease lease) throws SQLException {
+            return fault.claim(connection, lease);
+          }
+        };
+    var faulty =
+        (Store)
+            Proxy.newProxyInstance(
+                Store.class.getClassLoader(),
+                new Class<?>[] {Store.class, TransactionalStore.Source.class},
+                (proxy, method, arguments) ->
+                    method.getName().equals("transactional")
+                        ? transactional
+                        : method.invoke(store, arguments));
+    var contract =
+        new TransactionalStoreContract() {
+          @Override
+          protected Store store() {
+            return faulty;
+          }
+        };
+
+    invoke(contract, "createTable");
+    try {
+      assertThatThrownBy(() -> invoke(contract, test))
+          .isInstanceOf(AssertionError.class)
+          .hasMessageContaining(message);
+    } finally {
+      invoke(contract, "dropTables");
+    }
+  }
+
+  private static void invoke(TransactionalStoreContract contract, String method) {
+    ReflectionSupport.invokeMethod(
+        ReflectionSupport.findMethod(TransactionalStoreContract.class, method).orElseThrow(),
+        contract);
+  }
+}
