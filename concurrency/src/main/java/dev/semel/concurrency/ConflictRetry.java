@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  * again. Safe to share between threads.
  */
 public final class ConflictRetry {
+  static {
+    VersionCheck.run();
+  }
+
   private final LongAdder tries = new LongAdder();
   private final LongAdder conflicts = new LongAdder();
   private final List<Class<? extends Throwable>> alsoOn;

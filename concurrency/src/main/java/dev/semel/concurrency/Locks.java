@@ -12,11 +12,13 @@ import java.util.function.Function;
 public interface Locks extends AutoCloseable {
   /** Locks in a store, which stays open. It has 2 seconds to answer each call. */
   static Builder on(Store store) {
+    VersionCheck.run();
     return new Builder(namespace -> new StoreLocks(store, namespace));
   }
 
   /** Locks that live elsewhere. */
   static Builder on(LockProvider provider) {
+    VersionCheck.run();
     return new Builder(
         namespace -> (name, wait, lease) -> provider.tryLock(namespace + ":" + name, wait, lease));
   }

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * are bound with {@code setObject}. The id column must be unique.
  */
 public final class VersionedTable {
+  static {
+    VersionCheck.run();
+  }
+
   private final String table;
   private final String idColumn;
   private final @Nullable String versionColumn;

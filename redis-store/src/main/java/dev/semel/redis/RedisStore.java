@@ -22,6 +22,10 @@ import java.util.function.Supplier;
  * a server that is not the primary. No factory method waits for the server.
  */
 public final class RedisStore implements Store {
+  static {
+    VersionCheck.run();
+  }
+
   private static final Request<Optional<Boolean>> NO_ANSWER =
       (connection, caller) -> CompletableFuture.completedFuture(Optional.empty());
 

@@ -19,8 +19,12 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** The records that the parts of {@link StoreContract} work on. */
+/** The records that the contracts work on. */
 abstract class ContractFixtures {
+  static {
+    VersionCheck.run();
+  }
+
   static final Duration LONG = Duration.ofMinutes(5);
   static final Duration SHORT = Duration.ofMillis(100);
   static final byte[] FIRST = {0, 1, -1};

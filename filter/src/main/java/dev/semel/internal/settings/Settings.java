@@ -1,5 +1,6 @@
 package dev.semel.internal.settings;
 
+import dev.semel.internal.ArtifactVersions;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +11,11 @@ import javax.crypto.SecretKey;
 
 /** The catalogue of settings. */
 public final class Settings {
+  static {
+    // Every way to start Semel reads a setting first, also from an artifact of an older release.
+    ArtifactVersions.requireSame(Settings.class);
+  }
+
   private static final Map<String, Setting<?>> ALL = new LinkedHashMap<>();
 
   public static final Setting<String> STORE =

@@ -19,6 +19,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 
 /** PostgreSQL and its driver, as the shared SQL store needs to know them. */
 public final class PostgresDialect implements Dialect {
+  static {
+    VersionCheck.run();
+  }
+
   static final String READ_ONLY = "25006";
 
   /** PgBouncer gives all its errors one SQLSTATE, so only their words tell them apart. */
