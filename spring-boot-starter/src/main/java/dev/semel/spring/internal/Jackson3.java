@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.function.SingletonSupplier;
@@ -16,7 +15,6 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.SerializationFeature;
-import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.introspect.Annotated;
@@ -44,12 +42,10 @@ final class Jackson3 implements Json {
     return List.of(new Jackson3(() -> adapt(bean)), new Jackson3(() -> asOnBoot3(adapt(bean))));
   }
 
-  /** The feature for dates goes by its name, as the Jackson of Boot 4.0.0 does not have it. */
   private static JsonMapper.Builder asOnBoot3(JsonMapper.Builder settings) {
-    Stream.of(DateTimeFeature.values())
-        .filter(feature -> feature.name().equals("WRITE_UTC_AS_OFFSET"))
-        .forEach(settings::enable);
-    return settings.disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING);
+    return settings
+        .defaultDateFormat(new com.fasterxml.jackson.databind.util.StdDateFormat())
+        .disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING);
   }
 
   /**

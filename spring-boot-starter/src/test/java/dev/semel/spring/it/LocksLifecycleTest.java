@@ -21,9 +21,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -95,10 +98,11 @@ class LocksLifecycleTest {
   }
 
   @Test
-  void shutdownGoesOnAfterItsWait() throws InterruptedException {
+  @ExtendWith(OutputCaptureExtension.class)
+  void shutdownGoesOnAfterItsWait(CapturedOutput log) throws InterruptedException {
     closeDuringJob(start(Job.class, "semel.shutdown-wait=50ms"), "awaitTerminationIfNecessary");
 
-    assertThat(database.number("select stock from item")).isEqualTo(2000);
+    assertThat(log).contains("shutdown-wait is over with 1 locks in use");
   }
 
   static class Wrapped {

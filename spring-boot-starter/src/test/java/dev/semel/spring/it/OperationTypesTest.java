@@ -327,7 +327,7 @@ class OperationTypesTest {
 
   @Test
   void resultMayGainOrLoseFieldsOrRenameThemWithAlias() {
-    store(RECEIPT);
+    operation(Receipt.class).run(key, attempt -> RECEIPT);
 
     assertThat(readAs(Wider.class))
         .isEqualTo(new Outcome.Done<>(new Wider("r-1", 500, null, 0, null), true));
