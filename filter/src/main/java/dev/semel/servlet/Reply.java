@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.servlet.internal.HeaderLog;
+import dev.semel.internal.http.StoredResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +43,8 @@ public final class Reply {
    * @throws IllegalArgumentException if it holds a line end, or is one that is never stored
    */
   public Reply withHeader(String name, String value) {
-    if (!HeaderLog.isStored(name) || (name + value).chars().anyMatch(c -> c == '\r' || c == '\n')) {
+    if (!StoredResponse.keepsHeader(name)
+        || (name + value).chars().anyMatch(c -> c == '\r' || c == '\n')) {
       throw new IllegalArgumentException(
           "A reply cannot hold cookies, dates, framing headers or line ends. Give the content type"
               + " to withBody.");

@@ -249,6 +249,7 @@ class ResponsesTest extends ContainerTest {
   @Test
   void clientCannotSeeTheEndBeforeItIsRecorded() {
     Site site = site("max-response=100KB");
+    List<String> retries = new ArrayList<>();
     for (Handler endsEarly :
         List.<Handler>of(
             (request, response) -> declareAndFlush(response, "text/plain", 50_000),
@@ -272,10 +273,23 @@ class ResponsesTest extends ContainerTest {
       assertThat(request.send().outcome()).isEqualTo("409 in-progress");
       assertThat(first).isNotDone();
       mayReturn.countDown();
-      first.join();
-      assertThat(request.send().outcome())
-          .isIn("200 replay", "302 replay", "410 response-not-stored");
+      int size = first.join().body().length;
+      Answer retry = request.send();
+      retries.add(retry.outcome() + " after " + size + " bytes");
+      if (retry.isReplay()) {
+        expectReplay(first.join(), retry);
+      }
     }
+
+    assertThat(retries)
+        .containsExactly(
+            "200 replay after 50000 bytes",
+            "200 replay after 50000 bytes",
+            "410 response-not-stored after 200000 bytes",
+            "200 replay after 0 bytes",
+            "200 replay after 0 bytes",
+            "302 replay after 0 bytes");
+    assertThat(site.runs()).isEqualTo(6);
   }
 
   @Test

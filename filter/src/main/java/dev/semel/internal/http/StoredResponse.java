@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,23 @@ public record StoredResponse(
     boolean lengthDeclared,
     List<Header> trailers,
     Ending ending) {
+
+  /** These belong to one connection or one moment, or are kept apart from the other headers. */
+  private static final Set<String> NOT_STORED =
+      Set.of(
+          "set-cookie",
+          "set-cookie2",
+          "date",
+          "connection",
+          "keep-alive",
+          "proxy-authenticate",
+          "proxy-authorization",
+          "proxy-connection",
+          "te",
+          "transfer-encoding",
+          "upgrade",
+          "content-length",
+          "content-type");
 
   /** A call to {@code setHeader} if it replaces, and else to {@code addHeader}. */
   public record Header(String name, @Nullable String value, boolean replaces) {}
@@ -92,5 +110,10 @@ public record StoredResponse(
       }
     }
     return null;
+  }
+
+  /** Whether a header of that name is among those that a replay repeats. */
+  public static boolean keepsHeader(String name) {
+    return !NOT_STORED.contains(name.toLowerCase(Locale.ROOT));
   }
 }

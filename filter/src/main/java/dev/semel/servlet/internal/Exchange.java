@@ -1,10 +1,18 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.http.Route;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.servlet.internal.async.AsyncCycle;
+import dev.semel.servlet.internal.async.HangUpWait;
+import dev.semel.servlet.internal.request.BufferedRequest;
+import dev.semel.servlet.internal.request.Callbacks;
 import dev.semel.servlet.internal.request.KeptBody;
+import dev.semel.servlet.internal.response.Recording;
+import dev.semel.servlet.internal.response.RecordingResponse;
+import dev.semel.servlet.internal.response.ResponseExit;
+import jakarta.servlet.AsyncContext;
 import jakarta.servlet.FilterChain;
-import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -14,199 +22,172 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the handler, from its first dispatch until its response is recorded and sent. */
-final class Exchange implements Recording.Owner {
+/**
+ * One run of the handler under a lease. When the handler returns, its response leaves through the
+ * {@link ResponseExit}. If it has gone async, an {@link AsyncCycle} decides when that happens.
+ */
+final class Exchange {
   static final String ATTRIBUTE = Exchange.class.getName();
 
   private final HttpServletRequest original;
   private final KeptBody content;
-  private final @Nullable RunReporter settlement;
-  private final AsyncCycle async;
-  private final Recording recording;
-  private final GuardedRequest request;
+  private final @Nullable RunReporter reporter;
+  private final HangUpWait.Limit hangUpWaits;
+  private final HandlerRequest request;
   private final RecordingResponse response;
-  private volatile boolean inFirstDispatch = true;
-  private volatile boolean dispatched;
+  private final ResponseExit exit;
 
-  /** Without a settlement nothing is recorded or held, and the handler only gets its body back. */
+  /** Null for a synchronous request. */
+  private volatile @Nullable AsyncCycle async;
+
+  /** Without a reporter nothing is recorded or held, and the handler only gets its body back. */
   Exchange(
       HttpServletRequest original,
       HttpServletResponse real,
       Route route,
       KeptBody content,
-      @Nullable RunReporter settlement,
-      Vigil.Limit vigils) {
+      @Nullable RunReporter reporter,
+      HangUpWait.Limit hangUpWaits) {
     this.original = original;
     this.content = content;
-    this.settlement = settlement;
-    async = new AsyncCycle(this, vigils);
-    recording = new Recording(real, route, this);
-    request = new GuardedRequest(original, content, async, this::response);
+    this.reporter = reporter;
+    this.hangUpWaits = hangUpWaits;
+    request = new HandlerRequest();
+    Recording recording =
+        Recording.leased(real, route, () -> reporter != null && reporter.run().nanosLeft() < 0);
     response = new RecordingResponse(real, recording, request);
-    if (settlement == null) {
-      recording.letGo(() -> {}, false);
-    }
+    exit = new ResponseExit(response, reporter == null ? null : new Settler(reporter, request));
   }
 
   void handle(FilterChain chain) throws IOException, ServletException {
     original.setAttribute(ATTRIBUTE, this);
     try {
-      supervise(request, response, chain);
+      dispatch(request, response, chain);
     } finally {
-      inFirstDispatch = false;
-      if (!async.hasStarted()) {
-        close();
+      if (startedCycle() == null) {
+        content.close();
       }
     }
   }
 
-  /**
-   * A container passes in what {@code startAsync} was given, but a mock passes in its own objects.
-   */
+  /** An async dispatch. A container passes in what {@code startAsync} got, but a mock its own. */
   void resume(ServletRequest in, ServletResponse out, FilterChain chain)
       throws IOException, ServletException {
     boolean wrapped =
         out.equals(response)
             || (out instanceof ServletResponseWrapper wrapper && wrapper.isWrapperFor(response));
-    supervise(in, wrapped ? out : response, chain);
+    AsyncCycle cycle = startedCycle();
+    if (cycle != null && cycle.enterDispatch()) {
+      dispatch(in, wrapped ? out : response, chain);
+    } else {
+      chain.doFilter(in, wrapped ? out : response);
+    }
   }
 
-  private void supervise(ServletRequest in, ServletResponse out, FilterChain chain)
+  private void dispatch(ServletRequest in, ServletResponse out, FilterChain chain)
       throws IOException, ServletException {
-    if (!async.enterDispatch()) {
-      chain.doFilter(in, out);
-      return;
-    }
     boolean returned = false;
     try {
       chain.doFilter(in, out);
-      if (settlement != null && !original.isAsyncStarted()) {
-        requireAnswer(settlement.report());
-      }
-      if (!async.hasStarted() && original.isAsyncStarted()) {
+      if (!original.isAsyncStarted()) {
+        requireAnswer();
+      } else if (startedCycle() == null) {
         // The handler unwrapped the request, so its response goes round the recording.
-        async.started(original.getAsyncContext(), true);
-        recording.letGo(() -> abandon(Loss.CUT_OFF), true);
+        cycle().started(original.getAsyncContext(), true);
+        exit.fail(Loss.CUT_OFF);
       }
       returned = true;
     } catch (IOException | ServletException | RuntimeException e) {
-      if (settlement != null && !async.hasStarted()) {
-        settlement.threw(e);
+      if (reporter != null && startedCycle() == null) {
+        reporter.threw(e);
       }
       throw e;
     } finally {
-      if (!returned) {
-        fail(async.isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
+      AsyncCycle cycle = startedCycle();
+      if (cycle != null) {
+        cycle.leaveDispatch(returned);
+      } else if (returned) {
+        exit.finish(false);
+      } else {
+        exit.fail(Loss.EXCEPTION);
       }
-      async.leaveDispatch();
     }
   }
 
   /**
-   * The connection that broke may have been the handler's own, and an empty 200 would hide that.
+   * A framework swallows an exception that looks like a client's hang-up. The broken connection may
+   * have been one that the handler opened, and the empty 200 would then pass for a success.
    */
-  private void requireAnswer(HandlerReport report) throws ServletException {
-    if (report.failedAs(HandlerReport.Failure.TAKEN_FOR_HANG_UP)
-        && !report.neverBegan()
+  private void requireAnswer() throws ServletException {
+    if (reporter != null
+        && reporter.report().failedAs(HandlerReport.Failure.TAKEN_FOR_HANG_UP)
+        && !reporter.report().neverBegan()
         && response.isBlank()) {
       throw new ServletException(
-          "The handler threw, and nothing answered that", report.exception());
+          "The handler threw, and nothing answered that", reporter.report().exception());
     }
   }
 
-  /** Records the response, and then sends it. */
-  void finish() {
-    recording.letGo(this::record, false);
+  private synchronized AsyncCycle cycle() {
+    AsyncCycle cycle = async;
+    if (cycle == null) {
+      cycle = new AsyncCycle(original, exit, content, hangUpWaits);
+      async = cycle;
+    }
+    return cycle;
   }
 
-  /**
-   * Notes that the outcome is unknown, and leaves the response to the container's error handling.
-   */
-  void fail(Loss loss) {
-    // First, and outside the recording's lock: a write to a slow client may be holding that.
-    abandon(loss);
-    recording.letGo(() -> {}, true);
+  private @Nullable AsyncCycle startedCycle() {
+    AsyncCycle cycle = async;
+    return cycle != null && cycle.hasStarted() ? cycle : null;
   }
 
-  void beforeDispatch() {
-    dispatched = true;
-    recording.passOn();
-  }
+  private record Settler(RunReporter reporter, BufferedRequest request)
+      implements ResponseExit.Settler {
+    @Override
+    public void answered(StoredResponse response, boolean whole, boolean dispatched) {
+      reporter.answered(response, whole, request.wasRefusedItsUpload(), dispatched);
+    }
 
-  /**
-   * The container has ended the request before the filter did: after a hang-up, or a dispatch that
-   * did not pass through the filter. That dispatch may have thrown, or never have run.
-   */
-  void containerFinished(boolean handlerCompleted, boolean handlerEnded, boolean failed) {
-    recording.letGoUnsent(
-        () -> {
-          boolean hungUp = recording.hasClientHungUp() && recording.isLive();
-          boolean threw = original.getAttribute(RequestDispatcher.ERROR_EXCEPTION) != null;
-          if (handlerCompleted
-              || (handlerEnded && (hungUp || (!failed && !threw && response.isTouched())))) {
-            record();
-          } else {
-            abandon(handlerEnded ? Loss.EXCEPTION : Loss.CUT_OFF);
-          }
-        });
-  }
-
-  /** In the first dispatch the handler may yet throw, so the record waits for its return. */
-  @Override
-  public void responseEnded() {
-    if (!inFirstDispatch) {
-      async.responseEnded();
+    @Override
+    public void failed(Loss loss) {
+      reporter.failed(loss, request.wasRefusedItsUpload());
     }
   }
 
-  @Override
-  public boolean isPastMaxRun() {
-    return settlement != null && settlement.run().nanosLeft() < 0;
-  }
-
-  @Override
-  public void handlerWasStopped() {
-    async.giveUpOrphan();
-  }
-
-  void sendServerError() {
-    if (!response.isCommitted()) {
-      response.endWithError(HttpServletResponse.SC_INTERNAL_SERVER_ERROR, null);
+  /** The request that the handler sees: its body is kept, and going async keeps the recording. */
+  private final class HandlerRequest extends BufferedRequest {
+    HandlerRequest() {
+      super(original, content);
     }
-  }
 
-  boolean isOver() {
-    return recording.isLetGo();
-  }
-
-  Recording recording() {
-    return recording;
-  }
-
-  void close() {
-    content.close();
-  }
-
-  private RecordingResponse response() {
-    return response;
-  }
-
-  private void record() {
-    if (settlement == null) {
-      return;
+    /** The container would hand out its own request and response, which go round the filter. */
+    @Override
+    public AsyncContext startAsync() {
+      return cycle().started(super.startAsync(this, response), true);
     }
-    try {
-      settlement.answered(
-          response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), dispatched);
-    } finally {
-      // Does nothing if the run has ended. Otherwise its lease would be renewed until max-run.
-      settlement.run().abandon(Loss.EXCEPTION);
-    }
-  }
 
-  private void abandon(Loss loss) {
-    if (settlement != null) {
-      settlement.failed(loss, request.wasRefusedItsUpload());
+    @Override
+    public AsyncContext startAsync(ServletRequest in, ServletResponse out) {
+      return cycle().started(super.startAsync(in, out), in == this && out == response);
+    }
+
+    @Override
+    public @Nullable AsyncContext getAsyncContext() {
+      AsyncContext real = super.getAsyncContext();
+      AsyncCycle cycle = startedCycle();
+      return real != null && cycle != null ? cycle.asyncContext() : real;
+    }
+
+    @Override
+    public @Nullable Object getAttribute(String name) {
+      response.beforeGetAttribute(name);
+      return super.getAttribute(name);
+    }
+
+    @Override
+    public Callbacks callbacks() {
+      return isAsyncStarted() ? cycle().callbacks() : super.callbacks();
     }
   }
 }

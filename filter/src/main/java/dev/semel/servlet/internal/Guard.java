@@ -13,6 +13,7 @@ import dev.semel.internal.http.Routes;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.servlet.Records;
+import dev.semel.servlet.internal.async.HangUpWait;
 import dev.semel.servlet.internal.request.BodyReader;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.KeptBody;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Guard {
 
   private final BodyReader bodies = new BodyReader();
-  private final Vigil.Limit vigils = new Vigil.Limit();
+  private final HangUpWait.Limit hangUpWaits = new HangUpWait.Limit();
   private final Routes routes;
   private final Hooks hooks;
   private final CallFactory calls;
@@ -125,7 +126,7 @@ public final class Guard {
       Key key = headerKey != null ? headerKey : RequestKeys.bodyKey(view, route, content.summary());
       handling =
           key == null
-              ? new Exchange(request, response, route, content, null, vigils)::handle
+              ? new Exchange(request, response, route, content, null, hangUpWaits)::handle
               : admit(route, key, content, request, response);
     } finally {
       if (handling == null) {
@@ -181,12 +182,12 @@ public final class Guard {
                   route,
                   content,
                   keyed.start(proceed.run(), HandlerReport.attachTo(request)),
-                  vigils)
+                  hangUpWaits)
               ::handle;
     }
     if (verdict instanceof Verdict.Unguarded unguarded) {
       request.setAttribute(Attempt.class.getName(), unguarded.attempt());
-      return new Exchange(request, response, route, content, null, vigils)::handle;
+      return new Exchange(request, response, route, content, null, hangUpWaits)::handle;
     }
     keyed.answer(verdict);
     return null;

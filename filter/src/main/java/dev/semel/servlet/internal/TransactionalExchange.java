@@ -5,8 +5,13 @@ import dev.semel.CommitException;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.TransactionalRun;
 import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.http.Problems;
+import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.KeptBody;
+import dev.semel.servlet.internal.response.Recording;
+import dev.semel.servlet.internal.response.RecordingResponse;
+import dev.semel.servlet.internal.response.RevocableResponse;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -19,17 +24,17 @@ import org.jspecify.annotations.Nullable;
  * One run of a handler inside a transaction. It stays on this thread, and its response reaches the
  * client only once the transaction has ended as the response says.
  */
-final class TransactionalExchange implements Recording.Owner, PendingTransaction {
+final class TransactionalExchange implements PendingTransaction {
   private final KeyedRequest keyed;
   private final HandlerReport report;
-  private final Retraction retraction;
+  private final RevocableResponse revocable;
   private final Recording recording;
   private final BufferedRequest request;
   private final RecordingResponse response;
   private final EarlyAttempt early;
 
   /** Null until the key is won. */
-  private @Nullable RunReporter settlement;
+  private @Nullable RunReporter reporter;
 
   /** The answer to a request that turned out not to be the first with its key. */
   private @Nullable Verdict duplicate;
@@ -44,14 +49,14 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
   TransactionalExchange(KeyedRequest keyed, @Nullable Run run) {
     this.keyed = keyed;
     report = HandlerReport.attachTo(keyed.request());
-    retraction = new Retraction(keyed.request(), keyed.response(), keyed.hooks());
-    recording = new Recording(keyed.response(), keyed.route(), this);
+    revocable = new RevocableResponse(keyed.response());
+    recording = Recording.transactional(keyed.response(), keyed.route());
     request = new SyncRequest();
-    response = new RecordingResponse(retraction.revocable(), recording, request);
+    response = new RecordingResponse(revocable.forHandler(), recording, request);
     early = new EarlyAttempt(keyed.engine().unclaimed(keyed.call()), this);
     request.setAttribute(Attempt.class.getName(), early);
     if (run != null) {
-      settlement = keyed.start(run, report);
+      reporter = keyed.start(run, report);
     }
   }
 
@@ -68,10 +73,10 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
 
   @Override
   public boolean begin() {
-    if (settlement == null && duplicate == null) {
+    if (reporter == null && duplicate == null) {
       Verdict verdict = keyed.claim();
       if (verdict instanceof Verdict.Proceed proceed) {
-        settlement = keyed.start(proceed.run(), report);
+        reporter = keyed.start(proceed.run(), report);
         early.become(proceed.run().attempt());
       } else {
         duplicate = verdict;
@@ -82,9 +87,9 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
 
   @Override
   public void undo() {
-    if (settlement != null) {
-      settlement.run().attempt().release();
-      settlement.run().release();
+    if (reporter != null) {
+      reporter.run().attempt().release();
+      reporter.run().release();
     }
   }
 
@@ -95,30 +100,25 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
 
   @Override
   public void end() {
-    if (ended || settlement == null) {
+    if (ended || reporter == null) {
       return;
     }
     ended = true;
     String fault = fault();
     if (fault != null) {
-      failure = ((TransactionalRun) settlement.run()).rollBack(fault);
+      failure = ((TransactionalRun) reporter.run()).rollBack(fault);
     } else {
-      settle(settlement);
+      settle(reporter);
     }
-  }
-
-  @Override
-  public boolean holdsEverything() {
-    return true;
   }
 
   private void runHandler(FilterChain chain) throws IOException, ServletException {
     try {
       chain.doFilter(request, response);
     } catch (IOException | ServletException | RuntimeException | Error e) {
-      if (duplicate == null && (settlement == null || isHoldable())) {
-        recording.letGoUnsent(() -> {});
-        retraction.wipe();
+      if (duplicate == null && (reporter == null || isHoldable())) {
+        recording.discard();
+        revocable.revoke();
         throw e;
       }
     }
@@ -138,15 +138,29 @@ final class TransactionalExchange implements Recording.Owner, PendingTransaction
 
   private void send() throws IOException {
     if (duplicate != null) {
-      recording.letGoUnsent(() -> {});
-      retraction.wipe();
+      recording.discard();
+      revocable.revoke();
       keyed.answer(duplicate);
     } else if (failure != null) {
-      recording.letGoUnsent(() -> {});
-      retraction.answer(failure);
+      recording.discard();
+      refuse(failure);
     } else {
-      recording.letGo(retraction::waive, false);
+      revocable.confirm();
+      recording.send(false);
     }
+  }
+
+  /** Answers in place of the handler, whose transaction was not committed. */
+  private void refuse(CommitException cause) throws IOException {
+    Hooks hooks = keyed.hooks();
+    Problem known = hooks.framework.explain(cause, keyed.request());
+    revocable.revoke();
+    hooks.framework.applyCors(keyed.request(), keyed.response());
+    ProblemSender.send(
+        known != null ? known : ProblemSender.problemOf(Problems.notCommitted(cause)),
+        hooks.problemWriter(),
+        keyed.request(),
+        keyed.response());
   }
 
   private boolean isHoldable() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.Charset;
 import java.util.Arrays;
@@ -43,13 +44,32 @@ class FormTest {
   }
 
   @Test
-  void anyBytesParse() {
+  void anyBytesParseAsTheJdkDecodesThem() {
     var random = new Random(8);
     for (int i = 0; i < 5000; i++) {
       var text = new byte[random.nextInt(12)];
       IntStream.range(0, text.length)
           .forEach(at -> text[at] = (byte) "%&=+4aZé".charAt(random.nextInt(8)));
-      assertThat(Form.parse(text)).isNotNull();
+      String sent = new String(text, ISO_8859_1);
+      List<String> pairs = Stream.of(sent.split("&", -1)).filter(pair -> !pair.isEmpty()).toList();
+      // The JDK also takes a sign for a digit, as in %+4, so it does not judge the escapes.
+      List<String> sound =
+          pairs.stream().filter(pair -> pair.matches("([^%]|%\\p{XDigit}{2})*")).toList();
+
+      Form form = Form.parse(text);
+
+      assertThat(form.malformed()).as(sent).isEqualTo(sound.size() < pairs.size());
+      assertThat(
+              form.fields().stream()
+                  .flatMap(field -> Stream.of(field.name(), field.value()))
+                  .map(bytes -> new String(bytes, ISO_8859_1)))
+          .as(sent)
+          .isEqualTo(
+              sound.stream()
+                  .flatMap(
+                      pair -> Stream.of((pair.contains("=") ? pair : pair + "=").split("=", 2)))
+                  .map(part -> URLDecoder.decode(part, ISO_8859_1))
+                  .toList());
     }
   }
 

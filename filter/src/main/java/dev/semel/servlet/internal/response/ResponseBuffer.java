@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import dev.semel.internal.ByteWriter;
 
@@ -48,8 +48,8 @@ final class ResponseBuffer {
     return sent == 0;
   }
 
-  void sendRest(Wire wire) {
-    wire.write(held.array(), sent, held.size() - sent);
+  void sendRest(ClientOutput client) {
+    client.write(held.array(), sent, held.size() - sent);
     sent = held.size();
   }
 

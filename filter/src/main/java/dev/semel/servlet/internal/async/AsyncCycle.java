@@ -1,12 +1,18 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.async;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.record.Loss;
 import dev.semel.servlet.internal.request.Callbacks;
+import dev.semel.servlet.internal.request.KeptBody;
+import dev.semel.servlet.internal.response.Recording;
+import dev.semel.servlet.internal.response.ResponseExit;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * ends it. This is the container's only listener for the handler, whose own listeners hear of each
  * event after the record is right.
  */
-final class AsyncCycle implements AsyncListener {
+public final class AsyncCycle implements AsyncListener, Recording.Listener {
   private static final Logger log = LoggerFactory.getLogger(AsyncCycle.class);
 
   private enum State {
@@ -29,8 +35,11 @@ final class AsyncCycle implements AsyncListener {
     DISPATCHING
   }
 
-  private final Exchange exchange;
-  private final Vigil.Limit vigils;
+  private final HttpServletRequest original;
+  private final ResponseExit exit;
+  private final Recording recording;
+  private final KeptBody content;
+  private final HangUpWait.Limit waitLimit;
   private final ContainerThreads threads = new ContainerThreads();
   private final Callbacks callbacks =
       new Callbacks(task -> start(context().real(), task), this::callbackFailed);
@@ -40,40 +49,58 @@ final class AsyncCycle implements AsyncListener {
   private final AtomicBoolean completed = new AtomicBoolean();
 
   /**
-   * Undertow ends a request from within the write that fails, where no thread can keep a vigil. It
-   * does not recycle the request, so the handler goes on alone, and its end completes the cycle.
+   * Undertow ends a request from within the write that fails, where no thread can wait for the
+   * handler. It does not recycle the request, so the handler goes on alone, and its end completes
+   * the cycle.
    */
   private volatile boolean orphaned;
 
   private State state = State.SYNC;
-  private boolean inDispatch;
-  private @Nullable Vigil vigil;
+  private boolean inDispatch = true;
+  private volatile boolean inFirstDispatch = true;
+  private volatile boolean dispatched;
+  private @Nullable HangUpWait hangUpWait;
 
-  AsyncCycle(Exchange exchange, Vigil.Limit vigils) {
-    this.exchange = exchange;
-    this.vigils = vigils;
+  /** It is made within the first dispatch, and closes the content when the request is over. */
+  public AsyncCycle(
+      HttpServletRequest original,
+      ResponseExit exit,
+      KeptBody content,
+      HangUpWait.Limit waitLimit) {
+    this.original = original;
+    this.exit = exit;
+    this.content = content;
+    this.waitLimit = waitLimit;
+    recording = exit.recording();
+    callbacks.pause();
   }
 
-  boolean hasStarted() {
+  public boolean hasStarted() {
     return context != null;
   }
 
-  GuardedAsyncContext context() {
+  public AsyncContext asyncContext() {
+    return context();
+  }
+
+  private GuardedAsyncContext context() {
     return requireNonNull(context);
   }
 
-  Callbacks callbacks() {
+  public Callbacks callbacks() {
     return callbacks;
   }
 
-  synchronized boolean isOpen() {
+  private synchronized boolean isOpen() {
     return state == State.OPEN;
   }
 
-  AsyncContext started(AsyncContext real, boolean original) {
+  /** Takes up the container's context, and returns the one for the handler. */
+  public AsyncContext started(AsyncContext real, boolean hasOriginals) {
     GuardedAsyncContext previous = context;
-    var next = new GuardedAsyncContext(this, real, original);
+    var next = new GuardedAsyncContext(this, real, hasOriginals);
     real.addListener(this);
+    recording.listen(this);
     synchronized (this) {
       state = State.OPEN;
       context = next;
@@ -86,7 +113,7 @@ final class AsyncCycle implements AsyncListener {
   }
 
   /** False if the filter is already further up in this dispatch. */
-  synchronized boolean enterDispatch() {
+  public synchronized boolean enterDispatch() {
     if (inDispatch) {
       return false;
     }
@@ -96,17 +123,22 @@ final class AsyncCycle implements AsyncListener {
     return true;
   }
 
-  void leaveDispatch() {
+  /** The filter chain has returned, or else has thrown. */
+  public void leaveDispatch(boolean returned) {
+    if (!returned) {
+      exit.fail(isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
+    }
+    inFirstDispatch = false;
     State left;
     synchronized (this) {
       inDispatch = false;
       left = state;
     }
     if (orphaned && left != State.OPEN) {
-      exchange.finish();
+      finish();
       completeCycle(null);
     } else if (left == State.SYNC) {
-      exchange.finish();
+      finish();
     } else if (left == State.COMPLETING) {
       finishAndComplete(context().real());
     } else if (left == State.OPEN) {
@@ -127,16 +159,20 @@ final class AsyncCycle implements AsyncListener {
         real, orphaned ? () -> completeCycle(null) : () -> finishAndComplete(real));
   }
 
-  /** The handler has ended the response after the first dispatch, but not yet the cycle. */
-  void responseEnded() {
+  /** In the first dispatch the handler may yet throw, so the record waits for its return. */
+  @Override
+  public void responseEnded() {
+    if (inFirstDispatch) {
+      return;
+    }
     State now;
     synchronized (this) {
       now = state;
     }
     if (now == State.SYNC) {
-      exchange.finish();
+      finish();
     } else if (now != State.COMPLETING) {
-      endOnContainerThread(context().real(), exchange::finish);
+      endOnContainerThread(context().real(), this::finish);
     }
   }
 
@@ -145,7 +181,7 @@ final class AsyncCycle implements AsyncListener {
   }
 
   private void endOnContainerThread(AsyncContext real, Runnable end) {
-    if (exchange.isOver()) {
+    if (exit.isOver()) {
       end.run();
     } else {
       threads.runOnOne(real, end);
@@ -154,7 +190,8 @@ final class AsyncCycle implements AsyncListener {
 
   void dispatch(Runnable realDispatch) {
     callbacks.clear();
-    exchange.beforeDispatch();
+    dispatched = true;
+    recording.copyToContainer();
     synchronized (this) {
       state = State.DISPATCHING;
       if (handOver(realDispatch)) {
@@ -168,10 +205,13 @@ final class AsyncCycle implements AsyncListener {
     }
   }
 
-  /** Gives the handler's listeners the error that was kept from them. */
-  void giveUpOrphan() {
-    if (orphaned && isOpen() && !exchange.isOver()) {
-      exchange.fail(Loss.CUT_OFF);
+  /**
+   * If the container has left the handler alone, its listeners now get the error kept from them.
+   */
+  @Override
+  public void handlerWasStopped() {
+    if (orphaned && isOpen() && !exit.isOver()) {
+      exit.fail(Loss.CUT_OFF);
       context()
           .tell(
               AsyncListener::onError,
@@ -182,7 +222,7 @@ final class AsyncCycle implements AsyncListener {
   }
 
   void taskFailed() {
-    exchange.fail(Loss.EXCEPTION);
+    exit.fail(Loss.EXCEPTION);
   }
 
   @Override
@@ -190,22 +230,22 @@ final class AsyncCycle implements AsyncListener {
     if (handlerCompletedInTime()) {
       return;
     }
-    exchange.fail(Loss.CUT_OFF);
+    exit.fail(Loss.CUT_OFF);
     context().tell(AsyncListener::onTimeout, context(), null);
   }
 
   @Override
   public void onError(AsyncEvent event) {
     failed = true;
-    if (exchange.recording().isBeingWrittenByThisThread() && !exchange.isOver()) {
+    if (recording.isBeingWrittenByThisThread() && !exit.isOver()) {
       orphaned = true;
-      exchange.recording().clientHungUp(new IOException(event.getThrowable()));
+      recording.clientHungUp(new IOException(event.getThrowable()));
       return;
     }
-    if (event.getThrowable() instanceof IOException hangUp && !exchange.isOver()) {
-      exchange.recording().clientHungUp(hangUp);
+    if (event.getThrowable() instanceof IOException hangUp && !exit.isOver()) {
+      recording.clientHungUp(hangUp);
     }
-    if (exchange.recording().hasClientHungUp() && !exchange.isOver()) {
+    if (recording.hasClientHungUp() && !exit.isOver()) {
       Runnable end = awaitHandler();
       if (end != null) {
         unlessClientHungUp(end);
@@ -216,7 +256,7 @@ final class AsyncCycle implements AsyncListener {
       }
     }
     if (!handlerCompletedInTime()) {
-      exchange.fail(isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
+      exit.fail(isOpen() ? Loss.CUT_OFF : Loss.EXCEPTION);
       context().tell(AsyncListener::onError, context(), event.getThrowable());
     }
   }
@@ -231,7 +271,7 @@ final class AsyncCycle implements AsyncListener {
     if (orphaned) {
       return;
     }
-    if (exchange.recording().hasClientHungUp() && !exchange.isOver()) {
+    if (recording.hasClientHungUp() && !exit.isOver()) {
       // Whatever the handler ends with, it is too late to ask the container for it.
       var unused = awaitHandler();
     }
@@ -246,12 +286,39 @@ final class AsyncCycle implements AsyncListener {
     synchronized (this) {
       last = state;
     }
-    exchange.containerFinished(last == State.COMPLETING, last != State.OPEN, failed);
+    settleAfterContainer(last);
     try {
       context().tell(AsyncListener::onComplete, context(), cause);
     } finally {
-      exchange.close();
+      content.close();
     }
+  }
+
+  /**
+   * The container has ended the request before the filter did: after a hang-up, or a dispatch that
+   * did not pass through the filter. That dispatch may have thrown, or never have run.
+   */
+  private void settleAfterContainer(State last) {
+    if (exit.isOver()) {
+      recording.discard();
+    } else if (last == State.OPEN) {
+      exit.failUnsent(Loss.CUT_OFF);
+    } else if (last == State.COMPLETING || dispatchHasAnswered()) {
+      exit.finishUnsent(dispatched);
+    } else {
+      exit.failUnsent(Loss.EXCEPTION);
+    }
+  }
+
+  private boolean dispatchHasAnswered() {
+    return (recording.hasClientHungUp() && recording.isLive())
+        || (!failed
+            && original.getAttribute(RequestDispatcher.ERROR_EXCEPTION) == null
+            && exit.response().isTouched());
+  }
+
+  private void finish() {
+    exit.finish(dispatched);
   }
 
   /** The next cycle is taken up in {@link #started}, which the handler's call is about to reach. */
@@ -260,30 +327,30 @@ final class AsyncCycle implements AsyncListener {
 
   /** The call with which the handler ends the cycle, or null if it has or does not in time. */
   private @Nullable Runnable awaitHandler() {
-    var kept = new Vigil(vigils, startedAt, context().getTimeout(), exchange.recording());
+    var wait = new HangUpWait(waitLimit, startedAt, context().getTimeout(), recording);
     synchronized (this) {
       if (state != State.OPEN) {
         return null;
       }
-      vigil = kept;
+      hangUpWait = wait;
     }
-    kept.keep();
+    wait.await();
     synchronized (this) {
-      vigil = null;
-      return kept.end();
+      hangUpWait = null;
+      return wait.end();
     }
   }
 
   private synchronized boolean handOver(Runnable end) {
-    if (vigil != null) {
-      vigil.endWith(end);
+    if (hangUpWait != null) {
+      hangUpWait.endWith(end);
     }
-    return vigil != null;
+    return hangUpWait != null;
   }
 
   private void finishAndComplete(AsyncContext real) {
     try {
-      exchange.finish();
+      finish();
     } finally {
       unlessClientHungUp(real::complete);
     }
@@ -294,14 +361,14 @@ final class AsyncCycle implements AsyncListener {
     try {
       containerCall.run();
     } catch (IllegalStateException e) {
-      if (!exchange.recording().hasClientHungUp()) {
+      if (!recording.hasClientHungUp()) {
         throw e;
       }
     }
   }
 
   private void callbackFailed(Throwable failure, Runnable tellItsListener) {
-    exchange.fail(Loss.EXCEPTION);
+    exit.fail(Loss.EXCEPTION);
     try {
       tellItsListener.run();
     } finally {
@@ -310,7 +377,9 @@ final class AsyncCycle implements AsyncListener {
       }
       if (isOpen()) {
         log.error("A non-blocking listener failed", failure);
-        exchange.sendServerError();
+        if (!exit.response().isCommitted()) {
+          exit.response().endWithError(HttpServletResponse.SC_INTERNAL_SERVER_ERROR, null);
+        }
         complete(context().real());
       }
     }

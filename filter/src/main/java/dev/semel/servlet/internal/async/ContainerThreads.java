@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.async;
 
 import jakarta.servlet.AsyncContext;
 import java.util.Queue;

@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import dev.semel.internal.http.Ending;
 import dev.semel.servlet.internal.container.Containers;
@@ -13,17 +13,18 @@ import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /** The response that the handler writes to. Its body and its end go to the {@link Recording}. */
-final class RecordingResponse extends HeadNotingResponse {
+public final class RecordingResponse extends HeaderRecordingResponse {
   private @Nullable RecordingStream stream;
   private @Nullable PrintWriter writer;
   private boolean mayHaveForwarded;
 
-  RecordingResponse(HttpServletResponse response, Recording recording, BufferedRequest request) {
+  public RecordingResponse(
+      HttpServletResponse response, Recording recording, BufferedRequest request) {
     super(response, recording, request);
   }
 
   /** At a forward Jetty clears its own response, so that the target chooses its output anew. */
-  void beforeGetAttribute(@Nullable String name) {
+  public void beforeGetAttribute(@Nullable String name) {
     if (name != null && Containers.isJettyStartingForward(name)) {
       resetBuffer();
       stream = null;
@@ -33,7 +34,7 @@ final class RecordingResponse extends HeadNotingResponse {
 
   /** Undertow renders the error page of an async request through this wrapper. */
   private boolean isErrorPage() {
-    return recording.isLetGo() && request.getDispatcherType() == DispatcherType.ERROR;
+    return recording.isReleased() && request.getDispatcherType() == DispatcherType.ERROR;
   }
 
   @Override
@@ -62,7 +63,7 @@ final class RecordingResponse extends HeadNotingResponse {
     }
     if (writer == null) {
       Charset charset;
-      if (recording.isCommitted() && !recording.isLetGo()) {
+      if (recording.isCommitted() && !recording.isReleased()) {
         // It is too late to add a charset to the content type, which the container's writer would.
         refuseIf(stream != null, "getOutputStream() has already been called");
         charset = Charset.forName(getCharacterEncoding());
@@ -143,12 +144,12 @@ final class RecordingResponse extends HeadNotingResponse {
     }
   }
 
-  void endWithError(int status, @Nullable String message) {
+  public void endWithError(int status, @Nullable String message) {
     end(status, new Ending(Ending.Kind.ERROR, message));
   }
 
   /** Whether it is the empty 200 that a container sends when nobody has answered. */
-  boolean isBlank() {
+  public boolean isBlank() {
     return getStatus() == SC_OK
         && recording.isEmpty()
         && recording.ending().kind() == Ending.Kind.PLAIN;

@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import jakarta.servlet.ServletOutputStream;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 
 /** The container's stream or writer, whichever the handler asked for, as a place for bytes. */
-interface Outlet {
+interface BodySink {
   void write(byte[] bytes, int offset, int length) throws IOException;
 
   void close() throws IOException;
@@ -18,8 +18,8 @@ interface Outlet {
   /** Finds a failure that a writer keeps to itself. It may flush. */
   default void checkError() throws IOException {}
 
-  static Outlet of(ServletOutputStream stream) {
-    return new Outlet() {
+  static BodySink of(ServletOutputStream stream) {
+    return new BodySink() {
       @Override
       public void write(byte[] bytes, int offset, int length) throws IOException {
         stream.write(bytes, offset, length);
@@ -33,7 +33,7 @@ interface Outlet {
   }
 
   /** Turns the bytes back into the text that they were made from, for the writer to encode. */
-  static Outlet of(PrintWriter writer, Charset charset) {
+  static BodySink of(PrintWriter writer, Charset charset) {
     CharsetDecoder decoder =
         charset
             .newDecoder()
@@ -41,7 +41,7 @@ interface Outlet {
             .onUnmappableCharacter(CodingErrorAction.REPLACE);
     ByteBuffer undecoded = ByteBuffer.allocate(2048);
     CharBuffer text = CharBuffer.allocate(4096);
-    return new Outlet() {
+    return new BodySink() {
       @Override
       public void write(byte[] bytes, int offset, int length) {
         for (int done = 0, count; done < length; done += count) {

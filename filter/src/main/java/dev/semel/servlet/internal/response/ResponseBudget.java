@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import dev.semel.internal.delivery.RareLog;
 import java.util.Map;

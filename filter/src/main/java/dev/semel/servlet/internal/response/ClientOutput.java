@@ -1,48 +1,47 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.http.Ending;
-import dev.semel.servlet.internal.response.Replayer;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The way to the first caller. It notes a client that has hung up, and then takes no more. */
-final class Wire {
+final class ClientOutput {
   private final HttpServletResponse response;
-  private @Nullable Outlet outlet;
+  private @Nullable BodySink sink;
   private volatile @Nullable IOException failure;
 
   private interface Action {
     void run() throws IOException;
   }
 
-  Wire(HttpServletResponse response) {
+  ClientOutput(HttpServletResponse response) {
     this.response = response;
   }
 
-  void use(Outlet chosen) {
-    outlet = chosen;
+  void use(BodySink chosen) {
+    sink = chosen;
   }
 
   void write(byte[] bytes, int offset, int length) {
     if (length > 0) {
-      attempt(() -> requireNonNull(outlet).write(bytes, offset, length));
+      attempt(() -> requireNonNull(sink).write(bytes, offset, length));
     }
   }
 
   void flush() {
     attempt(response::flushBuffer);
-    Outlet chosen = outlet;
+    BodySink chosen = sink;
     if (chosen != null) {
       attempt(chosen::checkError);
     }
   }
 
   void close() {
-    if (outlet != null) {
-      attempt(outlet::close);
+    if (sink != null) {
+      attempt(sink::close);
     }
   }
 

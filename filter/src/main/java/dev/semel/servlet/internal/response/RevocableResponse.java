@@ -1,13 +1,8 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
-import dev.semel.CommitException;
-import dev.semel.internal.http.Problems;
-import dev.semel.servlet.Problem;
 import jakarta.servlet.http.Cookie;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,25 +12,21 @@ import java.util.Map;
  * Takes back the response of a transaction that was rolled back. None of it has been sent, but its
  * status and headers are already on the container's response, among those of outer filters.
  */
-final class Retraction {
+public final class RevocableResponse {
   private final Map<String, List<String>> outerHeaders = new LinkedHashMap<>();
   private final List<Cookie> cookies = new ArrayList<>();
-  private final HttpServletRequest request;
   private final HttpServletResponse response;
-  private final Hooks hooks;
 
   /** Must be made before the handler runs. */
-  Retraction(HttpServletRequest request, HttpServletResponse response, Hooks hooks) {
-    this.request = request;
+  public RevocableResponse(HttpServletResponse response) {
     this.response = response;
-    this.hooks = hooks;
     response
         .getHeaderNames()
         .forEach(name -> outerHeaders.put(name, List.copyOf(response.getHeaders(name))));
   }
 
   /** The response for the handler. It keeps cookies back, since those outlive Undertow's reset. */
-  HttpServletResponse revocable() {
+  public HttpServletResponse forHandler() {
     return new HttpServletResponseWrapper(response) {
       @Override
       public void addCookie(Cookie cookie) {
@@ -51,12 +42,12 @@ final class Retraction {
   }
 
   /** The handler's response stands. */
-  void waive() {
+  public void confirm() {
     cookies.forEach(response::addCookie);
   }
 
   /** Leaves the response as it was before the handler ran. */
-  void wipe() {
+  public void revoke() {
     response.reset();
     outerHeaders.forEach(
         (name, values) -> {
@@ -68,16 +59,5 @@ final class Retraction {
             }
           }
         });
-  }
-
-  void answer(CommitException failure) throws IOException {
-    Problem known = hooks.framework.explain(failure, request);
-    wipe();
-    hooks.framework.applyCors(request, response);
-    ProblemSender.send(
-        known != null ? known : ProblemSender.problemOf(Problems.notCommitted(failure)),
-        hooks.problemWriter(),
-        request,
-        response);
   }
 }

@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.servlet.internal.request.BufferedRequest;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The head of the handler's response. Status and headers go straight to the container, which keeps
  * its own rules for them, and are noted on the way.
  */
-abstract class HeadNotingResponse extends HttpServletResponseWrapper {
+abstract class HeaderRecordingResponse extends HttpServletResponseWrapper {
   private static final DateTimeFormatter HTTP_DATE =
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
           .withZone(ZoneOffset.UTC);
@@ -33,14 +33,15 @@ abstract class HeadNotingResponse extends HttpServletResponseWrapper {
   private @Nullable Supplier<Map<String, String>> trailers;
   private boolean typeWasReset;
 
-  HeadNotingResponse(HttpServletResponse response, Recording recording, BufferedRequest request) {
+  HeaderRecordingResponse(
+      HttpServletResponse response, Recording recording, BufferedRequest request) {
     super(response);
     this.recording = recording;
     this.request = request;
   }
 
   /** The response as it stands, for the record. */
-  StoredResponse snapshot() {
+  public StoredResponse snapshot() {
     List<StoredResponse.Header> trailerFields = new ArrayList<>();
     Map<String, String> fields = trailers == null ? null : trailers.get();
     if (fields != null) {
@@ -67,7 +68,7 @@ abstract class HeadNotingResponse extends HttpServletResponseWrapper {
   }
 
   /** Whether the handler has done anything to it. */
-  boolean isTouched() {
+  public boolean isTouched() {
     return recording.isCommitted()
         || !recording.isEmpty()
         || getStatus() != SC_OK

@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
 import static java.util.Objects.requireNonNull;
 

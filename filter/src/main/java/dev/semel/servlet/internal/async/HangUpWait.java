@@ -1,8 +1,9 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.async;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.semel.servlet.internal.response.Recording;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * Holds a container's thread while an async handler finishes for a client that has hung up. Left
  * alone, the container would recycle the request under the handler, and its result would be lost.
  */
-final class Vigil {
+public final class HangUpWait {
   private static final long POLL_MILLIS = 50;
 
   /** How many threads one filter may hold. Past that, a hang-up ends in outcome-unknown. */
-  static final class Limit {
+  public static final class Limit {
     private final Semaphore threads = new Semaphore(50);
   }
 
@@ -27,7 +28,7 @@ final class Vigil {
   private volatile @Nullable Runnable end;
 
   /** The async timeout counts from {@code startedAt}, and is off unless it is positive. */
-  Vigil(Limit limit, long startedAt, long timeoutMillis, Recording recording) {
+  HangUpWait(Limit limit, long startedAt, long timeoutMillis, Recording recording) {
     this.limit = limit;
     this.startedAt = startedAt;
     this.timeoutMillis = timeoutMillis;
@@ -35,7 +36,7 @@ final class Vigil {
   }
 
   /** Returns when the handler ends its cycle, or when its response can no longer be recorded. */
-  void keep() {
+  void await() {
     if (!limit.threads.tryAcquire()) {
       return;
     }

@@ -1,8 +1,8 @@
-package dev.semel.servlet.internal;
+package dev.semel.servlet.internal.response;
 
-import static dev.semel.servlet.internal.ResponseBudget.Need.ESSENTIAL;
-import static dev.semel.servlet.internal.ResponseBudget.Need.ORDINARY;
-import static dev.semel.servlet.internal.ResponseBudget.Need.STREAM;
+import static dev.semel.servlet.internal.response.ResponseBudget.Need.ESSENTIAL;
+import static dev.semel.servlet.internal.response.ResponseBudget.Need.ORDINARY;
+import static dev.semel.servlet.internal.response.ResponseBudget.Need.STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
