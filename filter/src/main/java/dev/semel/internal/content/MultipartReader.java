@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Splits a raw multipart body into parts through a small window, for servlets that parse it
  * themselves.
+ *
+ * <p>Commons FileUpload 2.0.0-M4 would not do. It reports no parts and no error for a body that has
+ * no boundary, or a space after its first one, so all such bodies would look like one request.
+ * Digesting a 16MB file through it took 56 ms of processor time against 37 ms here (the best of ten
+ * runs), and with Commons IO it adds 600KB to every application.
  */
 public final class MultipartReader {
   private static final int WINDOW = 16 * 1024;

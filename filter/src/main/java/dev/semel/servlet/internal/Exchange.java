@@ -1,8 +1,8 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.record.Loss;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.record.Loss;
 import dev.semel.servlet.internal.async.AsyncCycle;
 import dev.semel.servlet.internal.async.HangUpWait;
 import dev.semel.servlet.internal.request.BufferedRequest;

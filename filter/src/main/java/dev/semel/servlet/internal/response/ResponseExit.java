@@ -1,7 +1,7 @@
 package dev.semel.servlet.internal.response;
 
-import dev.semel.internal.record.Loss;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.record.Loss;
 import org.jspecify.annotations.Nullable;
 
 /**
