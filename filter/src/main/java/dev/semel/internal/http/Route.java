@@ -1,5 +1,7 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.engine.Engine;
+
 import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.engine.Policy;
 import dev.semel.internal.settings.Config;
@@ -81,6 +83,21 @@ public final class Route {
               + " needs 'scope': 'global' if a value may occur once among all callers, or 'caller'"
               + " if once for each.");
     }
+  }
+
+  /** The route that a framework's handler declares for itself. The framework matches its requests. */
+  public static Route ofHandler(String name, Config config) {
+    return new Route(new PathPattern(name, List.of()), config);
+  }
+
+  /** Throws {@link SettingException} if the engine cannot keep the settings that routes inherit. */
+  public static void checkDefaults(Config config, Engine engine) {
+    engine.check(Policy.of(config));
+  }
+
+  /** Throws {@link SettingException} if the engine cannot keep this route's settings. */
+  public void check(Engine engine) {
+    engine.check(policy);
   }
 
   /** Names the route in logs and metrics. */

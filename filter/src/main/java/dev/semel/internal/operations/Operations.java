@@ -1,5 +1,7 @@
 package dev.semel.internal.operations;
 
+import dev.semel.internal.record.Keys;
+
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.Operation;
@@ -73,6 +75,16 @@ public final class Operations implements Semel {
         shared.defaults(),
         new ResultCodec<>(shared.mappers(), resultType),
         List.of());
+  }
+
+  /** For an operator, who knows an operation by its name alone. */
+  public static String reference(Engine engine, String operation, String key) {
+    return Keys.ofOperation(engine.namespace(), operation, key).reference();
+  }
+
+  /** Gives a lost run a result that an operator has written as JSON. */
+  public static boolean resolve(Engine engine, String reference, byte[] json) {
+    return engine.operator().resolve(reference, ResultCodec.ofJson(json));
   }
 
   /** Throws {@link SettingException} now for what would fail an operation's first run. */

@@ -1,5 +1,10 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.servlet.CallerResolver;
+import dev.semel.internal.settings.PathPattern;
+import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.Reconciler;
+
 import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
@@ -39,14 +44,15 @@ public final class Guard {
   private final Engine engine;
   private final Records records;
 
-  public Guard(Routes routes, Hooks hooks, Engine engine) {
+  private Guard(Routes routes, Hooks hooks, Engine engine) {
     this.routes = routes;
     this.hooks = hooks;
     this.engine = engine;
 
     calls = new CallFactory(engine.namespace());
     records = new HttpRecords(engine.operator(), engine.namespace());
-    routes.all().forEach(route -> engine.check(route.policy(false, false)));
+    routes.all().forEach(route -> route.check(engine));
+ Routes.logHashing(hooks.framework.declaredRoutes());
     Routes.logSharedIds(
         Stream.concat(routes.all().stream(), hooks.framework.declaredRoutes().stream()).toList());
   }
@@ -62,6 +68,26 @@ public final class Guard {
       engine.close();
       throw e;
     }
+  }
+
+  /** A guard on an engine that a framework shares. A hook that is null may be named in the settings. */
+  public static Guard within(Framework framework, Engine engine, Config config, @Nullable CallerResolver callerResolver, @Nullable ProblemWriter problemWriter, @Nullable Reconciler reconciler) {
+    var hooks = new Hooks();
+    hooks.framework = framework;
+    hooks.callerResolver = callerResolver;
+    hooks.problemWriter = problemWriter;
+    hooks.reconciler = reconciler;
+    hooks.fillFrom(config);
+    return new Guard(new Routes(config), hooks, engine);
+  }
+
+  public boolean guardsNothing() {
+    return routes.all().isEmpty() && hooks.framework.declaredRoutes().isEmpty();
+  }
+
+  /** The route that the settings give to a path, which may be a template such as <code>/orders/{id}</code>. */
+  public @Nullable Route configuredRoute(String method, String path) {
+    return routes.find(method, PathPattern.split(path));
   }
 
   public Engine engine() {

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.operators;
 
+import dev.semel.internal.operations.Operations;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -57,7 +59,7 @@ public class RecordsEndpoint {
       @Nullable String operation,
       @Nullable String keySpace) {
     if (operation != null) {
-      return find(Keys.ofOperation(engine.namespace(), operation, key).reference());
+      return find(Operations.reference(engine, operation, key));
     }
     String[] tenants = tenant == null ? new String[0] : tenant.split(",", -1);
     return (caller != null
@@ -94,7 +96,7 @@ public class RecordsEndpoint {
               if (status != null) {
                 return records.resolve(reference, reply(status, contentType, location, body));
               }
-              return engine.operator().resolve(reference, ResultCodec.ofJson(json(result)));
+              return Operations.resolve(engine, reference, json(result));
             }));
   }
 

@@ -40,7 +40,7 @@ final class DeclaredRoutes {
   DeclaredRoutes(Handlers handlers, Config config, Engine engine, Environment environment) {
     this.handlers = handlers;
     // First the properties alone, so that no annotation is blamed for what it inherits.
-    engine.check(Policy.of(config));
+    Route.checkDefaults(config, engine);
     handlers
         .mappings()
         .forEachHandler(
@@ -48,14 +48,14 @@ final class DeclaredRoutes {
               try {
                 Route route = declared(info, handler, config, environment);
                 if (route != null) {
-                  engine.check(route.policy(false, false));
+                  route.check(engine);
                   add(info, handler, route);
                 }
               } catch (IllegalArgumentException e) {
                 throw new SettingException("@Idempotent on " + handler + ": " + e.getMessage(), e);
               }
             });
-    Routes.logHashing(byHandler.values());
+    
   }
 
   Collection<Route> all() {
@@ -119,9 +119,7 @@ final class DeclaredRoutes {
       config.set(Settings.METHODS, String.join(",", writes));
       AnnotationSettings.of(onMethod, environment).forEach(config::set);
     }
-    return new Route(
-        new PathPattern(String.join(",", new TreeSet<>(info.getPatternValues())), List.of()),
-        config);
+    return Route.ofHandler(String.join(",", new TreeSet<>(info.getPatternValues())), config);
   }
 
   static List<String> writesOf(RequestMappingInfo info) {

@@ -37,27 +37,17 @@ import org.springframework.web.servlet.DispatcherServlet;
 public class FilterConfiguration {
 
   @Bean
-  Routes semelRoutes(SemelProperties properties) {
-    return new Routes(properties.config());
-  }
-
-  @Bean
   @Lazy(false)
-  Guard semelGuard(
-      SemelProperties properties, Routes routes, Engine engine, ApplicationContext context) {
-    var hooks = new Hooks();
-    hooks.callerResolver = context.getBeanProvider(CallerResolver.class).getIfAvailable();
-    hooks.problemWriter = context.getBeanProvider(ProblemWriter.class).getIfAvailable();
-    hooks.reconciler = context.getBeanProvider(Reconciler.class).getIfAvailable();
-    hooks.framework = context.getBeanProvider(Framework.class).getIfAvailable(() -> Framework.NONE);
-    hooks.fillFrom(properties.config());
-    if (routes.all().isEmpty() && hooks.framework.declaredRoutes().isEmpty()) {
+  Guard semelGuard(SemelProperties properties, Engine engine, ApplicationContext context) {
+    Guard guard = Guard.within(context.getBeanProvider(Framework.class).getIfAvailable(() -> Framework.NONE), engine, properties.config(),
+        context.getBeanProvider(CallerResolver.class).getIfAvailable(), context.getBeanProvider(ProblemWriter.class).getIfAvailable(), context.getBeanProvider(Reconciler.class).getIfAvailable());
+    if (guard.guardsNothing()) {
       LoggerFactory.getLogger(Guard.class)
           .info(
               "Semel guards no request yet. Set semel.paths=/api/**, or put @Idempotent on a"
                   + " handler.");
     }
-    return new Guard(routes, hooks, engine);
+    return guard;
   }
 
   @Bean
@@ -89,16 +79,10 @@ public class FilterConfiguration {
     @Lazy(false)
     StandIns semelStandIns(
         Mappings mappings,
-        DeclaredRoutes declared,
-        Routes routes,
-        Engine engine,
-        Environment environment) {
+        DeclaredRoutes declared, Guard guard, Environment environment) {
       return new StandIns(
           mappings,
-          declared,
-          routes,
-          engine,
-          environment.getProperty("spring.mvc.servlet.path", ""));
+          declared, guard, environment.getProperty("spring.mvc.servlet.path", ""));
     }
 
     @Bean
@@ -141,8 +125,8 @@ public class FilterConfiguration {
   static class WithSpringdoc {
     @Bean
     GlobalOpenApiCustomizer semelOpenApi(
-        ObjectProvider<Routes> routes, ObjectProvider<DeclaredRoutes> declared) {
-      return api -> new OpenApiNotes(routes.getObject(), declared.getObject()).addTo(api);
+        ObjectProvider<Guard> guard, ObjectProvider<DeclaredRoutes> declared) {
+      return api -> new OpenApiNotes(guard.getObject(), declared.getObject()).addTo(api);
     }
 
     @Bean

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.web;
 
+import dev.semel.servlet.internal.Guard;
+
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.semel.Attempt;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 
 /** Shows the key header and the refusals on each guarded operation. */
-record OpenApiNotes(Routes routes, DeclaredRoutes declared) {
+record OpenApiNotes(Guard guard, DeclaredRoutes declared) {
   private static final String SCHEMA = "SemelProblem";
   private static final Map<String, String> REFUSALS =
       new TreeMap<>(
@@ -46,7 +48,7 @@ record OpenApiNotes(Routes routes, DeclaredRoutes declared) {
                           Route route =
                               own != null
                                   ? own
-                                  : routes.find(method.name(), PathPattern.split(path));
+                                  : guard.configuredRoute(method.name(), path);
                           if (route != null) {
                             api.schema(SCHEMA, problemSchema());
                             describe(operation, route);

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.web;
 
+import dev.semel.servlet.internal.Guard;
+
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.engine.Engine;
@@ -23,10 +25,7 @@ final class StandIns {
   StandIns(
       Mappings mappings,
       DeclaredRoutes declared,
-      Routes routes,
-      Engine engine,
-      String servletPath) {
-    this.engine = engine;
+      Guard guard, String servletPath) { engine = guard.engine();
     mappings.forEachHandler(
         (info, handler) -> {
           if (Stream.of(handler.getMethodParameters())
@@ -41,9 +40,7 @@ final class StandIns {
                               .noneMatch(
                                   method ->
                                       declared.of(handler, method) != null
-                                          || routes.find(
-                                                  method,
-                                                  PathPattern.split(servletPath + "/" + pattern))
+                                          || guard.configuredRoute(method, servletPath + "/" + pattern)
                                               != null))
                   .sorted()
                   .toList();
