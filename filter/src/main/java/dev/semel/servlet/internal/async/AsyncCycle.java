@@ -146,7 +146,7 @@ public final class AsyncCycle implements AsyncListener, Recording.Listener {
     }
   }
 
-  /** Like the container's, it takes effect only when the dispatch that is under way returns. */
+  /** The handler's {@code complete()}. As in a container, it waits for a dispatch to return. */
   void complete(AsyncContext real) {
     callbacks.clear();
     synchronized (this) {
@@ -272,7 +272,8 @@ public final class AsyncCycle implements AsyncListener, Recording.Listener {
       return;
     }
     if (recording.hasClientHungUp() && !exit.isOver()) {
-      // Whatever the handler ends with, it is too late to ask the container for it.
+      // The container has ended the request, so the handler's complete or dispatch is not passed
+      // on.
       var unused = awaitHandler();
     }
     completeCycle(event.getThrowable());
@@ -325,7 +326,10 @@ public final class AsyncCycle implements AsyncListener, Recording.Listener {
   @Override
   public void onStartAsync(AsyncEvent event) {}
 
-  /** The call with which the handler ends the cycle, or null if it has or does not in time. */
+  /**
+   * Waits for the handler to complete or dispatch, and returns that call for this thread to make.
+   * Null if it has done so already, or does not in time.
+   */
   private @Nullable Runnable awaitHandler() {
     var wait = new HangUpWait(waitLimit, startedAt, context().getTimeout(), recording);
     synchronized (this) {

@@ -7,7 +7,9 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The way to the first caller. It notes a client that has hung up, and then takes no more. */
+/**
+ * Writes to the container's response. It notes a client that has hung up, and then takes no more.
+ */
 final class ClientOutput {
   private final HttpServletResponse response;
   private @Nullable BodySink sink;

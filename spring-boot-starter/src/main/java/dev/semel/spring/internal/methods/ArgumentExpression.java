@@ -34,7 +34,7 @@ final class ArgumentExpression {
     return required(expression.getValue(context(call)));
   }
 
-  /** Only types whose text is their value will do. Any other might differ for equal messages. */
+  /** A key must be text, a number or a UUID. Other types may print differently for equal values. */
   String key(MethodInvocation call) {
     EvaluationContext context = context(call);
     requireOperands(expression.getAST(), context);
@@ -46,7 +46,9 @@ final class ArgumentExpression {
     return key.toString();
   }
 
-  /** Else {@code 'order:' + #id} would be one shared key for every call with no id. */
+  /**
+   * Refuses a null or blank operand, or all calls with no id would share {@code 'order:' + #id}.
+   */
   private void requireOperands(SpelNode node, EvaluationContext context) {
     if (node instanceof OpPlus) {
       for (int i = 0; i < node.getChildCount(); i++) {

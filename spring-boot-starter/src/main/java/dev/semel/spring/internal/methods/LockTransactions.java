@@ -31,7 +31,8 @@ final class LockTransactions implements TransactionExecutionListener {
         configurable.addListener(this);
       }
     }
-    // A manager that is no bean has told nobody.
+    // A transaction manager that is not a bean has no listener of ours. So before each lock, look
+    // for a transaction on the thread that was not reported, and follow that too.
     locks.beforeLocking(
         () -> {
           if (TransactionSynchronizationManager.isActualTransactionActive()
