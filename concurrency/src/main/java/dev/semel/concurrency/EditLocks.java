@@ -31,14 +31,16 @@ public final class EditLocks {
   /** The request header that carries the token. */
   public static final String HEADER = "X-Lock-Token";
 
+  private final Store store;
   private final LockTable locks;
   private final EditRecords records;
   private final Duration lease;
 
   private EditLocks(Store store, LockTable locks, Duration lease) {
+    this.store = store;
     this.locks = locks;
     this.lease = lease;
-    records = new EditRecords(store, locks.namespace(), lease);
+    records = locks.editRecords(store, lease);
   }
 
   /**
@@ -56,13 +58,13 @@ public final class EditLocks {
    * @throws IllegalArgumentException if that is under 300 ms
    */
   public EditLocks lasting(Duration lease) {
-    return new EditLocks(records.store(), locks, LockSettings.EDIT_LEASE.parse(lease.toString()));
+    return new EditLocks(store, locks, LockSettings.EDIT_LEASE.parse(lease.toString()));
   }
 
   /** Locks a resource, such as {@code product:1}. Read it only afterwards. */
   public EditLock acquire(String resource) {
-    // Those who wait for their turn are refused here, and so stay out of the way of the holder's
-    // write.
+    // Other editors are refused before they queue for the named lock, which the holder needs for
+    // its write.
     records.requireFree(resource);
     Instant expiresAt = Instant.now().plus(lease);
     return new EditLock(

@@ -2,7 +2,6 @@ package dev.semel.concurrency;
 
 import dev.semel.concurrency.internal.LockSettings;
 import dev.semel.concurrency.internal.LockTable;
-import dev.semel.concurrency.internal.StoreLocks;
 import dev.semel.internal.settings.Settings;
 import dev.semel.store.Store;
 import java.time.Duration;
@@ -13,14 +12,13 @@ public interface Locks extends AutoCloseable {
   /** Locks in a store, which stays open. It has 2 seconds to answer each call. */
   static Builder on(Store store) {
     VersionCheck.run();
-    return new Builder(namespace -> new StoreLocks(store, namespace));
+    return new Builder(options -> new LockTable(store, options));
   }
 
   /** Locks that live elsewhere. */
   static Builder on(LockProvider provider) {
     VersionCheck.run();
-    return new Builder(
-        namespace -> (name, wait, lease) -> provider.tryLock(namespace + ":" + name, wait, lease));
+    return new Builder(options -> new LockTable(provider, options));
   }
 
   /**
@@ -36,13 +34,13 @@ public interface Locks extends AutoCloseable {
 
   /** The options of named locks. A bad value throws {@link IllegalArgumentException}. */
   final class Builder {
-    private final Function<String, LockProvider> provider;
+    private final Function<LockTable.Options, Locks> table;
     private String namespace = Settings.NAMESPACE.fallback();
     private Duration wait = LockSettings.WAIT.initial();
     private Duration lease = LockSettings.LEASE.initial();
 
-    private Builder(Function<String, LockProvider> provider) {
-      this.provider = provider;
+    private Builder(Function<LockTable.Options, Locks> table) {
+      this.table = table;
     }
 
     /** Keeps applications apart in one store. Default: {@code semel}. */
@@ -67,7 +65,8 @@ public interface Locks extends AutoCloseable {
      * Makes the locks. It waits up to 8 seconds for a store, but one that is down does not stop it.
      */
     public Locks build() {
-      return new LockTable(provider.apply(namespace), namespace, wait, lease);
+      return table.apply(
+          new LockTable.Options(namespace, wait, lease, Settings.STORE_TIMEOUT.initial()));
     }
   }
 }

@@ -4,16 +4,17 @@ import dev.semel.concurrency.RefusalException;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
-import dev.semel.internal.record.Keys;
+import dev.semel.internal.engine.LockLeases;
 import dev.semel.store.Lease;
-import dev.semel.store.Store;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * data: version, SHA-256 of the token, the first expiry in epoch milliseconds
  * </pre>
  */
-public record EditRecords(Store store, String namespace, Duration duration) {
+public record EditRecords(LockLeases leases, Duration duration) {
   private static final int VERSION = 1;
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -31,14 +32,14 @@ public record EditRecords(Store store, String namespace, Duration duration) {
     var secret = new byte[24];
     RANDOM.nextBytes(secret);
     String token = Digest.base64(secret);
-    Lease lease = lease(resource, RANDOM.nextLong());
+    Lease lease = leases.newLease(id(resource), duration);
     byte[] data =
         new ByteWriter(48)
             .put(VERSION)
             .block(digest(token))
             .number(expiresAt.toEpochMilli())
             .toByteArray();
-    StoredRecord found = StoreLocks.claim(store, lease, data);
+    StoredRecord found = ask(() -> leases.claim(lease, data));
     if (found.owner() != lease.owner()) {
       throw refusal(found);
     }
@@ -51,7 +52,7 @@ public record EditRecords(Store store, String namespace, Duration duration) {
 
   public String renew(String resource, String token) {
     Lease lease = heldBy(resource, token).orElseThrow(Refusals::lockExpired);
-    if (!Replies.await(store.renew(lease))) {
+    if (!ask(() -> leases.renew(lease))) {
       throw Refusals.lockExpired();
     }
     return token.strip();
@@ -60,8 +61,11 @@ public record EditRecords(Store store, String namespace, Duration duration) {
   /** Whether there was a lock to release. */
   public boolean release(String resource, @Nullable String token) {
     Optional<Lease> held = heldBy(resource, token);
-    held.ifPresent(lease -> Replies.await(store.release(lease)));
-    return held.isPresent();
+    return ask(
+        () -> {
+          held.ifPresent(leases::release);
+          return held.isPresent();
+        });
   }
 
   /** Lets a write in, and returns what must follow its commit. */
@@ -70,12 +74,12 @@ public record EditRecords(Store store, String namespace, Duration duration) {
     if (held.isEmpty() && token != null && !token.isBlank()) {
       throw Refusals.lockExpired();
     }
-    return () -> held.ifPresent(lease -> Replies.tryAwait(store.release(lease)));
+    return () -> held.ifPresent(leases::releaseEventually);
   }
 
   /** The token's lease, or empty if nobody has the resource. Throws if somebody else has it. */
   private Optional<Lease> heldBy(String resource, @Nullable String token) {
-    return Replies.await(store.find(lease(resource, 0).id()))
+    return ask(() -> leases.find(id(resource)))
         .map(
             found -> {
               var data = new ByteReader(found.data());
@@ -84,7 +88,7 @@ public record EditRecords(Store store, String namespace, Duration duration) {
                   || !MessageDigest.isEqual(data.block(), digest(token))) {
                 throw refusal(found);
               }
-              return lease(resource, found.owner());
+              return new Lease(id(resource), found.owner(), duration, Duration.ZERO);
             });
   }
 
@@ -98,12 +102,17 @@ public record EditRecords(Store store, String namespace, Duration duration) {
     return Refusals.locked(left > 0 ? Duration.ofMillis(left) : duration.dividedBy(3));
   }
 
-  private Lease lease(String resource, long owner) {
-    return new Lease(
-        Keys.id(namespace, List.of("edit-lock"), List.of(resource)),
-        owner,
-        duration,
-        Duration.ZERO);
+  private RecordId id(String resource) {
+    return leases.id("edit-lock", resource);
+  }
+
+  /** A store that fails is a 503. */
+  private static <T> T ask(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (StoreException e) {
+      throw Refusals.storeUnavailable(e);
+    }
   }
 
   private static byte[] digest(String token) {

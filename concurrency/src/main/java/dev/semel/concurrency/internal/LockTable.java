@@ -3,31 +3,62 @@ package dev.semel.concurrency.internal;
 import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.Locks;
 import dev.semel.concurrency.NamedLock;
-import dev.semel.internal.Threads;
+import dev.semel.internal.engine.LockLeases;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.store.Lease;
+import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Takes locks for this node's threads. */
 public final class LockTable implements Locks {
+  /** The data of a named lock's record, which is only a version. */
+  private static final byte[] FORMAT = {1};
+
   @SuppressWarnings("ThreadLocalUsage") // Each table has its own, and removes a value that is idle.
   private final ThreadLocal<ThreadLocks> threads = new ThreadLocal<>();
 
   private final LocalQueues queues = new LocalQueues();
-  private final ScheduledExecutorService timer = Threads.scheduler("semel-locks", 1);
-  private final LockProvider provider;
-  private final String namespace;
-  private final Duration wait;
-  private final Duration lease;
+  private final IdentityHashMap<Store, LockLeases> leases = new IdentityHashMap<>();
+  private final Options options;
+  private final LockSource source;
   private volatile Runnable beforeLocking = () -> {};
 
-  public LockTable(LockProvider provider, String namespace, Duration wait, Duration lease) {
-    this.provider = provider;
-    this.namespace = namespace;
-    this.wait = wait;
-    this.lease = lease;
+  /**
+   * The settings of a table.
+   *
+   * @param maxWait how long a call waits for a lock
+   * @param storeTimeout how long one call to the store or the provider may take
+   */
+  public record Options(
+      String namespace, Duration maxWait, Duration lease, Duration storeTimeout) {}
+
+  /** Waits for a first contact with the store, but one that is down does not stop it. */
+  public LockTable(Store store, Options options) {
+    this.options = options;
+    LockLeases locks = leasesIn(store);
+    var unused = locks.awaitStore();
+    source =
+        (name, wait, lease) ->
+            locks.acquire(locks.newLease(locks.id("lock", name), lease), FORMAT, wait);
+  }
+
+  public LockTable(LockProvider provider, Options options) {
+    this.options = options;
+    var holds = new ProviderHolds();
+    LockLeases locks = leasesIn(holds);
+    source =
+        (name, wait, duration) ->
+            provider
+                .tryLock(options.namespace() + ":" + name, wait, duration)
+                .map(
+                    hold -> {
+                      Lease lease = locks.newLease(locks.id("lock", name), duration);
+                      holds.add(lease, hold);
+                      return locks.keep(lease);
+                    });
   }
 
   /** The table that serves these locks, which may be an application's wrapper or a proxy. */
@@ -68,8 +99,9 @@ public final class LockTable implements Locks {
     return lock("resource:", resource);
   }
 
-  public String namespace() {
-    return namespace;
+  /** Edit locks that last this long. Their store need not be that of the named locks. */
+  public EditRecords editRecords(Store store, Duration lease) {
+    return new EditRecords(leasesIn(store), lease);
   }
 
   /** How many locks this node has, or is waiting for. One counts until the store has freed it. */
@@ -93,8 +125,13 @@ public final class LockTable implements Locks {
   }
 
   @Override
-  public void close() {
-    timer.shutdownNow();
+  public synchronized void close() {
+    leases.values().forEach(LockLeases::close);
+  }
+
+  private synchronized LockLeases leasesIn(Store store) {
+    return leases.computeIfAbsent(
+        store, same -> new LockLeases(store, options.namespace(), options.storeTimeout()));
   }
 
   Holding take(String name, Duration limit) {
@@ -106,9 +143,9 @@ public final class LockTable implements Locks {
         try {
           Duration left = Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
           holding =
-              provider
-                  .tryLock(name, left, lease)
-                  .map(hold -> new Holding(hold, lease, timer, () -> queues.leave(name)))
+              source
+                  .tryLock(name, left, options.lease())
+                  .map(held -> new Holding(held, () -> queues.leave(name)))
                   .orElse(null);
         } finally {
           if (holding == null) {
@@ -131,6 +168,6 @@ public final class LockTable implements Locks {
     if (name == null || name.isBlank()) {
       throw new IllegalArgumentException("A lock's name is " + (name == null ? "null" : "blank"));
     }
-    return new TableLock(this, kind + name, wait, () -> () -> {});
+    return new TableLock(this, kind + name, options.maxWait(), () -> () -> {});
   }
 }
