@@ -1,5 +1,6 @@
 package dev.semel.internal.delivery;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.internal.delivery.Turns.Lane;
@@ -7,7 +8,6 @@ import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The last word of runs that the store has not taken yet. Each is sent again until it lands, for up
- * to an hour. None is dropped for want of room: a full backlog stops new claims instead.
+ * The completions, abandonments and releases that the store has not taken yet. Each is sent again
+ * until it lands, for up to an hour. None is dropped for want of room: a full backlog stops new
+ * claims instead.
  */
 public final class Backlog {
   private static final Logger log = LoggerFactory.getLogger(Backlog.class);
@@ -83,21 +84,35 @@ public final class Backlog {
    * Tries once on this thread, and then in the background. The lease is renewed until the ending
    * has been sent.
    */
-  public void deliver(Lease lease, FinalCall ending, Upkeep.Chore renewal) {
-    try {
-      Optional<Boolean> applied = store.traffic().end(ending);
-      if (applied.isPresent()) {
-        landed(lease, ending, applied.get());
-      } else {
-        keep(lease, ending, Lane.ENDING, renewal);
-      }
-    } catch (StoreException e) {
-      if (e.kind() == StoreException.Kind.FULL && ending.smaller() != null) {
-        deliver(lease, ending.smaller().get(), renewal);
-      } else {
-        keep(lease, ending, Lane.REPEAT, NO_RENEWAL);
-      }
-    }
+  public CompletableFuture<?> deliver(
+      Scheduler scheduler, Lease lease, FinalCall call, Upkeep.Chore renewal) {
+    CompletableFuture<Boolean> tried =
+        store
+            .traffic()
+            .end(scheduler, call)
+            .thenApply(
+                applied -> {
+                  if (applied.isPresent()) {
+                    landed(lease, call, applied.get());
+                  } else {
+                    keep(lease, call, Lane.ENDING, renewal);
+                  }
+                  return true;
+                });
+    return Stages.onStoreFailure(
+        tried,
+        e -> {
+          if (e.kind() == StoreException.Kind.FULL && call.smaller() != null) {
+            return deliver(scheduler, lease, call.smaller().get(), renewal).thenApply(done -> true);
+          }
+          keep(lease, call, Lane.REPEAT, NO_RENEWAL);
+          return completedFuture(true);
+        });
+  }
+
+  /** The same for a caller that blocks. */
+  public void deliver(Lease lease, FinalCall call, Upkeep.Chore renewal) {
+    var unused = Stages.result(deliver(Scheduler.BLOCKING, lease, call, renewal));
   }
 
   /** Delivers an ending in the background. */

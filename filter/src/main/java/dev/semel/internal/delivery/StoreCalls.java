@@ -2,7 +2,6 @@ package dev.semel.internal.delivery;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.semel.internal.InHeap;
 import dev.semel.store.Store;
@@ -43,7 +42,7 @@ public final class StoreCalls {
     traffic = new Traffic(this, timeout, store instanceof InHeap);
   }
 
-  /** The way for claims, renewals and endings. A call that is made here does not wait its turn. */
+  /** Claims, renewals and final calls go through this, to wait their turn. Other calls do not. */
   public Traffic traffic() {
     return traffic;
   }
@@ -52,29 +51,36 @@ public final class StoreCalls {
     return await(operation, command, timeout);
   }
 
-  /** Waits even on an interrupted thread: a run that has happened must be recorded. */
+  /** Blocks until the store answers or the limit is over. */
   public <T> T await(String operation, Command<T> command, Duration limit) {
+    return Stages.result(call(Scheduler.BLOCKING, operation, command, limit.toNanos()));
+  }
+
+  /** The stage fails with a {@link StoreException} if the call fails or times out. */
+  public <T> CompletableFuture<T> call(Scheduler scheduler, String operation, Command<T> command) {
+    return call(scheduler, operation, command, timeout.toNanos());
+  }
+
+  <T> CompletableFuture<T> call(
+      Scheduler scheduler, String operation, Command<T> command, long limit) {
     long start = System.nanoTime();
     CompletableFuture<T> reply = start(command);
-    boolean interrupted = false;
+    return scheduler
+        .whenOver(reply, reply.isDone() ? 0 : limit - (System.nanoTime() - start))
+        .thenApply(over -> answerOf(operation, start, reply));
+  }
+
+  /** The store is told of a timeout first, since it may know that the call was never sent. */
+  private <T> T answerOf(String operation, long start, CompletableFuture<T> reply) {
+    if (!reply.isDone()) {
+      reply.completeExceptionally(new TimeoutException());
+    }
     try {
-      while (true) {
-        try {
-          T value = reply.get(limit.toNanos() - (System.nanoTime() - start), NANOSECONDS);
-          answered(operation, start);
-          return value;
-        } catch (InterruptedException e) {
-          interrupted = true;
-        } catch (TimeoutException e) {
-          reply.completeExceptionally(e);
-        } catch (ExecutionException | CancellationException e) {
-          throw failed(operation, e);
-        }
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      T value = reply.join();
+      answered(operation, start);
+      return value;
+    } catch (CompletionException | CancellationException e) {
+      throw failed(operation, e);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.semel.internal.delivery;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.internal.delivery.StoreCalls.Command;
 import dev.semel.internal.delivery.Turns.Lane;
@@ -11,8 +12,7 @@ import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  * a claim or a read is ever dropped, and only before it is sent.
  */
 public final class Traffic {
-  /** How many timeouts a caller waits for its ending's turn, before it leaves it to the backlog. */
+  /** How many timeouts a caller waits to send its final call, before the backlog takes it over. */
   private static final int PATIENCE = 10;
 
   private final StoreCalls store;
@@ -41,82 +41,71 @@ public final class Traffic {
   }
 
   /** Fails as {@code REFUSED} if its turn has not come within {@code store-timeout}. */
-  public StoredRecord claim(Lease lease, Command<StoredRecord> claim) {
+  public CompletableFuture<StoredRecord> claim(
+      Scheduler scheduler, Lease lease, Command<StoredRecord> claim) {
     return open(
-        "claim", lease.id(), claim, found -> found, found -> found.owner() == lease.owner());
+        scheduler,
+        "claim",
+        lease.id(),
+        claim,
+        found -> found,
+        found -> found.owner() == lease.owner());
+  }
+
+  /** The same for a caller that blocks. */
+  public StoredRecord claim(Lease lease, Command<StoredRecord> claim) {
+    return Stages.result(claim(Scheduler.BLOCKING, lease, claim));
   }
 
   /** A read that a request makes in place of a claim. It waits, and is refused, like one. */
   public Optional<StoredRecord> find(RecordId id) {
-    return open("find", id, s -> s.find(id), Optional::of, found -> false);
+    return Stages.result(
+        open(Scheduler.BLOCKING, "find", id, s -> s.find(id), Optional::of, found -> false));
   }
 
-  /** Makes a request's first call, or answers it from the record if that is completed. */
-  private <T> T open(
-      String operation,
-      RecordId id,
-      Command<T> command,
-      Function<StoredRecord, T> asAnswer,
-      Predicate<T> wrote) {
-    if (inHeap) {
-      return store.await(operation, command);
-    }
-    Turn turn = turns.askToClaim();
-    if (turn == null) {
-      return asAnswer.apply(findCompleted(id).orElseThrow(() -> refused(operation)));
-    }
-    if (!turn.granted().isDone()) {
-      Optional<StoredRecord> finished = awaitOrLookUp(turn, id);
-      if (finished.isPresent()) {
-        turns.pass(turn);
-        return asAnswer.apply(finished.get());
-      }
-      if (!isWorthTaking(turn)) {
-        turns.claimWaitedInVain();
-        turns.pass(turn);
-        throw refused(operation);
-      }
-    }
-    return take(turn, operation, command, wrote);
-  }
-
-  /** Stands in for a claim that is not sent. Also empty if the store has no time for a read. */
-  public Optional<StoredRecord> findCompleted(RecordId id) {
-    return lookups.tryBegin() ? lookUp(id, timeout) : Optional.empty();
-  }
-
-  /** Reports a call that was not sent. */
-  public StoreException refused(String operation) {
-    return store.failed(
-        operation,
-        new StoreException(
-            StoreException.Kind.REFUSED,
-            store + " is not keeping up with this node's calls, so this one was not sent"));
+  /**
+   * Stands in for a call that is not sent. Fails as {@code REFUSED} unless the store has time for a
+   * read, and the record is completed.
+   */
+  public CompletableFuture<StoredRecord> completedOrRefused(
+      Scheduler scheduler, String operation, RecordId id) {
+    return lookups.tryBegin()
+        ? lookUp(scheduler, id, timeout)
+            .thenApply(found -> found.orElseThrow(() -> refused(operation)))
+        : failedFuture(refused(operation));
   }
 
   /**
    * Waits for a turn for as long as the store keeps writing, which slows callers to its pace. Empty
-   * if the ending was not sent.
+   * if the call was not sent.
    */
-  Optional<Boolean> end(Backlog.FinalCall ending) {
+  CompletableFuture<Optional<Boolean>> end(Scheduler scheduler, Backlog.FinalCall call) {
     if (inHeap) {
-      return Optional.of(store.await(ending.operation(), ending.command()));
+      return store.call(scheduler, call.operation(), call.command()).thenApply(Optional::of);
     }
-    Turn turn = turns.ask(Lane.ENDING, ending.size());
-    if (!turn.granted().isDone()) {
-      long since;
-      int waits = 0;
-      do {
-        since = System.nanoTime();
-        await(turn, timeout);
-      } while (!turn.granted().isDone() && turns.hasWrittenSince(since) && ++waits < PATIENCE);
-      if (!isWorthTaking(turn)) {
-        turns.pass(turn);
-        return Optional.empty();
-      }
+    Turn turn = turns.ask(Lane.ENDING, call.size());
+    if (turn.granted().isDone()) {
+      return take(scheduler, turn, call);
     }
-    return Optional.of(
-        take(turn, ending.operation(), ending.command(), applied -> ending.isCompletion()));
+    return Stages.repeat(
+            () -> {
+              long since = System.nanoTime();
+              return scheduler
+                  .whenOver(turn.granted(), timeout)
+                  .thenApply(
+                      over ->
+                          !turn.granted().isDone()
+                              && turns.hasWrittenSince(since)
+                              && waited(turn) / PATIENCE < timeout);
+            })
+        .thenCompose(
+            over -> {
+              if (isWorthTaking(turn)) {
+                return take(scheduler, turn, call);
+              }
+              turns.pass(turn);
+              return completedFuture(Optional.empty());
+            });
   }
 
   /** Sends a call when its turn comes, however late. Exactly one of the two consumers is called. */
@@ -147,19 +136,58 @@ public final class Traffic {
                 });
   }
 
-  private <T> T take(Turn turn, String operation, Command<T> command, Predicate<T> wrote) {
-    long sentAt = System.nanoTime();
-    T answer;
-    boolean write;
-    try {
-      answer = store.await(operation, command);
-      write = wrote.test(answer);
-    } catch (RuntimeException | Error e) {
-      turns.failed(turn, sentAt);
-      throw e;
+  /** Makes a request's first call, or answers it from the record if that is completed. */
+  private <T> CompletableFuture<T> open(
+      Scheduler scheduler,
+      String operation,
+      RecordId id,
+      Command<T> command,
+      Function<StoredRecord, T> asAnswer,
+      Predicate<T> wrote) {
+    if (inHeap) {
+      return store.call(scheduler, operation, command);
     }
-    turns.answered(turn, sentAt, write);
-    return answer;
+    Turn turn = turns.askToClaim();
+    if (turn == null) {
+      return completedOrRefused(scheduler, operation, id).thenApply(asAnswer);
+    }
+    if (turn.granted().isDone()) {
+      return take(scheduler, turn, operation, command, wrote);
+    }
+    return awaitOrLookUp(scheduler, turn, id)
+        .thenCompose(
+            finished -> {
+              if (finished.isPresent()) {
+                turns.pass(turn);
+                return completedFuture(asAnswer.apply(finished.get()));
+              }
+              if (isWorthTaking(turn)) {
+                return take(scheduler, turn, operation, command, wrote);
+              }
+              turns.claimWaitedInVain();
+              turns.pass(turn);
+              return failedFuture(refused(operation));
+            });
+  }
+
+  private CompletableFuture<Optional<Boolean>> take(
+      Scheduler scheduler, Turn turn, Backlog.FinalCall call) {
+    return take(scheduler, turn, call.operation(), call.command(), applied -> call.isCompletion())
+        .thenApply(Optional::of);
+  }
+
+  private <T> CompletableFuture<T> take(
+      Scheduler scheduler, Turn turn, String operation, Command<T> command, Predicate<T> wrote) {
+    long sentAt = System.nanoTime();
+    return Stages.start(() -> store.call(scheduler, operation, command))
+        .whenComplete(
+            (answer, failure) -> {
+              if (failure == null && answer != null) {
+                turns.answered(turn, sentAt, wrote.test(answer));
+              } else {
+                turns.failed(turn, sentAt);
+              }
+            });
   }
 
   /** If the calls ahead have all failed, this one would only wait a second timeout. */
@@ -168,59 +196,67 @@ public final class Traffic {
         && (turns.hasAnsweredSince(turn.askedAt()) || waited(turn) < timeout / 10);
   }
 
-  /** Returns when the turn has come, the time is up, or the record is found to be completed. */
-  private Optional<StoredRecord> awaitOrLookUp(Turn turn, RecordId id) {
-    long moment = timeout / 40;
-    if (!lookups.areQuick()) {
-      await(turn, moment);
-    }
-    while (!turn.granted().isDone() && waited(turn) < timeout / 2) {
-      if (lookups.tryBegin()) {
-        Optional<StoredRecord> finished = lookUp(id, timeout - waited(turn));
-        if (finished.isPresent()) {
-          return finished;
-        }
-        break;
-      }
-      await(turn, moment);
-    }
-    await(turn, timeout - waited(turn));
-    return Optional.empty();
+  /** Completes when the turn has come, the time is up, or the record is found to be completed. */
+  private CompletableFuture<Optional<StoredRecord>> awaitOrLookUp(
+      Scheduler scheduler, Turn turn, RecordId id) {
+    return scheduler
+        .whenOver(turn.granted(), lookups.areQuick() ? 0 : moment())
+        .thenCompose(over -> lookUpWhenAllowed(scheduler, turn, id))
+        .thenCompose(
+            finished ->
+                scheduler
+                    .whenOver(turn.granted(), finished.isPresent() ? 0 : timeout - waited(turn))
+                    .thenApply(over -> finished));
   }
 
-  private Optional<StoredRecord> lookUp(RecordId id, long limit) {
-    long start = System.nanoTime();
-    boolean passedTheWrites = false;
-    try {
-      Optional<StoredRecord> found = store.await("find", s -> s.find(id), Duration.ofNanos(limit));
-      passedTheWrites = (System.nanoTime() - start) * 4 < Math.min(timeout, turns.writeTime());
-      return found.filter(record -> record.state() == StoredRecord.State.COMPLETED);
-    } catch (StoreException reported) {
-      return Optional.empty();
-    } finally {
-      lookups.end(passedTheWrites);
+  private CompletableFuture<Optional<StoredRecord>> lookUpWhenAllowed(
+      Scheduler scheduler, Turn turn, RecordId id) {
+    if (turn.granted().isDone() || waited(turn) >= timeout / 2) {
+      return completedFuture(Optional.empty());
     }
+    if (lookups.tryBegin()) {
+      return lookUp(scheduler, id, timeout - waited(turn));
+    }
+    // A pause that is cut short ends the tries, which bounds the depth of this recursion.
+    long since = System.nanoTime();
+    return scheduler
+        .whenOver(turn.granted(), moment())
+        .thenCompose(
+            over ->
+                System.nanoTime() - since < moment()
+                    ? completedFuture(Optional.empty())
+                    : lookUpWhenAllowed(scheduler, turn, id));
+  }
+
+  /** Never fails: a read that does has been reported, and finds nothing. */
+  private CompletableFuture<Optional<StoredRecord>> lookUp(
+      Scheduler scheduler, RecordId id, long limit) {
+    long start = System.nanoTime();
+    return Stages.start(() -> store.call(scheduler, "find", s -> s.find(id), limit))
+        .handle(
+            (found, failure) -> {
+              long took = System.nanoTime() - start;
+              lookups.end(failure == null && took * 4 < Math.min(timeout, turns.writeTime()));
+              return failure != null
+                  ? Optional.empty()
+                  : found.filter(record -> record.state() == StoredRecord.State.COMPLETED);
+            });
+  }
+
+  private StoreException refused(String operation) {
+    return store.failed(
+        operation,
+        new StoreException(
+            StoreException.Kind.REFUSED,
+            store + " is not keeping up with this node's calls, so this one was not sent"));
+  }
+
+  /** How long a waiting claim lets pass before each try to read its record. */
+  private long moment() {
+    return timeout / 40;
   }
 
   private static long waited(Turn turn) {
     return System.nanoTime() - turn.askedAt();
-  }
-
-  /** Waits even on an interrupted thread, as the call itself does. */
-  private static void await(Turn turn, long nanos) {
-    long start = System.nanoTime();
-    boolean interrupted = false;
-    for (boolean over = false; !over; ) {
-      try {
-        over = turn.granted().get(nanos - (System.nanoTime() - start), NANOSECONDS);
-      } catch (InterruptedException e) {
-        interrupted = true;
-      } catch (TimeoutException | ExecutionException e) {
-        over = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
   }
 }

@@ -47,7 +47,7 @@ public final class Upkeep {
     chores.remove(owner, chore);
   }
 
-  /** Whether this node still speaks for an owner. */
+  /** Whether this node is still renewing an owner's lease, or sending its final call. */
   public boolean has(long owner) {
     return chores.containsKey(owner);
   }

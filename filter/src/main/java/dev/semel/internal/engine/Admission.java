@@ -1,18 +1,25 @@
 package dev.semel.internal.engine;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.Attempt;
 import dev.semel.Decision;
-import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.RareLog;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -20,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * Decides calls: claims the record, and applies {@code store-down} and {@code wait} to the answer.
  */
 final class Admission {
-  /** Each waiter holds a request thread. This is half of Tomcat's and Jetty's default pool. */
+  /** Of callers that block. This is half of Tomcat's and Jetty's default pool of threads. */
   private static final int MAX_WAITERS = 100;
 
   private static final long FIRST_POLL = MILLISECONDS.toNanos(5);
@@ -49,32 +56,40 @@ final class Admission {
     this.interceptor = interceptor;
   }
 
-  Verdict decide(Call call, @Nullable Inquiry inquiry) {
-    return requireNonNull(decide(call, () -> claim(call, inquiry)));
+  CompletableFuture<Optional<Verdict>> decide(
+      Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+    return decide(scheduler, call, () -> claim(scheduler, call, inquiry).thenApply(Optional::of));
   }
 
   /** Decides a transactional call if it is a duplicate. Null if it must go on to be claimed. */
   @Nullable Verdict peek(Call call) {
-    return decide(call, () -> transactionalClaims().peek(call));
+    Lookup lookup = () -> completedFuture(Optional.ofNullable(transactionalClaims().peek(call)));
+    return Stages.result(decide(Scheduler.BLOCKING, call, lookup)).orElse(null);
   }
 
-  /** One try at the store, which throws {@link StoreException} if that fails. */
-  private interface Lookup {
-    @Nullable Verdict make();
-  }
+  /** One try at the store, which fails if the store does. Only a peek may be empty. */
+  private interface Lookup extends Supplier<CompletableFuture<Optional<Verdict>>> {}
 
-  private @Nullable Verdict decide(Call call, Lookup lookup) {
+  private CompletableFuture<Optional<Verdict>> decide(
+      Scheduler scheduler, Call call, Lookup lookup) {
     deciding.incrementAndGet();
-    try {
-      if (closed.get()) {
-        return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
-      }
-      CallInterceptor watching = interceptor;
-      Decision forced = watching == null ? null : watching.decide(call);
-      return forced != null ? new Verdict.Refuse(forced) : askStore(call, lookup);
-    } finally {
-      deciding.decrementAndGet();
+    return Stages.andFinally(
+        Stages.start(
+            () -> {
+              Decision forced = forcedDecision(call);
+              return forced != null
+                  ? decided(new Verdict.Refuse(forced))
+                  : askStore(scheduler, call, lookup);
+            }),
+        deciding::decrementAndGet);
+  }
+
+  private @Nullable Decision forcedDecision(Call call) {
+    if (closed.get()) {
+      return Decision.STORE_UNAVAILABLE;
     }
+    CallInterceptor watching = interceptor;
+    return watching == null ? null : watching.decide(call);
   }
 
   /** Refuses every call from now on. False if it did so already. */
@@ -89,33 +104,39 @@ final class Admission {
         + (transactionalClaims == null ? 0 : transactionalClaims.size());
   }
 
-  private @Nullable Verdict askStore(Call call, Lookup lookup) {
-    Verdict verdict;
-    try {
-      if (call.alias() != null) {
-        throw new StoreException(
-            StoreException.Kind.REFUSED, "the caller's alias could not be read");
-      }
-      verdict = lookup.make();
-    } catch (StoreException e) {
-      return withoutStore(call, e);
-    }
-    boolean waits = isInProgress(verdict) && !call.policy().maxWait().isZero();
-    return waits && waiters.tryAcquire() ? awaitOwner(call, lookup) : verdict;
+  private CompletableFuture<Optional<Verdict>> askStore(
+      Scheduler scheduler, Call call, Lookup lookup) {
+    CompletableFuture<Optional<Verdict>> first =
+        call.alias() == null
+            ? Stages.start(lookup)
+            : failedFuture(
+                new StoreException(
+                    StoreException.Kind.REFUSED, "the caller's alias could not be read"));
+    CompletableFuture<Optional<Verdict>> answered =
+        Stages.onStoreFailure(first, e -> decided(withoutStore(call, e)));
+    return call.policy().maxWait().isZero()
+        ? answered
+        : answered.thenCompose(
+            verdict -> isInProgress(verdict) ? awaitOwner(scheduler, call, lookup) : answered);
   }
 
-  private static boolean isInProgress(@Nullable Verdict verdict) {
-    return verdict != null && verdict.decision() == Decision.IN_PROGRESS;
+  private static boolean isInProgress(Optional<Verdict> verdict) {
+    return verdict.isPresent() && verdict.get().decision() == Decision.IN_PROGRESS;
   }
 
-  private Verdict claim(Call call, @Nullable Inquiry inquiry) {
+  private static CompletableFuture<Optional<Verdict>> decided(Verdict verdict) {
+    return completedFuture(Optional.of(verdict));
+  }
+
+  private CompletableFuture<Verdict> claim(
+      Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
     if (call.policy().transactional()) {
-      return transactionalClaims().make(call);
+      return completedFuture(transactionalClaims().make(call));
     }
     RecordId fallback = call.fallback();
     return fallback == null
-        ? new Claim(parts, call, inquiry).make()
-        : new SharedRecord(parts, call, fallback, inquiry).claim();
+        ? new Claim(parts, scheduler, call, inquiry).make()
+        : new SharedRecord(parts, scheduler, call, fallback, inquiry).claim();
   }
 
   private Verdict withoutStore(Call call, StoreException failure) {
@@ -137,25 +158,43 @@ final class Admission {
   }
 
   /** Claims again and again, so that a waiter runs if the owner frees the key. */
-  private @Nullable Verdict awaitOwner(Call call, Lookup lookup) {
+  private CompletableFuture<Optional<Verdict>> awaitOwner(
+      Scheduler scheduler, Call call, Lookup lookup) {
     var inProgress = new Verdict.Refuse(Decision.IN_PROGRESS);
-    long deadline = System.nanoTime() + call.policy().maxWait().toNanos();
-    try {
-      for (long poll = FIRST_POLL;
-          Threads.pause(poll, deadline) && !closed.get();
-          poll = Math.min(poll * 2, LONGEST_POLL)) {
-        Verdict verdict = lookup.make();
-        if (!isInProgress(verdict)) {
-          return verdict;
-        }
-      }
-      return inProgress;
-    } catch (StoreException e) {
-      // The key is known to be taken, so even store-down=pass must not run it.
-      return inProgress;
-    } finally {
-      waiters.release();
+    int threads = scheduler.holdsThread() ? 1 : 0;
+    if (!waiters.tryAcquire(threads)) {
+      return decided(inProgress);
     }
+    long deadline = System.nanoTime() + call.policy().maxWait().toNanos();
+    var poll = new AtomicLong(FIRST_POLL);
+    var latest = new AtomicReference<Optional<Verdict>>(Optional.of(inProgress));
+    CompletableFuture<Optional<Verdict>> waited =
+        Stages.repeat(
+                () ->
+                    scheduler
+                        .pause(
+                            poll.getAndUpdate(last -> Math.min(last * 2, LONGEST_POLL)), deadline)
+                        .thenCompose(
+                            inTime ->
+                                inTime && !closed.get()
+                                    ? askAgain(lookup, latest)
+                                    : completedFuture(false)))
+            .thenApply(over -> latest.get());
+    // The key is known to be taken, so even store-down=pass must not run it.
+    return Stages.andFinally(
+        Stages.onStoreFailure(waited, e -> decided(inProgress)), () -> waiters.release(threads));
+  }
+
+  /** Notes the answer, and says whether the key is still taken. */
+  private static CompletableFuture<Boolean> askAgain(
+      Lookup lookup, AtomicReference<Optional<Verdict>> latest) {
+    return lookup
+        .get()
+        .thenApply(
+            verdict -> {
+              latest.set(verdict);
+              return isInProgress(verdict);
+            });
   }
 
   private TransactionalClaims transactionalClaims() {

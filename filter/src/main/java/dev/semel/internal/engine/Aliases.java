@@ -1,14 +1,15 @@
 package dev.semel.internal.engine;
 
 import dev.semel.internal.Digest;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Leads a retry to its record when the caller's name has changed in between. An alias is a small
@@ -22,8 +23,8 @@ final class Aliases {
     this.parts = parts;
   }
 
-  /** The call under the name that its alias points to. Throws {@link StoreException}. */
-  Call follow(Call call, RecordId alias) {
+  /** The call under the name that its alias points to. Fails if the store does. */
+  CompletableFuture<Call> follow(Scheduler scheduler, Call call, RecordId alias) {
     Policy policy = call.policy();
     // A key that was freed or lost may run again late, and its record then lasts from that run.
     Duration retention = policy.retention().multipliedBy(2).plus(policy.maxRun());
@@ -31,12 +32,18 @@ final class Aliases {
     var target = new Fingerprint(Base64.getUrlDecoder().decode(call.id().reference()));
     var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention));
     byte[] data = parts.codec().encode(alias, entry);
-    StoredRecord found = parts.store().traffic().claim(lease, store -> store.claim(lease, data));
-    if (found.owner() == lease.owner()) {
-      var nothing = new Result(null, () -> new byte[0]);
-      parts.backlog().add(lease, parts.completion(lease, entry, nothing));
-    }
-    String reference = Digest.base64(parts.codec().decode(found.data()).fingerprint().bytes());
-    return call.named(new RecordId(alias.namespace(), reference));
+    return parts
+        .store()
+        .traffic()
+        .claim(scheduler, lease, store -> store.claim(lease, data))
+        .thenApply(
+            found -> {
+              if (found.owner() == lease.owner()) {
+                var nothing = new Result(null, () -> new byte[0]);
+                parts.backlog().add(lease, parts.completion(lease, entry, nothing));
+              }
+              byte[] name = parts.codec().decode(found.data()).fingerprint().bytes();
+              return call.named(new RecordId(alias.namespace(), Digest.base64(name)));
+            });
   }
 }

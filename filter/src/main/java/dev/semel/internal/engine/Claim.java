@@ -1,13 +1,19 @@
 package dev.semel.internal.engine;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.semel.Decision;
 import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.delivery.Traffic;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,9 +21,9 @@ import org.slf4j.LoggerFactory;
 /** One try at a record: claims it, and reads what the store's answer means for the call. */
 final class Claim {
   private static final Logger log = LoggerFactory.getLogger(Claim.class);
-  private static final Verdict IN_PROGRESS = new Verdict.Refuse(Decision.IN_PROGRESS);
 
   private final EngineContext parts;
+  private final Scheduler scheduler;
   private final Call call;
   private final Lease lease;
   private final @Nullable Inquiry inquiry;
@@ -25,82 +31,91 @@ final class Claim {
   /** When the claim was sent, which may be a while after it was made. */
   private long start = System.nanoTime();
 
-  Claim(EngineContext parts, Call call, @Nullable Inquiry inquiry) {
+  Claim(EngineContext parts, Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+    this.scheduler = scheduler;
     this.parts = parts;
     this.call = call;
     this.inquiry = inquiry;
     lease = parts.newLease(call.id(), call.policy().lease(), call.policy().retention());
   }
 
-  /** Throws {@link StoreException} if the store fails before anything is known of the key. */
-  Verdict make() {
+  /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
+  CompletableFuture<Verdict> make() {
     Entry entry = call.firstEntry(lease);
-    try {
-      StoredRecord found = claim(parts.codec().encode(call.id(), entry));
-      return found.owner() == lease.owner()
-          ? new Verdict.Proceed(new LeasedRun(parts, call, lease, entry, start, false))
-          : read(found);
-    } catch (StoreException e) {
-      return unreadable(e);
-    }
+    CompletableFuture<Verdict> verdict =
+        claim(parts.codec().encode(call.id(), entry))
+            .thenCompose(
+                found ->
+                    found.owner() == lease.owner()
+                        ? completedFuture(
+                            new Verdict.Proceed(
+                                new LeasedRun(parts, call, lease, entry, start, false)))
+                        : duplicate(found));
+    return Stages.onStoreFailure(verdict, this::unreadable);
   }
 
-  /** What another owner's record means for this call. */
-  Verdict read(StoredRecord found) {
-    try {
-      return duplicate(found, parts.codec().decode(found.data()));
-    } catch (StoreException e) {
-      return unreadable(e);
-    }
+  /** What a record that a transactional call has found means for it. */
+  static Verdict read(EngineContext parts, Call call, StoredRecord found) {
+    var claim = new Claim(parts, Scheduler.BLOCKING, call, null);
+    return Stages.result(
+        Stages.onStoreFailure(Stages.start(() -> claim.duplicate(found)), claim::unreadable));
   }
 
-  private Verdict unreadable(StoreException failure) {
+  private CompletableFuture<Verdict> unreadable(StoreException failure) {
     if (failure.kind() != StoreException.Kind.UNREADABLE) {
-      throw failure;
+      return failedFuture(failure);
     }
     log.error(
         "Refused a request on {}, because {}: reference {}",
         call.route(),
         failure.getMessage(),
         call.id().reference());
-    return new Verdict.Refuse(Decision.RECORD_UNREADABLE);
+    return refuse(Decision.RECORD_UNREADABLE);
   }
 
-  private StoredRecord claim(byte[] data) {
+  private CompletableFuture<StoredRecord> claim(byte[] data) {
     Traffic traffic = parts.store().traffic();
     if (parts.backlog().isFull()) {
-      return traffic.findCompleted(call.id()).orElseThrow(() -> traffic.refused("claim"));
+      return traffic.completedOrRefused(scheduler, "claim", call.id());
     }
-    try {
-      StoredRecord found =
-          traffic.claim(
-              lease,
-              store -> {
-                start = System.nanoTime();
-                return store.claim(lease, data);
-              });
-      if (found.owner() == lease.owner() && found.state() != StoredRecord.State.RUNNING) {
-        throw new StoreException(StoreException.Kind.UNSURE, "the claim outlasted its own lease");
-      }
-      return found;
-    } catch (StoreException e) {
-      if (e.kind() == StoreException.Kind.UNSURE) {
-        // If it landed, or lands later, a request that never ran would read as outcome-unknown.
-        parts.backlog().add(lease, Backlog.FinalCall.release(lease));
-      }
-      throw e;
-    }
+    CompletableFuture<StoredRecord> found =
+        traffic.claim(
+            scheduler,
+            lease,
+            store -> {
+              start = System.nanoTime();
+              return store.claim(lease, data);
+            });
+    return Stages.onStoreFailure(found.thenApply(this::requireLease), this::takeBack);
   }
 
-  private Verdict duplicate(StoredRecord found, Entry entry) {
+  private StoredRecord requireLease(StoredRecord found) {
+    if (found.owner() == lease.owner() && found.state() != StoredRecord.State.RUNNING) {
+      throw new StoreException(StoreException.Kind.UNSURE, "the claim outlasted its own lease");
+    }
+    return found;
+  }
+
+  private CompletableFuture<StoredRecord> takeBack(StoreException failure) {
+    if (failure.kind() == StoreException.Kind.UNSURE) {
+      // If it landed, or lands later, a request that never ran would read as outcome-unknown.
+      parts.backlog().add(lease, Backlog.FinalCall.release(lease));
+    }
+    return failedFuture(failure);
+  }
+
+  private CompletableFuture<Verdict> duplicate(StoredRecord found) {
+    Entry entry = parts.codec().decode(found.data());
     if (!parts.codec().matches(call.id(), entry, call.fingerprint())) {
-      return new Verdict.Refuse(Decision.KEY_REUSED);
+      return refuse(Decision.KEY_REUSED);
     }
     return switch (found.state()) {
-      case COMPLETED -> finished(parts.codec().unpack(call.id(), entry, call.fingerprint()));
-      case RUNNING -> IN_PROGRESS;
-      // After an outage this node may hold the owner's next word, and be about to send it.
-      case LAPSED -> parts.upkeep().has(found.owner()) ? IN_PROGRESS : lapsed(found, entry);
+      case COMPLETED ->
+          completedFuture(finished(parts.codec().unpack(call.id(), entry, call.fingerprint())));
+      case RUNNING -> refuse(Decision.IN_PROGRESS);
+      // This node may still be retrying the owner's renewal or result, so the run is not lost yet.
+      case LAPSED ->
+          parts.upkeep().has(found.owner()) ? refuse(Decision.IN_PROGRESS) : lapsed(found, entry);
     };
   }
 
@@ -113,59 +128,85 @@ final class Claim {
         : new Verdict.NotStored(result.bytes());
   }
 
-  private Verdict lapsed(StoredRecord found, Entry entry) {
-    boolean workIsOver = entry.unfinished().loss() != Loss.CUT_OFF;
-    boolean rerun = workIsOver && call.policy().rerun();
-    if (inquiry == null && !rerun) {
-      return unknown(entry);
+  private CompletableFuture<Verdict> lapsed(StoredRecord found, Entry entry) {
+    if (inquiry == null && !mayRerun(entry)) {
+      return completedFuture(unknown(entry));
     }
     if (parts.upkeep().isRunning(call.id())) {
       // The run is past max-run, or has lost its record, but it is not lost: it may still act.
-      return IN_PROGRESS;
+      return refuse(Decision.IN_PROGRESS);
     }
-    try {
-      if (!parts.store().await("take-over", s -> s.takeOver(lease, found.owner(), found.data()))) {
-        return IN_PROGRESS;
-      }
-    } catch (StoreException e) {
-      if (e.kind() == StoreException.Kind.UNSURE) {
-        parts.backlog().add(lease, parts.abandonment(lease, entry));
-      }
-      return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
-    }
+    CompletableFuture<Decision> takeOver =
+        parts
+            .store()
+            .call(scheduler, "take-over", s -> s.takeOver(lease, found.owner(), found.data()))
+            .thenApply(taken -> taken ? Decision.RUN : Decision.IN_PROGRESS);
+    return Stages.onStoreFailure(
+            takeOver,
+            e -> {
+              if (e.kind() == StoreException.Kind.UNSURE) {
+                parts.backlog().add(lease, parts.abandonment(lease, entry));
+              }
+              return completedFuture(Decision.STORE_UNAVAILABLE);
+            })
+        .thenCompose(decision -> decision == Decision.RUN ? reconcile(entry) : refuse(decision));
+  }
+
+  /** Asks the application what the lost run did, now that this call owns the record. */
+  private CompletableFuture<Verdict> reconcile(Entry entry) {
     var run = new LeasedRun(parts, call, lease, entry, start, true);
-    Inquiry.Answer answer = ask(run);
+    CompletableFuture<Inquiry.Answer> answer =
+        inquiry == null
+            ? completedFuture(Inquiry.Open.UNKNOWN)
+            : Stages.start(() -> inquiry.start(run.attempt()).toCompletableFuture());
+    return scheduler
+        .whenOver(answer, Long.MAX_VALUE)
+        .thenCompose(over -> answer.exceptionallyCompose(thrown -> reconcilerFailed(run, thrown)))
+        .thenCompose(found -> actOn(found, run, entry));
+  }
+
+  private CompletableFuture<Verdict> actOn(Inquiry.Answer answer, LeasedRun run, Entry entry) {
     if (answer instanceof Inquiry.Done done) {
-      run.settle(done.result());
-      log.info(
-          "The reconciler found a lost run on {} done: reference {}",
-          call.route(),
-          call.id().reference());
-      byte[] whole = done.result().whole();
-      return finished(
-          new Entry.Finished(whole != null ? whole : done.result().summary().get(), whole != null));
+      return run.settle(scheduler, done.result()).thenApply(stored -> foundDone(done.result()));
     }
-    if (answer == Inquiry.Open.NOT_DONE && workIsOver) {
+    if (answer == Inquiry.Open.NOT_DONE && isWorkOver(entry)) {
       run.earlierRunDidNothing();
-    } else if (!rerun) {
-      run.release();
-      return unknown(entry);
+    } else if (!mayRerun(entry)) {
+      return run.release(scheduler).thenApply(released -> unknown(entry));
     }
     log.info(
         "Running again after a lost run on {}: reference {}", call.route(), call.id().reference());
-    return new Verdict.Proceed(run);
+    return completedFuture(new Verdict.Proceed(run));
   }
 
-  private Inquiry.Answer ask(Run run) {
-    try {
-      return inquiry == null ? Inquiry.Open.UNKNOWN : inquiry.ask(run.attempt());
-    } catch (Exception e) {
-      log.warn("The reconciler failed: reference {}", call.id().reference(), e);
-      return Inquiry.Open.UNKNOWN;
-    } catch (Error e) {
-      run.release();
-      throw e;
+  private Verdict foundDone(Result result) {
+    log.info(
+        "The reconciler found a lost run on {} done: reference {}",
+        call.route(),
+        call.id().reference());
+    byte[] whole = result.whole();
+    return finished(
+        new Entry.Finished(whole != null ? whole : result.summary().get(), whole != null));
+  }
+
+  private CompletableFuture<Inquiry.Answer> reconcilerFailed(LeasedRun run, Throwable thrown) {
+    if (Stages.cause(thrown) instanceof Error error) {
+      return run.release(scheduler).thenCompose(released -> failedFuture(error));
     }
+    log.warn("The reconciler failed: reference {}", call.id().reference(), Stages.cause(thrown));
+    return completedFuture(Inquiry.Open.UNKNOWN);
+  }
+
+  private boolean mayRerun(Entry entry) {
+    return isWorkOver(entry) && call.policy().rerun();
+  }
+
+  private static boolean isWorkOver(Entry entry) {
+    return entry.unfinished().loss() != Loss.CUT_OFF;
+  }
+
+  private static CompletableFuture<Verdict> refuse(Decision decision) {
+    return completedFuture(new Verdict.Refuse(decision));
   }
 
   private Verdict unknown(Entry entry) {

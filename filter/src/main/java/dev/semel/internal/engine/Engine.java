@@ -1,5 +1,6 @@
 package dev.semel.internal.engine;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.Attempt;
@@ -10,6 +11,8 @@ import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Events;
 import dev.semel.internal.delivery.Owners;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.delivery.Upkeep;
 import dev.semel.internal.record.EntryCodec;
@@ -24,11 +27,16 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The door to one store, from start-up to shutdown. */
+/**
+ * Decides calls against one store, from start-up to shutdown. Its methods block, and {@link #on}
+ * gives those that do not.
+ */
 public final class Engine implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Engine.class);
 
@@ -93,12 +101,21 @@ public final class Engine implements AutoCloseable {
 
   /** Follows a call's alias. If the store fails, the alias stays, and {@link #begin} says so. */
   public Call resolve(Call call) {
+    return call.alias() == null ? call : Stages.result(resolve(Scheduler.BLOCKING, call));
+  }
+
+  CompletableFuture<Call> resolve(Scheduler scheduler, Call call) {
     RecordId alias = call.alias();
-    try {
-      return alias == null ? call : new Aliases(parts).follow(call, alias);
-    } catch (StoreException e) {
-      return call;
-    }
+    return alias == null
+        ? completedFuture(call)
+        : Stages.onStoreFailure(
+            Stages.start(() -> new Aliases(parts).follow(scheduler, call, alias)),
+            e -> completedFuture(call));
+  }
+
+  /** This engine for callers on that event loop. */
+  public NonBlockingEngine on(ScheduledExecutorService loop) {
+    return new NonBlockingEngine(this, Scheduler.on(loop));
   }
 
   /** Decides a transactional call if it is a duplicate, and else gives null. It claims nothing. */
@@ -117,7 +134,16 @@ public final class Engine implements AutoCloseable {
 
   /** Decides a call. With an inquiry, a lost run is looked into before the call is refused. */
   public Verdict begin(Call call, @Nullable Inquiry inquiry) {
-    Verdict verdict = admission.decide(call, inquiry);
+    return Stages.result(begin(Scheduler.BLOCKING, call, inquiry));
+  }
+
+  CompletableFuture<Verdict> begin(Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+    return admission
+        .decide(scheduler, call, inquiry)
+        .thenApply(verdict -> announce(call, verdict.orElseThrow()));
+  }
+
+  private Verdict announce(Call call, Verdict verdict) {
     if (verdict instanceof Verdict.Proceed proceed && proceed.run() instanceof LeasedRun run) {
       run.announce();
     }

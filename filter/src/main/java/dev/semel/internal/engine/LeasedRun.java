@@ -1,12 +1,18 @@
 package dev.semel.internal.engine;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.semel.Attempt;
 import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Renewal;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -56,28 +62,37 @@ final class LeasedRun implements Run {
 
   @Override
   public void complete(Result result) {
-    if (attempt.isReleased()) {
-      release();
-    } else {
-      end(() -> parts.completion(lease, entry, result));
-    }
+    var unused = Stages.result(complete(Scheduler.BLOCKING, result));
   }
 
-  /** A doubt about an earlier run outlives this one. */
+  CompletableFuture<?> complete(Scheduler scheduler, Result result) {
+    return attempt.isReleased() ? release(scheduler) : settle(scheduler, result);
+  }
+
   @Override
   public void release() {
-    end(
+    var unused = Stages.result(release(Scheduler.BLOCKING));
+  }
+
+  /** If nobody knows what an earlier run did, the key is not freed but stays unknown. */
+  CompletableFuture<?> release(Scheduler scheduler) {
+    return end(
+        scheduler,
         () ->
             earlierRunInDoubt ? parts.abandonment(lease, entry) : Backlog.FinalCall.release(lease));
   }
 
   @Override
   public void abandon(Loss loss) {
+    var unused = Stages.result(abandon(Scheduler.BLOCKING, loss));
+  }
+
+  CompletableFuture<?> abandon(Scheduler scheduler, Loss loss) {
     if (attempt.isReleased() && loss != Loss.CUT_OFF) {
-      release();
-      return;
+      return release(scheduler);
     }
-    end(
+    return end(
+        scheduler,
         () -> {
           Entry lost = entry.with(new Entry.Unfinished(loss, lease.retention()));
           logUnknown(call, lost);
@@ -85,9 +100,9 @@ final class LeasedRun implements Run {
         });
   }
 
-  /** Stores what the lost run before this one turned out to have done. */
-  void settle(Result result) {
-    end(() -> parts.completion(lease, entry, result));
+  /** Stores a result: that of this run, or what the lost run before it turned out to have done. */
+  CompletableFuture<?> settle(Scheduler scheduler, Result result) {
+    return end(scheduler, () -> parts.completion(lease, entry, result));
   }
 
   void earlierRunDidNothing() {
@@ -108,18 +123,24 @@ final class LeasedRun implements Run {
         Keys.derived(call.id(), entry.nonce()));
   }
 
-  private void end(Supplier<Backlog.FinalCall> ending) {
+  private CompletableFuture<?> end(Scheduler scheduler, Supplier<Backlog.FinalCall> finalCall) {
     if (!ended.compareAndSet(false, true)) {
-      return;
+      return completedFuture(false);
     }
+    CompletableFuture<?> delivered;
     try {
-      parts.backlog().deliver(lease, ending.get(), renewal);
-    } finally {
-      parts.upkeep().runEnded(lease.id());
-      parts.upkeep().remove(lease.owner(), renewal);
-      if (announced) {
-        parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
-      }
+      delivered = parts.backlog().deliver(scheduler, lease, finalCall.get(), renewal);
+    } catch (RuntimeException | Error e) {
+      delivered = failedFuture(e);
+    }
+    return Stages.andFinally(delivered, this::stopRenewing);
+  }
+
+  private void stopRenewing() {
+    parts.upkeep().runEnded(lease.id());
+    parts.upkeep().remove(lease.owner(), renewal);
+    if (announced) {
+      parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
     }
   }
 }

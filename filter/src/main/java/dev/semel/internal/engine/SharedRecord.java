@@ -1,7 +1,13 @@
 package dev.semel.internal.engine;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.semel.Decision;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,47 +20,64 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedRecord {
   private final EngineContext parts;
+  private final Scheduler scheduler;
   private final Call shared;
   private final Call own;
   private final @Nullable Inquiry inquiry;
 
-  SharedRecord(EngineContext parts, Call call, RecordId fallback, @Nullable Inquiry inquiry) {
+  SharedRecord(
+      EngineContext parts,
+      Scheduler scheduler,
+      Call call,
+      RecordId fallback,
+      @Nullable Inquiry inquiry) {
     this.parts = parts;
+    this.scheduler = scheduler;
     this.inquiry = inquiry;
     shared = call;
     own = call.named(fallback);
   }
 
-  /** Throws {@link StoreException} if the store fails before anything is known of the key. */
-  Verdict claim() {
-    Verdict first = new Claim(parts, shared, inquiry).make();
-    if (first.decision() != Decision.KEY_REUSED && !givesWay(first, own)) {
-      return first;
-    }
-    Verdict second = new Claim(parts, own, inquiry).make();
-    return givesWay(second, shared) ? new Verdict.Refuse(Decision.IN_PROGRESS) : second;
+  /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
+  CompletableFuture<Verdict> claim() {
+    return new Claim(parts, scheduler, shared, inquiry)
+        .make()
+        .thenCompose(
+            first ->
+                first.decision() == Decision.KEY_REUSED
+                    ? claimOwn()
+                    : givesWay(first, own)
+                        .thenCompose(gave -> gave ? claimOwn() : completedFuture(first)));
+  }
+
+  private CompletableFuture<Verdict> claimOwn() {
+    return new Claim(parts, scheduler, own, inquiry)
+        .make()
+        .thenCompose(
+            second ->
+                givesWay(second, shared)
+                    .thenApply(gave -> gave ? new Verdict.Refuse(Decision.IN_PROGRESS) : second));
   }
 
   /** Frees a record that was just won, if the caller has the other one. */
-  private boolean givesWay(Verdict verdict, Call other) {
+  private CompletableFuture<Boolean> givesWay(Verdict verdict, Call other) {
     if (!(verdict instanceof Verdict.Proceed won) || won.run().attempt().followsLostRun()) {
-      return false;
+      return completedFuture(false);
     }
-    boolean keeps = false;
-    try {
-      keeps =
-          parts
-              .store()
-              .await("find", store -> store.find(other.id()))
-              .filter(
-                  found ->
-                      other.fingerprint().matches(parts.codec().decode(found.data()).fingerprint()))
-              .isEmpty();
-      return !keeps;
-    } finally {
-      if (!keeps) {
-        won.run().release();
-      }
-    }
+    CompletableFuture<Boolean> hasOther =
+        Stages.start(() -> parts.store().call(scheduler, "find", store -> store.find(other.id())))
+            .thenApply(found -> found.isPresent() && belongsTo(other, found.get()));
+    // A read that fails frees the record too, and then fails the call.
+    return hasOther
+        .exceptionally(failure -> true)
+        .thenCompose(
+            frees ->
+                frees
+                    ? ((LeasedRun) won.run()).release(scheduler).thenCompose(released -> hasOther)
+                    : hasOther);
+  }
+
+  private boolean belongsTo(Call call, StoredRecord found) {
+    return call.fingerprint().matches(parts.codec().decode(found.data()).fingerprint());
   }
 }

@@ -50,7 +50,7 @@ final class TransactionalClaims {
       return IN_PROGRESS;
     }
     Optional<StoredRecord> found = parts.store().traffic().find(call.id());
-    Verdict verdict = found.isEmpty() ? null : new Claim(parts, call, null).read(found.get());
+    Verdict verdict = found.isEmpty() ? null : Claim.read(parts, call, found.get());
     RecordId fallback = call.fallback();
     return fallback != null && (verdict == null || verdict.decision() == Decision.KEY_REUSED)
         ? peek(call.named(fallback))
@@ -81,7 +81,7 @@ final class TransactionalClaims {
       }
       transaction.dismiss();
       return tried.claimed() instanceof TransactionalStore.Found found
-          ? new Claim(parts, tried.call(), null).read(found.record())
+          ? Claim.read(parts, tried.call(), found.record())
           : IN_PROGRESS;
     } catch (SQLException e) {
       throw parts.store().failed("claim", e);
