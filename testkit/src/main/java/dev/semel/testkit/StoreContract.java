@@ -258,7 +258,9 @@ public abstract class StoreContract extends CallContract {
           kept.add(owner);
         }
       }
-      assertTrue(own.isEmpty() || kept.size() < running.size(), "it took 20MB, and is not full");
+      assertTrue(
+          own.isEmpty() || kept.size() < running.size() || refusesClaimAsFull(store),
+          "it took 20MB, and is not full");
       assertFalse(kept.isEmpty(), "it had no room at all");
       for (Lease owner : kept) {
         var duplicate = new Lease(owner.id(), -1, LONG, LONG);
@@ -282,6 +284,12 @@ public abstract class StoreContract extends CallContract {
                 everyCall(unreachable).forEach((name, call) -> expectNoAnswer(name, call.get()));
               }
             });
+  }
+
+  /** A full store may finish the runs that it has admitted, and refuse only new ones. */
+  private boolean refusesClaimAsFull(Store store) {
+    StoreException failure = failureOf(store.claim(new Lease(newId(), 1, LONG, LONG), FIRST));
+    return failure != null && failure.kind() == StoreException.Kind.FULL;
   }
 
   /** A store need not give up by itself, as its callers do. */
