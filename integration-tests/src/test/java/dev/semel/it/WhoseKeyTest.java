@@ -25,6 +25,9 @@ class WhoseKeyTest extends StoreTest {
         List.of("Cookie", "theme=dark; sid=ann", "theme=dark; sid=bob"),
         List.of("X-Auth-Token", "ann", "bob"),
         List.of("X-Customer-Id", "1", "2"),
+        List.of("X-Auth-Request-User", "ann", "bob"),
+        List.of("X-Candidate-Token", "ann", "bob"),
+        List.of("Ocp-Apim-Subscription-Key", "ann", "bob"),
         List.of("X-Forwarded-For", "192.0.2.1, 10.0.0.1", "192.0.2.2, 10.0.0.1"),
         List.of("Forwarded", "for=192.0.2.3;proto=https", "for=\"[2001:db8::1]:4711\""),
         List.of("User-Agent", "Firefox", "Safari"));
@@ -56,6 +59,16 @@ class WhoseKeyTest extends StoreTest {
   }
 
   @Test
+  void peopleForWhomOneServiceActsBothRun() {
+    Http service = Http.post(hashing(false).port, "/orders").header("X-User", "gateway");
+    Http ann = service.header("X-On-Behalf-Of", "ann");
+    Http bob = service.header("X-On-Behalf-Of", "bob");
+
+    assertThat(outcomes(ann, bob, ann, bob))
+        .containsExactly("201", "201", "201 replay", "201 replay");
+  }
+
+  @Test
   void anonymousPeopleBehindOneProxyBothRun() {
     Site site = hashing(false);
     for (List<String> way : twoPeople()) {
@@ -79,7 +92,11 @@ class WhoseKeyTest extends StoreTest {
                 .header("X-Client-Request-Id", "r" + i)
                 .header("X-CSRF-Token", "c" + i)
                 .header("X-Forwarded-For", "192.0.2.1:400" + i + ", 10.0.0." + i)
-                .header("Cookie", i == 1 ? "a=1; b=2; AWSALB=1" : "b=2;a=1; AWSALB=2; _ga_X=2");
+                .header(
+                    "Cookie",
+                    i == 1
+                        ? "a=1; b=2; AWSALB=1"
+                        : "b=2;a=1; AWSALB=2; _ga_X=2; XSRF-TOKEN=2; INGRESSCOOKIE=2");
 
     assertThat(outcomes(tries.apply(1), tries.apply(2))).containsExactly("201", "201 replay");
   }

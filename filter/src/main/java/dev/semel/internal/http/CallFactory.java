@@ -30,7 +30,7 @@ public final class CallFactory {
         hashed && session == null && (caller.isAnonymous() || caller.isGlobal());
     Holder holder =
         hashed
-            ? holderOfHash(request, route, caller, session)
+            ? holderOfHash(request, route, found, session)
             : new Holder(caller, fingerprint(request, route, body, session), null);
     return new Call(
         holder.identity().recordOf(namespace, key),
@@ -49,16 +49,18 @@ public final class CallFactory {
   /** Whose record it is, and whose it is instead if the fingerprint there is another person's. */
   private record Holder(Identity identity, Fingerprint fingerprint, @Nullable Identity fallback) {}
 
-  /**
-   * Two people may well send the same request, so a hashed key belongs to one person. Those who
-   * differ only in their connection try a shared record first, the only one that older nodes know.
-   */
+  /** Two people may well send the same request, so a hashed key belongs to one person. */
   private static Holder holderOfHash(
-      RequestView request, Route route, Identity caller, @Nullable String session) {
+      RequestView request, Route route, Callers.Found found, @Nullable String session) {
+    Identity caller = found.identity();
     if (!caller.isAnonymous() && !caller.isKnownByHeaders()) {
-      return new Holder(caller, Fingerprint.ANY, null);
+      List<String> actsFor =
+          found.isPrincipal() ? SenderMarks.personHeaders(request, route) : List.of();
+      return actsFor.isEmpty()
+          ? new Holder(caller, Fingerprint.ANY, null)
+          : sharing(caller, caller, actsFor);
     }
-    List<String> personal = new ArrayList<>(SenderMarks.headers(request, route));
+    List<String> personal = new ArrayList<>(SenderMarks.identifyingHeaders(request, route));
     if (session != null && personal.isEmpty()) {
       return new Holder(caller.narrowedTo("session", session), Fingerprint.ANY, null);
     }
@@ -68,10 +70,17 @@ public final class CallFactory {
     if (!personal.isEmpty()) {
       return new Holder(caller.marked(personal).marked(connection), Fingerprint.ANY, null);
     }
-    return new Holder(
+    return sharing(
         caller.isAnonymous() ? caller.narrowedTo("address", request.remoteAddress()) : caller,
-        Fingerprint.of(new Digest().add(connection)),
-        caller.marked(connection));
+        caller,
+        connection);
+  }
+
+  /**
+   * The shared record is tried first, as it is the only one that nodes of the first release know.
+   */
+  private static Holder sharing(Identity shared, Identity caller, List<String> marks) {
+    return new Holder(shared, Fingerprint.of(new Digest().add(marks)), caller.marked(marks));
   }
 
   private static Identity aliasOf(RequestView request, Route route, Identity caller) {

@@ -14,19 +14,21 @@ final class Callers {
    *
    * @param printed whether the name is only what an object prints, and so may change
    */
-  record Found(Identity identity, boolean printed) {}
+  record Found(Identity identity, boolean isPrincipal, boolean printed) {}
 
   Found of(RequestView request, Route route) {
     Identity given = route.global ? Identity.GLOBAL : request.resolvedCaller();
     if (given != null) {
-      return new Found(inTenant(given, request, route), false);
+      return new Found(inTenant(given, request, route), false, false);
     }
     Principal principal = request.principal();
     String name = principal == null ? null : principal.getName();
     return principal != null && name != null && !name.isBlank()
         ? new Found(
-            inTenant(Identity.named(name), request, route), printedNames.isPrinted(principal, name))
-        : new Found(inTenant(byHeaders(request, route), request, route), false);
+            inTenant(Identity.named(name), request, route),
+            true,
+            printedNames.isPrinted(principal, name))
+        : new Found(inTenant(byHeaders(request, route), request, route), false, false);
   }
 
   private static Identity byHeaders(RequestView request, Route route) {

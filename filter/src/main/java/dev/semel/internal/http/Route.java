@@ -1,8 +1,7 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.engine.Engine;
-
 import dev.semel.internal.content.FieldRules;
+import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Policy;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
@@ -85,7 +84,9 @@ public final class Route {
     }
   }
 
-  /** The route that a framework's handler declares for itself. The framework matches its requests. */
+  /**
+   * The route that a framework's handler declares for itself. The framework matches its requests.
+   */
   public static Route ofHandler(String name, Config config) {
     return new Route(new PathPattern(name, List.of()), config);
   }

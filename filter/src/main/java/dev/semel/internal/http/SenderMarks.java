@@ -15,49 +15,60 @@ import java.util.stream.Stream;
  * names and values, and leaves out what changes from one try to the next.
  */
 final class SenderMarks {
-  private static final Pattern IDENTIFYING =
-      Pattern.compile(
-          "auth|token|api-?key|secret|credential|jwt|session|login|user(?!-agent)|uid$|email|subject|account|customer|member|merchant|tenant|client|device|visitor");
+  /** Headers that say for whom a request is made. */
+  private static final Pattern NAMES_PERSON =
+      words(
+          "user|username|userid|uid|email|from|subject|principal|identity|behalf|actor|person|account|customer|member|employee|owner|merchant|shop|org|organi[sz]ation|company|team|workspace|tenant");
+
+  private static final Pattern HOLDS_CREDENTIAL =
+      words(
+          "auth|authorization|authentication|token|key|apikey|secret|credentials?|jwt|session|sessionid|login|client|device|visitor");
+
   private static final Pattern NEW_ON_EACH_TRY =
-      Pattern.compile(
-          "^sec-|request|trace|span|^b3$|baggage|correlation|time|date|nonce|signature|attempt|retry|captcha|[cx]srf");
+      words(
+          "sec|(request|call|message|operation)-?id|request-start|idempotency|trace\\w*|span\\w*|b3|baggage|correlation\\w*|time\\w*|date|nonce|signature|attempt|retry|\\w*captcha|[cx]srf\\w*");
+
   private static final Pattern OF_THE_HOP =
       Pattern.compile(
-          "host|connection|via|expect|content-length|transfer-encoding|cookie|x-real-ip|.*forwarded.*");
+          "host|connection|via|expect|content-length|transfer-encoding|cookie|x-real-ip|forwarded|x-forwarded-(for|host|port|proto|server)");
 
-  /** Analytics scripts and load balancers rewrite these with each click or response. */
-  private static final Pattern ROTATING_COOKIE =
-      Pattern.compile("_ga_.*|_gat.*|_dd_s|__cf_bm|AWSALB.*");
+  /** A header that holds one person's token, and never one that a whole application shares. */
+  private static final Pattern PERSONAL_TOKEN =
+      Pattern.compile(
+          "(?is)authorization:\\s*+(?!basic"
+              + " ).*|(x-)?((auth|access|session|user|id)-)?(token|jwt):.*");
+
+  /** Analytics scripts, CSRF guards and load balancers set or rewrite these between two tries. */
+  private static final Pattern CHANGING_COOKIE =
+      Pattern.compile(
+          "(?i)_ga_.*|_gat.*|_dd_s|__cf.*|.*[cx]srf.*|AWS[AE]LB.*|GCI?LB|INGRESSCOOKIE|ARRAffinity.*|ApplicationGatewayAffinity.*|BIGipServer.*|SERVERID|route(id)?");
 
   private static final Pattern FORWARDED_FOR = Pattern.compile("(?i)\\bfor=\"?([^\";,]*)");
   private static final Pattern PORT = Pattern.compile("^(\\[.*]|[^:]*):\\d+$");
 
   private SenderMarks() {}
 
-  /** Headers that name a person or a device, the {@code scope-headers} aside. */
-  static List<String> headers(RequestView request, Route route) {
+  /** Headers that name a person, as a service sends them when it acts for one. */
+  static List<String> personHeaders(RequestView request, Route route) {
+    return select(request, route, SenderMarks::namesPerson);
+  }
+
+  /**
+   * Those, and headers that hold a credential or name a device, the {@code scope-headers} aside.
+   */
+  static List<String> identifyingHeaders(RequestView request, Route route) {
     return select(
         request,
         route,
         name ->
-            IDENTIFYING.matcher(name).find()
-                && route.scopeHeaders.stream().noneMatch(name::equalsIgnoreCase));
+            (namesPerson(name) || HOLDS_CREDENTIAL.matcher(name).find())
+                && !isScopeHeader(name, route));
   }
 
   /** The session, or else the cookies, one of which may be the application's own session. */
   static List<String> cookies(RequestView request) {
     String session = request.sessionId();
-    if (session != null) {
-      return List.of("session", session);
-    }
-    return request.headerLines("Cookie").stream()
-        .flatMap(line -> Stream.of(line.split(";", -1)))
-        .map(String::strip)
-        .filter(
-            cookie ->
-                !cookie.isEmpty() && !ROTATING_COOKIE.matcher(cookie.split("=", 2)[0]).matches())
-        .sorted()
-        .toList();
+    return session != null ? List.of("session", session) : steadyCookies(request);
   }
 
   /** The client's address and software, which every request has. */
@@ -78,27 +89,40 @@ final class SenderMarks {
   }
 
   /**
-   * What a request has signed in with. A token belongs to one person, so beside it the cookies do
-   * not count. If nothing looks like a credential, everything that could be one counts.
+   * What a request has signed in with. Two users who matched here would get each other's answers.
+   * So unless there is a personal token, everything counts that could hold one.
    */
   static List<String> credentials(RequestView request, Route route) {
+    List<String> all = select(request, route, name -> !OF_THE_HOP.matcher(name).matches());
     List<String> marks =
-        new ArrayList<>(
-            select(
-                request,
-                route,
-                name ->
-                    IDENTIFYING.matcher(name).find()
-                        || route.scopeHeaders.stream().anyMatch(name::equalsIgnoreCase)));
-    if (marks.stream()
-        .noneMatch(mark -> mark.matches("(?is)[^:]*token[^:]*:.*|authorization:\\s*bearer .*"))) {
-      marks.addAll(cookies(request));
+        new ArrayList<>(all.stream().filter(PERSONAL_TOKEN.asMatchPredicate()).toList());
+    if (!marks.isEmpty()) {
+      marks.addAll(select(request, route, name -> namesPerson(name) || isScopeHeader(name, route)));
+      return marks;
     }
-    if (marks.isEmpty()) {
-      marks.addAll(select(request, route, name -> !OF_THE_HOP.matcher(name).matches()));
-      marks.add(requireNonNullElse(request.query(), ""));
-    }
+    marks.addAll(all);
+    marks.addAll(steadyCookies(request));
+    marks.add(requireNonNullElse(request.query(), ""));
     return marks;
+  }
+
+  private static List<String> steadyCookies(RequestView request) {
+    return request.headerLines("Cookie").stream()
+        .flatMap(line -> Stream.of(line.split(";", -1)))
+        .map(String::strip)
+        .filter(
+            cookie ->
+                !cookie.isEmpty() && !CHANGING_COOKIE.matcher(cookie.split("=", 2)[0]).matches())
+        .sorted()
+        .toList();
+  }
+
+  private static boolean namesPerson(String name) {
+    return NAMES_PERSON.matcher(name).find() && !name.equals("user-agent");
+  }
+
+  private static boolean isScopeHeader(String name, Route route) {
+    return route.scopeHeaders.stream().anyMatch(name::equalsIgnoreCase);
   }
 
   private static List<String> select(RequestView request, Route route, Predicate<String> wanted) {
@@ -113,5 +137,10 @@ final class SenderMarks {
         .sorted()
         .map(name -> name + ":" + request.header(name))
         .toList();
+  }
+
+  /** Finds any of these as a whole word in a header's name. */
+  private static Pattern words(String choices) {
+    return Pattern.compile("(?<![a-z0-9])(?:" + choices + ")(?![a-z0-9])");
   }
 }

@@ -1,12 +1,11 @@
 package dev.semel.internal.operations;
 
-import dev.semel.internal.record.Keys;
-
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.Operation;
 import dev.semel.Semel;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import java.lang.reflect.Type;

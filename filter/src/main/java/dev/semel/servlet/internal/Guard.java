@@ -1,10 +1,5 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.servlet.CallerResolver;
-import dev.semel.internal.settings.PathPattern;
-import dev.semel.servlet.ProblemWriter;
-import dev.semel.servlet.Reconciler;
-
 import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
@@ -16,7 +11,11 @@ import dev.semel.internal.http.RequestKeys;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.Routes;
 import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.servlet.CallerResolver;
+import dev.semel.servlet.ProblemWriter;
+import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.internal.async.HangUpWait;
 import dev.semel.servlet.internal.request.BodyReader;
@@ -52,7 +51,7 @@ public final class Guard {
     calls = new CallFactory(engine.namespace());
     records = new HttpRecords(engine.operator(), engine.namespace());
     routes.all().forEach(route -> route.check(engine));
- Routes.logHashing(hooks.framework.declaredRoutes());
+    Routes.logHashing(hooks.framework.declaredRoutes());
     Routes.logSharedIds(
         Stream.concat(routes.all().stream(), hooks.framework.declaredRoutes().stream()).toList());
   }
@@ -70,8 +69,16 @@ public final class Guard {
     }
   }
 
-  /** A guard on an engine that a framework shares. A hook that is null may be named in the settings. */
-  public static Guard within(Framework framework, Engine engine, Config config, @Nullable CallerResolver callerResolver, @Nullable ProblemWriter problemWriter, @Nullable Reconciler reconciler) {
+  /**
+   * A guard on an engine that a framework shares. A hook that is null may be named in the settings.
+   */
+  public static Guard within(
+      Framework framework,
+      Engine engine,
+      Config config,
+      @Nullable CallerResolver callerResolver,
+      @Nullable ProblemWriter problemWriter,
+      @Nullable Reconciler reconciler) {
     var hooks = new Hooks();
     hooks.framework = framework;
     hooks.callerResolver = callerResolver;
@@ -85,7 +92,10 @@ public final class Guard {
     return routes.all().isEmpty() && hooks.framework.declaredRoutes().isEmpty();
   }
 
-  /** The route that the settings give to a path, which may be a template such as <code>/orders/{id}</code>. */
+  /**
+   * The route that the settings give to a path, which may be a template such as <code>/orders/{id}
+   * </code>.
+   */
   public @Nullable Route configuredRoute(String method, String path) {
     return routes.find(method, PathPattern.split(path));
   }
@@ -106,10 +116,8 @@ public final class Guard {
       exchange.resume(request, response, chain);
       return;
     }
-    if (request.getAttribute(Exchange.ATTRIBUTE) instanceof TransactionalExchange exchange
-        && !hooks.framework.timesTransaction(request)
-        && !exchange.begin()) {
-      // A forward has led away from the framework that was to claim the key, and it is taken.
+    if (dispatch == DispatcherType.FORWARD && HandlerReport.of(request).isPresent()) {
+      forward(request, response, chain);
       return;
     }
     Route route =
@@ -129,6 +137,30 @@ public final class Guard {
         ProblemSender.send(
             ProblemSender.problemOf(refused.problem()), hooks.problemWriter(), request, response);
       }
+    }
+  }
+
+  /**
+   * Passes on a forward within a guarded request. If it comes before the handler, as from an
+   * interceptor, then its target is the handler, and the framework will not report on that one.
+   */
+  private void forward(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    HandlerReport report = HandlerReport.of(request).orElseThrow();
+    boolean takesOver = report.neverBegan();
+    if (takesOver) {
+      report.begun();
+      report.recovered();
+    }
+    PendingTransaction transaction = PendingTransaction.of(request).orElse(null);
+    if (transaction != null
+        && (takesOver || !hooks.framework.timesTransaction(request))
+        && !transaction.begin()) {
+      return;
+    }
+    chain.doFilter(request, response);
+    if (transaction != null && takesOver && transaction.seesAllOf(response)) {
+      transaction.end();
     }
   }
 

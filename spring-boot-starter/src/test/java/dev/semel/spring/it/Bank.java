@@ -211,8 +211,12 @@ class Bank implements WebMvcConfigurer {
     @PreAuthorize("false")
     public void open() {}
 
-    @PostAuthorize("false")
+    @PostAuthorize("this.refuse()")
     public void peek() {}
+
+    public boolean refuse() {
+      throw new AccessDeniedException("by a rule of the application's own");
+    }
   }
 
   @RestController

@@ -86,8 +86,13 @@ class EverydayTest {
       case "unknown header" ->
           request
               .header("X-Pass", "changing." + user)
+              .header("X-Api-Key", "the app's")
+              .header("Cookie", "lang=en")
               .header("X-Request-Id", UUID.randomUUID().toString());
-      default -> request.header("Authorization", "Token " + way + "." + user);
+      default ->
+          request
+              .header("Authorization", "Token " + way + "." + user)
+              .header("Cookie", "seen=" + UUID.randomUUID());
     };
   }
 

@@ -9,10 +9,12 @@ import dev.semel.rig.PostgresServer;
 import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Ledger;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Runs one application with {@code transactional} off and on, and compares rows and answers. */
@@ -111,6 +113,56 @@ class SameMeaningTest {
               "a read-only service within a writing one joins it",
               "1 DE01 7 1",
               api -> api.services.writing(() -> api.services.reading(api::first).balance = 7)),
+          new Case(
+              "a query does not save what the handler has changed",
+              "200 free",
+              api -> {
+                api.first().iban = "DE09";
+                return api.accounts.findByIban("DE09") == null ? "free" : "taken";
+              }),
+          new Case(
+              "read, write something else and mask",
+              "1 DE01 100 0",
+              api -> {
+                Account account = api.first();
+                api.accounts.save(Account.of(3, "DE03"));
+                return account.iban = "masked";
+              }),
+          new Case(
+              "a failed lookup is caught",
+              "3 DE03",
+              api -> {
+                assertThatThrownBy(
+                        () -> api.services.reading(() -> api.accounts.findById(3).orElseThrow()))
+                    .isInstanceOf(NoSuchElementException.class);
+                return api.accounts.save(Account.of(3, "DE03")).id;
+              }),
+          new Case(
+              "a supporting service has one session",
+              "200 1,",
+              api -> api.services.supporting(() -> api.accounts.findByIban("DE01").cards.size())),
+          new Case(
+              "a listener before the commit changes what it loads",
+              "1 DE01 7 1",
+              api ->
+                  api.services.writing(
+                      () -> {
+                        TransactionSynchronizationManager.registerSynchronization(
+                            new TransactionSynchronization() {
+                              @Override
+                              public void beforeCommit(boolean readOnly) {
+                                api.first().balance = 7;
+                              }
+                            });
+                        return "registered";
+                      })),
+          new Case(
+              "a transaction of its own changes what was read",
+              "200",
+              api -> {
+                Account account = api.first();
+                return api.services.apart(() -> account.balance = 7);
+              }),
           new Case(
               "a timeout stops a slow statement",
               "500",

@@ -17,6 +17,7 @@ import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -67,6 +68,16 @@ class Teller {
 
     @Transactional(readOnly = true)
     public <T> T reading(Callable<T> work) throws Exception {
+      return work.call();
+    }
+
+    @Transactional(propagation = Propagation.SUPPORTS, readOnly = true)
+    public <T> T supporting(Callable<T> work) throws Exception {
+      return work.call();
+    }
+
+    @Transactional(propagation = Propagation.REQUIRES_NEW)
+    public <T> T apart(Callable<T> work) throws Exception {
       return work.call();
     }
 

@@ -17,6 +17,8 @@ import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Ledger;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -34,13 +36,17 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
+import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
@@ -49,6 +55,9 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.filter.ShallowEtagHeaderFilter;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Where a transactional route differs from a plain one: it undoes, refuses, and says why. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -165,6 +174,54 @@ class TransactionalLimitsTest {
               .allMatch(each -> each.startsWith(outcome) && !each.endsWith("replay"));
           assertThat(database.count("note")).isZero();
         });
+  }
+
+  @Test
+  void secondManagerOnTheConnectionJoinsAndCommitsNothing() {
+    var second = new TransactionTemplate(new JdbcTransactionManager(app.bean(DataSource.class)));
+    Answer threw =
+        doing(app, api -> second.execute(status -> api.note("undone")) / "".length()).send();
+    Answer returned = doing(app, api -> second.execute(status -> api.note("kept"))).send();
+
+    assertThat(threw.outcome() + " " + returned.outcome()).isEqualTo("500 200");
+    assertThat(database.column("select text from note")).containsExactly("kept");
+  }
+
+  static class Forwarding implements WebMvcConfigurer {
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+      registry
+          .addInterceptor(
+              new HandlerInterceptor() {
+                @Override
+                public boolean preHandle(
+                    HttpServletRequest request, HttpServletResponse response, Object handler)
+                    throws Exception {
+                  request.getRequestDispatcher("/work").forward(request, response);
+                  return false;
+                }
+              })
+          .addPathPatterns("/strict")
+          .order(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void handlerThatAnInterceptorForwardsToRunsOnce(boolean transactional) {
+    try (App forwarding =
+        Teller.start(database, List.of(Forwarding.class), "semel.transactional=" + transactional)) {
+      Http request =
+          doing(
+                  forwarding,
+                  api ->
+                      ResponseEntity.status(303)
+                          .body(api.accounts.save(Account.of(3, api.charges.next())).iban))
+              .at("/strict");
+
+      assertThat(forwarding.twice(request).status()).isEqualTo(303);
+      assertThat(database.count("account")).isEqualTo(3);
+    }
   }
 
   @Aspect

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.web.servlet.MockMvc;
 import org.springframework.test.web.servlet.MvcResult;
 import org.springframework.test.web.servlet.request.MockHttpServletRequestBuilder;
@@ -84,6 +85,17 @@ class UsersTestsTest {
 
       assertThat(body("/api/orders")).contains("outcome-unknown");
       assertThat(body("/api/orders")).startsWith("run");
+    }
+  }
+
+  @Nested
+  @SpringBootTest(classes = {App.Base.class, NoEffectTest.CallsItself.class})
+  class Mocked {
+    @MockitoBean NoEffectTest.CallsItself service;
+
+    @Test
+    void mockOfAnnotatedServiceNeedsNoProxy(WebApplicationContext context) {
+      assertThat(context.getBean(NoEffectTest.CallsItself.class)).isSameAs(service);
     }
   }
 

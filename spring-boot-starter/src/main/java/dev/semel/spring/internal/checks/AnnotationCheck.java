@@ -46,12 +46,22 @@ final class AnnotationCheck {
   private final ConfigurableListableBeanFactory beans;
   private final Stack stack;
 
+  /** A test may put mocks in place of beans, and those have no proxy on purpose. */
+  private final boolean hasMocks;
+
   /** The classes and methods on which an {@code @Idempotent} stands that guards something. */
   private final Set<Object> inEffect = new HashSet<>();
 
   AnnotationCheck(ConfigurableListableBeanFactory beans, Stack stack) {
     this.beans = beans;
     this.stack = stack;
+    hasMocks =
+        Stream.concat(
+                Stream.of(beans.getBeanDefinitionNames()), Stream.of(beans.getSingletonNames()))
+            .anyMatch(
+                name ->
+                    name.startsWith("org.springframework.test.context.bean.override.")
+                        || name.startsWith("org.springframework.boot.test.mock."));
   }
 
   void run() {
@@ -96,7 +106,9 @@ final class AnnotationCheck {
       ADVISORS.forEach(
           (annotation, advisor) -> {
             if (AnnotatedElementUtils.hasAnnotation(method, annotation)) {
-              String fault = whyNotAdvised(method, bean, beans.getBean(advisor, Advisor.class));
+              String fault =
+                  whyNotAdvised(
+                      method, hasMocks ? null : bean, beans.getBean(advisor, Advisor.class));
               if (fault != null) {
                 add(annotation, method, fault);
               } else {

@@ -1,7 +1,5 @@
 package dev.semel.spring.internal.operators;
 
-import dev.semel.internal.operations.Operations;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,8 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.RecordStatus;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.operations.ResultCodec;
-import dev.semel.internal.record.Keys;
+import dev.semel.internal.operations.Operations;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.Reply;

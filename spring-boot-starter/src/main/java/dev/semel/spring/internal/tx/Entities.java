@@ -36,13 +36,18 @@ interface Entities {
     return () -> {};
   }
 
-  /** A service has flushed every entity that is attached. */
-  default void written() {}
+  /** Before a writing service, or the commit. */
+  default void beginWriting() {}
+
+  default void endWriting() {}
+
+  /** What has been read so far may have been changed by a service, so it is to be saved. */
+  default void keepAll() {}
 
   default void beginTimeout(int seconds) {}
 
   default void endTimeout() {}
 
-  /** Before the last flush. */
+  /** Before the commit. */
   default void dropWhatWasOnlyRead() {}
 }

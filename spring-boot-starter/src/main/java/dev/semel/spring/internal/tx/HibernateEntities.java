@@ -6,6 +6,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.hibernate.FlushMode;
 import org.hibernate.LockMode;
@@ -27,12 +29,15 @@ final class HibernateEntities implements Entities {
   private final Set<Object> onlyRead = identitySet();
   private final SessionImplementor session;
   private final boolean openInView;
-  private FlushMode usualMode = FlushMode.AUTO;
+  private final FlushMode usualMode;
   private Runnable afterReading = () -> {};
 
   private HibernateEntities(SessionImplementor session, boolean openInView) {
     this.session = session;
     this.openInView = openInView;
+    usualMode = session.getHibernateFlushMode();
+    entries().map(Map.Entry::getKey).forEach(onlyRead::add);
+    leaveService();
   }
 
   static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
@@ -51,14 +56,13 @@ final class HibernateEntities implements Entities {
       // Whatever is unsaved when the service returns is then its own doing.
       status.flush();
     }
-    usualMode = session.getHibernateFlushMode();
     session.setHibernateFlushMode(FlushMode.MANUAL);
     afterReading = beginQuery();
   }
 
   @Override
   public void endReading() {
-    session.setHibernateFlushMode(usualMode);
+    leaveService();
     afterReading.run();
     if (!openInView && session.isDirty()) {
       session.clear();
@@ -81,7 +85,17 @@ final class HibernateEntities implements Entities {
   }
 
   @Override
-  public void written() {
+  public void beginWriting() {
+    session.setHibernateFlushMode(usualMode);
+  }
+
+  @Override
+  public void endWriting() {
+    leaveService();
+  }
+
+  @Override
+  public void keepAll() {
     onlyRead.clear();
   }
 
@@ -102,23 +116,38 @@ final class HibernateEntities implements Entities {
     if (onlyRead.isEmpty()) {
       return;
     }
+    followCollections(
+        onlyRead::contains,
+        member -> {
+          if (session.getPersistenceContext().isEntryFor(member)) {
+            onlyRead.add(member);
+          }
+        });
     entries()
         .filter(entry -> !isMerelyLoaded(entry.getValue()))
         .forEach(entry -> onlyRead.remove(entry.getKey()));
-    keepMembersOfWhatStays();
+    // A flush fails if it cascades from an attached entity to a detached one.
+    followCollections(owner -> !onlyRead.contains(owner), onlyRead::remove);
     onlyRead.forEach(session::detach);
     onlyRead.clear();
   }
 
-  /** What is locked, new or deleted is meant to be written. */
+  /** With open-in-view, a query between services must not flush what the handler has changed. */
+  private void leaveService() {
+    session.setHibernateFlushMode(openInView ? FlushMode.COMMIT : usualMode);
+  }
+
+  /** What is locked, new, updated or deleted is meant to be written. */
   private static boolean isMerelyLoaded(EntityEntry entry) {
     return entry.isExistsInDatabase()
         && entry.getStatus() != Status.DELETED
         && !entry.getLockMode().greaterThan(LockMode.READ);
   }
 
-  /** A flush fails if it cascades from an attached entity to a detached one. */
-  private void keepMembersOfWhatStays() {
+  /**
+   * Visits the members of the loaded collections of some owners, until {@code onlyRead} is stable.
+   */
+  private void followCollections(Predicate<Object> owners, Consumer<Object> visitor) {
     int before;
     do {
       before = onlyRead.size();
@@ -126,16 +155,16 @@ final class HibernateEntities implements Entities {
           .getPersistenceContext()
           .forEachCollectionEntry(
               (collection, entry) -> {
-                if (collection.wasInitialized() && !onlyRead.contains(collection.getOwner())) {
+                if (collection.wasInitialized() && owners.test(collection.getOwner())) {
                   Collection<?> members =
                       collection instanceof Map<?, ?> map
                           ? map.values()
                           : collection instanceof Collection<?> all ? all : List.of();
-                  members.forEach(member -> onlyRead.remove(member));
+                  members.forEach(visitor);
                 }
               },
               true);
-    } while (onlyRead.size() < before);
+    } while (onlyRead.size() != before);
   }
 
   private Stream<Map.Entry<Object, EntityEntry>> entries() {

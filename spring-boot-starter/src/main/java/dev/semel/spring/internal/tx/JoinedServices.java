@@ -12,6 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.support.SQLStateSQLExceptionTranslator;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.TransactionDefinition;
@@ -34,11 +35,16 @@ final class JoinedServices {
   private record Service(
       DefaultTransactionStatus status, boolean readOnly, boolean timed, boolean doomedBefore) {}
 
+  /** A service with {@code SUPPORTS}. It would have had no transaction, but one session. */
+  private record Supporting(DefaultTransactionStatus status, Runnable afterwards) {}
+
   private final Connection connection;
   private final List<ResourceHolderSupport> holders;
   private final Entities entities;
   private final int defaultTimeout;
   private @Nullable Service running;
+  private @Nullable Supporting supporting;
+  private boolean committing;
 
   JoinedServices(
       Connection connection,
@@ -49,6 +55,11 @@ final class JoinedServices {
     this.holders = holders;
     this.entities = entities;
     this.defaultTimeout = defaultTimeout;
+    // JPA's manager leaves this unset, and a JDBC manager would then commit the connection midway.
+    holders.stream()
+        .filter(ConnectionHolder.class::isInstance)
+        .forEach(
+            holder -> new DirectFieldAccessor(holder).setPropertyValue("transactionActive", true));
     if (defaultTimeout != TransactionDefinition.TIMEOUT_DEFAULT) {
       // The manager's timeout is for each service, and not for the whole request.
       endTimeout();
@@ -80,14 +91,36 @@ final class JoinedServices {
     return running != null;
   }
 
-  Entities entities() {
-    return entities;
+  /** Before a repository's query. What it returns is to be run after the query. */
+  Runnable beginQuery() {
+    return running != null || supporting != null || committing ? () -> {} : entities.beginQuery();
+  }
+
+  /** A service has begun a writing transaction of its own, as by {@code REQUIRES_NEW}. */
+  void writesApart() {
+    if (running == null && !committing) {
+      entities.keepAll();
+    }
+  }
+
+  /** Listeners that run from now on would have run inside a writing service's transaction. */
+  void beginCommit() {
+    committing = true;
+    entities.dropWhatWasOnlyRead();
+    entities.beginWriting();
+  }
+
+  /** Whether a service, perhaps under another manager on this connection, has failed. */
+  boolean isDoomed() {
+    return running != null || holders.stream().anyMatch(ResourceHolderSupport::isRollbackOnly);
   }
 
   void joins(DefaultTransactionStatus status, TransactionDefinition definition) {
-    if (running != null
-        || definition.getPropagationBehavior() == TransactionDefinition.PROPAGATION_SUPPORTS
-        || SpringTransaction.isSemels(definition)) {
+    if (running != null || committing || SpringTransaction.isSemels(definition)) {
+      return;
+    }
+    if (definition.getPropagationBehavior() == TransactionDefinition.PROPAGATION_SUPPORTS) {
+      supporting = supporting != null ? supporting : new Supporting(status, entities.beginQuery());
       return;
     }
     if (status.isGlobalRollbackOnly()) {
@@ -105,6 +138,8 @@ final class JoinedServices {
       // PostgreSQL allows writes again once the savepoint is gone.
       execute("savepoint semel_read_only; set transaction read only");
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(true);
+    } else {
+      entities.beginWriting();
     }
     int seconds =
         definition.getTimeout() != TransactionDefinition.TIMEOUT_DEFAULT
@@ -131,25 +166,33 @@ final class JoinedServices {
       }
       if (!service.readOnly()) {
         status.flush();
-        entities.written();
       }
     } finally {
       restore(service);
     }
   }
 
-  void fails(DefaultTransactionStatus status) {
+  /** A service has failed. True if it was read-only, so that there is nothing to undo. */
+  boolean survives(DefaultTransactionStatus status) {
     Service service = take(status);
+    if (service == null) {
+      return false;
+    }
     try {
-      if (service != null) {
-        restore(service);
-      }
+      restore(service);
+      return service.readOnly();
     } catch (RuntimeException e) {
       log.debug("The transaction is doomed, and the service's own exception says why", e);
+      return false;
     }
   }
 
   private @Nullable Service take(DefaultTransactionStatus status) {
+    Supporting ending = supporting;
+    if (ending != null && ending.status().equals(status)) {
+      supporting = null;
+      ending.afterwards().run();
+    }
     Service service = running;
     if (service == null || !service.status().equals(status)) {
       return null;
@@ -166,6 +209,8 @@ final class JoinedServices {
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
       execute("rollback to savepoint semel_read_only; release savepoint semel_read_only");
       entities.endReading();
+    } else {
+      entities.endWriting();
     }
   }
 

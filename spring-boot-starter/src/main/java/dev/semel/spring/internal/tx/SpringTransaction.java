@@ -111,8 +111,8 @@ final class SpringTransaction implements Transaction {
 
   @Override
   public void commit(LastWrite write) throws SQLException {
-    // A service that never returned has failed, under a manager that does not mark that.
-    if (status.isRollbackOnly() || (services != null && services.isInService())) {
+
+    if (status.isRollbackOnly() || (services != null && services.isDoomed())) {
       rollback();
       throw new SQLException("The transaction is marked rollback-only", SqlStates.ABORTED);
     }
@@ -154,6 +154,12 @@ final class SpringTransaction implements Transaction {
   }
 
   private void commitOwn(LastWrite write) throws SQLException {
+    try {
+      requireNonNull(services).beginCommit();
+    } catch (RuntimeException e) {
+      rollback();
+      throw e;
+    }
     var last = new LastStep(write);
     TransactionSynchronizationManager.registerSynchronization(last);
     try {
@@ -183,7 +189,7 @@ final class SpringTransaction implements Transaction {
     @Override
     public void beforeCommit(boolean readOnly) {
       try {
-        requireNonNull(services).entities().dropWhatWasOnlyRead();
+
         status.flush();
         write.run();
       } catch (SQLException | RuntimeException e) {

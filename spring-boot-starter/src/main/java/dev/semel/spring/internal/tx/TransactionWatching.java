@@ -65,8 +65,8 @@ public class TransactionWatching {
     private @Nullable Object query(MethodInvocation call) throws Throwable {
       for (WatchedManager manager : managers) {
         JoinedServices services = manager.services();
-        if (services != null && !services.isInService()) {
-          Runnable after = services.entities().beginQuery();
+        if (services != null) {
+          Runnable after = services.beginQuery();
           Object result = call.proceed();
           after.run();
           return result;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cglib.core.SpringNamingPolicy;
 import org.springframework.cglib.proxy.Callback;
@@ -43,7 +44,9 @@ final class WatchedManager implements MethodInterceptor {
   static boolean canWatch(Object manager) {
     return manager instanceof AbstractPlatformTransactionManager
         && !(manager instanceof Factory)
-        && !Modifier.isFinal(manager.getClass().getModifiers());
+        && !Modifier.isFinal(manager.getClass().getModifiers())
+        && Stream.of(manager.getClass().getDeclaredConstructors())
+            .anyMatch(constructor -> !Modifier.isPrivate(constructor.getModifiers()));
   }
 
   /** Null if the manager is not watched. */
@@ -95,6 +98,9 @@ final class WatchedManager implements MethodInterceptor {
       case "doBegin" -> {
         original.invokeSuper(manager, arguments);
         current.set(new Frame(frame));
+        if (services != null && !((TransactionDefinition) arguments[1]).isReadOnly()) {
+          services.writesApart();
+        }
         return null;
       }
       case "doCommit", "doRollback" -> {
@@ -127,8 +133,8 @@ final class WatchedManager implements MethodInterceptor {
         }
       }
       case "doSetRollbackOnly" -> {
-        if (services != null) {
-          services.fails((DefaultTransactionStatus) arguments[0]);
+        if (services != null && services.survives((DefaultTransactionStatus) arguments[0])) {
+          return null;
         }
       }
       default -> {}

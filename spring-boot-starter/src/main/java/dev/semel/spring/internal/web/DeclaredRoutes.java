@@ -1,11 +1,8 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Policy;
 import dev.semel.internal.http.Route;
-import dev.semel.internal.http.Routes;
 import dev.semel.internal.settings.Config;
-import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.spring.Idempotent;
@@ -55,7 +52,6 @@ final class DeclaredRoutes {
                 throw new SettingException("@Idempotent on " + handler + ": " + e.getMessage(), e);
               }
             });
-    
   }
 
   Collection<Route> all() {

@@ -39,10 +39,10 @@ final class Failures {
   static Failure kindOf(Throwable failure) {
     Throwable denial = among(failure, DENIALS);
     if (denial != null) {
-      // Only the nearest check counts, and only if no code of the application lies between.
+      // A check counts only if it came to the denial itself, and not the method that it let run.
       return Stream.of(denial.getStackTrace())
+          .takeWhile(frame -> !frame.getMethodName().matches("invokeJoinpoint|doInvoke"))
           .map(StackTraceElement::getClassName)
-          .takeWhile(type -> type.startsWith(SPRING) || type.startsWith("io.micrometer."))
           .filter(
               type ->
                   type.startsWith(SECURITY) && type.matches(".*(Interceptor|AfterInvocation).*"))

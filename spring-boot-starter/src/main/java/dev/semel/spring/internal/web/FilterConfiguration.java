@@ -1,14 +1,12 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.http.Routes;
 import dev.semel.servlet.CallerResolver;
 import dev.semel.servlet.ProblemWriter;
 import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.internal.Framework;
 import dev.semel.servlet.internal.Guard;
-import dev.semel.servlet.internal.Hooks;
 import dev.semel.servlet.internal.HttpRecords;
 import dev.semel.spring.internal.SemelProperties;
 import dev.semel.spring.internal.StarterSettings;
@@ -39,8 +37,14 @@ public class FilterConfiguration {
   @Bean
   @Lazy(false)
   Guard semelGuard(SemelProperties properties, Engine engine, ApplicationContext context) {
-    Guard guard = Guard.within(context.getBeanProvider(Framework.class).getIfAvailable(() -> Framework.NONE), engine, properties.config(),
-        context.getBeanProvider(CallerResolver.class).getIfAvailable(), context.getBeanProvider(ProblemWriter.class).getIfAvailable(), context.getBeanProvider(Reconciler.class).getIfAvailable());
+    Guard guard =
+        Guard.within(
+            context.getBeanProvider(Framework.class).getIfAvailable(() -> Framework.NONE),
+            engine,
+            properties.config(),
+            context.getBeanProvider(CallerResolver.class).getIfAvailable(),
+            context.getBeanProvider(ProblemWriter.class).getIfAvailable(),
+            context.getBeanProvider(Reconciler.class).getIfAvailable());
     if (guard.guardsNothing()) {
       LoggerFactory.getLogger(Guard.class)
           .info(
@@ -78,11 +82,9 @@ public class FilterConfiguration {
     @Bean
     @Lazy(false)
     StandIns semelStandIns(
-        Mappings mappings,
-        DeclaredRoutes declared, Guard guard, Environment environment) {
+        Mappings mappings, DeclaredRoutes declared, Guard guard, Environment environment) {
       return new StandIns(
-          mappings,
-          declared, guard, environment.getProperty("spring.mvc.servlet.path", ""));
+          mappings, declared, guard, environment.getProperty("spring.mvc.servlet.path", ""));
     }
 
     @Bean

@@ -1,13 +1,10 @@
 package dev.semel.spring.internal.web;
 
-import dev.semel.servlet.internal.Guard;
-
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.semel.Attempt;
 import dev.semel.internal.http.Route;
-import dev.semel.internal.http.Routes;
-import dev.semel.internal.settings.PathPattern;
+import dev.semel.servlet.internal.Guard;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.media.IntegerSchema;
 import io.swagger.v3.oas.models.media.ObjectSchema;
@@ -46,9 +43,7 @@ record OpenApiNotes(Guard guard, DeclaredRoutes declared) {
                         (method, operation) -> {
                           Route own = declared.find(method.name(), path);
                           Route route =
-                              own != null
-                                  ? own
-                                  : guard.configuredRoute(method.name(), path);
+                              own != null ? own : guard.configuredRoute(method.name(), path);
                           if (route != null) {
                             api.schema(SCHEMA, problemSchema());
                             describe(operation, route);

@@ -1,12 +1,9 @@
 package dev.semel.spring.internal.web;
 
-import dev.semel.servlet.internal.Guard;
-
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.http.Routes;
-import dev.semel.internal.settings.PathPattern;
+import dev.semel.servlet.internal.Guard;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Objects;
@@ -22,10 +19,8 @@ final class StandIns {
   private final Engine engine;
 
   /** The servlet's path comes before each handler's. */
-  StandIns(
-      Mappings mappings,
-      DeclaredRoutes declared,
-      Guard guard, String servletPath) { engine = guard.engine();
+  StandIns(Mappings mappings, DeclaredRoutes declared, Guard guard, String servletPath) {
+    engine = guard.engine();
     mappings.forEachHandler(
         (info, handler) -> {
           if (Stream.of(handler.getMethodParameters())
@@ -40,7 +35,8 @@ final class StandIns {
                               .noneMatch(
                                   method ->
                                       declared.of(handler, method) != null
-                                          || guard.configuredRoute(method, servletPath + "/" + pattern)
+                                          || guard.configuredRoute(
+                                                  method, servletPath + "/" + pattern)
                                               != null))
                   .sorted()
                   .toList();
