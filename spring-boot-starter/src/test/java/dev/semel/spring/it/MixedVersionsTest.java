@@ -137,9 +137,20 @@ class MixedVersionsTest {
         "spring"
       })
   void filterThatHasNoCheckIsNamed(String way) throws IOException {
-    Files.delete(editableCopyOf("filter").resolve("dev/semel/internal/ArtifactVersions.class"));
+    Path filter = editableCopyOf("filter");
+    Files.delete(filter.resolve("dev/semel/internal/ArtifactVersions.class"));
+    Files.delete(filter.resolve("META-INF/spring.factories"));
 
     expectRefusal(way, "semel-filter is older");
+  }
+
+  @Test
+  void starterThatHasNoCheckIsNamedBeforeSpringInspectsIt() throws IOException {
+    Path starter = editableCopyOf("spring-boot-starter");
+    Files.delete(versionFile(starter));
+    Files.delete(starter.resolve("META-INF/spring.factories"));
+
+    expectRefusal("spring", "semel-spring-boot-starter of an older release");
   }
 
   @Test
