@@ -235,9 +235,10 @@ class ConfirmationTest {
       RedisServer target = redis.server(1);
       target.cli("cluster", "setslot", slot, "importing", primary().cli("cluster", "myid"));
       primary().cli("cluster", "setslot", slot, "migrating", target.cli("cluster", "myid"));
+      long setsBefore = redis.server(4).info("cmdstat_set:calls=");
       try {
         assertThat(store.claim(lease, DATA).join().owner()).isEqualTo(lease.owner());
-        assertThat(redis.server(4).cli("cluster", "countkeysinslot", slot)).isEqualTo("1");
+        assertThat(redis.server(4).info("cmdstat_set:calls=")).isEqualTo(setsBefore + 1);
       } finally {
         List.of(primary(), target).forEach(node -> node.cli("cluster", "setslot", slot, "stable"));
       }
