@@ -99,11 +99,15 @@ public class MethodsConfiguration {
         ObjectProvider<Store> stores) {
       Config config = properties.config();
       LockProvider provider = providers.getIfAvailable();
-      return (provider != null ? Locks.on(provider) : Locks.on(stores.getObject()))
-          .namespace(config.get(Settings.NAMESPACE))
-          .wait(config.get(LockSettings.WAIT))
-          .lease(config.get(LockSettings.LEASE))
-          .build();
+      var options =
+          new LockTable.Options(
+              config.get(Settings.NAMESPACE),
+              config.get(LockSettings.WAIT),
+              config.get(LockSettings.LEASE),
+              config.get(Settings.STORE_TIMEOUT));
+      return provider != null
+          ? new LockTable(provider, options)
+          : new LockTable(stores.getObject(), options);
     }
 
     @Bean
