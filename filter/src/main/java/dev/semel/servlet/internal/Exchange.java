@@ -116,7 +116,7 @@ final class Exchange {
 
   /**
    * A framework swallows an exception that looks like a client's hang-up. The broken connection may
-   * have been one that the handler opened, and the empty 200 would then pass for a success.
+   * have been one that the handler opened, and the empty response would then pass for a success.
    */
   private void requireAnswer() throws ServletException {
     if (reporter != null

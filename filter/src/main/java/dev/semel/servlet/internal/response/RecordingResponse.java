@@ -148,9 +148,9 @@ public final class RecordingResponse extends HeaderRecordingResponse {
     end(status, new Ending(Ending.Kind.ERROR, message));
   }
 
-  /** Whether it is the empty 200 that a container sends when nobody has answered. */
+  /** Whether it is an empty success, which is what a container sends when nobody has answered. */
   public boolean isBlank() {
-    return getStatus() == SC_OK
+    return getStatus() / 100 == 2
         && recording.isEmpty()
         && recording.ending().kind() == Ending.Kind.PLAIN;
   }
