@@ -72,7 +72,7 @@
     <selenium.version>4.53.0</selenium.version>
     <servlet.version>6.0.0</servlet.version>
     <jackson.version>2.21.4</jackson.version>
-    <jackson3.version>3.1.8</jackson3.version>
+    <jackson3.version>3.0.2</jackson3.version>
     <!-- The oldest supported Lettuce: what is built on it also runs on 7.x. -->
     <lettuce.version>6.6.0.RELEASE</lettuce.version>
     <slf4j.version>2.0.17</slf4j.version>

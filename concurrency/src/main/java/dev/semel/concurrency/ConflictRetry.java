@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
-import dev.semel.concurrency.internal.OwnTransaction;
 import dev.semel.internal.transaction.SqlStates;
+import dev.semel.internal.transaction.Transactions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ public final class ConflictRetry {
    */
   public <T> T inTransaction(DataSource dataSource, SqlWork<T> work) throws SQLException {
     try {
-      return call(() -> OwnTransaction.run(dataSource, work, () -> {}));
+      return call(() -> Transactions.runAlone(dataSource, work::run, () -> {}));
     } catch (SQLException e) {
       if (isConflict(e)) {
         throw new ConflictException(e);

@@ -2,7 +2,7 @@ package dev.semel.concurrency;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.semel.internal.Digest;
+import dev.semel.internal.record.LockFormat;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +24,7 @@ record RedissonProvider(List<RedissonClient> clients) implements LockProvider {
   // servers.
   public Optional<Hold> tryLock(String name, Duration wait, Duration lease)
       throws InterruptedException {
-    String key = "semel:lock:" + Digest.base64(new Digest().add(name).finish());
+    String key = LockFormat.providerKey(name);
     RLock[] locks = clients.stream().map(client -> client.getLock(key)).toArray(RLock[]::new);
     RLock lock = locks.length == 1 ? locks[0] : new org.redisson.RedissonRedLock(locks);
     var hold =

@@ -33,16 +33,16 @@ final class Claims {
   }
 
   Request<StoredRecord> of(Lease lease, byte[] data) {
-    var claim = new Claim(lease, data);
+    var claim = new PendingClaim(lease, data);
     return mayBePlain(lease) && !serverIsTooOld ? claim : claim.script();
   }
 
-  private final class Claim implements Request<StoredRecord> {
+  private final class PendingClaim implements Request<StoredRecord> {
     private final Lease lease;
     private final byte[] running;
     private final StoredRecord won;
 
-    Claim(Lease lease, byte[] data) {
+    PendingClaim(Lease lease, byte[] data) {
       this.lease = lease;
       running = Layout.running(lease, data);
       won = new StoredRecord(StoredRecord.State.RUNNING, lease.owner(), data);

@@ -153,7 +153,7 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
-    return commands.send(Script.of("forget", id, owner, Script.Reply::isYes));
+    return commands.send(Script.of("forget", id, owner, Script.ScriptResult::isYes));
   }
 
   /** Closes the connection, and the client if the store made it. */
@@ -174,11 +174,11 @@ public final class RedisStore implements Store {
   }
 
   private static Request<Optional<StoredRecord>> finding(RecordId id) {
-    return Script.of("find", id, 0, Script.Reply::record);
+    return Script.of("find", id, 0, Script.ScriptResult::record);
   }
 
   private static Request<Boolean> asking(
       String operation, Lease lease, Duration ttl, byte[]... values) {
-    return Script.of(operation, lease, ttl, Script.Reply::isYes, values);
+    return Script.of(operation, lease, ttl, Script.ScriptResult::isYes, values);
   }
 }

@@ -23,13 +23,13 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 
 /** A call of {@code record.lua}. */
-record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
+record Script<T>(byte[][] keys, byte[][] arguments, Function<ScriptResult, T> reader)
     implements Request<T> {
   private static final byte[] SOURCE = source("record.lua");
   private static final String SHA = Base16.digest(SOURCE);
 
   /** A code, and after some codes the record. */
-  record Reply(List<Object> items) {
+  record ScriptResult(List<Object> items) {
     boolean isYes() {
       return code() == 1;
     }
@@ -61,7 +61,8 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
   }
 
   /** An operation on a record, which an operator may call for any owner. */
-  static <T> Script<T> of(String operation, RecordId id, long owner, Function<Reply, T> reader) {
+  static <T> Script<T> of(
+      String operation, RecordId id, long owner, Function<ScriptResult, T> reader) {
     return new Script<>(
         new byte[][] {Layout.key(id)},
         new byte[][] {ascii(operation), Layout.owner(owner), millis(Store.RELEASE_MEMORY)},
@@ -70,7 +71,11 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
 
   /** An owner's operation. The values are the script's arguments after the TTL. */
   static <T> Script<T> of(
-      String operation, Lease lease, Duration ttl, Function<Reply, T> reader, byte[]... values) {
+      String operation,
+      Lease lease,
+      Duration ttl,
+      Function<ScriptResult, T> reader,
+      byte[]... values) {
     byte[][] arguments = new byte[3 + values.length][];
     arguments[0] = ascii(operation);
     arguments[1] = Layout.owner(lease.owner());
@@ -92,7 +97,7 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<Reply, T> reader)
                 failure instanceof RedisNoScriptException && !caller.isDone()
                     ? connection.commands().eval(SOURCE, ScriptOutputType.MULTI, keys, arguments)
                     : failedFuture(failure))
-        .thenApply(items -> reader.apply(new Reply(items)));
+        .thenApply(items -> reader.apply(new ScriptResult(items)));
   }
 
   private static byte[] millis(Duration time) {

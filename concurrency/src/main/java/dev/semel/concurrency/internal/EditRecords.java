@@ -1,44 +1,30 @@
 package dev.semel.concurrency.internal;
 
 import dev.semel.concurrency.RefusalException;
-import dev.semel.internal.ByteReader;
-import dev.semel.internal.ByteWriter;
-import dev.semel.internal.Digest;
 import dev.semel.internal.engine.LockLeases;
+import dev.semel.internal.record.LockFormat;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Edit locks as records with no retention. The caller holds the resource's named lock.
- *
- * <pre>
- * data: version, SHA-256 of the token, the first expiry in epoch milliseconds
- * </pre>
- */
+/** Edit locks as records with no retention. The caller holds the resource's named lock. */
 public record EditRecords(LockLeases leases, Duration duration) {
-  private static final int VERSION = 1;
   private static final SecureRandom RANDOM = new SecureRandom();
 
   public String grant(String resource, Instant expiresAt) {
     var secret = new byte[24];
     RANDOM.nextBytes(secret);
-    String token = Digest.base64(secret);
+    String token = Base64.getUrlEncoder().withoutPadding().encodeToString(secret);
     Lease lease = leases.newLease(id(resource), duration);
-    byte[] data =
-        new ByteWriter(48)
-            .put(VERSION)
-            .block(digest(token))
-            .number(expiresAt.toEpochMilli())
-            .toByteArray();
+    byte[] data = LockFormat.editLock(token, expiresAt);
     StoredRecord found = ask(() -> leases.claim(lease, data));
     if (found.owner() != lease.owner()) {
       throw refusal(found);
@@ -82,10 +68,7 @@ public record EditRecords(LockLeases leases, Duration duration) {
     return ask(() -> leases.find(id(resource)))
         .map(
             found -> {
-              var data = new ByteReader(found.data());
-              if (token == null
-                  || data.get() != VERSION
-                  || !MessageDigest.isEqual(data.block(), digest(token))) {
+              if (token == null || !LockFormat.isHeldBy(found.data(), token)) {
                 throw refusal(found);
               }
               return new Lease(id(resource), found.owner(), duration, Duration.ZERO);
@@ -94,11 +77,7 @@ public record EditRecords(LockLeases leases, Duration duration) {
 
   /** A renewal leaves the data alone, so past the first expiry the wait is a guess. */
   private RefusalException refusal(StoredRecord found) {
-    var data = new ByteReader(found.data());
-    long left =
-        data.get() == VERSION && data.block().length > 0
-            ? data.number() - Instant.now().toEpochMilli()
-            : 0;
+    long left = Duration.between(Instant.now(), LockFormat.firstExpiry(found.data())).toMillis();
     return Refusals.locked(left > 0 ? Duration.ofMillis(left) : duration.dividedBy(3));
   }
 
@@ -113,9 +92,5 @@ public record EditRecords(LockLeases leases, Duration duration) {
     } catch (StoreException e) {
       throw Refusals.storeUnavailable(e);
     }
-  }
-
-  private static byte[] digest(String token) {
-    return new Digest().add(token.strip()).finish();
   }
 }

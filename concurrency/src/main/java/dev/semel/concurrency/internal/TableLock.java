@@ -6,6 +6,7 @@ import dev.semel.concurrency.SqlWork;
 import dev.semel.concurrency.Task;
 import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.transaction.Participant;
+import dev.semel.internal.transaction.Transactions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -98,7 +99,7 @@ public record TableLock(LockTable table, String name, Duration limit, Supplier<R
     boolean committed = false;
     try {
       T result =
-          OwnTransaction.run(
+          Transactions.runAlone(
               dataSource,
               connection -> {
                 mine.connections.put(dataSource, connection);

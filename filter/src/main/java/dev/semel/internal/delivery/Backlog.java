@@ -3,7 +3,7 @@ package dev.semel.internal.delivery;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.semel.internal.delivery.Turns.Lane;
+import dev.semel.internal.delivery.CallQueue.Lane;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -35,7 +35,7 @@ public final class Backlog {
   private static final int LARGE_BYTES = 64 << 10;
 
   private static final int MOST_LARGE_TIMEOUTS = 3;
-  private static final Upkeep.Chore NO_RENEWAL = now -> {};
+  private static final Ticker.Job NO_RENEWAL = now -> {};
 
   private final RareLog summarised = new RareLog(log);
   private final AtomicLong bytes = new AtomicLong();
@@ -44,7 +44,7 @@ public final class Backlog {
   private final Semaphore repeating = new Semaphore(128);
 
   private final StoreCalls store;
-  private final Upkeep upkeep;
+  private final Ticker ticker;
   private final long budget;
 
   /**
@@ -74,9 +74,9 @@ public final class Backlog {
     }
   }
 
-  public Backlog(StoreCalls store, Upkeep upkeep, long budget) {
+  public Backlog(StoreCalls store, Ticker ticker, long budget) {
     this.store = store;
-    this.upkeep = upkeep;
+    this.ticker = ticker;
     this.budget = budget;
   }
 
@@ -85,10 +85,10 @@ public final class Backlog {
    * has been sent.
    */
   public CompletableFuture<?> deliver(
-      Scheduler scheduler, Lease lease, FinalCall call, Upkeep.Chore renewal) {
+      Scheduler scheduler, Lease lease, FinalCall call, Ticker.Job renewal) {
     CompletableFuture<Boolean> tried =
         store
-            .traffic()
+            .limited()
             .end(scheduler, call)
             .thenApply(
                 applied -> {
@@ -111,7 +111,7 @@ public final class Backlog {
   }
 
   /** The same for a caller that blocks. */
-  public void deliver(Lease lease, FinalCall call, Upkeep.Chore renewal) {
+  public void deliver(Lease lease, FinalCall call, Ticker.Job renewal) {
     var unused = Stages.result(deliver(Scheduler.BLOCKING, lease, call, renewal));
   }
 
@@ -125,14 +125,14 @@ public final class Backlog {
   }
 
   /** Whole results get half of the budget, so that they cannot crowd out the small endings. */
-  private void keep(Lease lease, FinalCall ending, Lane lane, Upkeep.Chore renewal) {
+  private void keep(Lease lease, FinalCall ending, Lane lane, Ticker.Job renewal) {
     var retry = new Retry(lease, ending, lane, renewal);
     if (bytes.addAndGet(retry.weight()) > budget / 2 && ending.smaller() != null) {
       bytes.addAndGet(-retry.weight());
       logSummary(lease, "too many results wait for the store");
       keep(lease, ending.smaller().get(), lane, renewal);
     } else {
-      upkeep.put(lease.owner(), retry);
+      ticker.put(lease.owner(), retry);
       retry.tick(System.nanoTime());
     }
   }
@@ -155,20 +155,20 @@ public final class Backlog {
     }
   }
 
-  private final class Retry implements Upkeep.Chore {
+  private final class Retry implements Ticker.Job {
     private final AtomicBoolean underWay = new AtomicBoolean();
     private final AtomicInteger timeouts = new AtomicInteger();
     private final Lease lease;
     private final FinalCall ending;
     private final long deadline;
     private volatile Lane lane;
-    private volatile Upkeep.Chore renewal;
+    private volatile Ticker.Job renewal;
     private volatile boolean linkInDoubt;
     private volatile long sentAt;
     private volatile long due = System.nanoTime();
     private volatile long pause = FIRST_PAUSE;
 
-    Retry(Lease lease, FinalCall ending, Lane lane, Upkeep.Chore renewal) {
+    Retry(Lease lease, FinalCall ending, Lane lane, Ticker.Job renewal) {
       this.lease = lease;
       this.ending = ending;
       this.lane = lane;
@@ -209,7 +209,7 @@ public final class Backlog {
         int size,
         Consumer<Boolean> onAnswer) {
       store
-          .traffic()
+          .limited()
           .send(
               lane,
               size,
@@ -278,7 +278,7 @@ public final class Backlog {
 
     private void drop() {
       bytes.addAndGet(-weight());
-      upkeep.remove(lease.owner(), this);
+      ticker.remove(lease.owner(), this);
     }
   }
 }

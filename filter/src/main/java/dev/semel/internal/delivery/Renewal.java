@@ -10,12 +10,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a run's lease alive, up to {@code max-run}. */
-public final class Renewal implements Upkeep.Chore {
+public final class Renewal implements Ticker.Job {
   private static final Logger log = LoggerFactory.getLogger(Renewal.class);
   private static final long AFTER_FAILURE = MILLISECONDS.toNanos(100);
 
   private final StoreCalls store;
-  private final Upkeep upkeep;
+  private final Ticker ticker;
   private final String route;
   private final Lease lease;
   private final long deadline;
@@ -27,9 +27,9 @@ public final class Renewal implements Upkeep.Chore {
    * Counts from {@code claimedAt}, taken before the claim was sent, which errs on the safe side.
    */
   public Renewal(
-      StoreCalls store, Upkeep upkeep, String route, Lease lease, long claimedAt, Duration maxRun) {
+      StoreCalls store, Ticker ticker, String route, Lease lease, long claimedAt, Duration maxRun) {
     this.store = store;
-    this.upkeep = upkeep;
+    this.ticker = ticker;
     this.route = route;
     this.lease = lease;
     deadline = claimedAt + maxRun.toNanos();
@@ -51,14 +51,14 @@ public final class Renewal implements Upkeep.Chore {
           "A run on {} is past max-run, and its lease is left to lapse: reference {}",
           route,
           lease.id().reference());
-      upkeep.remove(lease.owner(), this);
+      ticker.remove(lease.owner(), this);
     } else if (now - due >= 0 && !waitsForTurn) {
       waitsForTurn = true;
       // A refusal changes nothing here: the handler cannot be stopped, and its end is reported.
       store
-          .traffic()
+          .limited()
           .send(
-              Turns.Lane.RENEWAL,
+              CallQueue.Lane.RENEWAL,
               0,
               "renew",
               this::renew,

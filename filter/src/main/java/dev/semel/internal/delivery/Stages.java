@@ -25,7 +25,7 @@ public final class Stages {
     }
   }
 
-  /** Turns what the work throws before it has a stage into a failed stage. */
+  /** CallQueue what the work throws before it has a stage into a failed stage. */
   public static <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> work) {
     try {
       return work.get();

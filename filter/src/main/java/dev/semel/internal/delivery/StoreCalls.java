@@ -30,7 +30,7 @@ public final class StoreCalls {
   private final Store store;
   private final Duration timeout;
   private final Events events;
-  private final Traffic traffic;
+  private final LimitedCalls limited;
 
   /** One call to a store. */
   public interface Command<T> extends Function<Store, CompletableFuture<T>> {}
@@ -39,12 +39,12 @@ public final class StoreCalls {
     this.store = store;
     this.timeout = timeout;
     this.events = events;
-    traffic = new Traffic(this, timeout, store instanceof InHeap);
+    limited = new LimitedCalls(this, timeout, store instanceof InHeap);
   }
 
   /** Claims, renewals and final calls go through this, to wait their turn. Other calls do not. */
-  public Traffic traffic() {
-    return traffic;
+  public LimitedCalls limited() {
+    return limited;
   }
 
   public <T> T await(String operation, Command<T> command) {

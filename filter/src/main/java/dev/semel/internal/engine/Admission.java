@@ -37,12 +37,12 @@ final class Admission {
   private final Semaphore waiters = new Semaphore(MAX_WAITERS);
   private final AtomicInteger deciding = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
-  private final EngineContext parts;
+  private final EngineContext context;
   private final @Nullable TransactionalClaims transactionalClaims;
   private volatile @Nullable CallInterceptor interceptor;
 
-  Admission(EngineContext parts, @Nullable TransactionalClaims transactionalClaims) {
-    this.parts = parts;
+  Admission(EngineContext context, @Nullable TransactionalClaims transactionalClaims) {
+    this.context = context;
     this.transactionalClaims = transactionalClaims;
   }
 
@@ -100,7 +100,7 @@ final class Admission {
   /** The calls that are being decided, and the runs whose end the store does not have yet. */
   int unrecorded() {
     return deciding.get()
-        + parts.upkeep().size()
+        + context.ticker().size()
         + (transactionalClaims == null ? 0 : transactionalClaims.size());
   }
 
@@ -135,8 +135,8 @@ final class Admission {
     }
     RecordId fallback = call.fallback();
     return fallback == null
-        ? new Claim(parts, scheduler, call, inquiry).make()
-        : new SharedRecord(parts, scheduler, call, fallback, inquiry).claim();
+        ? new Claim(context, scheduler, call, inquiry).make()
+        : new SharedRecord(context, scheduler, call, fallback, inquiry).claim();
   }
 
   private Verdict withoutStore(Call call, StoreException failure) {
@@ -154,7 +154,7 @@ final class Admission {
 
   /** The attempt of a call that holds no record. */
   Attempt unclaimed(Call call) {
-    return new CurrentAttempt(call, call.hashed() ? parts.owners().next() : 0, false, null);
+    return new CurrentAttempt(call, call.hashed() ? context.owners().next() : 0, false, null);
   }
 
   /** Claims again and again, so that a waiter runs if the owner frees the key. */

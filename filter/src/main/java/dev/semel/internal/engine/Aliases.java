@@ -17,10 +17,10 @@ import java.util.concurrent.CompletableFuture;
  * Everything else stays in that record, where nodes that know no aliases look for it too.
  */
 final class Aliases {
-  private final EngineContext parts;
+  private final EngineContext context;
 
-  Aliases(EngineContext parts) {
-    this.parts = parts;
+  Aliases(EngineContext context) {
+    this.context = context;
   }
 
   /** The call under the name that its alias points to. Fails if the store does. */
@@ -28,21 +28,21 @@ final class Aliases {
     Policy policy = call.policy();
     // A key that was freed or lost may run again late, and its record then lasts from that run.
     Duration retention = policy.retention().multipliedBy(2).plus(policy.maxRun());
-    Lease lease = parts.newLease(alias, policy.lease(), retention);
+    Lease lease = context.newLease(alias, policy.lease(), retention);
     var target = new Fingerprint(Base64.getUrlDecoder().decode(call.id().reference()));
     var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention));
-    byte[] data = parts.codec().encode(alias, entry);
-    return parts
+    byte[] data = context.codec().encode(alias, entry);
+    return context
         .store()
-        .traffic()
+        .limited()
         .claim(scheduler, lease, store -> store.claim(lease, data))
         .thenApply(
             found -> {
               if (found.owner() == lease.owner()) {
                 var nothing = new Result(null, () -> new byte[0]);
-                parts.backlog().add(lease, parts.completion(lease, entry, nothing));
+                context.backlog().add(lease, context.completion(lease, entry, nothing));
               }
-              byte[] name = parts.codec().decode(found.data()).fingerprint().bytes();
+              byte[] name = context.codec().decode(found.data()).fingerprint().bytes();
               return call.named(new RecordId(alias.namespace(), Digest.base64(name)));
             });
   }

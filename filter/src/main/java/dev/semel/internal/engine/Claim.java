@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.Decision;
 import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.LimitedCalls;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
-import dev.semel.internal.delivery.Traffic;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.store.Lease;
@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 final class Claim {
   private static final Logger log = LoggerFactory.getLogger(Claim.class);
 
-  private final EngineContext parts;
+  private final EngineContext context;
   private final Scheduler scheduler;
   private final Call call;
   private final Lease lease;
@@ -31,32 +31,32 @@ final class Claim {
   /** When the claim was sent, which may be a while after it was made. */
   private long start = System.nanoTime();
 
-  Claim(EngineContext parts, Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+  Claim(EngineContext context, Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
     this.scheduler = scheduler;
-    this.parts = parts;
+    this.context = context;
     this.call = call;
     this.inquiry = inquiry;
-    lease = parts.newLease(call.id(), call.policy().lease(), call.policy().retention());
+    lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
   }
 
   /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
   CompletableFuture<Verdict> make() {
     Entry entry = call.firstEntry(lease);
     CompletableFuture<Verdict> verdict =
-        claim(parts.codec().encode(call.id(), entry))
+        claim(context.codec().encode(call.id(), entry))
             .thenCompose(
                 found ->
                     found.owner() == lease.owner()
                         ? completedFuture(
                             new Verdict.Proceed(
-                                new LeasedRun(parts, call, lease, entry, start, false)))
+                                new LeasedRun(context, call, lease, entry, start, false)))
                         : duplicate(found));
     return Stages.onStoreFailure(verdict, this::unreadable);
   }
 
   /** What a record that a transactional call has found means for it. */
-  static Verdict read(EngineContext parts, Call call, StoredRecord found) {
-    var claim = new Claim(parts, Scheduler.BLOCKING, call, null);
+  static Verdict read(EngineContext context, Call call, StoredRecord found) {
+    var claim = new Claim(context, Scheduler.BLOCKING, call, null);
     return Stages.result(
         Stages.onStoreFailure(Stages.start(() -> claim.duplicate(found)), claim::unreadable));
   }
@@ -74,12 +74,12 @@ final class Claim {
   }
 
   private CompletableFuture<StoredRecord> claim(byte[] data) {
-    Traffic traffic = parts.store().traffic();
-    if (parts.backlog().isFull()) {
-      return traffic.completedOrRefused(scheduler, "claim", call.id());
+    LimitedCalls limited = context.store().limited();
+    if (context.backlog().isFull()) {
+      return limited.completedOrRefused(scheduler, "claim", call.id());
     }
     CompletableFuture<StoredRecord> found =
-        traffic.claim(
+        limited.claim(
             scheduler,
             lease,
             store -> {
@@ -99,23 +99,23 @@ final class Claim {
   private CompletableFuture<StoredRecord> takeBack(StoreException failure) {
     if (failure.kind() == StoreException.Kind.UNSURE) {
       // If it landed, or lands later, a request that never ran would read as outcome-unknown.
-      parts.backlog().add(lease, Backlog.FinalCall.release(lease));
+      context.backlog().add(lease, Backlog.FinalCall.release(lease));
     }
     return failedFuture(failure);
   }
 
   private CompletableFuture<Verdict> duplicate(StoredRecord found) {
-    Entry entry = parts.codec().decode(found.data());
-    if (!parts.codec().matches(call.id(), entry, call.fingerprint())) {
+    Entry entry = context.codec().decode(found.data());
+    if (!context.codec().matches(call.id(), entry, call.fingerprint())) {
       return refuse(Decision.KEY_REUSED);
     }
     return switch (found.state()) {
       case COMPLETED ->
-          completedFuture(finished(parts.codec().unpack(call.id(), entry, call.fingerprint())));
+          completedFuture(finished(context.codec().unpack(call.id(), entry, call.fingerprint())));
       case RUNNING -> refuse(Decision.IN_PROGRESS);
       // This node may still be retrying the owner's renewal or result, so the run is not lost yet.
       case LAPSED ->
-          parts.upkeep().has(found.owner()) ? refuse(Decision.IN_PROGRESS) : lapsed(found, entry);
+          context.ticker().has(found.owner()) ? refuse(Decision.IN_PROGRESS) : lapsed(found, entry);
     };
   }
 
@@ -132,12 +132,12 @@ final class Claim {
     if (inquiry == null && !mayRerun(entry)) {
       return completedFuture(unknown(entry));
     }
-    if (parts.upkeep().isRunning(call.id())) {
+    if (context.ticker().isRunning(call.id())) {
       // The run is past max-run, or has lost its record, but it is not lost: it may still act.
       return refuse(Decision.IN_PROGRESS);
     }
     CompletableFuture<Decision> takeOver =
-        parts
+        context
             .store()
             .call(scheduler, "take-over", s -> s.takeOver(lease, found.owner(), found.data()))
             .thenApply(taken -> taken ? Decision.RUN : Decision.IN_PROGRESS);
@@ -145,7 +145,7 @@ final class Claim {
             takeOver,
             e -> {
               if (e.kind() == StoreException.Kind.UNSURE) {
-                parts.backlog().add(lease, parts.abandonment(lease, entry));
+                context.backlog().add(lease, context.abandonment(lease, entry));
               }
               return completedFuture(Decision.STORE_UNAVAILABLE);
             })
@@ -154,7 +154,7 @@ final class Claim {
 
   /** Asks the application what the lost run did, now that this call owns the record. */
   private CompletableFuture<Verdict> reconcile(Entry entry) {
-    var run = new LeasedRun(parts, call, lease, entry, start, true);
+    var run = new LeasedRun(context, call, lease, entry, start, true);
     CompletableFuture<Inquiry.Answer> answer =
         inquiry == null
             ? completedFuture(Inquiry.Open.UNKNOWN)

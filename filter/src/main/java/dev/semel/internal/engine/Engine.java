@@ -14,7 +14,7 @@ import dev.semel.internal.delivery.Owners;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.delivery.StoreCalls;
-import dev.semel.internal.delivery.Upkeep;
+import dev.semel.internal.delivery.Ticker;
 import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
@@ -45,7 +45,7 @@ public final class Engine implements AutoCloseable {
 
   private final @Nullable Store ownStore;
   private final Duration shutdownWait;
-  private final EngineContext parts;
+  private final EngineContext context;
   private final Operator operator;
   private final String namespace;
   private final Transactions transactions;
@@ -69,29 +69,34 @@ public final class Engine implements AutoCloseable {
     shutdownWait = config.get(Settings.SHUTDOWN_WAIT);
     var events = new Events(listeners);
     var calls = new StoreCalls(store, config.get(Settings.STORE_TIMEOUT), events);
-    var upkeep = new Upkeep(calls::expire);
+    var ticker = new Ticker(calls::expire);
     var backlog =
         new Backlog(
-            calls, upkeep, Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_BACKLOG_BYTES));
-    parts =
+            calls, ticker, Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_BACKLOG_BYTES));
+    context =
         new EngineContext(
             calls,
             new EntryCodec(config.get(Settings.ENCRYPTION_KEYS), store instanceof InHeap),
-            upkeep,
+            ticker,
             backlog,
             events,
             new Owners());
-    operator = new Operator(parts, namespace, config.get(Settings.LEASE));
+    operator = new Operator(context, namespace, config.get(Settings.LEASE));
     TransactionalStore transactional = TransactionalStore.of(store);
     admission =
         new Admission(
-            parts,
+            context,
             transactional == null
                 ? null
-                : new TransactionalClaims(parts, transactional, transactions));
+                : new TransactionalClaims(context, transactional, transactions));
     makeFirstContact(Keys.nobody(namespace));
-    upkeep.start();
+    ticker.start();
     log.info("Records are kept in {}, under the namespace '{}'", store, namespace);
+  }
+
+  /** Opens the store that the {@code store} setting names, for a caller that will close it. */
+  public static Store openStore(Config config) {
+    return Stores.open(config);
   }
 
   /** Throws {@link SettingException} if this engine cannot keep a policy. */
@@ -109,7 +114,7 @@ public final class Engine implements AutoCloseable {
     return alias == null
         ? completedFuture(call)
         : Stages.onStoreFailure(
-            Stages.start(() -> new Aliases(parts).follow(scheduler, call, alias)),
+            Stages.start(() -> new Aliases(context).follow(scheduler, call, alias)),
             e -> completedFuture(call));
   }
 
@@ -158,7 +163,7 @@ public final class Engine implements AutoCloseable {
 
   /** Tells the listener of a decision, also of one that was made without the store. */
   public void report(Decision decision, String route, @Nullable String reference) {
-    parts.events().tell(listener -> listener.decided(decision, route, reference));
+    context.events().tell(listener -> listener.decided(decision, route, reference));
   }
 
   public Operator operator() {
@@ -167,7 +172,8 @@ public final class Engine implements AutoCloseable {
 
   /** Throws {@link StoreException} unless the store answers. */
   public void ping() {
-    var unused = parts.store().await(StoreCalls.CHECK, store -> store.find(Keys.nobody(namespace)));
+    var unused =
+        context.store().await(StoreCalls.CHECK, store -> store.find(Keys.nobody(namespace)));
   }
 
   public String namespace() {
@@ -207,13 +213,13 @@ public final class Engine implements AutoCloseable {
   /** Stops at once. */
   public void stop() {
     admission.close();
-    parts.upkeep().stop();
+    context.ticker().stop();
     closeStore();
   }
 
   private void makeFirstContact(RecordId nobody) {
     try {
-      parts.store().await(StoreCalls.CHECK, store -> store.find(nobody), Stores.FIRST_CONTACT);
+      context.store().await(StoreCalls.CHECK, store -> store.find(nobody), Stores.FIRST_CONTACT);
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.MISCONFIGURED) {
         closeStore();

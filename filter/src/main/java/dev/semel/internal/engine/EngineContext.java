@@ -4,7 +4,7 @@ import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Events;
 import dev.semel.internal.delivery.Owners;
 import dev.semel.internal.delivery.StoreCalls;
-import dev.semel.internal.delivery.Upkeep;
+import dev.semel.internal.delivery.Ticker;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.EntryCodec;
 import dev.semel.store.Lease;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record EngineContext(
     StoreCalls store,
     EntryCodec codec,
-    Upkeep upkeep,
+    Ticker ticker,
     Backlog backlog,
     Events events,
     Owners owners) {

@@ -26,7 +26,7 @@ final class LeasedRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(LeasedRun.class);
 
   private final AtomicBoolean ended = new AtomicBoolean();
-  private final EngineContext parts;
+  private final EngineContext context;
   private final Call call;
   private final Lease lease;
   private final Entry entry;
@@ -36,8 +36,13 @@ final class LeasedRun implements Run {
   private volatile boolean announced;
 
   LeasedRun(
-      EngineContext parts, Call call, Lease lease, Entry entry, long claimedAt, boolean takenOver) {
-    this.parts = parts;
+      EngineContext context,
+      Call call,
+      Lease lease,
+      Entry entry,
+      long claimedAt,
+      boolean takenOver) {
+    this.context = context;
     this.call = call;
     this.lease = lease;
     this.entry = entry;
@@ -45,9 +50,14 @@ final class LeasedRun implements Run {
     attempt = new CurrentAttempt(call, entry.nonce(), takenOver, null);
     renewal =
         new Renewal(
-            parts.store(), parts.upkeep(), call.route(), lease, claimedAt, call.policy().maxRun());
-    parts.upkeep().put(lease.owner(), renewal);
-    parts.upkeep().runBegan(lease.id());
+            context.store(),
+            context.ticker(),
+            call.route(),
+            lease,
+            claimedAt,
+            call.policy().maxRun());
+    context.ticker().put(lease.owner(), renewal);
+    context.ticker().runBegan(lease.id());
   }
 
   @Override
@@ -79,7 +89,9 @@ final class LeasedRun implements Run {
     return end(
         scheduler,
         () ->
-            earlierRunInDoubt ? parts.abandonment(lease, entry) : Backlog.FinalCall.release(lease));
+            earlierRunInDoubt
+                ? context.abandonment(lease, entry)
+                : Backlog.FinalCall.release(lease));
   }
 
   @Override
@@ -96,13 +108,13 @@ final class LeasedRun implements Run {
         () -> {
           Entry lost = entry.with(new Entry.Unfinished(loss, lease.retention()));
           logUnknown(call, lost);
-          return parts.abandonment(lease, lost);
+          return context.abandonment(lease, lost);
         });
   }
 
   /** Stores a result: that of this run, or what the lost run before it turned out to have done. */
   CompletableFuture<?> settle(Scheduler scheduler, Result result) {
-    return end(scheduler, () -> parts.completion(lease, entry, result));
+    return end(scheduler, () -> context.completion(lease, entry, result));
   }
 
   void earlierRunDidNothing() {
@@ -129,7 +141,7 @@ final class LeasedRun implements Run {
     }
     CompletableFuture<?> delivered;
     try {
-      delivered = parts.backlog().deliver(scheduler, lease, finalCall.get(), renewal);
+      delivered = context.backlog().deliver(scheduler, lease, finalCall.get(), renewal);
     } catch (RuntimeException | Error e) {
       delivered = failedFuture(e);
     }
@@ -137,10 +149,10 @@ final class LeasedRun implements Run {
   }
 
   private void stopRenewing() {
-    parts.upkeep().runEnded(lease.id());
-    parts.upkeep().remove(lease.owner(), renewal);
+    context.ticker().runEnded(lease.id());
+    context.ticker().remove(lease.owner(), renewal);
     if (announced) {
-      parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+      context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
     }
   }
 }

@@ -8,7 +8,7 @@ import dev.semel.internal.delivery.Events;
 import dev.semel.internal.delivery.Owners;
 import dev.semel.internal.delivery.Renewal;
 import dev.semel.internal.delivery.StoreCalls;
-import dev.semel.internal.delivery.Upkeep;
+import dev.semel.internal.delivery.Ticker;
 import dev.semel.internal.record.Keys;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
@@ -38,7 +38,7 @@ public final class LockLeases implements AutoCloseable {
   private final Owners owners = new Owners();
   private final String namespace;
   private final StoreCalls store;
-  private final Upkeep upkeep;
+  private final Ticker ticker;
   private final Backlog backlog;
 
   /** A lock that is renewed in the background until it is freed. */
@@ -48,8 +48,8 @@ public final class LockLeases implements AutoCloseable {
 
     private Held(Lease lease, long claimedAt) {
       this.lease = lease;
-      renewal = new Renewal(store, upkeep, "a lock", lease, claimedAt, NO_LIMIT);
-      upkeep.put(lease.owner(), renewal);
+      renewal = new Renewal(store, ticker, "a lock", lease, claimedAt, NO_LIMIT);
+      ticker.put(lease.owner(), renewal);
     }
 
     /** Renews it now. False if it has lapsed. */
@@ -59,7 +59,7 @@ public final class LockLeases implements AutoCloseable {
 
     /** Never throws: if the store fails, the release is sent again until the lease is over. */
     public void free() {
-      upkeep.remove(lease.owner(), renewal);
+      ticker.remove(lease.owner(), renewal);
       releaseEventually(lease);
     }
   }
@@ -68,9 +68,9 @@ public final class LockLeases implements AutoCloseable {
   public LockLeases(Store store, String namespace, Duration timeout) {
     this.namespace = namespace;
     this.store = new StoreCalls(store, timeout, new Events(List.of()));
-    upkeep = new Upkeep(this.store::expire);
-    backlog = new Backlog(this.store, upkeep, Long.MAX_VALUE);
-    upkeep.start();
+    ticker = new Ticker(this.store::expire);
+    backlog = new Backlog(this.store, ticker, Long.MAX_VALUE);
+    ticker.start();
   }
 
   /** Gives a first connection the time that it needs. False if the store is down. */
@@ -117,7 +117,7 @@ public final class LockLeases implements AutoCloseable {
   /** One try. Returns whichever record is there afterwards, and renews nothing. */
   public StoredRecord claim(Lease lease, byte[] data) {
     try {
-      return store.traffic().claim(lease, s -> s.claim(lease, data));
+      return store.limited().claim(lease, s -> s.claim(lease, data));
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.UNSURE) {
         // The claim may have landed, and would keep everybody out for a whole lease.
@@ -148,6 +148,6 @@ public final class LockLeases implements AutoCloseable {
   /** Stops renewing. Locks that are still held lapse. */
   @Override
   public void close() {
-    upkeep.stop();
+    ticker.stop();
   }
 }

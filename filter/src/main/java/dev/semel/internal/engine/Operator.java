@@ -18,7 +18,7 @@ public final class Operator {
   private static final Logger log = LoggerFactory.getLogger(Operator.class);
   private static final Pattern REFERENCE = Pattern.compile("[\\w-]{43}");
 
-  private final EngineContext parts;
+  private final EngineContext context;
   private final String namespace;
   private final Duration leaseDuration;
 
@@ -26,8 +26,8 @@ public final class Operator {
       String reference, StoredRecord.State state, String derivedKey, Optional<String> cause)
       implements RecordStatus {}
 
-  Operator(EngineContext parts, String namespace, Duration leaseDuration) {
-    this.parts = parts;
+  Operator(EngineContext context, String namespace, Duration leaseDuration) {
+    this.context = context;
     this.namespace = namespace;
     this.leaseDuration = leaseDuration;
   }
@@ -37,7 +37,7 @@ public final class Operator {
     return read(id)
         .map(
             found -> {
-              Entry entry = parts.codec().decode(found.data());
+              Entry entry = context.codec().decode(found.data());
               Optional<String> cause =
                   found.state() == StoredRecord.State.LAPSED
                       ? Optional.of(entry.unfinished().loss().words())
@@ -54,16 +54,16 @@ public final class Operator {
     if (found == null || found.state() != StoredRecord.State.LAPSED || isLiveHere(found)) {
       return false;
     }
-    Entry entry = parts.codec().decode(found.data());
-    Lease lease = parts.newLease(id, leaseDuration, entry.unfinished().retention());
-    byte[] data = parts.codec().encode(id, entry.with(new Entry.Finished(result, true)));
+    Entry entry = context.codec().decode(found.data());
+    Lease lease = context.newLease(id, leaseDuration, entry.unfinished().retention());
+    byte[] data = context.codec().encode(id, entry.with(new Entry.Finished(result, true)));
     try {
       boolean resolved =
-          parts.store().await("take-over", s -> s.takeOver(lease, found.owner(), found.data()))
-              && parts.store().await("complete", s -> s.complete(lease, data));
+          context.store().await("take-over", s -> s.takeOver(lease, found.owner(), found.data()))
+              && context.store().await("complete", s -> s.complete(lease, data));
       return logged("resolved", id, resolved);
     } catch (StoreException e) {
-      parts.backlog().add(lease, parts.abandonment(lease, entry));
+      context.backlog().add(lease, context.abandonment(lease, entry));
       throw unsure("resolve", id, e);
     }
   }
@@ -76,18 +76,19 @@ public final class Operator {
       return false;
     }
     try {
-      return logged("forgot", id, parts.store().await("forget", s -> s.forget(id, found.owner())));
+      return logged(
+          "forgot", id, context.store().await("forget", s -> s.forget(id, found.owner())));
     } catch (StoreException e) {
       throw unsure("forget", id, e);
     }
   }
 
   private boolean isLiveHere(StoredRecord found) {
-    return found.state() != StoredRecord.State.COMPLETED && parts.upkeep().has(found.owner());
+    return found.state() != StoredRecord.State.COMPLETED && context.ticker().has(found.owner());
   }
 
   private Optional<StoredRecord> read(RecordId id) {
-    return parts.store().await("find", store -> store.find(id));
+    return context.store().await("find", store -> store.find(id));
   }
 
   private RecordId id(String reference) {

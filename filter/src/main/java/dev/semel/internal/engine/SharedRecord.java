@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
  * if it is theirs. Of two duplicates that race, at least one sees the other.
  */
 final class SharedRecord {
-  private final EngineContext parts;
+  private final EngineContext context;
   private final Scheduler scheduler;
   private final Call shared;
   private final Call own;
   private final @Nullable Inquiry inquiry;
 
   SharedRecord(
-      EngineContext parts,
+      EngineContext context,
       Scheduler scheduler,
       Call call,
       RecordId fallback,
       @Nullable Inquiry inquiry) {
-    this.parts = parts;
+    this.context = context;
     this.scheduler = scheduler;
     this.inquiry = inquiry;
     shared = call;
@@ -40,7 +40,7 @@ final class SharedRecord {
 
   /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
   CompletableFuture<Verdict> claim() {
-    return new Claim(parts, scheduler, shared, inquiry)
+    return new Claim(context, scheduler, shared, inquiry)
         .make()
         .thenCompose(
             first ->
@@ -51,7 +51,7 @@ final class SharedRecord {
   }
 
   private CompletableFuture<Verdict> claimOwn() {
-    return new Claim(parts, scheduler, own, inquiry)
+    return new Claim(context, scheduler, own, inquiry)
         .make()
         .thenCompose(
             second ->
@@ -65,7 +65,7 @@ final class SharedRecord {
       return completedFuture(false);
     }
     CompletableFuture<Boolean> hasOther =
-        Stages.start(() -> parts.store().call(scheduler, "find", store -> store.find(other.id())))
+        Stages.start(() -> context.store().call(scheduler, "find", store -> store.find(other.id())))
             .thenApply(found -> found.isPresent() && belongsTo(other, found.get()));
     // A read that fails frees the record too, and then fails the call.
     return hasOther
@@ -78,6 +78,6 @@ final class SharedRecord {
   }
 
   private boolean belongsTo(Call call, StoredRecord found) {
-    return call.fingerprint().matches(parts.codec().decode(found.data()).fingerprint());
+    return call.fingerprint().matches(context.codec().decode(found.data()).fingerprint());
   }
 }

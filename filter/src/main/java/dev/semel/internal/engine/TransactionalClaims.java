@@ -23,15 +23,15 @@ final class TransactionalClaims {
    */
   private final Set<RecordId> open = ConcurrentHashMap.newKeySet();
 
-  private final EngineContext parts;
+  private final EngineContext context;
   private final TransactionalStore store;
   private final Transactions transactions;
 
   /** What the store said of one record. */
   private record Tried(Call call, Lease lease, TransactionalStore.Claimed claimed) {}
 
-  TransactionalClaims(EngineContext parts, TransactionalStore store, Transactions transactions) {
-    this.parts = parts;
+  TransactionalClaims(EngineContext context, TransactionalStore store, Transactions transactions) {
+    this.context = context;
     this.store = store;
     this.transactions = transactions;
   }
@@ -49,8 +49,8 @@ final class TransactionalClaims {
     if (open.contains(call.id())) {
       return IN_PROGRESS;
     }
-    Optional<StoredRecord> found = parts.store().traffic().find(call.id());
-    Verdict verdict = found.isEmpty() ? null : Claim.read(parts, call, found.get());
+    Optional<StoredRecord> found = context.store().limited().find(call.id());
+    Verdict verdict = found.isEmpty() ? null : Claim.read(context, call, found.get());
     RecordId fallback = call.fallback();
     return fallback != null && (verdict == null || verdict.decision() == Decision.KEY_REUSED)
         ? peek(call.named(fallback))
@@ -66,13 +66,13 @@ final class TransactionalClaims {
     try {
       Transaction transaction = transactions.begin(store.dataSource(), call.policy().isolation());
       Tried tried = claim(transaction, call);
-      parts.store().answered("claim", start);
+      context.store().answered("claim", start);
       if (tried.claimed() instanceof TransactionalStore.Won won) {
         RecordId id = tried.call().id();
         open.add(id);
         return new Verdict.Proceed(
             new TransactionalRun(
-                parts,
+                context,
                 tried.call(),
                 tried.call().firstEntry(tried.lease()),
                 transaction,
@@ -81,16 +81,16 @@ final class TransactionalClaims {
       }
       transaction.dismiss();
       return tried.claimed() instanceof TransactionalStore.Found found
-          ? Claim.read(parts, tried.call(), found.record())
+          ? Claim.read(context, tried.call(), found.record())
           : IN_PROGRESS;
     } catch (SQLException e) {
-      throw parts.store().failed("claim", e);
+      throw context.store().failed("claim", e);
     }
   }
 
   /** With a fallback, a run holds that key too, so that its caller never gets both records. */
   private Tried claim(Transaction transaction, Call call) throws SQLException {
-    try (var timeout = new NetworkTimeout(transaction.connection(), parts.store().timeout())) {
+    try (var timeout = new NetworkTimeout(transaction.connection(), context.store().timeout())) {
       Tried first = attempt(transaction, call);
       RecordId fallback = call.fallback();
       boolean won = first.claimed() instanceof TransactionalStore.Won;
@@ -106,7 +106,7 @@ final class TransactionalClaims {
   }
 
   private Tried attempt(Transaction transaction, Call call) throws SQLException {
-    Lease lease = parts.newLease(call.id(), call.policy().lease(), call.policy().retention());
+    Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
     return new Tried(call, lease, store.claim(transaction.connection(), lease));
   }
 
@@ -115,6 +115,6 @@ final class TransactionalClaims {
         && !tried
             .call()
             .fingerprint()
-            .matches(parts.codec().decode(found.record().data()).fingerprint());
+            .matches(context.codec().decode(found.record().data()).fingerprint());
   }
 }

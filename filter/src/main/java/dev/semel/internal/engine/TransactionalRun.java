@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class TransactionalRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
 
-  private final EngineContext parts;
+  private final EngineContext context;
   private final Call call;
   private final Entry entry;
   private final Transaction transaction;
@@ -34,13 +34,13 @@ public final class TransactionalRun implements Run {
   private boolean ended;
 
   TransactionalRun(
-      EngineContext parts,
+      EngineContext context,
       Call call,
       Entry entry,
       Transaction transaction,
       TransactionalStore.Completion completion,
       Runnable onEnd) {
-    this.parts = parts;
+    this.context = context;
     this.call = call;
     this.entry = entry;
     this.transaction = transaction;
@@ -70,7 +70,7 @@ public final class TransactionalRun implements Run {
           "the result is incomplete, over max-response or not JSON, and a transactional run must"
               + " store all of it");
     } else {
-      commit(parts.codec().encode(call.id(), entry.with(new Entry.Finished(whole, true))));
+      commit(context.codec().encode(call.id(), entry.with(new Entry.Finished(whole, true))));
     }
   }
 
@@ -105,7 +105,7 @@ public final class TransactionalRun implements Run {
     try {
       transaction.commit(new RecordWrite(data));
       committed = true;
-      parts.store().answered("complete", start);
+      context.store().answered("complete", start);
     } catch (SQLException | RuntimeException e) {
       throw failure(e);
     } finally {
@@ -138,7 +138,7 @@ public final class TransactionalRun implements Run {
     }
     // Once the commit may have been sent, only the server's own word shows that it failed.
     if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
-      var unused = parts.store().failed("complete", cause);
+      var unused = context.store().failed("complete", cause);
       return new CommitException(
           CommitException.Kind.UNSURE,
           "the connection to the database was lost before the commit was confirmed",
@@ -172,7 +172,7 @@ public final class TransactionalRun implements Run {
         attempt.reference(),
         attempt.derivedKey(),
         cause);
-    parts
+    context
         .events()
         .tell(
             listener -> listener.decided(Decision.ROLLED_BACK, call.route(), attempt.reference()));
@@ -182,7 +182,7 @@ public final class TransactionalRun implements Run {
     ended = true;
     lent.takeBack();
     onEnd.run();
-    parts.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+    context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
     attempt.participants().forEach(participant -> participant.ended(committed));
   }
 

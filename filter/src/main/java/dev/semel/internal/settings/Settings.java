@@ -2,6 +2,7 @@ package dev.semel.internal.settings;
 
 import dev.semel.internal.ArtifactVersions;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -223,6 +224,16 @@ public final class Settings {
 
   public static List<Setting<?>> all() {
     return List.copyOf(ALL.values());
+  }
+
+  /** The known name that a misspelt one most likely stands for. */
+  public static String nearest(String name, Collection<String> known) {
+    return Spelling.nearest(name, known);
+  }
+
+  /** Whether a name is so close to a known one that it must be a typing mistake. */
+  public static boolean isNearMiss(String name, String known) {
+    return name.length() > 4 && Spelling.edits(name, known) <= 2;
   }
 
   static Setting<?> named(String name) {

@@ -33,6 +33,29 @@ final class JdbcTransaction implements Transaction {
     }
   }
 
+  static <T> T run(DataSource dataSource, Transactions.Work<T> work, Runnable lastCheck)
+      throws SQLException {
+    Transaction transaction = new JdbcTransaction(dataSource, Isolation.DEFAULT);
+    var lent = new LentConnection(transaction.connection());
+    T result;
+    try {
+      result = work.run(lent.get());
+    } catch (SQLException | RuntimeException | Error e) {
+      transaction.rollback();
+      throw e;
+    } finally {
+      lent.takeBack();
+    }
+    transaction.commit(
+        () -> {
+          lent.requireCommittable();
+          // This throws in an aborted transaction, whose commit the driver may report as a success.
+          transaction.connection().setSavepoint();
+          lastCheck.run();
+        });
+    return result;
+  }
+
   @Override
   public Connection connection() {
     return connection;

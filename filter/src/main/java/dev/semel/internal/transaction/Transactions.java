@@ -1,6 +1,7 @@
 package dev.semel.internal.transaction;
 
 import dev.semel.internal.settings.SettingException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
@@ -15,6 +16,19 @@ public interface Transactions {
 
   default Transaction begin(DataSource dataSource) throws SQLException {
     return begin(dataSource, Isolation.DEFAULT);
+  }
+
+  /** Work on a connection. */
+  interface Work<T> {
+    T run(Connection connection) throws SQLException;
+  }
+
+  /**
+   * Runs work in a plain JDBC transaction of its own. The last check throws to have it rolled back.
+   */
+  static <T> T runAlone(DataSource dataSource, Work<T> work, Runnable lastCheck)
+      throws SQLException {
+    return JdbcTransaction.run(dataSource, work, lastCheck);
   }
 
   /** Throws {@link SettingException} if the application's writes would not join {@link #begin}. */

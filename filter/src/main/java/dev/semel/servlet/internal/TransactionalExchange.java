@@ -43,6 +43,7 @@ final class TransactionalExchange implements PendingTransaction {
   private @Nullable CommitException failure;
 
   private boolean ended;
+  private boolean left;
   private volatile boolean triedAsync;
 
   /** With no run, the key is claimed when the framework calls {@link #begin}. */
@@ -67,13 +68,15 @@ final class TransactionalExchange implements PendingTransaction {
       end();
       send();
     } finally {
+      left = true;
       undo();
     }
   }
 
   @Override
   public boolean begin() {
-    if (reporter == null && duplicate == null) {
+    // An error page may forward after the request has left the filter, and must claim nothing.
+    if (!left && reporter == null && duplicate == null) {
       Verdict verdict = keyed.claim();
       if (verdict instanceof Verdict.Proceed proceed) {
         reporter = keyed.start(proceed.run(), report);

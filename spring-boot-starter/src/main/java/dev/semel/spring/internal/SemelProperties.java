@@ -7,7 +7,6 @@ import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
-import dev.semel.internal.settings.Spelling;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -72,8 +71,8 @@ public final class SemelProperties {
             .collect(Collectors.joining());
     Setting<?> setting = known.get(word);
     if (setting == null) {
-      String nearest = Spelling.nearest(word, known.keySet());
-      if (!isShared || inRoute || (Spelling.edits(word, nearest) <= 2 && word.length() > 4)) {
+      String nearest = Settings.nearest(word, known.keySet());
+      if (!isShared || inRoute || Settings.isNearMiss(word, nearest)) {
         throw new SettingException(
             word.startsWith("route")
                 ? "Unknown property '"

@@ -1,6 +1,6 @@
 package dev.semel.spring.internal;
 
-import dev.semel.internal.engine.Stores;
+import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -40,7 +40,7 @@ final class StoreChoice {
       }
       return url.toLowerCase(Locale.ROOT).startsWith("data")
           ? onDataSource(url, context)
-          : Stores.open(config);
+          : Engine.openStore(config);
     }
     Store redis = has("dev.semel.redis.RedisStore") ? ApplicationRedis.open(context, 0) : null;
     if (redis != null) {
@@ -57,7 +57,7 @@ final class StoreChoice {
               + " duplicate. Add dev.semel:semel-redis-store and a Redis, or set semel.store to a"
               + " shared store, or ask for semel.store=memory.");
     }
-    return Stores.open(config);
+    return Engine.openStore(config);
   }
 
   /** The one that Semel itself may have added does not count. */

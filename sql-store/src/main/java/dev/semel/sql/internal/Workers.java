@@ -19,7 +19,7 @@ final class Workers {
   private static final int MAX_WAITING = 10_000;
 
   /** One transaction, which the call itself commits. */
-  interface Call<T> {
+  interface SqlCall<T> {
     T on(Connection connection) throws SQLException;
   }
 
@@ -82,7 +82,7 @@ final class Workers {
     threads.allowCoreThreadTimeOut(true);
   }
 
-  <T> CompletableFuture<T> submit(Call<T> call) {
+  <T> CompletableFuture<T> submit(SqlCall<T> call) {
     var answer = new Answer<T>();
     try {
       threads.execute(() -> run(call, answer, Try.FIRST));
@@ -109,7 +109,7 @@ final class Workers {
     connections.close();
   }
 
-  private <T> void run(Call<T> call, Answer<T> answer, Try which) {
+  private <T> void run(SqlCall<T> call, Answer<T> answer, Try which) {
     if (answer.isDone()) {
       return;
     }
@@ -149,7 +149,7 @@ final class Workers {
     return new StoreException(kind, name + ": " + message, failure);
   }
 
-  private <T> T useAndGiveBack(Connection connection, Call<T> call) throws SQLException {
+  private <T> T useAndGiveBack(Connection connection, SqlCall<T> call) throws SQLException {
     boolean broken = true;
     try {
       schema.requireRightDatabase(connection);
@@ -165,7 +165,7 @@ final class Workers {
     }
   }
 
-  private <T> T inTransaction(Connection connection, Call<T> call) throws SQLException {
+  private <T> T inTransaction(Connection connection, SqlCall<T> call) throws SQLException {
     try (var timeout = new NetworkTimeout(connection, Dialect.NETWORK_TIMEOUT)) {
       boolean autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);

@@ -87,7 +87,7 @@ public final class SpringTransactions implements Transactions {
               + " @Transactional, and cannot extend "
               + found.get().getClass().getName()
               + ". Make it a bean whose class extends AbstractPlatformTransactionManager and is"
-              + " neither final nor a proxy.");
+              + " not final, private or a proxy.");
     }
     if (found.isEmpty() && managers.stream().findAny().isPresent()) {
       throw new SettingException(

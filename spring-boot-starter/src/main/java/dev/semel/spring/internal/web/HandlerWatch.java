@@ -147,14 +147,14 @@ final class HandlerWatch implements HandlerInterceptor {
   void failed(HttpServletRequest request, Exception failure) {
     boolean called = stage == Stage.CALLED || stage == Stage.BEHIND_PROXY;
     if (called
-        && (Failures.isFromBinding(failure)
-            || (stage == Stage.BEHIND_PROXY && Failures.isFromCheck(failure)))) {
+        && (FailureOrigin.isFromBinding(failure)
+            || (stage == Stage.BEHIND_PROXY && FailureOrigin.isFromCheck(failure)))) {
       report.notBegunIn(request);
     }
     boolean resultRefused =
         stage == Stage.RETURNED
             && request.getDispatcherType() != DispatcherType.ASYNC
-            && Failures.isFromCheck(failure);
-    report.failed(resultRefused ? Failure.AFTER_RETURN : Failures.kindOf(failure), failure);
+            && FailureOrigin.isFromCheck(failure);
+    report.failed(resultRefused ? Failure.AFTER_RETURN : FailureOrigin.kindOf(failure), failure);
   }
 }

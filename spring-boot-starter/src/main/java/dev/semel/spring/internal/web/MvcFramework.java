@@ -56,7 +56,7 @@ record MvcFramework(
 
   @Override
   public HandlerReport.Failure kindOf(Throwable failure) {
-    return Failures.kindOf(failure);
+    return FailureOrigin.kindOf(failure);
   }
 
   @Override

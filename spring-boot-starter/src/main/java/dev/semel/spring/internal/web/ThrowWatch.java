@@ -32,7 +32,7 @@ final class ThrowWatch implements HandlerExceptionResolver, PriorityOrdered {
         // The upload could not be read, which the dispatcher servlet tries first of all.
         report.notBegunIn(request);
       }
-      report.failed(Failures.kindOf(failure), failure);
+      report.failed(FailureOrigin.kindOf(failure), failure);
     }
     PendingTransaction.of(request).ifPresent(PendingTransaction::undo);
     return null;

@@ -3,9 +3,9 @@ package dev.semel.internal.delivery;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.semel.internal.delivery.CallQueue.Lane;
+import dev.semel.internal.delivery.CallQueue.Turn;
 import dev.semel.internal.delivery.StoreCalls.Command;
-import dev.semel.internal.delivery.Turns.Lane;
-import dev.semel.internal.delivery.Turns.Turn;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -18,25 +18,25 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Makes the calls that grow with the number of requests, each in its {@linkplain Turns turn}. Only
- * a claim or a read is ever dropped, and only before it is sent.
+ * Makes the calls that grow with the number of requests, each in its {@linkplain CallQueue turn}.
+ * Only a claim or a read is ever dropped, and only before it is sent.
  */
-public final class Traffic {
+public final class LimitedCalls {
   /** How many timeouts a caller waits to send its final call, before the backlog takes it over. */
   private static final int PATIENCE = 10;
 
   private final StoreCalls store;
   private final boolean inHeap;
   private final long timeout;
-  private final Turns turns;
+  private final CallQueue turns;
   private final Lookups lookups;
 
   /** A store that is {@code inHeap} has no queue, so its callers need not take turns. */
-  Traffic(StoreCalls store, Duration timeout, boolean inHeap) {
+  LimitedCalls(StoreCalls store, Duration timeout, boolean inHeap) {
     this.store = store;
     this.inHeap = inHeap;
     this.timeout = timeout.toNanos();
-    turns = new Turns(this.timeout);
+    turns = new CallQueue(this.timeout);
     lookups = new Lookups(this.timeout);
   }
 

@@ -10,26 +10,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one background thread. It visits every chore twenty times a second, which spares each request
- * a timer of its own. A chore never blocks, so none waits for another.
+ * The one background thread. It visits every job twenty times a second, which spares each request a
+ * timer of its own. A job never blocks, so none waits for another.
  */
-public final class Upkeep {
-  private static final Logger log = LoggerFactory.getLogger(Upkeep.class);
+public final class Ticker {
+  private static final Logger log = LoggerFactory.getLogger(Ticker.class);
   private static final long TICK = MILLISECONDS.toNanos(50);
 
   /** Work on behalf of one owner. */
-  public interface Chore {
+  public interface Job {
     void tick(long now);
   }
 
-  private final Map<Long, Chore> chores = new ConcurrentHashMap<>();
+  private final Map<Long, Job> jobs = new ConcurrentHashMap<>();
   private final Map<RecordId, Integer> runsUnderWay = new ConcurrentHashMap<>();
   private final Thread thread = new Thread(this::work, "semel-upkeep");
-  private final Chore standing;
+  private final Job standing;
   private volatile boolean stopped;
 
-  /** The standing chore belongs to no owner, and never ends. */
-  public Upkeep(Chore standing) {
+  /** The standing job belongs to no owner, and never ends. */
+  public Ticker(Job standing) {
     this.standing = standing;
   }
 
@@ -38,18 +38,18 @@ public final class Upkeep {
     thread.start();
   }
 
-  /** Replaces the owner's chore, if it has one. */
-  public void put(long owner, Chore chore) {
-    chores.put(owner, chore);
+  /** Replaces the owner's job, if it has one. */
+  public void put(long owner, Job job) {
+    jobs.put(owner, job);
   }
 
-  public void remove(long owner, Chore chore) {
-    chores.remove(owner, chore);
+  public void remove(long owner, Job job) {
+    jobs.remove(owner, job);
   }
 
   /** Whether this node is still renewing an owner's lease, or sending its final call. */
   public boolean has(long owner) {
-    return chores.containsKey(owner);
+    return jobs.containsKey(owner);
   }
 
   public void runBegan(RecordId id) {
@@ -66,7 +66,7 @@ public final class Upkeep {
   }
 
   public int size() {
-    return chores.size();
+    return jobs.size();
   }
 
   public void stop() {
@@ -84,13 +84,13 @@ public final class Upkeep {
       LockSupport.parkNanos(TICK);
       long now = System.nanoTime();
       visit(standing, now);
-      chores.values().forEach(chore -> visit(chore, now));
+      jobs.values().forEach(job -> visit(job, now));
     }
   }
 
-  private static void visit(Chore chore, long now) {
+  private static void visit(Job job, long now) {
     try {
-      chore.tick(now);
+      job.tick(now);
     } catch (RuntimeException | OutOfMemoryError e) {
       // Every lease on this node hangs on this thread, so it outlives a full heap too.
       log.error("Background work failed", e);

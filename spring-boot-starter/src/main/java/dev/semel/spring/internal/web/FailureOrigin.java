@@ -13,7 +13,7 @@ import org.springframework.web.util.DisconnectedClientHelper;
  * Reads from an exception where it came from. The same types are thrown before, within and after a
  * handler, so it goes by the stack trace. Whatever it does not recognise is the handler's own.
  */
-final class Failures {
+final class FailureOrigin {
   private static final String SPRING = "org.springframework.";
   private static final String SECURITY = SPRING + "security.";
   private static final Set<String> DENIALS =
@@ -23,7 +23,7 @@ final class Failures {
           "jakarta.validation.ConstraintViolationException",
           SPRING + "validation.method.MethodValidationException");
 
-  private Failures() {}
+  private FailureOrigin() {}
 
   /** Whether Spring threw it while it made or validated the arguments, and not within a handler. */
   static boolean isFromBinding(Throwable failure) {

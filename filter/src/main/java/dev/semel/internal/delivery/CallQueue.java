@@ -10,10 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which call goes to the store next. What does not fit the {@link Window} waits here, where
- * a renewal can pass a claim, and where a claim that waits too long is known to be unsent.
+ * Decides which call goes to the store next. What does not fit the {@link LoadLimit} waits here,
+ * where a renewal can pass a claim, and where a claim that waits too long is known to be unsent.
  */
-final class Turns {
+final class CallQueue {
   /** A call counts once more for each of these that it carries. */
   private static final int BYTES_PER_CALL = 8192;
 
@@ -73,7 +73,7 @@ final class Turns {
   private final Set<Turn> underWay = new LinkedHashSet<>();
   private final Queue<Turn> toTell = new ArrayDeque<>();
   private final long timeout;
-  private final Window window;
+  private final LoadLimit window;
   private int load;
   private boolean telling;
   private long overloadedUntil = System.nanoTime();
@@ -81,9 +81,9 @@ final class Turns {
   private volatile long lastWriteAt = System.nanoTime();
   private volatile long lastWriteTook;
 
-  Turns(long timeout) {
+  CallQueue(long timeout) {
     this.timeout = timeout;
-    window = new Window(timeout, System.nanoTime());
+    window = new LoadLimit(timeout, System.nanoTime());
     for (Lane lane : LANES) {
       lines.put(lane, new Line());
     }

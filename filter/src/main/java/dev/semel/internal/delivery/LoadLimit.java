@@ -5,9 +5,10 @@ package dev.semel.internal.delivery;
  * well within {@code store-timeout}: a call that was sent under a load of 20 and took 100 ms shows
  * that a load of 100 takes about 500 ms.
  *
- * <p>A load is counted in small calls, and times are in nanoseconds. {@link Turns} holds the lock.
+ * <p>A load is counted in small calls, and times are in nanoseconds. {@link CallQueue} holds the
+ * lock.
  */
-final class Window {
+final class LoadLimit {
   private static final int SMALLEST = 2;
   private static final int USUAL = 32;
   private static final int LARGEST = 4096;
@@ -24,7 +25,7 @@ final class Window {
   private long neededAt;
   private long promptWriteSentAt;
 
-  Window(long timeout, long now) {
+  LoadLimit(long timeout, long now) {
     this.timeout = timeout;
     neededAt = now;
     promptWriteSentAt = now;

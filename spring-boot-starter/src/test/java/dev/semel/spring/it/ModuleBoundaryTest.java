@@ -1,0 +1,49 @@
+package dev.semel.spring.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Names the internal types of {@code semel-filter} that each other module may use. It stands here
+ * because only the starter has every module on its class path.
+ */
+class ModuleBoundaryTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "memory|ArtifactVersions InHeap Values",
+        "redis|ArtifactVersions Threads",
+        "sql|Threads Values NetworkTimeout SqlStates TransactionalStore",
+        "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore",
+        "concurrency|ArtifactVersions LockLeases LockFormat CurrentAttempt Participant Transactions"
+            + " SqlStates Setting Settings SettingException Values Conflicts ProblemSender",
+        "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
+            + " SettingException Values Transactions Transaction Isolation Participant SqlStates"
+            + " Guard Framework Route HandlerReport PendingTransaction HttpRecords Conflicts"
+            + " ProblemSender Call"
+      })
+  void usesOnlyTheseInternalTypes(String module, String allowed) {
+    Set<String> used =
+        new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("dev.semel." + module)
+                .stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .map(Dependency::getTargetClass)
+                .map(JavaClass::getName)
+                .filter(name -> name.matches("dev\\.semel\\.(servlet\\.)?internal\\..*"))
+                .map(name -> name.replaceAll(".*\\.|\\$.*", ""))
+                .collect(Collectors.toSet());
+
+    assertThat(used).containsExactlyInAnyOrder(allowed.split(" ", -1));
+  }
+}
