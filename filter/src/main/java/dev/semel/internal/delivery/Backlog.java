@@ -81,8 +81,8 @@ public final class Backlog {
   }
 
   /**
-   * Tries once on this thread, and then in the background. The lease is renewed until the ending
-   * has been sent.
+   * Tries once on this thread, and then in the background. Renewal stops once the call is first
+   * sent, even if that try fails.
    */
   public CompletableFuture<?> deliver(
       Scheduler scheduler, Lease lease, FinalCall call, Ticker.Job renewal) {
@@ -115,22 +115,22 @@ public final class Backlog {
     var unused = Stages.result(deliver(Scheduler.BLOCKING, lease, call, renewal));
   }
 
-  /** Delivers an ending in the background. */
-  public void add(Lease lease, FinalCall ending) {
-    keep(lease, ending, Lane.ENDING, NO_RENEWAL);
+  /** Delivers a final call in the background. */
+  public void add(Lease lease, FinalCall call) {
+    keep(lease, call, Lane.ENDING, NO_RENEWAL);
   }
 
   public boolean isFull() {
     return bytes.get() > budget;
   }
 
-  /** Whole results get half of the budget, so that they cannot crowd out the small endings. */
-  private void keep(Lease lease, FinalCall ending, Lane lane, Ticker.Job renewal) {
-    var retry = new Retry(lease, ending, lane, renewal);
-    if (bytes.addAndGet(retry.weight()) > budget / 2 && ending.smaller() != null) {
+  /** Whole results get half of the budget, so that they cannot crowd out the small final calls. */
+  private void keep(Lease lease, FinalCall call, Lane lane, Ticker.Job renewal) {
+    var retry = new Retry(lease, call, lane, renewal);
+    if (bytes.addAndGet(retry.weight()) > budget / 2 && call.smaller() != null) {
       bytes.addAndGet(-retry.weight());
       logSummary(lease, "too many results wait for the store");
-      keep(lease, ending.smaller().get(), lane, renewal);
+      keep(lease, call.smaller().get(), lane, renewal);
     } else {
       ticker.put(lease.owner(), retry);
       retry.tick(System.nanoTime());
@@ -146,8 +146,8 @@ public final class Backlog {
                 + lease.id().reference());
   }
 
-  private static void landed(Lease lease, FinalCall ending, boolean applied) {
-    if (!applied && ending.isCompletion()) {
+  private static void landed(Lease lease, FinalCall call, boolean applied) {
+    if (!applied && call.isCompletion()) {
       log.error(
           "A run finished after its record went to another owner, so its result is dropped and the"
               + " work may have been done twice: reference {}",
@@ -159,7 +159,7 @@ public final class Backlog {
     private final AtomicBoolean underWay = new AtomicBoolean();
     private final AtomicInteger timeouts = new AtomicInteger();
     private final Lease lease;
-    private final FinalCall ending;
+    private final FinalCall call;
     private final long deadline;
     private volatile Lane lane;
     private volatile Ticker.Job renewal;
@@ -168,9 +168,9 @@ public final class Backlog {
     private volatile long due = System.nanoTime();
     private volatile long pause = FIRST_PAUSE;
 
-    Retry(Lease lease, FinalCall ending, Lane lane, Ticker.Job renewal) {
+    Retry(Lease lease, FinalCall call, Lane lane, Ticker.Job renewal) {
       this.lease = lease;
-      this.ending = ending;
+      this.call = call;
       this.lane = lane;
       this.renewal = renewal;
       deadline =
@@ -178,7 +178,7 @@ public final class Backlog {
     }
 
     long weight() {
-      return (long) ending.size() + OVERHEAD_BYTES;
+      return (long) call.size() + OVERHEAD_BYTES;
     }
 
     @Override
@@ -193,14 +193,14 @@ public final class Backlog {
         // Another copy would only queue behind the last. A small call shows when that has passed.
         send("renew", s -> s.renew(lease), 0, renewed -> linkWorks());
       } else {
-        send(ending.operation(), this::sendEnding, ending.size(), this::answered);
+        send(call.operation(), this::sendEnding, call.size(), this::answered);
       }
     }
 
     private CompletableFuture<Boolean> sendEnding(Store target) {
       renewal = NO_RENEWAL;
       sentAt = System.nanoTime();
-      return ending.command().apply(target);
+      return call.command().apply(target);
     }
 
     private void send(
@@ -233,18 +233,19 @@ public final class Backlog {
     }
 
     private void answered(Boolean applied) {
-      landed(lease, ending, applied);
+      landed(lease, call, applied);
       drop();
     }
 
     /**
-     * So it was its size that made the result late. A summary does not replace a copy that landed.
+     * A small call has worked, so the result timed out because of its size. A summary does not
+     * replace a copy that landed.
      */
     private void linkWorks() {
       linkInDoubt = false;
-      if (timeouts.incrementAndGet() >= MOST_LARGE_TIMEOUTS && ending.smaller() != null) {
+      if (timeouts.incrementAndGet() >= MOST_LARGE_TIMEOUTS && call.smaller() != null) {
         logSummary(lease, "that takes longer than store-timeout to reach the store");
-        replaceWith(ending.smaller().get());
+        replaceWith(call.smaller().get());
       } else {
         underWay.set(false);
       }
@@ -252,17 +253,17 @@ public final class Backlog {
 
     private void failed(StoreException failure) {
       long now = System.nanoTime();
-      if (failure.kind() == StoreException.Kind.FULL && ending.smaller() != null) {
-        replaceWith(ending.smaller().get());
+      if (failure.kind() == StoreException.Kind.FULL && call.smaller() != null) {
+        replaceWith(call.smaller().get());
       } else if (now - deadline > 0) {
         log.error(
             "Gave up on '{}' for reference {}: {}",
-            ending.operation(),
+            call.operation(),
             lease.id().reference(),
             failure.getMessage());
         drop();
       } else {
-        if (ending.size() >= LARGE_BYTES && now - sentAt >= store.timeout().toNanos()) {
+        if (call.size() >= LARGE_BYTES && now - sentAt >= store.timeout().toNanos()) {
           linkInDoubt = true;
         }
         due = now + pause;

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param hashed whether the key is a digest of the request, which a client may mean to repeat
  * @param replayable whether a duplicate may be given the stored result
  * @param fallback the record to use if {@code id} is another caller's: see {@link SharedRecord}
- * @param alias a name that retries have too, though their {@code id} may differ: see {@link
- *     Aliases}
+ * @param alias a second id, made from the credentials, that finds the record when the principal's
+ *     name changes: see {@link Aliases}
  */
 public record Call(
     RecordId id,

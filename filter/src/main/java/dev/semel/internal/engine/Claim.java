@@ -167,9 +167,10 @@ final class Claim {
 
   private CompletableFuture<Verdict> actOn(Inquiry.Answer answer, LeasedRun run, Entry entry) {
     if (answer instanceof Inquiry.Done done) {
-      return run.settle(scheduler, done.result()).thenApply(stored -> foundDone(done.result()));
+      return run.storeResult(scheduler, done.result())
+          .thenApply(stored -> foundDone(done.result()));
     }
-    if (answer == Inquiry.Open.NOT_DONE && isWorkOver(entry)) {
+    if (answer == Inquiry.Open.NOT_DONE && wasNotCutOff(entry)) {
       run.earlierRunDidNothing();
     } else if (!mayRerun(entry)) {
       return run.release(scheduler).thenApply(released -> unknown(entry));
@@ -198,10 +199,10 @@ final class Claim {
   }
 
   private boolean mayRerun(Entry entry) {
-    return isWorkOver(entry) && call.policy().rerun();
+    return wasNotCutOff(entry) && call.policy().rerun();
   }
 
-  private static boolean isWorkOver(Entry entry) {
+  private static boolean wasNotCutOff(Entry entry) {
     return entry.unfinished().loss() != Loss.CUT_OFF;
   }
 

@@ -76,7 +76,7 @@ final class LeasedRun implements Run {
   }
 
   CompletableFuture<?> complete(Scheduler scheduler, Result result) {
-    return attempt.isReleased() ? release(scheduler) : settle(scheduler, result);
+    return attempt.isReleased() ? release(scheduler) : storeResult(scheduler, result);
   }
 
   @Override
@@ -113,7 +113,7 @@ final class LeasedRun implements Run {
   }
 
   /** Stores a result: that of this run, or what the lost run before it turned out to have done. */
-  CompletableFuture<?> settle(Scheduler scheduler, Result result) {
+  CompletableFuture<?> storeResult(Scheduler scheduler, Result result) {
     return end(scheduler, () -> context.completion(lease, entry, result));
   }
 

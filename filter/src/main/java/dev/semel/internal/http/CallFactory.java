@@ -46,7 +46,7 @@ public final class CallFactory {
         found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null);
   }
 
-  /** Whose record it is, and whose it is instead if the fingerprint there is another person's. */
+  /** The name to try first, and this caller's own name in case another person has that record. */
   private record Holder(Identity identity, Fingerprint fingerprint, @Nullable Identity fallback) {}
 
   /** Two people may well send the same request, so a hashed key belongs to one person. */

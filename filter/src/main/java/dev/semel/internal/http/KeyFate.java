@@ -3,7 +3,10 @@ package dev.semel.internal.http;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 
-/** What the end of a run does to its key. {@link #of} is the only place that decides this. */
+/**
+ * What the end of a run does to its key. Only {@link #of} chooses it. The engine may still fail to
+ * carry it out: a commit can fail, and freeing a key leaves an earlier run's doubt in place.
+ */
 public enum KeyFate {
   /** Retries get the answer again. */
   STORE,
@@ -38,7 +41,10 @@ public enum KeyFate {
         && !saysNothingHappened(run, route);
   }
 
-  /** A success is kept even so, since an interceptor or a filter may have done the work. */
+  /**
+   * True if the handler never began or had no upload, and the request failed. A success is still
+   * stored, since an interceptor or a filter may have done the work.
+   */
   private static boolean hadNothingToActOn(RunFacts run) {
     return switch (run.start()) {
       case BEGAN -> false;
@@ -50,7 +56,7 @@ public enum KeyFate {
   private static boolean saysNothingHappened(RunFacts run, Route route) {
     int status = run.status();
     boolean listed = route.retryableStatuses.contains(status);
-    // Only a header's key can be replaced by the client, so any other must survive a correction.
+    // A 4xx frees a field or hashed key, because its client cannot choose a new one.
     boolean correctable =
         status / 100 == 4 && run.key() != Key.Source.HEADER && run.end() != End.DENIED;
     return switch (run.author()) {

@@ -7,12 +7,15 @@ import dev.semel.internal.engine.Run;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
-import dev.semel.internal.record.Loss;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ends a run as its {@link KeyFate} says. Only the first end counts. */
+/**
+ * Ends a run as its {@link KeyFate} says. Only the first end counts. It waits for the store, so a
+ * front end on an event loop asks {@code KeyFate} itself, and ends the run through {@code
+ * NonBlockingEngine}.
+ */
 public record KeySettlement(Run run, Route route, Key key) {
   private static final Logger log = LoggerFactory.getLogger(KeySettlement.class);
   private static final StoredResponse FORBIDDEN = StoredResponse.error(403);
@@ -46,21 +49,13 @@ public record KeySettlement(Run run, Route route, Key key) {
         warnIfRefusedFromInside(facts);
         run.release();
       }
-      case DOUBT -> run.abandon(lossOf(facts.end()));
+      case DOUBT -> run.abandon(facts.loss());
       case ROLL_BACK -> run.release();
     }
   }
 
   private boolean isReleased() {
     return ((CurrentAttempt) run.attempt()).isReleased();
-  }
-
-  private static Loss lossOf(End end) {
-    return switch (end) {
-      case ANSWERED, EXCEPTION_ANSWERED -> Loss.SERVER_ERROR;
-      case DENIED, THREW -> Loss.EXCEPTION;
-      case CUT_OFF -> Loss.CUT_OFF;
-    };
   }
 
   /** The application may not know that such a refusal makes a retry repeat what came before it. */
@@ -70,7 +65,10 @@ public record KeySettlement(Run run, Route route, Key key) {
         facts.author() == Author.SEMEL
             || status == 423
             || (status == 403 && facts.end() != End.ANSWERED);
-    if (refused && facts.start() == Start.BEGAN && !facts.released() && route.isFirstFreedKey()) {
+    if (refused
+        && facts.start() == Start.BEGAN
+        && !facts.released()
+        && route.takeFreedKeyWarning()) {
       log.warn(
           "A refusal with {} from inside the handler on {} has freed its key, so a retry runs the"
               + " handler again. Take locks and check rights before any side effect, or leave {}"

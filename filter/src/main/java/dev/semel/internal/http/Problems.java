@@ -85,7 +85,7 @@ public final class Problems {
         "The request was rolled back",
         "The request's database writes were undone, because "
             + failure.getMessage()
-            + ". CallFactory that it made to other systems were not undone. The key is unspent, so"
+            + ". Calls that it made to other systems were not undone. The key is unspent, so"
             + " send any retry under the same key.",
         Map.of());
   }

@@ -11,7 +11,7 @@ public final class RequestKeys {
 
   /**
    * Whether a request with no key in its header passes unguarded, so that its body need not be
-   * read.
+   * read. Throws if the route requires a key.
    */
   public static boolean passesWithoutHeader(RequestView request, Route route) throws BadRequest {
     return route.keyFields.isEmpty() && !hashesWithoutKey(request, route);
@@ -40,7 +40,7 @@ public final class RequestKeys {
         : null;
   }
 
-  /** Applies {@code missing-key}: true to hash, false to pass. */
+  /** Applies {@code missing-key}: true to hash, false to pass. For {@code reject} it throws. */
   private static boolean hashesWithoutKey(RequestView request, Route route) throws BadRequest {
     if (route.rejectsMissingKey) {
       throw BadRequest.keyMissing(

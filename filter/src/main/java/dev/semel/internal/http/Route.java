@@ -120,7 +120,7 @@ public final class Route {
   }
 
   /** True only for the first call, so that the warning is given once. */
-  boolean isFirstFreedKey() {
+  boolean takeFreedKeyWarning() {
     return !freedKeyReported.getAndSet(true);
   }
 

@@ -1,5 +1,7 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.record.Loss;
+
 /**
  * What a front end knows when a run ends. It reports, and {@link KeyFate} decides.
  *
@@ -15,6 +17,15 @@ public record RunFacts(
     boolean retryAfter,
     Key.Source key,
     boolean released) {
+  /** The reason to record if the key's fate is doubt. */
+  public Loss loss() {
+    return switch (end) {
+      case ANSWERED, EXCEPTION_ANSWERED -> Loss.SERVER_ERROR;
+      case DENIED, THREW -> Loss.EXCEPTION;
+      case CUT_OFF -> Loss.CUT_OFF;
+    };
+  }
+
   /** Whether the handler began. */
   public enum Start {
     /** It did, or nobody can tell. */

@@ -23,15 +23,16 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of the handler under a lease. When the handler returns, its response leaves through the
- * {@link ResponseExit}. If it has gone async, an {@link AsyncCycle} decides when that happens.
+ * One run of the handler outside any transaction of Semel's: under a lease, or unguarded. When the
+ * handler returns, its response leaves through the {@link ResponseExit}. If it has gone async, an
+ * {@link AsyncCycle} decides when that happens.
  */
 final class Exchange {
   static final String ATTRIBUTE = Exchange.class.getName();
 
   private final HttpServletRequest original;
   private final KeptBody content;
-  private final @Nullable RunReporter reporter;
+  private final @Nullable RunEnder ender;
   private final HangUpWait.Limit hangUpWaits;
   private final HandlerRequest request;
   private final RecordingResponse response;
@@ -40,23 +41,23 @@ final class Exchange {
   /** Null for a synchronous request. */
   private volatile @Nullable AsyncCycle async;
 
-  /** Without a reporter nothing is recorded or held, and the handler only gets its body back. */
+  /** Without a ender nothing is recorded or held, and the handler only gets its body back. */
   Exchange(
       HttpServletRequest original,
       HttpServletResponse real,
       Route route,
       KeptBody content,
-      @Nullable RunReporter reporter,
+      @Nullable RunEnder ender,
       HangUpWait.Limit hangUpWaits) {
     this.original = original;
     this.content = content;
-    this.reporter = reporter;
+    this.ender = ender;
     this.hangUpWaits = hangUpWaits;
     request = new HandlerRequest();
     Recording recording =
-        Recording.leased(real, route, () -> reporter != null && reporter.run().nanosLeft() < 0);
+        Recording.leased(real, route, () -> ender != null && ender.run().nanosLeft() < 0);
     response = new RecordingResponse(real, recording, request);
-    exit = new ResponseExit(response, reporter == null ? null : new Settler(reporter, request));
+    exit = new ResponseExit(response, ender == null ? null : new Settler(ender, request));
   }
 
   void handle(FilterChain chain) throws IOException, ServletException {
@@ -98,8 +99,8 @@ final class Exchange {
       }
       returned = true;
     } catch (IOException | ServletException | RuntimeException e) {
-      if (reporter != null && startedCycle() == null) {
-        reporter.threw(e);
+      if (ender != null && startedCycle() == null) {
+        ender.threw(e);
       }
       throw e;
     } finally {
@@ -119,12 +120,12 @@ final class Exchange {
    * have been one that the handler opened, and the empty response would then pass for a success.
    */
   private void requireAnswer() throws ServletException {
-    if (reporter != null
-        && reporter.report().failedAs(HandlerReport.Failure.TAKEN_FOR_HANG_UP)
-        && !reporter.report().neverBegan()
+    if (ender != null
+        && ender.report().failedAs(HandlerReport.Failure.TAKEN_FOR_HANG_UP)
+        && !ender.report().neverBegan()
         && response.isBlank()) {
       throw new ServletException(
-          "The handler threw, and nothing answered that", reporter.report().exception());
+          "The handler threw, and nothing answered that", ender.report().exception());
     }
   }
 
@@ -142,16 +143,15 @@ final class Exchange {
     return cycle != null && cycle.hasStarted() ? cycle : null;
   }
 
-  private record Settler(RunReporter reporter, BufferedRequest request)
-      implements ResponseExit.Settler {
+  private record Settler(RunEnder ender, BufferedRequest request) implements ResponseExit.Settler {
     @Override
     public void answered(StoredResponse response, boolean whole, boolean dispatched) {
-      reporter.answered(response, whole, request.wasRefusedItsUpload(), dispatched);
+      ender.answered(response, whole, request.wasRefusedItsUpload(), dispatched);
     }
 
     @Override
     public void failed(Loss loss) {
-      reporter.failed(loss, request.wasRefusedItsUpload());
+      ender.failed(loss, request.wasRefusedItsUpload());
     }
   }
 

@@ -43,14 +43,14 @@ public interface Framework {
   }
 
   /** Whether it will tell the request's {@link PendingTransaction} when to begin and end. */
-  default boolean timesTransaction(HttpServletRequest request) {
+  default boolean controlsTransactionBounds(HttpServletRequest request) {
     return false;
   }
 
   /** Throws if the caller may no longer use the handler. The body can be read again. */
   default void authorizeReplay(HttpServletRequest request) {}
 
-  /** Does for an answer of the filter's what it would do for the handler's. */
+  /** Adds to a replay or a refusal the CORS headers that the handler's response would get. */
   default Cors applyCors(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     return Cors.NOT_CONFIGURED;

@@ -141,8 +141,9 @@ public final class Guard {
   }
 
   /**
-   * Passes on a forward within a guarded request. If it comes before the handler, as from an
-   * interceptor, then its target is the handler, and the framework will not report on that one.
+   * Passes on a forward within a guarded request. If an interceptor forwards before the handler has
+   * begun, the target counts as the handler. The framework does not watch that one, so it is marked
+   * as begun here.
    */
   private void forward(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
@@ -154,7 +155,7 @@ public final class Guard {
     }
     PendingTransaction transaction = PendingTransaction.of(request).orElse(null);
     if (transaction != null
-        && (takesOver || !hooks.framework.timesTransaction(request))
+        && (takesOver || !hooks.framework.controlsTransactionBounds(request))
         && !transaction.begin()) {
       return;
     }
@@ -225,7 +226,7 @@ public final class Guard {
     var keyed = new KeyedRequest(request, response, route, key, content, call, engine, hooks);
     boolean transactional = call.policy().transactional();
     Verdict verdict =
-        transactional && hooks.framework.timesTransaction(request)
+        transactional && hooks.framework.controlsTransactionBounds(request)
             ? engine.peek(call)
             : keyed.claim();
     if (verdict == null) {

@@ -40,9 +40,9 @@ record KeyedRequest(
   }
 
   /** Shows the run to the handler, and gives what will end it. */
-  RunReporter start(Run run, HandlerReport report) {
+  RunEnder start(Run run, HandlerReport report) {
     request.setAttribute(Attempt.class.getName(), run.attempt());
-    return new RunReporter(run, route, key, report, hooks.framework);
+    return new RunEnder(run, route, key, report, hooks.framework);
   }
 
   /** Replays or refuses. */

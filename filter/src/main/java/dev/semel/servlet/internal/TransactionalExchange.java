@@ -21,8 +21,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a handler inside a transaction. It stays on this thread, and its response reaches the
- * client only once the transaction has ended as the response says.
+ * One run of a handler inside a transaction. It stays on this thread, and its response is held
+ * until the commit or rollback. A 4xx may commit, and an exception always rolls back. If the commit
+ * fails, a problem is sent in place of the response.
  */
 final class TransactionalExchange implements PendingTransaction {
   private final KeyedRequest keyed;
@@ -34,7 +35,7 @@ final class TransactionalExchange implements PendingTransaction {
   private final EarlyAttempt early;
 
   /** Null until the key is won. */
-  private @Nullable RunReporter reporter;
+  private @Nullable RunEnder ender;
 
   /** The answer to a request that turned out not to be the first with its key. */
   private @Nullable Verdict duplicate;
@@ -57,7 +58,7 @@ final class TransactionalExchange implements PendingTransaction {
     early = new EarlyAttempt(keyed.engine().unclaimed(keyed.call()), this);
     request.setAttribute(Attempt.class.getName(), early);
     if (run != null) {
-      reporter = keyed.start(run, report);
+      ender = keyed.start(run, report);
     }
   }
 
@@ -76,10 +77,10 @@ final class TransactionalExchange implements PendingTransaction {
   @Override
   public boolean begin() {
     // An error page may forward after the request has left the filter, and must claim nothing.
-    if (!left && reporter == null && duplicate == null) {
+    if (!left && ender == null && duplicate == null) {
       Verdict verdict = keyed.claim();
       if (verdict instanceof Verdict.Proceed proceed) {
-        reporter = keyed.start(proceed.run(), report);
+        ender = keyed.start(proceed.run(), report);
         early.become(proceed.run().attempt());
       } else {
         duplicate = verdict;
@@ -90,9 +91,9 @@ final class TransactionalExchange implements PendingTransaction {
 
   @Override
   public void undo() {
-    if (reporter != null) {
-      reporter.run().attempt().release();
-      reporter.run().release();
+    if (ender != null) {
+      ender.run().attempt().release();
+      ender.run().release();
     }
   }
 
@@ -103,15 +104,15 @@ final class TransactionalExchange implements PendingTransaction {
 
   @Override
   public void end() {
-    if (ended || reporter == null) {
+    if (ended || ender == null) {
       return;
     }
     ended = true;
     String fault = fault();
     if (fault != null) {
-      failure = ((TransactionalRun) reporter.run()).rollBack(fault);
+      failure = ((TransactionalRun) ender.run()).rollBack(fault);
     } else {
-      settle(reporter);
+      settle(ender);
     }
   }
 
@@ -119,7 +120,7 @@ final class TransactionalExchange implements PendingTransaction {
     try {
       chain.doFilter(request, response);
     } catch (IOException | ServletException | RuntimeException | Error e) {
-      if (duplicate == null && (reporter == null || isHoldable())) {
+      if (duplicate == null && (ender == null || isHoldable())) {
         recording.discard();
         revocable.revoke();
         throw e;
@@ -127,7 +128,7 @@ final class TransactionalExchange implements PendingTransaction {
     }
   }
 
-  private void settle(RunReporter begun) {
+  private void settle(RunEnder begun) {
     try {
       begun.answered(
           response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), false);
@@ -167,7 +168,7 @@ final class TransactionalExchange implements PendingTransaction {
   }
 
   private boolean isHoldable() {
-    return !triedAsync && !recording.isLive();
+    return !triedAsync && !recording.isStreamingToClient();
   }
 
   /** Why the response cannot stand, whatever becomes of the commit. */

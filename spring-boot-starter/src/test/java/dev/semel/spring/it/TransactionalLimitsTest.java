@@ -270,7 +270,7 @@ class TransactionalLimitsTest {
 
     assertThat(answer.outcome()).isEqualTo("500 rolled-back");
     assertThat(answer.text())
-        .contains("database writes", "other systems")
+        .contains("database writes", "Calls that it made to other systems")
         .doesNotContain("Nothing");
     assertThat(rolledBack(app)).isEqualTo(before + 1);
     assertThat(output.getAll())

@@ -312,7 +312,7 @@ public final class AsyncCycle implements AsyncListener, Recording.Listener {
   }
 
   private boolean dispatchHasAnswered() {
-    return (recording.hasClientHungUp() && recording.isLive())
+    return (recording.hasClientHungUp() && recording.isStreamingToClient())
         || (!failed
             && original.getAttribute(RequestDispatcher.ERROR_EXCEPTION) == null
             && exit.response().isTouched());

@@ -43,7 +43,10 @@ public final class HangUpWait {
     try {
       boolean over = false;
       while (!over) {
-        over = recording.isPastSaving() || hasTimedOut() || ended.await(POLL_MILLIS, MILLISECONDS);
+        over =
+            recording.shouldReportHangUp()
+                || hasTimedOut()
+                || ended.await(POLL_MILLIS, MILLISECONDS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

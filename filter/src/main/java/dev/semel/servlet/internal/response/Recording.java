@@ -27,7 +27,7 @@ public final class Recording {
     /** One thread has taken the response and is settling the key. Nobody may change it. */
     SETTLING,
     /** The key is settled. Whatever is written goes straight to the container. */
-    RELEASED
+    SENT
   }
 
   /** The handler sees the response commit and end as usual, although the container's has not. */
@@ -140,14 +140,14 @@ public final class Recording {
       int length = (int) (declaredLength < 0 ? offered : Math.min(offered, declaredLength - size));
       if (!hasEnded() && length > 0) {
         if (size == 0 && isStreamedType()) {
-          keepAtMost(Keeping.STREAMED);
+          downgradeTo(Keeping.STREAMED);
         }
         size += length;
         if (!isCommitted() && size > (long) response.getBufferSize() * buffersBeforeCommit) {
           advance(Progress.COMMITTED);
         }
         if (size > route.maxResponse) {
-          keepAtMost(Keeping.TOO_LARGE);
+          downgradeTo(Keeping.TOO_LARGE);
         }
         isLast = size == declaredLength;
         keep(bytes, offset, length, isLast);
@@ -163,11 +163,11 @@ public final class Recording {
   /** The write that fills a declared length is held back, or the client would see the end. */
   private void keep(byte[] bytes, int offset, int length, boolean isLast) {
     if (isKept()
-        && !isReleased()
+        && !isSent()
         && !buffer.reserve(length, route.maxResponse, declaredLength, need())) {
-      keepAtMost(Keeping.OVER_BUDGET);
+      downgradeTo(Keeping.OVER_BUDGET);
     }
-    if (!isKept() || isReleased()) {
+    if (!isKept() || isSent()) {
       int now = isLast ? length - 1 : length;
       buffer.sendRest(client);
       buffer.clear();
@@ -188,19 +188,22 @@ public final class Recording {
     if (transactional) {
       return ResponseBudget.Need.ESSENTIAL;
     }
-    return isLive() ? ResponseBudget.Need.STREAM : ResponseBudget.Need.ORDINARY;
+    return isStreamingToClient() ? ResponseBudget.Need.STREAM : ResponseBudget.Need.ORDINARY;
   }
 
   void flush() throws IOException {
     locked(
         () -> {
           advance(Progress.COMMITTED);
-          if (!isReleased() && isStreamedType()) {
-            keepAtMost(Keeping.STREAMED);
+          if (!isSent() && isStreamedType()) {
+            downgradeTo(Keeping.STREAMED);
           }
-          if (isReleased()
+          if (isSent()
               ? ending.kind() == Ending.Kind.PLAIN
-              : isLive() && !hasEnded() && declaredLength != 0 && !hasStatusWithoutBody()) {
+              : isStreamingToClient()
+                  && !hasEnded()
+                  && declaredLength != 0
+                  && !hasStatusWithoutBody()) {
             buffer.sendRest(client);
             client.flush();
           }
@@ -228,11 +231,7 @@ public final class Recording {
     change(
         () -> {
           declaredLength = length;
-          if (length >= 0
-              && size > length
-              && isKept()
-              && !isReleased()
-              && buffer.cutTo((int) length)) {
+          if (length >= 0 && size > length && isKept() && !isSent() && buffer.cutTo((int) length)) {
             size = length;
           }
           if (length > 0 && size >= length) {
@@ -269,7 +268,7 @@ public final class Recording {
     locked(
         () -> {
           keepingAfterReset = Keeping.COPIED;
-          keepAtMost(Keeping.COPIED);
+          downgradeTo(Keeping.COPIED);
           if (!hasEnded()) {
             buffer.sendRest(client);
           }
@@ -285,11 +284,11 @@ public final class Recording {
     lock.lock();
     try {
       awaitSettler();
-      if (!isReleased()) {
+      if (!isSent()) {
         phase = Phase.SETTLING;
         settler = Thread.currentThread();
       }
-      return !isReleased();
+      return !isSent();
     } finally {
       lock.unlock();
     }
@@ -307,8 +306,8 @@ public final class Recording {
   public void send(boolean keepCommit) {
     change(
         () -> {
-          if (!isReleased()) {
-            enter(Phase.RELEASED);
+          if (!isSent()) {
+            enter(Phase.SENT);
             deliver(keepCommit);
             buffer.clear();
           }
@@ -319,7 +318,7 @@ public final class Recording {
   public void discard() {
     change(
         () -> {
-          enter(Phase.RELEASED);
+          enter(Phase.SENT);
           client.fail(new IOException("The response is complete"));
           buffer.clear();
         });
@@ -337,11 +336,8 @@ public final class Recording {
    * Whether going on can add nothing to the record. Until then a hang-up is hidden from the
    * handler. From then on it is reported, which stops a stream that has no end.
    */
-  public boolean isPastSaving() {
-    return isReleased()
-        || keeping == Keeping.TOO_LARGE
-        || transactional
-        || pastMaxRun.getAsBoolean();
+  public boolean shouldReportHangUp() {
+    return isSent() || keeping == Keeping.TOO_LARGE || transactional || pastMaxRun.getAsBoolean();
   }
 
   public boolean isBeingWrittenByThisThread() {
@@ -349,7 +345,7 @@ public final class Recording {
   }
 
   /** Whether the bytes reach the client as they are written. */
-  public boolean isLive() {
+  public boolean isStreamingToClient() {
     return keeping.compareTo(Keeping.STREAMED) >= 0;
   }
 
@@ -362,8 +358,8 @@ public final class Recording {
     return progress != Progress.OPEN;
   }
 
-  boolean isReleased() {
-    return phase == Phase.RELEASED;
+  boolean isSent() {
+    return phase == Phase.SENT;
   }
 
   boolean isEmpty() {
@@ -407,11 +403,11 @@ public final class Recording {
     }
   }
 
-  private void keepAtMost(Keeping next) {
+  private void downgradeTo(Keeping next) {
     if (next.compareTo(keeping) > 0) {
       keeping = next;
     }
-    if (transactional && isLive()) {
+    if (transactional && isStreamingToClient()) {
       client.fail(
           new IOException("A transactional route cannot stream, or send more than max-response"));
     }
@@ -419,7 +415,7 @@ public final class Recording {
 
   private void end(Progress last) {
     advance(last);
-    if (isReleased()) {
+    if (isSent()) {
       deliver(false);
     }
   }
@@ -452,7 +448,7 @@ public final class Recording {
   private void reportFailure() throws IOException {
     IOException failure = client.failure();
     // A client that hangs up on the last write changes nothing: there is no more to stop.
-    if (failure != null && !hasEnded() && isPastSaving()) {
+    if (failure != null && !hasEnded() && shouldReportHangUp()) {
       handlerStopped = true;
       Listener async = listener;
       if (async != null) {

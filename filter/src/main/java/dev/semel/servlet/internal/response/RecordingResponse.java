@@ -34,7 +34,7 @@ public final class RecordingResponse extends HeaderRecordingResponse {
 
   /** Undertow renders the error page of an async request through this wrapper. */
   private boolean isErrorPage() {
-    return recording.isReleased() && request.getDispatcherType() == DispatcherType.ERROR;
+    return recording.isSent() && request.getDispatcherType() == DispatcherType.ERROR;
   }
 
   @Override
@@ -63,7 +63,7 @@ public final class RecordingResponse extends HeaderRecordingResponse {
     }
     if (writer == null) {
       Charset charset;
-      if (recording.isCommitted() && !recording.isReleased()) {
+      if (recording.isCommitted() && !recording.isSent()) {
         // It is too late to add a charset to the content type, which the container's writer would.
         refuseIf(stream != null, "getOutputStream() has already been called");
         charset = Charset.forName(getCharacterEncoding());

@@ -72,7 +72,7 @@ public final class ResponseExit {
 
   /** Whether the key is settled, so that ending the request needs no call to the store. */
   public boolean isOver() {
-    return recording.isReleased();
+    return recording.isSent();
   }
 
   public RecordingResponse response() {

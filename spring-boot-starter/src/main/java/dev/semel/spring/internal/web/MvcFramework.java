@@ -39,7 +39,7 @@ record MvcFramework(
   }
 
   @Override
-  public boolean timesTransaction(HttpServletRequest request) {
+  public boolean controlsTransactionBounds(HttpServletRequest request) {
     return dispatchers.take(request);
   }
 

@@ -15,7 +15,7 @@ import dev.semel.servlet.internal.HandlerReport.Failure;
  * Puts what the filter and the framework have seen of a run into plain facts, and has its key
  * settled.
  */
-record RunReporter(Run run, Route route, Key key, HandlerReport report, Framework framework) {
+record RunEnder(Run run, Route route, Key key, HandlerReport report, Framework framework) {
   /**
    * Ends the run on the handler's response.
    *
