@@ -14,10 +14,17 @@ class RedisStoreContractTest {
   class Standalone extends StoreContract {
     @AutoClose static final RedisServer redis = RedisServer.start();
     @AutoClose static final Store store = RedisStore.open(redis.url());
+    @AutoClose static final RedisServer small = RedisServer.start("maxmemory 8mb");
 
     @Override
     protected Store store() {
       return store;
+    }
+
+    @Override
+    protected Optional<Store> openStoreWithLittleRoom() {
+      small.cli("flushall");
+      return Optional.of(RedisStore.open(small.url()));
     }
 
     @Override
