@@ -115,6 +115,16 @@ public final class Backlog {
     var unused = Stages.result(deliver(Scheduler.BLOCKING, lease, call, renewal));
   }
 
+  /**
+   * Releases a claim that failed but may have landed, or may land yet. Left alone, it would keep
+   * others out for a lease, and then read as a run whose outcome is unknown.
+   */
+  public void releaseIfUnsure(Lease lease, StoreException claimFailure) {
+    if (claimFailure.kind() == StoreException.Kind.UNSURE) {
+      add(lease, FinalCall.release(lease));
+    }
+  }
+
   /** Delivers a final call in the background. */
   public void add(Lease lease, FinalCall call) {
     keep(lease, call, Lane.ENDING, NO_RENEWAL);

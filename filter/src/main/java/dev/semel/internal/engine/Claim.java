@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.Decision;
-import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.LimitedCalls;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
@@ -97,10 +96,7 @@ final class Claim {
   }
 
   private CompletableFuture<StoredRecord> takeBack(StoreException failure) {
-    if (failure.kind() == StoreException.Kind.UNSURE) {
-      // If it landed, or lands later, a request that never ran would read as outcome-unknown.
-      context.backlog().add(lease, Backlog.FinalCall.release(lease));
-    }
+    context.backlog().releaseIfUnsure(lease, failure);
     return failedFuture(failure);
   }
 

@@ -9,6 +9,7 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.EntryCodec;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,11 @@ record EngineContext(
 
   Lease newLease(RecordId id, Duration duration, Duration retention) {
     return new Lease(id, owners.next(), duration, retention);
+  }
+
+  /** Whether a record has the fingerprint of a call that may share its name with other callers. */
+  boolean belongsTo(Call call, StoredRecord found) {
+    return call.fingerprint().matches(codec.decode(found.data()).fingerprint());
   }
 
   Backlog.FinalCall abandonment(Lease lease, Entry entry) {

@@ -119,10 +119,7 @@ public final class LockLeases implements AutoCloseable {
     try {
       return store.limited().claim(lease, s -> s.claim(lease, data));
     } catch (StoreException e) {
-      if (e.kind() == StoreException.Kind.UNSURE) {
-        // The claim may have landed, and would keep everybody out for a whole lease.
-        backlog.add(lease, Backlog.FinalCall.release(lease));
-      }
+      backlog.releaseIfUnsure(lease, e);
       throw e;
     }
   }

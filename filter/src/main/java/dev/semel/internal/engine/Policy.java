@@ -16,25 +16,6 @@ public record Policy(
     boolean transactional,
     Isolation isolation) {
 
-  public Policy(
-      Duration lease,
-      Duration retention,
-      Duration maxRun,
-      Duration maxWait,
-      boolean rerun,
-      boolean passWhenStoreDown,
-      boolean transactional) {
-    this(
-        lease,
-        retention,
-        maxRun,
-        maxWait,
-        rerun,
-        passWhenStoreDown,
-        transactional,
-        Isolation.DEFAULT);
-  }
-
   /** A transactional run leaves no doubt to rerun, and cannot do without its store. */
   public static Policy of(Config config) {
     boolean transactional = config.get(Settings.TRANSACTIONAL);

@@ -6,7 +6,6 @@ import dev.semel.Decision;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.store.RecordId;
-import dev.semel.store.StoredRecord;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +65,7 @@ final class SharedRecord {
     }
     CompletableFuture<Boolean> hasOther =
         Stages.start(() -> context.store().call(scheduler, "find", store -> store.find(other.id())))
-            .thenApply(found -> found.isPresent() && belongsTo(other, found.get()));
+            .thenApply(found -> found.isPresent() && context.belongsTo(other, found.get()));
     // A read that fails frees the record too, and then fails the call.
     return hasOther
         .exceptionally(failure -> true)
@@ -75,9 +74,5 @@ final class SharedRecord {
                 frees
                     ? ((LeasedRun) won.run()).release(scheduler).thenCompose(released -> hasOther)
                     : hasOther);
-  }
-
-  private boolean belongsTo(Call call, StoredRecord found) {
-    return call.fingerprint().matches(context.codec().decode(found.data()).fingerprint());
   }
 }

@@ -112,9 +112,6 @@ final class TransactionalClaims {
 
   private boolean isAnotherCallers(Tried tried) {
     return tried.claimed() instanceof TransactionalStore.Found found
-        && !tried
-            .call()
-            .fingerprint()
-            .matches(context.codec().decode(found.record().data()).fingerprint());
+        && !context.belongsTo(tried.call(), found.record());
   }
 }

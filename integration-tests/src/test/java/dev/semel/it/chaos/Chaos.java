@@ -17,6 +17,7 @@ import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
+import dev.semel.internal.transaction.Isolation;
 import dev.semel.rig.Relay;
 import dev.semel.rig.Wait;
 import dev.semel.store.Store;
@@ -165,7 +166,8 @@ final class Chaos implements AutoCloseable {
             Duration.ZERO,
             false,
             false,
-            false);
+            false,
+            Isolation.DEFAULT);
     var call =
         new Call(
             Keys.id("chaos", List.of(Long.toString(seed)), List.of(Integer.toString(key))),

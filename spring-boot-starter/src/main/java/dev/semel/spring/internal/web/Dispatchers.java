@@ -16,6 +16,7 @@ import org.springframework.web.servlet.DispatcherServlet;
 final class Dispatchers {
   private final Set<String> names = new HashSet<>();
   private final @Nullable MultipartResolver uploads;
+  private final boolean parsesUploadsAtOnce;
 
   Dispatchers(ApplicationContext context) {
     for (ServletRegistrationBean<?> registration :
@@ -33,6 +34,11 @@ final class Dispatchers {
             ? context.getBean(
                 DispatcherServlet.MULTIPART_RESOLVER_BEAN_NAME, MultipartResolver.class)
             : null;
+    parsesUploadsAtOnce =
+        uploads != null
+            && uploads.getClass() == StandardServletMultipartResolver.class
+            && Boolean.FALSE.equals(
+                new DirectFieldAccessor(uploads).getPropertyValue("resolveLazily"));
   }
 
   /** MockMvc has only a dispatcher servlet, and gives it no name. */
@@ -42,11 +48,7 @@ final class Dispatchers {
   }
 
   boolean readParts(HttpServletRequest request) {
-    return uploads != null
-        && take(request)
-        && uploads.isMultipart(request)
-        && uploads.getClass() == StandardServletMultipartResolver.class
-        && Boolean.FALSE.equals(new DirectFieldAccessor(uploads).getPropertyValue("resolveLazily"));
+    return uploads != null && take(request) && uploads.isMultipart(request) && parsesUploadsAtOnce;
   }
 
   boolean leaveUploadRaw(HttpServletRequest request) {
