@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A caller must not drop the stage from {@link #begin}: the run in it holds its key until it is
  * ended.
  */
-public final class NonBlockingEngine {
+public final class NonBlockingEngine implements RunEnds {
   private final Engine engine;
   private final Scheduler scheduler;
 
@@ -39,14 +39,17 @@ public final class NonBlockingEngine {
     return engine.begin(scheduler, call, inquiry).minimalCompletionStage();
   }
 
+  @Override
   public CompletionStage<Boolean> complete(Run run, Result result) {
     return ((LeasedRun) run).complete(scheduler, result).thenApply(done -> true);
   }
 
+  @Override
   public CompletionStage<Boolean> release(Run run) {
     return ((LeasedRun) run).release(scheduler).thenApply(done -> true);
   }
 
+  @Override
   public CompletionStage<Boolean> abandon(Run run, Loss loss) {
     return ((LeasedRun) run).abandon(scheduler, loss).thenApply(done -> true);
   }

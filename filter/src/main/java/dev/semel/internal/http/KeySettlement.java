@@ -4,54 +4,53 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Ends a run as its {@link KeyFate} says. Only the first end counts. It waits for the store, so a
- * front end on an event loop asks {@code KeyFate} itself, and ends the run through {@code
- * NonBlockingEngine}.
- */
-public record KeySettlement(Run run, Route route, Key key) {
+/** Ends a run as its {@link KeyFate} says. Only the first end counts. */
+record KeySettlement(RunEnds ends, Run run, Route route, Key key) {
   private static final Logger log = LoggerFactory.getLogger(KeySettlement.class);
   private static final StoredResponse FORBIDDEN = StoredResponse.error(403);
 
   /** Unless the response is {@code whole}, only its status and location can be stored. */
-  public void answered(
+  CompletionStage<?> answered(
       Start start, End end, Author author, StoredResponse response, boolean whole) {
     boolean retryAfter = response.header("Retry-After") != null;
-    settle(
+    return settle(
         new RunFacts(start, end, author, response.status(), retryAfter, key.source(), isReleased()),
         response,
         whole);
   }
 
   /** An outer filter will answer the denial, so it counts as the 403 that it is about to become. */
-  public void denied(Start start, Author author) {
-    answered(start, End.DENIED, author, FORBIDDEN, true);
+  CompletionStage<?> denied(Start start, Author author) {
+    return answered(start, End.DENIED, author, FORBIDDEN, true);
   }
 
-  public void unanswered(Start start, End end) {
-    settle(
+  CompletionStage<?> unanswered(Start start, End end) {
+    return settle(
         new RunFacts(start, end, Author.APPLICATION, 0, false, key.source(), isReleased()),
         null,
         false);
   }
 
-  private void settle(RunFacts facts, @Nullable StoredResponse response, boolean whole) {
-    switch (KeyFate.of(facts, route)) {
-      case STORE -> run.complete(ResponseCodec.result(requireNonNull(response), whole));
+  private CompletionStage<?> settle(
+      RunFacts facts, @Nullable StoredResponse response, boolean whole) {
+    return switch (KeyFate.of(facts, route)) {
+      case STORE -> ends.complete(run, ResponseCodec.result(requireNonNull(response), whole));
       case FREE -> {
         warnIfRefusedFromInside(facts);
-        run.release();
+        yield ends.release(run);
       }
-      case DOUBT -> run.abandon(facts.loss());
-      case ROLL_BACK -> run.release();
-    }
+      case DOUBT -> ends.abandon(run, facts.loss());
+      case ROLL_BACK -> ends.release(run);
+    };
   }
 
   private boolean isReleased() {

@@ -1,6 +1,7 @@
 package dev.semel.internal.http;
 
 import dev.semel.internal.content.FieldRules;
+import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Policy;
 import dev.semel.internal.settings.Config;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that hold for one path pattern, read once. */
 public final class Route {
@@ -35,8 +37,8 @@ public final class Route {
   public final long maxRequest;
   public final long maxUpload;
   public final long maxResponse;
-  public final List<String> streamedTypes;
 
+  private final List<String> streamedTypes;
   private final Policy policy;
   private final Duration hashWindow;
   private final boolean waitIsSet;
@@ -122,6 +124,11 @@ public final class Route {
   /** True only for the first call, so that the warning is given once. */
   boolean takeFreedKeyWarning() {
     return !freedKeyReported.getAndSet(true);
+  }
+
+  /** Whether a response of this type reaches the first caller as it is written. */
+  public boolean streams(@Nullable String contentType) {
+    return streamedTypes.contains(HeaderValue.parse(contentType).value());
   }
 
   public boolean requiresKey() {

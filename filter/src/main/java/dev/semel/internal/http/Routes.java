@@ -1,5 +1,6 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +40,16 @@ public final class Routes {
     routes.sort(Comparator.comparing(route -> route.pattern, PathPattern.MOST_SPECIFIC_FIRST));
     routes.forEach(route -> methods.addAll(route.methods));
     logHashing(routes);
+  }
+
+  /**
+   * Throws {@link SettingException} if the engine cannot keep a route's settings, and logs what may
+   * surprise in these routes and in those that handlers declare.
+   */
+  public void check(Engine engine, Collection<Route> declared) {
+    routes.forEach(route -> route.check(engine));
+    logHashing(declared);
+    logSharedIds(Stream.concat(routes.stream(), declared.stream()).toList());
   }
 
   public static void logHashing(Collection<Route> routes) {

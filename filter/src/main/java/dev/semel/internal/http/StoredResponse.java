@@ -112,6 +112,10 @@ public record StoredResponse(
     return null;
   }
 
+  public static boolean forbidsBody(int status) {
+    return status == 204 || status == 205 || status == 304;
+  }
+
   /** Whether a header of that name is among those that a replay repeats. */
   public static boolean keepsHeader(String name) {
     return !NOT_STORED.contains(name.toLowerCase(Locale.ROOT));

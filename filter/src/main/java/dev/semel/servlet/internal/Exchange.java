@@ -1,6 +1,8 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.internal.http.Route;
+import dev.semel.internal.http.RunEnder;
+import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.record.Loss;
 import dev.semel.servlet.internal.async.AsyncCycle;
@@ -33,6 +35,7 @@ final class Exchange {
   private final HttpServletRequest original;
   private final KeptBody content;
   private final @Nullable RunEnder ender;
+  private final Framework framework;
   private final HangUpWait.Limit hangUpWaits;
   private final HandlerRequest request;
   private final RecordingResponse response;
@@ -41,17 +44,19 @@ final class Exchange {
   /** Null for a synchronous request. */
   private volatile @Nullable AsyncCycle async;
 
-  /** Without a ender nothing is recorded or held, and the handler only gets its body back. */
+  /** Without an ender nothing is recorded or held, and the handler only gets its body back. */
   Exchange(
       HttpServletRequest original,
       HttpServletResponse real,
       Route route,
       KeptBody content,
       @Nullable RunEnder ender,
+      Framework framework,
       HangUpWait.Limit hangUpWaits) {
     this.original = original;
     this.content = content;
     this.ender = ender;
+    this.framework = framework;
     this.hangUpWaits = hangUpWaits;
     request = new HandlerRequest();
     Recording recording =
@@ -100,7 +105,7 @@ final class Exchange {
       returned = true;
     } catch (IOException | ServletException | RuntimeException e) {
       if (ender != null && startedCycle() == null) {
-        ender.threw(e);
+        ender.threw(e, framework.kindOf(e));
       }
       throw e;
     } finally {
@@ -121,7 +126,7 @@ final class Exchange {
    */
   private void requireAnswer() throws ServletException {
     if (ender != null
-        && ender.report().failedAs(HandlerReport.Failure.TAKEN_FOR_HANG_UP)
+        && ender.report().failedAs(RunReport.Failure.TAKEN_FOR_HANG_UP)
         && !ender.report().neverBegan()
         && response.isBlank()) {
       throw new ServletException(

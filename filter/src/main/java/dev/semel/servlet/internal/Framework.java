@@ -1,6 +1,7 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.internal.http.Route;
+import dev.semel.internal.http.RunReport;
 import dev.semel.servlet.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -57,8 +58,8 @@ public interface Framework {
   }
 
   /** Where an exception came from that has reached the filter with no word from the framework. */
-  default HandlerReport.Failure kindOf(Throwable failure) {
-    return HandlerReport.Failure.THROWN;
+  default RunReport.Failure kindOf(Throwable failure) {
+    return RunReport.Failure.THROWN;
   }
 
   /** A more telling answer to a commit that failed, if the framework knows the exception. */

@@ -29,7 +29,6 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The way of a request: find its route and key, ask the engine, and act on the verdict. */
@@ -50,10 +49,7 @@ public final class Guard {
 
     calls = new CallFactory(engine.namespace());
     records = new HttpRecords(engine.operator(), engine.namespace());
-    routes.all().forEach(route -> route.check(engine));
-    Routes.logHashing(hooks.framework.declaredRoutes());
-    Routes.logSharedIds(
-        Stream.concat(routes.all().stream(), hooks.framework.declaredRoutes().stream()).toList());
+    routes.check(engine, hooks.framework.declaredRoutes());
   }
 
   /** A guard with an engine of its own, which the caller must close. */
@@ -135,7 +131,7 @@ public final class Guard {
       engine.report(refused.decision(), route.name(), null);
       if (hooks.framework.applyCors(request, response) != Framework.Cors.REJECTED) {
         ProblemSender.send(
-            ProblemSender.problemOf(refused.problem()), hooks.problemWriter(), request, response);
+            PublicForms.problemOf(refused.problem()), hooks.problemWriter(), request, response);
       }
     }
   }
@@ -185,7 +181,8 @@ public final class Guard {
       Key key = headerKey != null ? headerKey : RequestKeys.bodyKey(view, route, content.summary());
       handling =
           key == null
-              ? new Exchange(request, response, route, content, null, hangUpWaits)::handle
+              ? new Exchange(request, response, route, content, null, hooks.framework, hangUpWaits)
+                  ::handle
               : admit(route, key, content, request, response);
     } finally {
       if (handling == null) {
@@ -241,12 +238,14 @@ public final class Guard {
                   route,
                   content,
                   keyed.start(proceed.run(), HandlerReport.attachTo(request)),
+                  hooks.framework,
                   hangUpWaits)
               ::handle;
     }
     if (verdict instanceof Verdict.Unguarded unguarded) {
       request.setAttribute(Attempt.class.getName(), unguarded.attempt());
-      return new Exchange(request, response, route, content, null, hangUpWaits)::handle;
+      return new Exchange(request, response, route, content, null, hooks.framework, hangUpWaits)
+          ::handle;
     }
     keyed.answer(verdict);
     return null;

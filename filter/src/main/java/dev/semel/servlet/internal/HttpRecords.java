@@ -5,7 +5,6 @@ import dev.semel.internal.engine.Operator;
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.Key;
 import dev.semel.internal.http.ResponseCodec;
-import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.settings.Values;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Records;
@@ -41,16 +40,11 @@ public record HttpRecords(Operator operator, String namespace) implements Record
 
   @Override
   public boolean resolve(String reference, Reply reply) {
-    return operator.resolve(reference, ResponseCodec.encode(storedFormOf(reply)));
+    return operator.resolve(reference, ResponseCodec.encode(PublicForms.storedFormOf(reply)));
   }
 
   @Override
   public boolean forget(String reference) {
     return operator.forget(reference);
-  }
-
-  static StoredResponse storedFormOf(Reply reply) {
-    return StoredResponse.plain(
-        reply.status(), reply.headers(), reply.contentType().orElse(null), reply.body());
   }
 }

@@ -3,15 +3,14 @@ package dev.semel.servlet.internal;
 import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Inquiry;
 import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.DuplicateAnswer;
 import dev.semel.internal.http.Key;
-import dev.semel.internal.http.ResponseCodec;
 import dev.semel.internal.http.Route;
+import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.StoredResponse;
-import dev.semel.servlet.Finding;
 import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.KeptBody;
@@ -36,13 +35,15 @@ record KeyedRequest(
         call,
         hook == null
             ? null
-            : attempt -> answerOf(hook.reconcile(attempt, new BufferedRequest(request, content))));
+            : attempt ->
+                PublicForms.answerOf(
+                    hook.reconcile(attempt, new BufferedRequest(request, content))));
   }
 
   /** Shows the run to the handler, and gives what will end it. */
   RunEnder start(Run run, HandlerReport report) {
     request.setAttribute(Attempt.class.getName(), run.attempt());
-    return new RunEnder(run, route, key, report, hooks.framework);
+    return new RunEnder(RunEnds.BLOCKING, run, route, key, report);
   }
 
   /** Replays or refuses. */
@@ -63,15 +64,7 @@ record KeyedRequest(
     } else if (answer instanceof DuplicateAnswer.Refused refused) {
       Replayer.setHeaders(refused.headers(), response);
       ProblemSender.send(
-          ProblemSender.problemOf(refused.problem()), hooks.problemWriter(), request, response);
+          PublicForms.problemOf(refused.problem()), hooks.problemWriter(), request, response);
     }
-  }
-
-  private static Inquiry.Answer answerOf(Finding finding) {
-    return finding
-        .reply()
-        .<Inquiry.Answer>map(
-            reply -> new Inquiry.Done(ResponseCodec.result(HttpRecords.storedFormOf(reply), true)))
-        .orElse(finding.equals(Finding.notDone()) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN);
   }
 }

@@ -22,7 +22,7 @@ public final class ProblemSender {
       HttpServletResponse response)
       throws IOException {
     HandlerReport.of(request).ifPresent(HandlerReport::refusedBySemel);
-    detailsOf(problem)
+    PublicForms.detailsOf(problem)
         .retryAfter()
         .ifPresent(seconds -> response.setHeader("Retry-After", seconds));
     if (new ServletRequestView(request).isNavigation()) {
@@ -34,20 +34,9 @@ public final class ProblemSender {
   }
 
   public static void writeJson(Problem problem, HttpServletResponse response) throws IOException {
-    byte[] body = detailsOf(problem).toJson();
+    byte[] body = PublicForms.detailsOf(problem).toJson();
     response.setContentType(ProblemDetails.MEDIA_TYPE);
     response.setContentLength(body.length);
     response.getOutputStream().write(body);
-  }
-
-  /** The public form, which hooks are given. */
-  static Problem problemOf(ProblemDetails details) {
-    return Problem.of(
-        details.status(), details.code(), details.title(), details.detail(), details.extensions());
-  }
-
-  private static ProblemDetails detailsOf(Problem problem) {
-    return new ProblemDetails(
-        problem.status(), problem.code(), problem.title(), problem.detail(), problem.extensions());
   }
 }

@@ -6,6 +6,7 @@ import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.TransactionalRun;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.Problems;
+import dev.semel.internal.http.RunEnder;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.KeptBody;
@@ -161,7 +162,7 @@ final class TransactionalExchange implements PendingTransaction {
     revocable.revoke();
     hooks.framework.applyCors(keyed.request(), keyed.response());
     ProblemSender.send(
-        known != null ? known : ProblemSender.problemOf(Problems.notCommitted(cause)),
+        known != null ? known : PublicForms.problemOf(Problems.notCommitted(cause)),
         hooks.problemWriter(),
         keyed.request(),
         keyed.response());

@@ -29,7 +29,7 @@ class ModuleBoundaryTest {
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
             + " SettingException Values Transactions Transaction Isolation Participant SqlStates"
             + " Guard Framework Route HandlerReport PendingTransaction HttpRecords Conflicts"
-            + " ProblemSender Call"
+            + " ProblemSender Call RunReport"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =

@@ -3,6 +3,7 @@ package dev.semel.servlet.internal.response;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.http.Ending;
+import dev.semel.internal.http.body.ResponseBuffer;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes to the container's response. It notes a client that has hung up, and then takes no more.
  */
-final class ClientOutput {
+final class ClientOutput implements ResponseBuffer.Sink {
   private final HttpServletResponse response;
   private @Nullable BodySink sink;
   private volatile @Nullable IOException failure;
@@ -27,7 +28,8 @@ final class ClientOutput {
     sink = chosen;
   }
 
-  void write(byte[] bytes, int offset, int length) {
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
     if (length > 0) {
       attempt(() -> requireNonNull(sink).write(bytes, offset, length));
     }

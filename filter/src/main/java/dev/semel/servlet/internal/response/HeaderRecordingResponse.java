@@ -1,5 +1,6 @@
 package dev.semel.servlet.internal.response;
 
+import dev.semel.internal.http.HeaderLog;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import jakarta.servlet.DispatcherType;

@@ -1,8 +1,10 @@
 package dev.semel.servlet.internal.response;
 
-import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.http.Ending;
 import dev.semel.internal.http.Route;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.http.body.ResponseBudget;
+import dev.semel.internal.http.body.ResponseBuffer;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -459,12 +461,11 @@ public final class Recording {
   }
 
   private boolean isStreamedType() {
-    return route.streamedTypes.contains(HeaderValue.parse(response.getContentType()).value());
+    return route.streams(response.getContentType());
   }
 
   private boolean hasStatusWithoutBody() {
-    int status = response.getStatus();
-    return status == 204 || status == 205 || status == 304;
+    return StoredResponse.forbidsBody(response.getStatus());
   }
 
   private void awaitSettler() {

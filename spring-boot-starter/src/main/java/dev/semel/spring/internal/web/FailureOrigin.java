@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.web;
 
+import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.internal.transaction.SqlStates;
-import dev.semel.servlet.internal.HandlerReport.Failure;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.web;
 
+import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.servlet.internal.HandlerReport;
-import dev.semel.servlet.internal.HandlerReport.Failure;
 import dev.semel.servlet.internal.PendingTransaction;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,9 +1,9 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.http.Route;
+import dev.semel.internal.http.RunReport;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.Framework;
-import dev.semel.servlet.internal.HandlerReport;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -55,7 +55,7 @@ record MvcFramework(
   }
 
   @Override
-  public HandlerReport.Failure kindOf(Throwable failure) {
+  public RunReport.Failure kindOf(Throwable failure) {
     return FailureOrigin.kindOf(failure);
   }
 

@@ -1,9 +1,9 @@
-package dev.semel.servlet.internal.response;
+package dev.semel.internal.http.body;
 
 import dev.semel.internal.ByteWriter;
 
 /** The bytes of a response that are held, and how many of them the client has been sent. */
-final class ResponseBuffer {
+public final class ResponseBuffer {
   /** A response of this size is always held, so that large ones cannot crowd out the usual. */
   private static final int OUTSIDE_BUDGET = 64 << 10;
 
@@ -12,7 +12,12 @@ final class ResponseBuffer {
   private boolean hasShare;
   private int sent;
 
-  ResponseBuffer(ResponseBudget budget) {
+  /** Takes the bytes that go to the client. It must not change the array. */
+  public interface Sink {
+    void write(byte[] bytes, int offset, int length);
+  }
+
+  public ResponseBuffer(ResponseBudget budget) {
     this.budget = budget;
   }
 
@@ -22,7 +27,7 @@ final class ResponseBuffer {
    * @param largest the size that the response cannot pass while it is held
    * @param expected the size that it has declared, or -1
    */
-  boolean reserve(int more, long largest, long expected, ResponseBudget.Need need) {
+  public boolean reserve(int more, long largest, long expected, ResponseBudget.Need need) {
     long needed = (long) held.size() + more;
     if (needed <= OUTSIDE_BUDGET || needed <= held.array().length) {
       return true;
@@ -36,25 +41,25 @@ final class ResponseBuffer {
     return hasShare;
   }
 
-  void put(byte[] bytes, int offset, int length) {
+  public void put(byte[] bytes, int offset, int length) {
     held.put(bytes, offset, length);
   }
 
   /** Keeps only the first bytes. False if it is too late, as some have been sent. */
-  boolean cutTo(int length) {
+  public boolean cutTo(int length) {
     if (sent == 0) {
       held.resize(length);
     }
     return sent == 0;
   }
 
-  void sendRest(ClientOutput client) {
+  public void sendRest(Sink client) {
     client.write(held.array(), sent, held.size() - sent);
     sent = held.size();
   }
 
   /** All that is held. The array must not be changed. */
-  byte[] bytes() {
+  public byte[] bytes() {
     if (held.size() != held.array().length) {
       moveTo(held.size());
     }
@@ -62,7 +67,7 @@ final class ResponseBuffer {
   }
 
   /** Drops the bytes, and gives their room back. */
-  void clear() {
+  public void clear() {
     sent = 0;
     if (held.array().length > 0) {
       held = new ByteWriter(0);

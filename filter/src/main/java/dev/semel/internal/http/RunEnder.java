@@ -1,31 +1,31 @@
-package dev.semel.servlet.internal;
+package dev.semel.internal.http;
 
 import dev.semel.internal.engine.Run;
-import dev.semel.internal.http.Key;
-import dev.semel.internal.http.KeySettlement;
-import dev.semel.internal.http.Route;
+import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
-import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.internal.record.Loss;
-import dev.semel.servlet.internal.HandlerReport.Failure;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 
 /**
  * Puts what the filter and the framework have seen of a run into plain facts, and has its key
- * settled.
+ * settled. Each stage ends when the store has answered, or the backlog has taken the call over.
  */
-record RunEnder(Run run, Route route, Key key, HandlerReport report, Framework framework) {
+public record RunEnder(RunEnds ends, Run run, Route route, Key key, RunReport report) {
   /**
    * Ends the run on the handler's response.
    *
    * @param uploadRefused whether the handler was denied its upload, and so had nothing to act on
    * @param dispatched whether the response comes from an async dispatch
    */
-  void answered(StoredResponse response, boolean whole, boolean uploadRefused, boolean dispatched) {
+  public CompletionStage<?> answered(
+      StoredResponse response, boolean whole, boolean uploadRefused, boolean dispatched) {
     // A security filter can deny the dispatch that only reports work which is already done.
     boolean deniedAfterWork = dispatched && (response.status() == 401 || response.status() == 403);
-    settlement()
+    return settlement()
         .answered(
             start(uploadRefused),
             report.hasFailed() ? End.EXCEPTION_ANSWERED : End.ANSWERED,
@@ -34,22 +34,27 @@ record RunEnder(Run run, Route route, Key key, HandlerReport report, Framework f
             whole);
   }
 
-  /** An exception has reached the filter. Unless it is a denial, {@link #failed} ends the run. */
-  void threw(Throwable failure) {
+  /**
+   * An exception has reached the filter. Unless it is a denial, {@link #failed} ends the run.
+   *
+   * @param kind counts only if the framework has reported no failure
+   */
+  public CompletionStage<?> threw(Throwable failure, Failure kind) {
     if (!report.hasFailed()) {
-      report.failed(framework.kindOf(failure), failure);
+      report.failed(kind, failure);
     }
-    if (report.failedAs(Failure.DENIAL) || report.failedAs(Failure.DENIED_MIDWAY)) {
-      settlement().denied(start(false), author());
-    }
+    return report.failedAs(Failure.DENIAL) || report.failedAs(Failure.DENIED_MIDWAY)
+        ? settlement().denied(start(false), author())
+        : CompletableFuture.completedStage(false);
   }
 
-  void failed(Loss loss, boolean uploadRefused) {
-    settlement().unanswered(start(uploadRefused), loss == Loss.CUT_OFF ? End.CUT_OFF : End.THREW);
+  public CompletionStage<?> failed(Loss loss, boolean uploadRefused) {
+    return settlement()
+        .unanswered(start(uploadRefused), loss == Loss.CUT_OFF ? End.CUT_OFF : End.THREW);
   }
 
   private KeySettlement settlement() {
-    return new KeySettlement(run, route, key);
+    return new KeySettlement(ends, run, route, key);
   }
 
   private Start start(boolean uploadRefused) {

@@ -1,8 +1,8 @@
-package dev.semel.servlet.internal.response;
+package dev.semel.internal.http.body;
 
-import static dev.semel.servlet.internal.response.ResponseBudget.Need.ESSENTIAL;
-import static dev.semel.servlet.internal.response.ResponseBudget.Need.ORDINARY;
-import static dev.semel.servlet.internal.response.ResponseBudget.Need.STREAM;
+import static dev.semel.internal.http.body.ResponseBudget.Need.ESSENTIAL;
+import static dev.semel.internal.http.body.ResponseBudget.Need.ORDINARY;
+import static dev.semel.internal.http.body.ResponseBudget.Need.STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;

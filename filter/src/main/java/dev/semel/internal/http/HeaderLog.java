@@ -1,6 +1,5 @@
-package dev.semel.servlet.internal.response;
+package dev.semel.internal.http;
 
-import dev.semel.internal.http.StoredResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * The header calls that were made behind the filter. The response itself cannot tell these from
  * what outer filters and the container have set.
  */
-final class HeaderLog {
+public final class HeaderLog {
   private final List<StoredResponse.Header> calls = new ArrayList<>();
   private final List<String> hopByHop = new ArrayList<>();
 
-  synchronized void note(String name, @Nullable String value, boolean replaces) {
+  public synchronized void note(String name, @Nullable String value, boolean replaces) {
     if (value != null && name.equalsIgnoreCase("Connection")) {
       hopByHop.addAll(List.of(value.toLowerCase(Locale.ROOT).strip().split("\\s*,\\s*", -1)));
     }
@@ -28,12 +27,12 @@ final class HeaderLog {
     calls.add(new StoredResponse.Header(name, value, replaces));
   }
 
-  synchronized void clear() {
+  public synchronized void clear() {
     calls.clear();
     hopByHop.clear();
   }
 
-  synchronized List<StoredResponse.Header> calls() {
+  public synchronized List<StoredResponse.Header> calls() {
     if (!hopByHop.isEmpty()) {
       calls.removeIf(call -> hopByHop.contains(call.name().toLowerCase(Locale.ROOT)));
     }

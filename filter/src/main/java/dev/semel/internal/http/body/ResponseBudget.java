@@ -1,4 +1,4 @@
-package dev.semel.servlet.internal.response;
+package dev.semel.internal.http.body;
 
 import dev.semel.internal.delivery.RareLog;
 import java.util.Map;
@@ -6,9 +6,9 @@ import java.util.WeakHashMap;
 import org.slf4j.LoggerFactory;
 
 /** The heap that large responses may take together while they are held for their records. */
-final class ResponseBudget {
+public final class ResponseBudget {
   /** Recording copies a response twice, and a collector may round each array up to double. */
-  static final ResponseBudget OF_THIS_JVM =
+  public static final ResponseBudget OF_THIS_JVM =
       new ResponseBudget(Runtime.getRuntime().maxMemory() / 16);
 
   private final RareLog refusals = new RareLog(LoggerFactory.getLogger(ResponseBudget.class));
@@ -19,7 +19,7 @@ final class ResponseBudget {
   private final long limit;
 
   /** How much of the budget a response may fill. */
-  enum Need {
+  public enum Need {
     /** It may last for hours, and must not keep the others out for so long. */
     STREAM,
     ORDINARY,

@@ -1,0 +1,40 @@
+package dev.semel.servlet.internal;
+
+import dev.semel.internal.engine.Inquiry;
+import dev.semel.internal.http.ProblemDetails;
+import dev.semel.internal.http.ResponseCodec;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.servlet.Finding;
+import dev.semel.servlet.Problem;
+import dev.semel.servlet.Reply;
+
+/**
+ * Converts between the types that hooks see and the core's own. WebFlux uses it too, so it must
+ * load without the servlet API.
+ */
+public final class PublicForms {
+  private PublicForms() {}
+
+  public static Problem problemOf(ProblemDetails details) {
+    return Problem.of(
+        details.status(), details.code(), details.title(), details.detail(), details.extensions());
+  }
+
+  public static ProblemDetails detailsOf(Problem problem) {
+    return new ProblemDetails(
+        problem.status(), problem.code(), problem.title(), problem.detail(), problem.extensions());
+  }
+
+  public static Inquiry.Answer answerOf(Finding finding) {
+    return finding
+        .reply()
+        .<Inquiry.Answer>map(
+            reply -> new Inquiry.Done(ResponseCodec.result(storedFormOf(reply), true)))
+        .orElse(finding.equals(Finding.notDone()) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN);
+  }
+
+  static StoredResponse storedFormOf(Reply reply) {
+    return StoredResponse.plain(
+        reply.status(), reply.headers(), reply.contentType().orElse(null), reply.body());
+  }
+}
