@@ -13,7 +13,7 @@ import org.springframework.web.util.DisconnectedClientHelper;
  * Reads from an exception where it came from. The same types are thrown before, within and after a
  * handler, so it goes by the stack trace. Whatever it does not recognise is the handler's own.
  */
-final class FailureOrigin {
+public final class FailureOrigin {
   private static final String SPRING = "org.springframework.";
   private static final String SECURITY = SPRING + "security.";
   private static final Set<String> DENIALS =
@@ -26,17 +26,17 @@ final class FailureOrigin {
   private FailureOrigin() {}
 
   /** Whether Spring threw it while it made or validated the arguments, and not within a handler. */
-  static boolean isFromBinding(Throwable failure) {
+  public static boolean isFromBinding(Throwable failure) {
     return passed(failure, "getMethodArgumentValues", "applyArgumentValidation")
         && !passed(failure, "doInvoke");
   }
 
   /** Whether it is of a type that method security or method validation throws. */
-  static boolean isFromCheck(Throwable failure) {
+  public static boolean isFromCheck(Throwable failure) {
     return among(failure, DENIALS) != null || among(failure, VIOLATIONS) != null;
   }
 
-  static Failure kindOf(Throwable failure) {
+  public static Failure kindOf(Throwable failure) {
     Throwable denial = among(failure, DENIALS);
     if (denial != null) {
       // A check counts only if it came to the denial itself, and not the method that it let run.
