@@ -40,4 +40,25 @@ public interface Attempt {
    * @throws IllegalStateException unless the run is {@code transactional}
    */
   Connection connection();
+
+  /**
+   * Declares that nobody knows what this run did, as after a provider's timeout. This caller gets
+   * the handler's answer, but it is not stored: the run is listed as unsettled, and retries get
+   * {@code outcome-unknown}. It overrules {@link #release}.
+   *
+   * @throws IllegalStateException if the run is {@code transactional}, which leaves no record of
+   *     doubt
+   */
+  default void declareUnknown() {
+    throw new UnsupportedOperationException("Only Semel's own attempts can be declared unknown");
+  }
+
+  /**
+   * The steps of this run, which a resumed run does not repeat.
+   *
+   * @throws IllegalStateException unless {@code unknown-outcome} is {@code resume}
+   */
+  default Steps steps() {
+    throw new UnsupportedOperationException("Only Semel's own attempts have steps");
+  }
 }

@@ -28,4 +28,25 @@ public interface Listener {
 
   /** A store call failed or timed out. Each try of a background completion counts. */
   default void storeFailed(String operation, StoreException failure) {}
+
+  /**
+   * A run has become unsettled: it was lost, or ended in doubt. One node hears of it, which for a
+   * lost run is the first to notice. The status has no steps.
+   */
+  default void runUnsettled(RecordStatus run) {}
+
+  /**
+   * The unsettled runs of all nodes were counted, as they are every few seconds while the store
+   * can.
+   *
+   * @param oldestAge since the oldest of them began, or zero if there is none
+   */
+  default void unsettledCounted(long count, Duration oldestAge) {}
+
+  /** A run is resumed: by this node on its own, or else by a retry or a call. */
+  default void runResumed(String route, String reference, boolean inBackground) {}
+
+  /** A step was reached, and has ended. Its name is the application's text. */
+  default void stepEnded(
+      String route, String reference, String step, Steps.Ending ending, Duration took) {}
 }

@@ -1,6 +1,8 @@
 package dev.semel;
 
 import dev.semel.store.StoredRecord;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -17,6 +19,46 @@ public interface RecordStatus {
   /** The {@linkplain Attempt#derivedKey key} under which other services know the run. */
   String derivedKey();
 
-  /** Why the outcome is unknown, in words, if the record is lapsed. */
+  /**
+   * Why the outcome is unknown, in words, if the record is lapsed or its stored 5xx is in doubt.
+   */
   Optional<String> cause();
+
+  /**
+   * The route's pattern or the operation's name. This, the start time and the trace id are kept
+   * only until a run is settled, and not by nodes of the first release.
+   */
+  default Optional<String> route() {
+    return Optional.empty();
+  }
+
+  /** Whether the run is known to be an operation's, and not a request's. */
+  default boolean isOperation() {
+    return false;
+  }
+
+  /** When the run first began, by its node's clock. */
+  default Optional<Instant> startedAt() {
+    return Optional.empty();
+  }
+
+  /** The trace of the run that was lost. */
+  default Optional<String> traceId() {
+    return Optional.empty();
+  }
+
+  /** Whether the run was claimed under {@code unknown-outcome=resume}, and is not finished. */
+  default boolean isResumable() {
+    return false;
+  }
+
+  /** Whether a node will resume the run by itself. If not, it waits for a retry or an operator. */
+  default boolean resumesByItself() {
+    return false;
+  }
+
+  /** The steps of a resumable run that are done or in doubt, in the order in which they began. */
+  default List<StepStatus> steps() {
+    return List.of();
+  }
 }

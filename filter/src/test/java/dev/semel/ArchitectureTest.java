@@ -58,6 +58,7 @@ class ArchitectureTest {
                 "internal.engine",
                 "internal.delivery",
                 "internal.record",
+                "internal.recovery",
                 "internal.transaction",
                 "internal.content",
                 "internal.settings",

@@ -1,5 +1,6 @@
 package dev.semel.servlet;
 
+import dev.semel.RecordAccess;
 import dev.semel.RecordStatus;
 import dev.semel.store.StoreException;
 import java.util.List;
@@ -7,12 +8,13 @@ import java.util.Optional;
 
 /**
  * The calls for an engineer on call, who starts from the {@code reference} in a customer's error or
- * from a caller and a key. Each change is logged. Semel implements this, and may add methods.
+ * from a caller and a key. Each change is logged with who made it. Semel implements this, and may
+ * add methods.
  *
  * <p>Calls throw {@link StoreException} if the store fails or the record cannot be read, and {@link
  * IllegalArgumentException} for text that is not a reference.
  */
-public interface Records {
+public interface Records extends RecordAccess {
   /** The reference of a key that a caller sent in the header. */
   String reference(Caller caller, String key);
 
@@ -26,12 +28,17 @@ public interface Records {
    */
   String reference(Caller caller, String method, String path, List<String> fieldValues);
 
-  /** Where a record stands. Empty if there is none. */
+  @Override
   Optional<RecordStatus> find(String reference);
 
   /** Gives a lost run the reply that its retries will get. False unless its outcome is unknown. */
   boolean resolve(String reference, Reply reply);
 
-  /** Frees a key, so that its next request runs. False if there is no record, or it is running. */
+  @Override
   boolean forget(String reference);
+
+  @Override
+  default Records by(String who) {
+    throw new UnsupportedOperationException("Only Semel's own Records know who calls them");
+  }
 }

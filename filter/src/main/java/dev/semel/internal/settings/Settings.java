@@ -92,6 +92,13 @@ public final class Settings {
           "24h",
           Values.duration("1ms"),
           "How long a key is remembered after its run ends.");
+  public static final Setting<Duration> UNSETTLED_RETENTION =
+      perRoute(
+          "unsettled-retention",
+          "30d",
+          Values.duration("1ms"),
+          "How long a key in doubt is remembered, if longer than retention. For a field key only if"
+              + " set on its route.");
   public static final Setting<Duration> HASH_WINDOW =
       perRoute(
           "hash-window",
@@ -219,6 +226,13 @@ public final class Settings {
           "",
           text -> text,
           "The class of a Listener, which hears of decisions and store calls.");
+
+  public static final Setting<String> RESUME_CONTEXT =
+      global(
+          "resume-context",
+          "",
+          text -> text,
+          "The class of a ResumeContext, which carries the tenant to an operation's resumed runs.");
 
   private Settings() {}
 

@@ -29,6 +29,13 @@ public final class Values {
 
   private Values() {}
 
+  static int count(String text) {
+    if (!text.matches("[0-9]{1,6}")) {
+      throw bad(text, "a whole number from 0 to 999999");
+    }
+    return Integer.parseInt(text);
+  }
+
   public static boolean flag(String text) {
     return oneOf("true", "false").apply(text).equals("true");
   }

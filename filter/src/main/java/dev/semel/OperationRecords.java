@@ -1,0 +1,22 @@
+package dev.semel;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one operation, by their references. Those of other operations and of requests
+ * count as absent. Semel implements this, and may add methods.
+ *
+ * @param <T> the type of the result
+ */
+public interface OperationRecords<T> extends RecordAccess {
+  /** The reference of a key. */
+  String reference(String key);
+
+  /**
+   * Gives a lost run the result that its duplicates will get. False unless its outcome is unknown.
+   */
+  boolean resolve(String reference, @Nullable T result);
+
+  @Override
+  OperationRecords<T> by(String who);
+}

@@ -1,0 +1,10 @@
+package dev.semel;
+
+/** What an operator may know of a step. Semel implements this, and may add methods. */
+public interface StepStatus {
+  /** The name that the code gave it. */
+  String name();
+
+  /** True if its result is stored. Otherwise it has begun, and nobody knows what it did. */
+  boolean isDone();
+}
