@@ -2,6 +2,7 @@ package dev.semel.postgres;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.internal.transaction.TransactionalStore.Busy;
 import dev.semel.internal.transaction.TransactionalStore.Claimed;
@@ -15,6 +16,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -30,7 +32,7 @@ class FaultyTransactionalStoresTest {
   static final TransactionalStore real = TransactionalStore.of(store);
 
   private interface Fault {
-    Claimed claim(Connection connection, Lease lease) throws SQLException;
+    Claimed claim(OpenTransaction transaction, Lease lease) throws SQLException;
   }
 
   @Test
@@ -38,9 +40,9 @@ class FaultyTransactionalStoresTest {
     expectCaught(
         "rollbackUndoesTheRecordAndFreesTheKey",
         "must not show before the commit",
-        (connection, lease) ->
+        (transaction, lease) ->
             completing(
-                real.claim(connection, lease),
+                claimReally(transaction, lease),
                 (data, andCommit) -> store.complete(lease, data).join()));
   }
 
@@ -49,7 +51,8 @@ class FaultyTransactionalStoresTest {
     expectCaught(
         "deadlockThatTheHandlerCaughtCommitsBothOrNeither",
         "just if the commit worked",
-        (connection, lease) -> completing(real.claim(connection, lease), (data, andCommit) -> {}));
+        (transaction, lease) ->
+            completing(claimReally(transaction, lease), (data, andCommit) -> {}));
   }
 
   /** This is what MySQL does by itself after a deadlock. */
@@ -82,8 +85,8 @@ class FaultyTransactionalStoresTest {
     expectCaught(
         test,
         "the key",
-        (connection, lease) -> {
-          Claimed claimed = real.claim(connection, lease);
+        (transaction, lease) -> {
+          Claimed claimed = claimReally(transaction, lease);
           return claimed instanceof Busy ? new Won((data, andCommit) -> {}) : claimed;
         });
   }
@@ -93,10 +96,10 @@ class FaultyTransactionalStoresTest {
     expectCaught(
         "duplicateIsBusyWithoutWaitingAndCanStillCommit",
         "must not spoil",
-        (connection, lease) -> {
-          Claimed claimed = real.claim(connection, lease);
+        (transaction, lease) -> {
+          Claimed claimed = claimReally(transaction, lease);
           if (claimed instanceof Busy) {
-            connection.rollback();
+            transaction.connection().rollback();
           }
           return claimed;
         });
@@ -108,9 +111,9 @@ class FaultyTransactionalStoresTest {
     expectCaught(
         "rollbackUndoesTheRecordAndFreesTheKey",
         "must free the key",
-        (connection, lease) ->
-            tryLock(connection, "pg_try_advisory_lock", lease)
-                ? real.claim(connection, lease)
+        (transaction, lease) ->
+            tryLock(transaction.connection(), "pg_try_advisory_lock", lease)
+                ? claimReally(transaction, lease)
                 : new Busy());
   }
 
@@ -119,23 +122,27 @@ class FaultyTransactionalStoresTest {
     expectCaught(
         "replaysDoNotExcludeEachOther",
         "Busy",
-        (connection, lease) ->
-            tryLock(connection, "pg_try_advisory_xact_lock", lease)
-                ? real.claim(connection, lease)
+        (transaction, lease) ->
+            tryLock(transaction.connection(), "pg_try_advisory_xact_lock", lease)
+                ? claimReally(transaction, lease)
                 : new Busy());
   }
 
-  private static Claimed claimAgainOnFailure(Connection connection, Lease lease)
+  private static Claimed claimReally(OpenTransaction transaction, Lease lease) throws SQLException {
+    return real.claim(transaction, lease, () -> new byte[0]);
+  }
+
+  private static Claimed claimAgainOnFailure(OpenTransaction transaction, Lease lease)
       throws SQLException {
-    Claimed claimed = real.claim(connection, lease);
+    Claimed claimed = claimReally(transaction, lease);
     return completing(
         claimed,
         (data, andCommit) -> {
           try {
             ((Won) claimed).completion().write(data, andCommit);
           } catch (SQLException e) {
-            connection.rollback();
-            ((Won) real.claim(connection, lease)).completion().write(data, andCommit);
+            transaction.connection().rollback();
+            ((Won) claimReally(transaction, lease)).completion().write(data, andCommit);
           }
         });
   }
@@ -162,8 +169,10 @@ class FaultyTransactionalStoresTest {
           }
 
           @Override
-          public Claimed claim(Connection connection, Lease lease) throws SQLException {
-            return fault.claim(connection, lease);
+          public Claimed claim(
+              OpenTransaction transaction, Lease lease, Supplier<byte[]> unfinished)
+              throws SQLException {
+            return fault.claim(transaction, lease);
           }
         };
     var faulty =

@@ -7,6 +7,7 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.internal.record.Keys;
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;
@@ -120,7 +121,20 @@ class IsolationTest {
   }
 
   private TransactionalStore.Claimed claim(Connection connection, String key) throws SQLException {
-    return requireNonNull(TransactionalStore.of(store)).claim(connection, lease(key));
+    var transaction =
+        new OpenTransaction() {
+          @Override
+          public Connection connection() {
+            return connection;
+          }
+
+          @Override
+          public void afterEnd(Reset reset) {
+            throw new AssertionError("On PostgreSQL nothing outlasts the transaction");
+          }
+        };
+    return requireNonNull(TransactionalStore.of(store))
+        .claim(transaction, lease(key), () -> new byte[0]);
   }
 
   private void run(Connection connection, String key) throws SQLException {

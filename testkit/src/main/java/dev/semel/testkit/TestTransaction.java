@@ -2,6 +2,8 @@ package dev.semel.testkit;
 
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
+import dev.semel.internal.transaction.OpenTransaction;
+import dev.semel.internal.transaction.Resets;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
 import java.sql.Connection;
@@ -10,23 +12,35 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /** A connection of the application's, on which a test plays both Semel and the handler. */
-final class TestTransaction implements AutoCloseable {
+final class TestTransaction implements OpenTransaction, AutoCloseable {
   /** A statement that waits for another transaction fails after this, as no interrupt ends it. */
   private static final int PATIENCE_MILLIS = 20_000;
 
   private final TransactionalStore store;
   private final Connection connection;
+  private final Resets resets;
 
   TestTransaction(TransactionalStore store, int isolation) throws SQLException {
     this.store = store;
     connection = store.dataSource().getConnection();
+    resets = new Resets(connection);
     connection.setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
     connection.setTransactionIsolation(isolation);
     connection.setAutoCommit(false);
   }
 
+  @Override
+  public Connection connection() {
+    return connection;
+  }
+
+  @Override
+  public void afterEnd(Reset reset) {
+    resets.add(reset);
+  }
+
   TransactionalStore.Claimed claim(Lease lease) throws SQLException {
-    return store.claim(connection, lease);
+    return store.claim(this, lease, () -> ContractFixtures.SECOND);
   }
 
   TransactionalStore.Completion win(Lease lease) throws SQLException {
@@ -63,6 +77,7 @@ final class TestTransaction implements AutoCloseable {
 
   void commit() throws SQLException {
     connection.commit();
+    resets.run();
   }
 
   void rollback() {
@@ -71,6 +86,7 @@ final class TestTransaction implements AutoCloseable {
     } catch (SQLException disconnected) {
       // The server rolls back by itself.
     }
+    resets.run();
   }
 
   void disconnect() throws SQLException {

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Claims keys within transactions, which hold them until they end. */
@@ -98,7 +99,14 @@ final class TransactionalClaims {
         return first;
       }
       Tried second = attempt(transaction, call.named(fallback));
-      return won && second.claimed() instanceof TransactionalStore.Won ? first : second;
+      if (first.claimed() instanceof TransactionalStore.Won own) {
+        if (second.claimed() instanceof TransactionalStore.Won spare) {
+          spare.completion().withdraw();
+          return first;
+        }
+        own.completion().withdraw();
+      }
+      return second;
     } catch (SQLException | RuntimeException | Error e) {
       transaction.rollback();
       throw e;
@@ -107,7 +115,8 @@ final class TransactionalClaims {
 
   private Tried attempt(Transaction transaction, Call call) throws SQLException {
     Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
-    return new Tried(call, lease, store.claim(transaction.connection(), lease));
+    Supplier<byte[]> unfinished = () -> context.codec().encode(call.id(), call.firstEntry(lease));
+    return new Tried(call, lease, store.claim(transaction, lease, unfinished));
   }
 
   private boolean isAnotherCallers(Tried tried) {

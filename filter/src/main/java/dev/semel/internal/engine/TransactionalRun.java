@@ -21,6 +21,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class TransactionalRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
+  private static final String COMMITTED_EARLY =
+      "the database committed the transaction before the handler had finished, as MySQL does at"
+          + " DDL such as CREATE TABLE or TRUNCATE";
 
   private final EngineContext context;
   private final Call call;
@@ -32,6 +35,18 @@ public final class TransactionalRun implements Run {
   private final CurrentAttempt attempt;
   private boolean commitMayBeSent;
   private boolean ended;
+
+  /** Null until a rollback is near. */
+  private @Nullable Undoing undoing;
+
+  /** How much a rollback undoes. */
+  private enum Undoing {
+    ALL,
+    /** The server has committed by itself, with a record that reads as unknown. */
+    NOT_ALL,
+    /** It may have done so, and the connection is lost. */
+    UNKNOWN
+  }
 
   TransactionalRun(
       EngineContext context,
@@ -77,7 +92,7 @@ public final class TransactionalRun implements Run {
   @Override
   public void release() {
     if (!ended) {
-      if (isDisconnected()) {
+      if (isDisconnected() && undoing() == Undoing.ALL) {
         report(
             "the database closed the connection, as it does when the handler is idle for 'lease'",
             null);
@@ -91,7 +106,14 @@ public final class TransactionalRun implements Run {
     if (!ended) {
       undo();
     }
-    return rolledBack(CommitException.Kind.ROLLED_BACK, reason, null);
+    return undoing() == Undoing.ALL
+        ? rolledBack(CommitException.Kind.ROLLED_BACK, reason, null)
+        : notUndone(null);
+  }
+
+  /** Whether the run has ended in doubt, because the server committed a part of it by itself. */
+  public boolean wasCommittedEarly() {
+    return undoing == Undoing.NOT_ALL;
   }
 
   @Override
@@ -115,10 +137,31 @@ public final class TransactionalRun implements Run {
 
   private void undo() {
     try {
+      var unused = undoing();
       transaction.rollback();
     } finally {
       end(false);
     }
+  }
+
+  /** The first call must come before the rollback. */
+  private Undoing undoing() {
+    if (undoing == null) {
+      try {
+        undoing = completion.wasCommittedEarly() ? Undoing.NOT_ALL : Undoing.ALL;
+      } catch (SQLException e) {
+        var unused = context.store().failed("release", e);
+        undoing = Undoing.UNKNOWN;
+      }
+    }
+    return undoing;
+  }
+
+  private CommitException notUndone(@Nullable Exception cause) {
+    return new CommitException(
+        CommitException.Kind.UNSURE,
+        wasCommittedEarly() ? COMMITTED_EARLY : "the connection to the database was lost",
+        cause);
   }
 
   private boolean isDisconnected() {
@@ -130,6 +173,9 @@ public final class TransactionalRun implements Run {
   }
 
   private CommitException failure(Exception cause) {
+    if (undoing != null && undoing != Undoing.ALL) {
+      return notUndone(cause);
+    }
     if (SqlStates.of(cause).equals(SqlStates.IDLE_TOO_LONG)) {
       return rolledBack(
           CommitException.Kind.ROLLED_BACK,
@@ -182,6 +228,19 @@ public final class TransactionalRun implements Run {
     ended = true;
     lent.takeBack();
     onEnd.run();
+    if (wasCommittedEarly()) {
+      log.warn(
+          "Outcome unknown on {}, because {}: reference {}, derived key {}",
+          call.route(),
+          COMMITTED_EARLY,
+          attempt.reference(),
+          attempt.derivedKey());
+      context
+          .events()
+          .tell(
+              listener ->
+                  listener.decided(Decision.OUTCOME_UNKNOWN, call.route(), attempt.reference()));
+    }
     context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
     attempt.participants().forEach(participant -> participant.ended(committed));
   }
@@ -215,6 +274,11 @@ public final class TransactionalRun implements Run {
       commitMayBeSent = andCommit;
       completion.write(data, andCommit);
       commitMayBeSent = true;
+    }
+
+    @Override
+    public void beforeRollback() {
+      var unused = undoing();
     }
 
     @Override

@@ -13,9 +13,13 @@ final class JdbcTransaction implements Transaction {
 
   private final Connection connection;
   private final boolean autoCommit;
+  private final Isolation isolation;
+  private final Resets resets;
 
   JdbcTransaction(DataSource dataSource, Isolation isolation) throws SQLException {
     connection = dataSource.getConnection();
+    this.isolation = isolation;
+    resets = new Resets(connection);
     try {
       autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
@@ -37,8 +41,10 @@ final class JdbcTransaction implements Transaction {
       throws SQLException {
     Transaction transaction = new JdbcTransaction(dataSource, Isolation.DEFAULT);
     var lent = new LentConnection(transaction.connection());
+    CommitCheck check;
     T result;
     try {
+      check = CommitCheck.begin(transaction.connection());
       result = work.run(lent.get());
     } catch (SQLException | RuntimeException | Error e) {
       transaction.rollback();
@@ -49,8 +55,7 @@ final class JdbcTransaction implements Transaction {
     transaction.commit(
         () -> {
           lent.requireCommittable();
-          // This throws in an aborted transaction, whose commit the driver may report as a success.
-          transaction.connection().setSavepoint();
+          check.requireIntact();
           lastCheck.run();
         });
     return result;
@@ -62,6 +67,16 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
+  public Isolation isolation() {
+    return isolation;
+  }
+
+  @Override
+  public void afterEnd(Reset reset) {
+    resets.add(reset);
+  }
+
+  @Override
   public void commit(LastWrite write) throws SQLException {
     boolean committed = false;
     try {
@@ -69,6 +84,9 @@ final class JdbcTransaction implements Transaction {
       connection.commit();
       committed = true;
     } finally {
+      if (!committed) {
+        write.beforeRollback();
+      }
       write.cleanUp();
       giveBack(committed);
     }
@@ -81,8 +99,12 @@ final class JdbcTransaction implements Transaction {
 
   private void giveBack(boolean committed) {
     try (connection) {
-      if (!committed) {
-        connection.rollback();
+      try {
+        if (!committed) {
+          connection.rollback();
+        }
+      } finally {
+        resets.run();
       }
       connection.setAutoCommit(autoCommit);
     } catch (SQLException e) {

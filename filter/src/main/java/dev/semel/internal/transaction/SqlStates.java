@@ -2,6 +2,7 @@ package dev.semel.internal.transaction;
 
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads the SQLSTATE of a failure, however a framework has wrapped it. */
@@ -11,6 +12,16 @@ public final class SqlStates {
 
   /** The server ended the session, because its open transaction was idle for too long. */
   public static final String IDLE_TOO_LONG = "25P03";
+
+  /**
+   * MySQL's numbers for a row that has changed since the snapshot, a lock timeout and a deadlock.
+   */
+  private static final Set<Integer> MYSQL_CONFLICTS = Set.of(1020, 1205, 1213);
+
+  /** MariaDB's number for a session that was killed, and MySQL's for one that was idle too long. */
+  private static final Set<Integer> MYSQL_DISCONNECTS = Set.of(1927, 4031);
+
+  private static final int MYSQL_NO_SUCH_SAVEPOINT = 1305;
 
   private SqlStates() {}
 
@@ -23,14 +34,39 @@ public final class SqlStates {
         .orElse("");
   }
 
-  /** A serialization failure or a deadlock, which another try may not meet. */
+  /**
+   * The server's own number for the failure that {@link #of} reads, or 0. MySQL gives most of its
+   * errors the general state HY000, and its two drivers do not agree on the rest.
+   */
+  public static int numberOf(Throwable failure) {
+    return causes(failure)
+        .filter(cause -> cause instanceof SQLException sql && sql.getSQLState() != null)
+        .findFirst()
+        .map(cause -> ((SQLException) cause).getErrorCode())
+        .orElse(0);
+  }
+
+  /**
+   * A serialization failure, a deadlock or MySQL's lock timeout, which another try may not meet.
+   */
   public static boolean isConflict(Throwable failure) {
-    return of(failure).matches("40001|40P01");
+    return of(failure).matches("40001|40P01") || isMySqlError(failure, MYSQL_CONFLICTS);
   }
 
   /** The connection broke, or the server ended the session. */
   public static boolean isDisconnect(Throwable failure) {
-    return of(failure).matches("08...|57P0.|25P0[34]|40003");
+    return of(failure).matches("08...|57P0.|25P0[34]|40003")
+        || isMySqlError(failure, MYSQL_DISCONNECTS);
+  }
+
+  /** On MySQL, this is how a transaction shows that it is not the one that set a savepoint. */
+  public static boolean isMissingSavepoint(Throwable failure) {
+    return numberOf(failure) == MYSQL_NO_SUCH_SAVEPOINT;
+  }
+
+  /** The state keeps another database's numbers apart. */
+  private static boolean isMySqlError(Throwable failure, Set<Integer> numbers) {
+    return of(failure).matches("HY000|70100") && numbers.contains(numberOf(failure));
   }
 
   /** The failure itself, and then its causes. */

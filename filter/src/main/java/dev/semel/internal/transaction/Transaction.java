@@ -1,15 +1,12 @@
 package dev.semel.internal.transaction;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
  * An open transaction. Exactly one of {@link #commit}, {@link #rollback} and {@link #dismiss} is
  * called, and gives the connection back.
  */
-public interface Transaction {
-  Connection connection();
-
+public interface Transaction extends OpenTransaction {
   /**
    * Makes a last write after all others, and commits. It returns only if that has worked, and
    * otherwise rolls back and throws. A transaction that was joined is left to its owner.
@@ -36,6 +33,9 @@ public interface Transaction {
     default void runLast() throws SQLException {
       run();
     }
+
+    /** Called if the commit turns into a rollback, at least once and before that happens. */
+    default void beforeRollback() {}
 
     /** Called after the commit or rollback, while the connection is still this transaction's. */
     default void cleanUp() {}

@@ -2,9 +2,10 @@ package dev.semel.internal.transaction;
 
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
+import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>A record commits with the writes of the transaction that won its key, or neither does.
+ *   <li>Where the server commits early, as MySQL does at DDL, it commits a lapsed record too.
  *   <li>The key is free again after a rollback, a lost connection, or a whole lease of idleness.
  *   <li>A claim never waits for another transaction, and leaves its own usable.
  *   <li>These records are the same as those of {@link Store}, so that a transactional and a leased
@@ -26,8 +28,19 @@ public interface TransactionalStore {
   /** Where the transactions get their connections. */
   DataSource dataSource();
 
-  /** Looks for the record, and if there is none takes its key until the transaction ends. */
-  Claimed claim(Connection connection, Lease lease) throws SQLException;
+  /**
+   * Looks for the record, and if there is none takes its key until the transaction ends.
+   *
+   * @param unfinished the data of the lapsed record that is left if the server commits early
+   */
+  Claimed claim(OpenTransaction transaction, Lease lease, Supplier<byte[]> unfinished)
+      throws SQLException;
+
+  /**
+   * Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the server is known to take
+   * no result of that many bytes. This holds for leased runs too.
+   */
+  default void requireRoomFor(long bytes) {}
 
   /** How a claim went. */
   sealed interface Claimed {}
@@ -45,6 +58,17 @@ public interface TransactionalStore {
   interface Completion {
     /** With {@code andCommit}, the commit travels in the same round trip. */
     void write(byte[] data, boolean andCommit) throws SQLException;
+
+    /** Takes the claim back, so that the transaction may commit and leave no record. */
+    default void withdraw() throws SQLException {}
+
+    /**
+     * Whether the server has committed the transaction by itself, so that a rollback does not undo
+     * all. Ask before the rollback. Throws if that cannot be found out.
+     */
+    default boolean wasCommittedEarly() throws SQLException {
+      return false;
+    }
   }
 
   /** Null for a store that cannot write records within a transaction. */

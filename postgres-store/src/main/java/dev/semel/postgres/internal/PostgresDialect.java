@@ -1,5 +1,7 @@
 package dev.semel.postgres.internal;
 
+import dev.semel.internal.transaction.DatabaseFamily;
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.sql.internal.Dialect;
@@ -13,6 +15,7 @@ import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -57,7 +60,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public boolean accepts(String productName) {
-    return productName.matches("(?i).*(postgres|enterprisedb).*");
+    return DatabaseFamily.named(productName) == DatabaseFamily.POSTGRESQL;
   }
 
   @Override
@@ -72,8 +75,12 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public TransactionalStore.Claimed claimInTransaction(
-      Connection connection, Lease lease, ReadOnlyRecovery readOnly) throws SQLException {
-    return TransactionalRows.claim(connection, lease, readOnly);
+      OpenTransaction transaction,
+      Lease lease,
+      Supplier<byte[]> unfinished,
+      ReadOnlyRecovery readOnly)
+      throws SQLException {
+    return TransactionalRows.claim(transaction.connection(), lease, readOnly);
   }
 
   @Override

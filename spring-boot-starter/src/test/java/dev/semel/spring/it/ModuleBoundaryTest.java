@@ -22,14 +22,16 @@ class ModuleBoundaryTest {
       value = {
         "memory|ArtifactVersions InHeap Values",
         "redis|ArtifactVersions Threads",
-        "sql|Threads Values NetworkTimeout SqlStates TransactionalStore",
-        "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore",
+        "sql|Threads Values NetworkTimeout SqlStates TransactionalStore OpenTransaction"
+            + " DatabaseFamily",
+        "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore OpenTransaction"
+            + " DatabaseFamily",
         "concurrency|ArtifactVersions LockLeases LockFormat CurrentAttempt Participant Transactions"
             + " SqlStates Setting Settings SettingException Values Conflicts ProblemSender",
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
-            + " SettingException Values Transactions Transaction Isolation Participant SqlStates"
-            + " Guard Framework Route HandlerReport PendingTransaction HttpRecords Conflicts"
-            + " ProblemSender Call RunReport"
+            + " SettingException Values Transactions Transaction OpenTransaction Resets Isolation"
+            + " Participant SqlStates Guard Framework Route HandlerReport PendingTransaction"
+            + " HttpRecords Conflicts ProblemSender Call RunReport"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =

@@ -31,12 +31,12 @@ interface Connections extends AutoCloseable {
         return OwnPool.like(application.unwrap(HikariDataSource.class), dialect);
       }
       if (dialect.isUnpooled(application)) {
-        return OwnPool.of(application);
+        return OwnPool.of(application, dialect);
       }
     } catch (SQLException e) {
       LoggerFactory.getLogger(Connections.class)
           .debug("The data source does not say what it wraps", e);
     }
-    return new KeptConnection(application);
+    return new KeptConnection(application, dialect);
   }
 }

@@ -1,5 +1,6 @@
 package dev.semel.sql.internal;
 
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
@@ -7,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
@@ -34,7 +36,22 @@ public interface Dialect {
    * be read-only is reported to {@code readOnly}.
    */
   TransactionalStore.Claimed claimInTransaction(
-      Connection connection, Lease lease, ReadOnlyRecovery readOnly) throws SQLException;
+      OpenTransaction transaction,
+      Lease lease,
+      Supplier<byte[]> unfinished,
+      ReadOnlyRecovery readOnly)
+      throws SQLException;
+
+  /** Does {@link TransactionalStore#requireRoomFor}. */
+  default void requireRoomFor(long bytes) {}
+
+  /**
+   * Whether the store's own calls get connections in auto-commit mode and at READ COMMITTED. If
+   * not, auto-commit is off and the level is the application's.
+   */
+  default boolean usesAutoCommit() {
+    return false;
+  }
 
   /**
    * The driver's options for the store's own connections to a URL. The application's override them.

@@ -12,11 +12,16 @@ final class KeptConnection implements Connections {
   private static final Logger log = LoggerFactory.getLogger(KeptConnection.class);
 
   private final DataSource pool;
+  private final boolean readCommitted;
   private volatile @Nullable Connection kept;
   private volatile boolean mustReplace;
 
-  KeptConnection(DataSource pool) {
+  /** The level to give the connection back with, or {@code TRANSACTION_NONE} if it still has it. */
+  private volatile int poolsIsolation = Connection.TRANSACTION_NONE;
+
+  KeptConnection(DataSource pool, Dialect dialect) {
     this.pool = pool;
+    readCommitted = dialect.usesAutoCommit();
   }
 
   @Override
@@ -34,8 +39,21 @@ final class KeptConnection implements Connections {
     if (connection == null) {
       connection = pool.getConnection();
       kept = connection;
+      if (readCommitted) {
+        setReadCommitted(connection);
+      }
     }
     return connection;
+  }
+
+  private void setReadCommitted(Connection connection) throws SQLException {
+    try {
+      poolsIsolation = connection.getTransactionIsolation();
+      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    } catch (SQLException e) {
+      close();
+      throw e;
+    }
   }
 
   @Override
@@ -66,6 +84,9 @@ final class KeptConnection implements Connections {
   public void close() {
     try (Connection connection = kept) {
       kept = null;
+      if (connection != null && poolsIsolation != Connection.TRANSACTION_NONE) {
+        connection.setTransactionIsolation(poolsIsolation);
+      }
     } catch (SQLException e) {
       log.debug("The pool drops a broken connection", e);
     }

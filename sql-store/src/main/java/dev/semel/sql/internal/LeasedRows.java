@@ -10,7 +10,8 @@ import java.util.Optional;
 
 /**
  * A dialect's SQL for the methods of {@link Store}, which has their rules. Each gets a connection
- * with auto-commit off, and commits before it returns. If it throws, its caller rolls back.
+ * with auto-commit off, and commits before it returns. If it throws, its caller rolls back. A
+ * dialect may ask for {@linkplain Dialect#usesAutoCommit auto-commit} instead.
  */
 public interface LeasedRows {
   StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException;

@@ -19,7 +19,7 @@ final class OwnPool implements Connections {
 
   private final HikariDataSource pool;
 
-  private OwnPool(HikariDataSource pool, int size) {
+  private OwnPool(HikariDataSource pool, int size, Dialect dialect) {
     this.pool = pool;
     pool.setPoolName("semel-" + Integer.toHexString(System.identityHashCode(pool)));
     pool.setRegisterMbeans(false);
@@ -30,12 +30,16 @@ final class OwnPool implements Connections {
     pool.setValidationTimeout(1000);
     pool.setInitializationFailTimeout(1);
     pool.setReadOnly(false);
+    if (dialect.usesAutoCommit()) {
+      pool.setAutoCommit(true);
+      pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+    }
   }
 
-  static OwnPool of(DataSource server) {
+  static OwnPool of(DataSource server, Dialect dialect) {
     var pool = new HikariDataSource();
     pool.setDataSource(keepingItsLoginTimeout(server));
-    return new OwnPool(pool, SIZE);
+    return new OwnPool(pool, SIZE, dialect);
   }
 
   static OwnPool like(HikariDataSource application, Dialect dialect) {
@@ -48,7 +52,7 @@ final class OwnPool implements Connections {
     }
     // Until a pool has started, a size that was never set reads as -1.
     int size = application.getMaximumPoolSize();
-    return new OwnPool(pool, size < 1 ? SIZE : Math.min(SIZE, size));
+    return new OwnPool(pool, size < 1 ? SIZE : Math.min(SIZE, size), dialect);
   }
 
   /**

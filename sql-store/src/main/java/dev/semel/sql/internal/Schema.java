@@ -3,6 +3,7 @@ package dev.semel.sql.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.transaction.DatabaseFamily;
 import dev.semel.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,7 +53,8 @@ final class Schema {
               + ". Give it a "
               + dialect.product()
               + " database, or set 'store'"
-              + " to a Redis URL, or for tests and a single JVM to 'memory'.");
+              + " to a Redis URL, or for tests and a single JVM to 'memory'."
+              + otherStoreFor(database.getDatabaseProductName()));
     }
   }
 
@@ -67,7 +69,9 @@ final class Schema {
       }
       table.verify(statement);
     }
-    connection.commit();
+    if (!connection.getAutoCommit()) {
+      connection.commit();
+    }
     ready = true;
   }
 
@@ -94,6 +98,14 @@ final class Schema {
               + " schema, or as its owner "
               + cure);
     }
+  }
+
+  private static String otherStoreFor(String product) {
+    return switch (DatabaseFamily.named(product)) {
+      case POSTGRESQL -> " The store for PostgreSQL is dev.semel:semel-postgres-store.";
+      case MYSQL -> " The store for MySQL and MariaDB is dev.semel:semel-mysql-store.";
+      case OTHER -> "";
+    };
   }
 
   private static StoreException misconfigured(String message) {

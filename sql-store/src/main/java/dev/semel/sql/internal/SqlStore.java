@@ -1,5 +1,6 @@
 package dev.semel.sql.internal;
 
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** Keeps records in the table {@code semel_record} of any database that has a {@link Dialect}. */
@@ -53,7 +55,7 @@ public final class SqlStore implements Store, TransactionalStore.Source {
     return new SqlStore(
         dialect,
         pool,
-        OwnPool.of(server),
+        OwnPool.of(server, dialect),
         options.createSchema(),
         dialect.product() + " at " + address,
         pool::close);
@@ -141,7 +143,7 @@ public final class SqlStore implements Store, TransactionalStore.Source {
       if (!dialect.isReadOnly(e)) {
         throw e;
       }
-      connection.rollback();
+      Workers.rollBack(connection);
       return ReadOnlyRecovery.replayable(rows.find(connection, lease.id())).orElseThrow(() -> e);
     }
   }
@@ -175,9 +177,15 @@ public final class SqlStore implements Store, TransactionalStore.Source {
     }
 
     @Override
-    public Claimed claim(Connection connection, Lease lease) throws SQLException {
+    public Claimed claim(OpenTransaction transaction, Lease lease, Supplier<byte[]> unfinished)
+        throws SQLException {
       awaitSchema();
-      return dialect.claimInTransaction(connection, lease, readOnly);
+      return dialect.claimInTransaction(transaction, lease, unfinished, readOnly);
+    }
+
+    @Override
+    public void requireRoomFor(long bytes) {
+      dialect.requireRoomFor(bytes);
     }
   }
 }

@@ -168,7 +168,7 @@ final class Workers {
   private <T> T inTransaction(Connection connection, SqlCall<T> call) throws SQLException {
     try (var timeout = new NetworkTimeout(connection, Dialect.NETWORK_TIMEOUT)) {
       boolean autoCommit = connection.getAutoCommit();
-      connection.setAutoCommit(false);
+      setAutoCommit(connection, dialect.usesAutoCommit());
       try {
         schema.ensure(connection);
         return call.on(connection);
@@ -176,13 +176,26 @@ final class Workers {
         if (SqlStates.isDisconnect(e)) {
           throw e;
         }
-        connection.rollback();
+        rollBack(connection);
         throw e;
       } finally {
         if (!connection.isClosed()) {
-          connection.setAutoCommit(autoCommit);
+          setAutoCommit(connection, autoCommit);
         }
       }
+    }
+  }
+
+  static void rollBack(Connection connection) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      connection.rollback();
+    }
+  }
+
+  /** MySQL's driver makes a round trip even where nothing changes. */
+  private static void setAutoCommit(Connection connection, boolean on) throws SQLException {
+    if (connection.getAutoCommit() != on) {
+      connection.setAutoCommit(on);
     }
   }
 }

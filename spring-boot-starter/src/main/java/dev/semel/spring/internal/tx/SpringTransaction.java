@@ -109,10 +109,18 @@ final class SpringTransaction implements Transaction {
     return connection;
   }
 
+  /** A transaction that was joined ends later than its run, so Spring has to say when. */
+  @Override
+  public void afterEnd(Reset reset) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new SessionReset(manager, connection, reset));
+  }
+
   @Override
   public void commit(LastWrite write) throws SQLException {
 
     if (status.isRollbackOnly() || (services != null && services.isDoomed())) {
+      write.beforeRollback();
       rollback();
       throw new SQLException("The transaction is marked rollback-only", SqlStates.ABORTED);
     }
@@ -145,6 +153,7 @@ final class SpringTransaction implements Transaction {
     try {
       write.run();
     } catch (SQLException | RuntimeException e) {
+      write.beforeRollback();
       rollback();
       throw e;
     } finally {
@@ -157,6 +166,7 @@ final class SpringTransaction implements Transaction {
     try {
       requireNonNull(services).beginCommit();
     } catch (RuntimeException e) {
+      write.beforeRollback();
       rollback();
       throw e;
     }
@@ -179,6 +189,7 @@ final class SpringTransaction implements Transaction {
   /** Follows the application's own callbacks and the flush of its entities. */
   private final class LastStep implements TransactionSynchronization {
     private final LastWrite write;
+    private boolean written;
     private boolean committed;
     private @Nullable RuntimeException failure;
 
@@ -192,12 +203,20 @@ final class SpringTransaction implements Transaction {
 
         status.flush();
         write.run();
+        written = true;
       } catch (SQLException | RuntimeException e) {
         failure =
             e instanceof RuntimeException unchecked
                 ? unchecked
                 : new IllegalStateException("The record could not be written: " + e, e);
         throw failure;
+      }
+    }
+
+    @Override
+    public void beforeCompletion() {
+      if (!written) {
+        write.beforeRollback();
       }
     }
 
