@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.SortedMap;
@@ -27,28 +28,41 @@ public final class MultipartReader {
   private final byte[] window = new byte[WINDOW];
   private final InputStream in;
   private final byte[] delimiter;
+  private final Charset headerCharset;
   private int start;
   private int end;
 
   private static final class Malformed extends IOException {}
 
-  private MultipartReader(InputStream in, String boundary) {
+  private MultipartReader(InputStream in, String boundary, Charset headerCharset) {
     this.in = in;
+    this.headerCharset = headerCharset;
     delimiter = ("\r\n--" + boundary).getBytes(ISO_8859_1);
     // The first boundary needs no line end before it, so it is given one.
     window[end++] = '\r';
     window[end++] = '\n';
   }
 
-  /** The digest of the parts. Null if the body is malformed, or has too many parts. */
+  /**
+   * Reads the headers as Latin-1, which keeps every byte, so that file names that differ stay
+   * different.
+   */
   public static byte @Nullable [] digest(
       InputStream in, HeaderValue type, FieldRules rules, KeyValues keys) throws IOException {
+    return digest(in, type, ISO_8859_1, rules, keys);
+  }
+
+  /** The digest of the parts. Null if the body is malformed, or has too many parts. */
+  public static byte @Nullable [] digest(
+      InputStream in, HeaderValue type, Charset headerCharset, FieldRules rules, KeyValues keys)
+      throws IOException {
     String boundary = type.parameters().getOrDefault("boundary", "");
     if (boundary.isEmpty() || boundary.length() > 256) {
       return null;
     }
     try {
-      return new MultipartReader(in, boundary).parts(new PartsDigest(type, rules, keys));
+      return new MultipartReader(in, boundary, headerCharset)
+          .parts(new PartsDigest(type, rules, keys));
     } catch (Malformed e) {
       keys.clear();
       return null;
@@ -87,11 +101,10 @@ public final class MultipartReader {
     return headers;
   }
 
-  /** Latin-1 keeps every byte, so file names that differ stay different. */
   private String line() throws IOException {
     for (int length = 0; length + 2 <= WINDOW && fill(length + 2); length++) {
       if (window[start + length] == '\r' && window[start + length + 1] == '\n') {
-        String line = new String(window, start, length, ISO_8859_1);
+        String line = new String(window, start, length, headerCharset);
         start += length + 2;
         return line;
       }

@@ -1,15 +1,13 @@
 package dev.semel.internal.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.content.JsonValue;
 import dev.semel.internal.content.KeyValues;
+import dev.semel.internal.delivery.Owners;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.UUID;
 
 /**
  * What the rules need of a request's body.
@@ -18,6 +16,8 @@ import java.util.UUID;
  * @param keys the values of the route's key fields
  */
 public record BodySummary(HeaderValue type, byte[] digest, byte[] spelling, KeyValues keys) {
+  private static final Owners UNIQUE = new Owners();
+
   /** Of a body that was parsed, and is compared by its value. */
   public static BodySummary ofValue(HeaderValue type, byte[] digest, KeyValues keys) {
     return new BodySummary(type, byValue(digest), new byte[0], keys);
@@ -38,7 +38,10 @@ public record BodySummary(HeaderValue type, byte[] digest, byte[] spelling, KeyV
    */
   public static BodySummary ofUnreadable(HeaderValue type) {
     return new BodySummary(
-        type, UUID.randomUUID().toString().getBytes(UTF_8), new byte[0], new KeyValues());
+        type,
+        new ByteWriter(12).put('u').text(Long.toHexString(UNIQUE.next())).toByteArray(),
+        new byte[0],
+        new KeyValues());
   }
 
   /** Keeps a digest of the value apart from a digest of bytes that happen to spell that value. */

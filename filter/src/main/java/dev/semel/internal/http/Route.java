@@ -131,6 +131,11 @@ public final class Route {
     return streamedTypes.contains(HeaderValue.parse(contentType).value());
   }
 
+  /** Whether it matters who the caller is. */
+  public boolean hasCallers() {
+    return !global;
+  }
+
   public boolean requiresKey() {
     return rejectsMissingKey;
   }
@@ -140,7 +145,7 @@ public final class Route {
   }
 
   /** Whether the route's record commits with the handler's writes. */
-  boolean isTransactional() {
+  public boolean isTransactional() {
     return policy.transactional();
   }
 

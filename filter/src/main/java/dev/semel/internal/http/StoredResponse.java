@@ -58,6 +58,11 @@ public record StoredResponse(
 
   /** A call to {@code sendError}. */
   static StoredResponse error(int status) {
+    return error(status, null);
+  }
+
+  /** An error whose page is rendered afresh for each replay. */
+  public static StoredResponse error(int status, @Nullable String message) {
     return new StoredResponse(
         status,
         null,
@@ -66,7 +71,7 @@ public record StoredResponse(
         new byte[0],
         false,
         List.of(),
-        new Ending(Ending.Kind.ERROR, null));
+        new Ending(Ending.Kind.ERROR, message));
   }
 
   /**

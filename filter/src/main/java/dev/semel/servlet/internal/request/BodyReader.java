@@ -1,13 +1,10 @@
 package dev.semel.servlet.internal.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.content.Form;
 import dev.semel.internal.content.HeaderValue;
-import dev.semel.internal.content.KeyValues;
-import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.BodySummary;
 import dev.semel.internal.http.Route;
@@ -23,13 +20,11 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Reads a request's body so that the handler can still have it, and digests it. */
 public final class BodyReader {
 
-  private final RareLog drained = new RareLog(LoggerFactory.getLogger(BodyReader.class));
-  private final BodyDigester digester = new BodyDigester();
+  private final BodyDigester digester = new BodyDigester("IdempotencyFilter");
 
   public KeptBody read(HttpServletRequest request, Route route, Supplier<UploadUse> uploadUse)
       throws IOException, BadRequest {
@@ -45,7 +40,9 @@ public final class BodyReader {
       BodySummary summary =
           body != null
               ? digester.digest(body, type, route)
-              : type.isForm() ? fromParameters(request, route, type) : unreadable(route, type);
+              : type.isForm()
+                  ? fromParameters(request, route, type)
+                  : digester.unreadable(type, route);
       content = new KeptBody(summary, body, null, false, inner);
       return content;
     } finally {
@@ -108,20 +105,8 @@ public final class BodyReader {
                                     name.getBytes(UTF_8),
                                     requireNonNullElse(value, "").getBytes(UTF_8)))));
     if (fields.isEmpty() && request.getContentLengthLong() > 0) {
-      return unreadable(route, type);
+      return digester.unreadable(type, route);
     }
-    var keys = new KeyValues();
-    return BodySummary.ofValue(
-        type, requireNonNull(new Form(fields, false).digest(UTF_8, route.fields, keys)), keys);
-  }
-
-  private BodySummary unreadable(Route route, HeaderValue type) {
-    drained.warn(
-        () ->
-            "A filter in front has consumed a request body on "
-                + route.name()
-                + ", so a retry gets 422 and a hashed repeat runs. Put IdempotencyFilter before"
-                + " that filter.");
-    return BodySummary.ofUnreadable(type);
+    return digester.digest(fields, type, route);
   }
 }
