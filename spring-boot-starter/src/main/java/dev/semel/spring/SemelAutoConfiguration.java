@@ -6,6 +6,7 @@ import dev.semel.spring.internal.methods.MethodsConfiguration;
 import dev.semel.spring.internal.operators.OperatorsConfiguration;
 import dev.semel.spring.internal.tx.TransactionWatching;
 import dev.semel.spring.internal.web.FilterConfiguration;
+import dev.semel.spring.internal.webflux.WebFilterConfiguration;
 import dev.semel.store.Store;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
@@ -18,6 +19,7 @@ import org.springframework.context.annotation.Import;
 @Import({
   CoreConfiguration.class,
   FilterConfiguration.class,
+  WebFilterConfiguration.class,
   MethodsConfiguration.class,
   OperatorsConfiguration.class,
   TransactionWatching.class,

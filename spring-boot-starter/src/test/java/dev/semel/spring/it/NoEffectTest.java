@@ -115,28 +115,6 @@ class NoEffectTest {
     }
   }
 
-  @RestController
-  static class Reactive {
-    @Idempotent
-    @PostMapping("/pay")
-    void pay() {}
-  }
-
-  @Test
-  void webFluxStopsStartUpOnlyIfRequestsAreToBeGuarded() {
-    String reactive = "spring.main.web-application-type=reactive";
-    for (String setting : List.of("semel.paths=/**", "semel.routes.a.paths=/a")) {
-      assertThatThrownBy(() -> new App(List.of(), reactive, setting).close())
-          .hasStackTraceContaining("in a WebFlux application");
-    }
-    assertThatThrownBy(() -> new App(Reactive.class, reactive).close())
-        .hasStackTraceContaining("in a WebFlux application");
-    try (App consumer = new App(BareClassPathTest.Consumer.class, reactive)) {
-      var bean = consumer.bean(BareClassPathTest.Consumer.class);
-      assertThat(bean.handle("a")).isEqualTo(bean.handle("a"));
-    }
-  }
-
   static class CallsItself {
     public void batch(List<String> ids) {
       ids.forEach(this::one);

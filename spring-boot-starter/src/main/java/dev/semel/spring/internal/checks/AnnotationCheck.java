@@ -44,7 +44,7 @@ final class AnnotationCheck {
 
   private final Set<String> faults = new TreeSet<>();
   private final ConfigurableListableBeanFactory beans;
-  private final Stack stack;
+  private final boolean servesRequests;
 
   /** A test may put mocks in place of beans, and those have no proxy on purpose. */
   private final boolean hasMocks;
@@ -52,9 +52,9 @@ final class AnnotationCheck {
   /** The classes and methods on which an {@code @Idempotent} stands that guards something. */
   private final Set<Object> inEffect = new HashSet<>();
 
-  AnnotationCheck(ConfigurableListableBeanFactory beans, Stack stack) {
+  AnnotationCheck(ConfigurableListableBeanFactory beans, boolean servesRequests) {
     this.beans = beans;
-    this.stack = stack;
+    this.servesRequests = servesRequests;
     hasMocks =
         Stream.concat(
                 Stream.of(beans.getBeanDefinitionNames()), Stream.of(beans.getSingletonNames()))
@@ -135,18 +135,16 @@ final class AnnotationCheck {
   private void checkIdempotent(AnnotatedElement element, Class<?> type) {
     placesOfIdempotent(element)
         .filter(place -> !inEffect.contains(place))
-        .filter(place -> stack != Stack.NONE || !isController(type))
+        .filter(place -> servesRequests || !isController(type))
         .forEach(
             place ->
                 add(
                     Idempotent.class,
                     place,
-                    stack == Stack.REACTIVE
-                        ? Stack.NO_WEBFLUX
-                        : "it is on no Spring MVC handler of a write that 'methods' names. Put it"
-                            + " on a controller's POST, PUT, PATCH or DELETE method, use"
-                            + " semel.paths for other kinds of handler, or use @RunOnce for a"
-                            + " service."));
+                    "it is on no handler of a write that 'methods' names. Put it"
+                        + " on a controller's POST, PUT, PATCH or DELETE method, use"
+                        + " semel.paths for other kinds of handler, or use @RunOnce for a"
+                        + " service."));
   }
 
   private static boolean isController(Class<?> type) {

@@ -1,9 +1,5 @@
 package dev.semel.spring.internal.checks;
 
-import dev.semel.internal.settings.Config;
-import dev.semel.internal.settings.SettingException;
-import dev.semel.internal.settings.Settings;
-import dev.semel.spring.internal.SemelProperties;
 import dev.semel.spring.internal.WhenEnabled;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -25,41 +21,24 @@ public class ChecksConfiguration {
   SmartInitializingSingleton semelAnnotationCheck(
       ConfigurableListableBeanFactory beans,
       Environment environment,
-      ObjectProvider<Stack> stacks) {
+      ObjectProvider<WebServer> server) {
     // A test slice turns auto-configuration off, and so leaves out much that annotations need.
     boolean isSlice =
         !environment.getProperty(
             EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
     return () -> {
       if (!isSlice) {
-        new AnnotationCheck(beans, stacks.getIfAvailable(() -> Stack.NONE)).run();
+        new AnnotationCheck(beans, server.getIfAvailable() != null).run();
       }
     };
   }
 
-  @Configuration(proxyBeanMethods = false)
-  @Conditional(WhenEnabled.class)
-  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-  static class OnServlets {
-    @Bean
-    Stack semelStack() {
-      return Stack.SERVLET;
-    }
-  }
+  /** A bean only in an application that serves requests. */
+  record WebServer() {}
 
-  @Configuration(proxyBeanMethods = false)
-  @Conditional(WhenEnabled.class)
-  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-  static class OnWebFlux {
-    @Bean
-    @Lazy(false)
-    Stack semelStack(SemelProperties properties) {
-      Config config = properties.config();
-      if (!config.get(Settings.PATHS).isEmpty() || !config.routes().isEmpty()) {
-        throw new SettingException(
-            "semel.paths and semel.routes would have no effect: " + Stack.NO_WEBFLUX);
-      }
-      return Stack.REACTIVE;
-    }
+  @Bean
+  @ConditionalOnWebApplication
+  WebServer semelWebServer() {
+    return new WebServer();
   }
 }

@@ -1,13 +1,12 @@
 package dev.semel.spring.internal.web;
 
-import dev.semel.internal.engine.Engine;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.internal.AnnotationSettings;
-import jakarta.servlet.http.HttpServletRequest;
+import dev.semel.spring.internal.checks.GuardedHandlers;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,62 +15,53 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
-import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 
 /** The routes that handlers declare with {@code @Idempotent}, read and checked at start-up. */
-final class DeclaredRoutes {
-  private static final List<String> WRITES = List.of("POST", "PUT", "PATCH", "DELETE");
-
+public final class DeclaredRoutes {
   private final Map<MethodClassKey, Route> byHandler = new HashMap<>();
   private final Map<String, Route> byMethodAndPath = new HashMap<>();
   private final Set<String> methods = new HashSet<>();
-  private final List<HandlerMethod> guarded = new ArrayList<>();
-  private final Handlers handlers;
+  private final List<GuardedHandlers.Handler> guarded = new ArrayList<>();
 
-  DeclaredRoutes(Handlers handlers, Config config, Engine engine, Environment environment) {
-    this.handlers = handlers;
-    // First the properties alone, so that no annotation is blamed for what it inherits.
-    Route.checkDefaults(config, engine);
-    handlers
-        .mappings()
-        .forEachHandler(
-            (info, handler) -> {
-              try {
-                Route route = declared(info, handler, config, environment);
-                if (route != null) {
-                  route.check(engine);
-                  add(info, handler, route);
-                }
-              } catch (IllegalArgumentException e) {
-                throw new SettingException("@Idempotent on " + handler + ": " + e.getMessage(), e);
-              }
-            });
+  /** The check throws {@link SettingException} for a route whose settings cannot be kept. */
+  public DeclaredRoutes(
+      List<MappedHandler> handlers, Config config, Environment environment, Consumer<Route> check) {
+    for (MappedHandler mapped : handlers) {
+      try {
+        Route route = declared(mapped, config, environment);
+        if (route != null) {
+          check.accept(route);
+          add(mapped, route);
+        }
+      } catch (IllegalArgumentException e) {
+        throw new SettingException("@Idempotent on " + mapped.handler() + ": " + e.getMessage(), e);
+      }
+    }
   }
 
-  Collection<Route> all() {
+  public Collection<Route> all() {
     return byHandler.values();
   }
 
   /** The handlers that are guarded by an annotation. */
-  List<HandlerMethod> guarded() {
+  public List<GuardedHandlers.Handler> guarded() {
     return guarded;
   }
 
-  @Nullable Route of(HandlerMethod handler, String method) {
-    Route route = byHandler.get(keyOf(handler));
-    return route != null && route.methods().contains(method) ? route : null;
+  /** Whether any handler declares a route for this HTTP method. */
+  public boolean covers(String method) {
+    return methods.contains(method);
   }
 
-  @Nullable Route find(HttpServletRequest request) {
-    Handlers.Match match = methods.contains(request.getMethod()) ? handlers.find(request) : null;
-    HandlerMethod handler = match == null ? null : match.handler();
-    return handler == null ? null : of(handler, request.getMethod());
+  public @Nullable Route of(HandlerMethod handler, String method) {
+    Route route = byHandler.get(keyOf(handler));
+    return route != null && route.methods().contains(method) ? route : null;
   }
 
   /** By a path as OpenAPI writes it. */
@@ -79,13 +69,15 @@ final class DeclaredRoutes {
     return byMethodAndPath.get(method + template);
   }
 
-  private void add(RequestMappingInfo info, HandlerMethod handler, Route route) {
+  private void add(MappedHandler mapped, Route route) {
+    HandlerMethod handler = mapped.handler();
     byHandler.put(keyOf(handler), route);
-    for (String method : writesOf(info)) {
+    for (String method : mapped.writes()) {
       if (route.methods().contains(method)) {
         methods.add(method);
-        guarded.add(handler);
-        info.getPatternValues()
+        guarded.add(new GuardedHandlers.Handler(handler.getBeanType(), handler.getMethod()));
+        mapped
+            .patterns()
             .forEach(
                 pattern ->
                     byMethodAndPath.put(
@@ -95,11 +87,12 @@ final class DeclaredRoutes {
   }
 
   private static @Nullable Route declared(
-      RequestMappingInfo info, HandlerMethod handler, Config inherited, Environment environment) {
+      MappedHandler mapped, Config inherited, Environment environment) {
+    HandlerMethod handler = mapped.handler();
     Idempotent onClass =
         AnnotatedElementUtils.findMergedAnnotation(handler.getBeanType(), Idempotent.class);
     Idempotent onMethod = handler.getMethodAnnotation(Idempotent.class);
-    List<String> writes = writesOf(info);
+    List<String> writes = mapped.writes();
     if (onMethod != null && writes.isEmpty()) {
       throw new SettingException(
           "it takes no POST, PUT, PATCH or DELETE, so there is nothing to guard");
@@ -115,14 +108,7 @@ final class DeclaredRoutes {
       config.set(Settings.METHODS, String.join(",", writes));
       AnnotationSettings.of(onMethod, environment).forEach(config::set);
     }
-    return Route.ofHandler(String.join(",", new TreeSet<>(info.getPatternValues())), config);
-  }
-
-  static List<String> writesOf(RequestMappingInfo info) {
-    Set<RequestMethod> mapped = info.getMethodsCondition().getMethods();
-    return WRITES.stream()
-        .filter(method -> mapped.isEmpty() || mapped.contains(RequestMethod.valueOf(method)))
-        .toList();
+    return Route.ofHandler(String.join(",", new TreeSet<>(mapped.patterns())), config);
   }
 
   private static MethodClassKey keyOf(HandlerMethod handler) {

@@ -1,13 +1,8 @@
 package dev.semel.spring.internal.web;
 
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.Advised;
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.web.method.HandlerMethod;
 
 /**
@@ -20,23 +15,7 @@ enum EntryAdvice implements MethodInterceptor {
 
   /** Adds the advice on first use. False unless it is sure to see the call. */
   static boolean watches(HandlerMethod handler) {
-    Object bean = handler.getBean();
-    while (AopProxyUtils.getSingletonTarget(bean) instanceof Advised inner) {
-      bean = inner;
-    }
-    if (!(bean instanceof Advised proxy)
-        || proxy.isFrozen()
-        || !isIntercepted(handler.getMethod(), handler.getBean().getClass())) {
-      return false;
-    }
-    if (proxy.indexOf(INSTANCE) < 0) {
-      synchronized (INSTANCE) {
-        if (proxy.indexOf(INSTANCE) < 0) {
-          proxy.addAdvice(INSTANCE);
-        }
-      }
-    }
-    return true;
+    return InnermostAdvice.addTo(handler, INSTANCE);
   }
 
   @Override
@@ -44,15 +23,5 @@ enum EntryAdvice implements MethodInterceptor {
 
     HandlerWatch watch = HandlerWatch.ofThisThread();
     return watch == null ? call.proceed() : watch.call(call);
-  }
-
-  private static boolean isIntercepted(Method method, Class<?> proxyType) {
-    int modifiers = method.getModifiers();
-    Class<?> owner = method.getDeclaringClass();
-    boolean samePackage =
-        owner.getPackageName().equals(proxyType.getPackageName())
-            && Objects.equals(owner.getClassLoader(), proxyType.getClassLoader());
-    return (modifiers & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0
-        && (Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers) || samePackage);
   }
 }

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.http.Route;
 import dev.semel.servlet.CallerResolver;
 import dev.semel.servlet.ProblemWriter;
 import dev.semel.servlet.Reconciler;
@@ -83,25 +84,26 @@ public class FilterConfiguration {
     @Lazy(false)
     StandIns semelStandIns(
         Mappings mappings, DeclaredRoutes declared, Guard guard, Environment environment) {
+      String servletPath = environment.getProperty("spring.mvc.servlet.path", "");
       return new StandIns(
-          mappings, declared, guard, environment.getProperty("spring.mvc.servlet.path", ""));
+          mappings.handlers(),
+          declared,
+          (method, pattern) -> guard.configuredRoute(method, servletPath + "/" + pattern),
+          guard.engine());
     }
 
     @Bean
     GuardedHandlers semelGuardedHandlers(DeclaredRoutes routes) {
-      return () ->
-          routes.guarded().stream()
-              .map(
-                  handler ->
-                      new GuardedHandlers.Handler(handler.getBeanType(), handler.getMethod()))
-              .toList();
+      return routes::guarded;
     }
 
     @Bean
     DeclaredRoutes semelDeclaredRoutes(
         Mappings mappings, SemelProperties properties, Engine engine, Environment environment) {
+      // First the properties alone, so that no annotation is blamed for what it inherits.
+      Route.checkDefaults(properties.config(), engine);
       return new DeclaredRoutes(
-          new Handlers(mappings.annotated()), properties.config(), engine, environment);
+          mappings.handlers(), properties.config(), environment, route -> route.check(engine));
     }
 
     @Bean
@@ -109,6 +111,7 @@ public class FilterConfiguration {
       boolean secured = MethodSecurity.BEANS.stream().anyMatch(context::containsBean);
       return new MvcFramework(
           routes,
+          new Handlers(mappings.annotated()),
           new Dispatchers(context),
           new CorsAnswers(
               new Handlers(mappings),
@@ -128,7 +131,8 @@ public class FilterConfiguration {
     @Bean
     GlobalOpenApiCustomizer semelOpenApi(
         ObjectProvider<Guard> guard, ObjectProvider<DeclaredRoutes> declared) {
-      return api -> new OpenApiNotes(guard.getObject(), declared.getObject()).addTo(api);
+      return api ->
+          new OpenApiNotes(guard.getObject()::configuredRoute, declared.getObject()).addTo(api);
     }
 
     @Bean

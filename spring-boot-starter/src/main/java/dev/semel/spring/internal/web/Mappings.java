@@ -2,17 +2,14 @@ package dev.semel.spring.internal.web;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
-import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerExecutionChain;
 import org.springframework.web.servlet.HandlerMapping;
-import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** The handler mappings that a dispatcher servlet asks, in its order, without Semel's own. */
@@ -34,11 +31,18 @@ record Mappings(List<HandlerMapping> all) {
   }
 
   /** Each controller method, with what it is mapped to. */
-  void forEachHandler(BiConsumer<RequestMappingInfo, HandlerMethod> action) {
-    all.stream()
+  List<MappedHandler> handlers() {
+    return all.stream()
         .flatMap(Mappings::ofControllers)
         .distinct()
-        .forEach(mapping -> mapping.getHandlerMethods().forEach(action));
+        .flatMap(mapping -> mapping.getHandlerMethods().entrySet().stream())
+        .map(
+            entry ->
+                new MappedHandler(
+                    entry.getValue(),
+                    entry.getKey().getPatternValues(),
+                    entry.getKey().getMethodsCondition().getMethods()))
+        .toList();
   }
 
   @Nullable HandlerExecutionChain find(HttpServletRequest request) throws Exception {

@@ -3,9 +3,9 @@ package dev.semel.spring.internal.web;
 import java.util.List;
 
 /** Names Spring Security's checks without loading its classes. */
-final class MethodSecurity {
+public final class MethodSecurity {
   /** The interceptors that {@code @EnableMethodSecurity} runs before a method. */
-  static final List<String> BEANS =
+  public static final List<String> BEANS =
       List.of(
           "preAuthorizeAuthorizationMethodInterceptor",
           "securedAuthorizationMethodInterceptor",

@@ -22,6 +22,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** What controllers need whether or not the guard is on, and so in test slices too. */
@@ -39,7 +40,11 @@ public class MvcAutoConfiguration {
                 : IdempotencyFilter.attempt(request)
                     .orElseGet(
                         () -> {
-                          standIns.ifAvailable(counter -> counter.count(request));
+                          standIns.ifAvailable(
+                              counter ->
+                                  counter.count(
+                                      request.getAttribute(
+                                          HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE)));
                           return StandInAttempt.of(UUID.randomUUID().toString());
                         }));
   }

@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.method.HandlerMethod;
 
 /** What Spring MVC knows of a request. */
 record MvcFramework(
     DeclaredRoutes routes,
+    Handlers controllers,
     Dispatchers dispatchers,
     CorsAnswers cors,
     Consumer<HttpServletRequest> replayCheck)
@@ -25,7 +27,9 @@ record MvcFramework(
 
   @Override
   public @Nullable Route declaredRoute(HttpServletRequest request) {
-    return routes.find(request);
+    Handlers.Match match = routes.covers(request.getMethod()) ? controllers.find(request) : null;
+    HandlerMethod handler = match == null ? null : match.handler();
+    return handler == null ? null : routes.of(handler, request.getMethod());
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.semel.Attempt;
 import dev.semel.internal.http.Route;
-import dev.semel.servlet.internal.Guard;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.media.IntegerSchema;
 import io.swagger.v3.oas.models.media.ObjectSchema;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 
 /** Shows the key header and the refusals on each guarded operation. */
-record OpenApiNotes(Guard guard, DeclaredRoutes declared) {
+public record OpenApiNotes(ConfiguredRoutes configured, DeclaredRoutes declared) {
   private static final String SCHEMA = "SemelProblem";
   private static final Map<String, String> REFUSALS =
       new TreeMap<>(
@@ -31,7 +30,7 @@ record OpenApiNotes(Guard guard, DeclaredRoutes declared) {
               "409", "The same request is still running. Send it again after Retry-After seconds.",
               "422", "The key was used for another request, or the request is a duplicate."));
 
-  void addTo(OpenAPI api) {
+  public void addTo(OpenAPI api) {
     if (api.getPaths() == null) {
       return;
     }
@@ -42,8 +41,7 @@ record OpenApiNotes(Guard guard, DeclaredRoutes declared) {
                     .forEach(
                         (method, operation) -> {
                           Route own = declared.find(method.name(), path);
-                          Route route =
-                              own != null ? own : guard.configuredRoute(method.name(), path);
+                          Route route = own != null ? own : configured.find(method.name(), path);
                           if (route != null) {
                             api.schema(SCHEMA, problemSchema());
                             describe(operation, route);
@@ -52,7 +50,7 @@ record OpenApiNotes(Guard guard, DeclaredRoutes declared) {
   }
 
   /** Springdoc takes Semel's parameters for query parameters. Null removes one. */
-  static @Nullable Parameter describeParameter(Parameter guessed, MethodParameter declared) {
+  public static @Nullable Parameter describeParameter(Parameter guessed, MethodParameter declared) {
     String type = declared.nestedIfOptional().getNestedParameterType().getName();
     if (type.equals("dev.semel.concurrency.IfMatch")) {
       return new HeaderParameter()

@@ -1,0 +1,162 @@
+package dev.semel.spring.internal.webflux;
+
+import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.http.DuplicateAnswer;
+import dev.semel.internal.http.Ending;
+import dev.semel.internal.http.ProblemDetails;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.servlet.Problem;
+import dev.semel.servlet.internal.PublicForms;
+import dev.semel.spring.internal.web.MethodSecurity;
+import dev.semel.spring.reactive.ReactiveProblemWriter;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.context.ApplicationContext;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.cors.reactive.CorsWebFilter;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Sends replays and refusals. Spring adds CORS headers and checks a method's rights behind Semel's
+ * filter, where such an answer never comes, so this calls the very objects that would have done it.
+ */
+public final class Answers {
+  private final Dispatch dispatch;
+  private final ReactiveProblemWriter writer;
+  private final List<WebFilter> corsFiltersBehind;
+  private final @Nullable ReplayAuthorizer authorizer;
+
+  Answers(
+      Dispatch dispatch,
+      ControllerCalls controllers,
+      ReactiveProblemWriter writer,
+      ApplicationContext context) {
+    this.dispatch = dispatch;
+    this.writer = writer;
+    corsFiltersBehind =
+        context
+            .getBeanProvider(WebFilter.class)
+            .orderedStream()
+            .dropWhile(filter -> !(filter instanceof GuardWebFilter))
+            .filter(CorsWebFilter.class::isInstance)
+            .toList();
+    List<PointcutAdvisor> checks =
+        MethodSecurity.BEANS.stream()
+            .filter(context::containsBean)
+            .map(name -> (PointcutAdvisor) context.getBean(name))
+            .toList();
+    authorizer = checks.isEmpty() ? null : new ReplayAuthorizer(checks, controllers);
+  }
+
+  public static Mono<Void> writeJson(Problem problem, ServerHttpResponse response) {
+    return Mono.fromCallable(() -> PublicForms.detailsOf(problem).toJson())
+        .flatMap(
+            body -> {
+              response.getHeaders().set(HttpHeaders.CONTENT_TYPE, ProblemDetails.MEDIA_TYPE);
+              response.getHeaders().setContentLength(body.length);
+              return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
+            });
+  }
+
+  /** Refuses a request that has not been near the store. */
+  Mono<Void> refuse(ProblemDetails problem, ExchangeView request) {
+    return withCors(request.exchange(), handler -> send(problem, request));
+  }
+
+  /** Answers a request that the engine does not let run. */
+  Mono<Void> answer(Verdict verdict, Supplier<DuplicateAnswer> answer, ExchangeView request) {
+    return withCors(
+        request.exchange(),
+        handler -> {
+          Mono<Void> check =
+              authorizer != null
+                      && handler instanceof HandlerMethod method
+                      && !(verdict instanceof Verdict.Refuse)
+                  ? authorizer.authorize(method, request.exchange())
+                  : Mono.empty();
+          return check.then(Mono.defer(() -> send(answer.get(), request)));
+        });
+  }
+
+  /** Sends a refusal through the application's writer, or to a browser as its error page. */
+  Mono<Void> send(ProblemDetails problem, ExchangeView request) {
+    ServerHttpResponse response = request.exchange().getResponse();
+    problem
+        .retryAfter()
+        .ifPresent(seconds -> response.getHeaders().set(HttpHeaders.RETRY_AFTER, seconds));
+    HttpStatusCode status = HttpStatusCode.valueOf(problem.status());
+    if (request.isNavigation()) {
+      return Mono.error(new ResponseStatusException(status, problem.detail()));
+    }
+    response.setStatusCode(status);
+    return writer.write(PublicForms.problemOf(problem), request.exchange());
+  }
+
+  private Mono<Void> send(DuplicateAnswer answer, ExchangeView request) {
+    ServerHttpResponse response = request.exchange().getResponse();
+    if (answer instanceof DuplicateAnswer.Refused refused) {
+      Headers.apply(refused.headers(), response.getHeaders());
+      return send(refused.problem(), request);
+    }
+    StoredResponse stored = ((DuplicateAnswer.Replayed) answer).response();
+    Function<String, Collection<String>> own = name -> Headers.lines(response.getHeaders(), name);
+    // Wherever Spring applies CORS, it says that the response varies by this header.
+    boolean corsApplied =
+        own.apply(HttpHeaders.VARY).contains(HttpHeaders.ACCESS_CONTROL_REQUEST_METHOD);
+    return replay(corsApplied ? stored.forOrigin(own) : stored, response);
+  }
+
+  /** Gives the answer the handler, or some other object if there is none, unless CORS rejects. */
+  private Mono<Void> withCors(ServerWebExchange exchange, Function<Object, Mono<Void>> answer) {
+    return Flux.fromIterable(corsFiltersBehind)
+        .concatMap(filter -> filter.filter(exchange, passed -> Mono.empty()))
+        .then(dispatch.find(exchange).onErrorComplete(ErrorResponse.class::isInstance))
+        .defaultIfEmpty(this)
+        .flatMap(
+            handler ->
+                HttpStatus.FORBIDDEN.equals(exchange.getResponse().getStatusCode())
+                    ? Mono.empty()
+                    : answer.apply(handler));
+  }
+
+  /** Also makes the calls that only a servlet stores: a locale, an error, a redirect, trailers. */
+  private static Mono<Void> replay(StoredResponse stored, ServerHttpResponse response) {
+    HttpHeaders headers = response.getHeaders();
+    HttpStatusCode status = HttpStatusCode.valueOf(stored.status());
+    if (stored.locale() != null) {
+      headers.set(HttpHeaders.CONTENT_LANGUAGE, stored.locale());
+    }
+    Headers.apply(stored.headers(), headers);
+    Headers.apply(stored.trailers(), headers);
+    headers.set(DuplicateAnswer.REPLAY_HEADER, "true");
+    if (stored.ending().kind() == Ending.Kind.ERROR) {
+      return Mono.error(new ResponseStatusException(status, stored.ending().text()));
+    }
+    response.setStatusCode(status);
+    if (stored.ending().isRedirect()) {
+      headers.set(HttpHeaders.LOCATION, stored.ending().text());
+    }
+    if (stored.contentType() != null) {
+      headers.set(HttpHeaders.CONTENT_TYPE, stored.contentType());
+    }
+    if (stored.lengthDeclared()) {
+      headers.setContentLength(stored.body().length);
+    }
+    return stored.body().length == 0
+        ? response.setComplete()
+        : response.writeWith(Mono.just(response.bufferFactory().wrap(stored.body())));
+  }
+}

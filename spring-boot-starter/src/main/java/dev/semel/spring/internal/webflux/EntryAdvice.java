@@ -1,0 +1,66 @@
+package dev.semel.spring.internal.webflux;
+
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.spring.internal.web.InnermostAdvice;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.web.method.HandlerMethod;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
+
+/**
+ * The innermost advice of a controller that already has a proxy. Checks such as {@code
+ * PreAuthorize} and {@code Validated} run in that proxy, so only here does it show whether they let
+ * the method begin. A method that returns a publisher is seen when that is subscribed to, and one
+ * that throws is known by its exception.
+ */
+enum EntryAdvice implements MethodInterceptor {
+  INSTANCE;
+
+  private static final Set<Throwable> thrownWithin =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  /** Adds the advice on first use. False unless it is sure to see the method begin or throw. */
+  static boolean watches(HandlerMethod handler) {
+    Class<?> result = handler.getMethod().getReturnType();
+    boolean canTell =
+        result == Mono.class
+            || result == Flux.class
+            || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) == null;
+    return canTell && InnermostAdvice.addTo(handler, INSTANCE);
+  }
+
+  /** Whether a controller's method threw this, or one of its causes. */
+  static boolean hasPassed(Throwable failure) {
+    return SqlStates.causes(failure).anyMatch(thrownWithin::contains);
+  }
+
+  @Override
+  public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+    Object result;
+    try {
+      result = call.proceed();
+    } catch (Throwable e) {
+      thrownWithin.add(e);
+      throw e;
+    }
+    Class<?> declared = call.getMethod().getReturnType();
+    if (result instanceof Mono<?> one && declared.isAssignableFrom(Mono.class)) {
+      return one.contextWrite(EntryAdvice::enter);
+    }
+    return result instanceof Flux<?> many && declared.isAssignableFrom(Flux.class)
+        ? many.contextWrite(EntryAdvice::enter)
+        : result;
+  }
+
+  private static Context enter(Context context) {
+    HandlerWatch.of(context).ifPresent(HandlerWatch::entered);
+    return context;
+  }
+}

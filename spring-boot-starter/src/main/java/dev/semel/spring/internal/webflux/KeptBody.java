@@ -1,0 +1,170 @@
+package dev.semel.spring.internal.webflux;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.ByteWriter;
+import dev.semel.internal.content.HeaderValue;
+import dev.semel.internal.http.BadRequest;
+import dev.semel.internal.http.BodySummary;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.body.Body;
+import dev.semel.internal.http.body.BodyCollector;
+import dev.semel.internal.http.body.BodyDigester;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferFactory;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * A request's body, read so that the handler can still have it. A small one stays on the event
+ * loop. Whatever touches the file of a large one runs on a thread that may block.
+ */
+final class KeptBody implements AutoCloseable {
+  private static final int PIECE = 32 << 10;
+
+  private final Route route;
+  private final BodyDigester digester;
+  private final ScheduledExecutorService loop;
+
+  /** What has arrived and is not with the collector yet. */
+  private final ByteWriter fresh = new ByteWriter(0);
+
+  private volatile boolean large;
+  private volatile @Nullable Body body;
+  private @Nullable BodyCollector collector;
+  private boolean closed;
+
+  KeptBody(Route route, BodyDigester digester, ScheduledExecutorService loop) {
+    this.route = route;
+    this.digester = digester;
+    this.loop = loop;
+  }
+
+  /** Reads and digests it. Fails with {@link BadRequest} if it is over its limit. */
+  Mono<BodySummary> read(ServerWebExchange exchange) {
+    HttpHeaders headers = exchange.getRequest().getHeaders();
+    HeaderValue type = HeaderValue.parse(headers.getFirst(HttpHeaders.CONTENT_TYPE));
+    long limit = type.isMultipart() ? route.maxUpload : route.maxRequest;
+    long declared = headers.getContentLength();
+    if (declared > limit) {
+      return Mono.error(BadRequest.tooLarge(limit));
+    }
+    collector = new BodyCollector(limit);
+    return Buffers.copied(exchange.getRequest().getBody())
+        // That is how some servers say that the body has had its one reader.
+        .onErrorComplete(failure -> failure instanceof IllegalStateException && isEmpty())
+        .concatMap(this::add, 0)
+        .then(
+            Mono.defer(
+                () ->
+                    wasConsumed(type, declared)
+                        ? ParsedBodies.digest(exchange, type, route, digester)
+                        : finish(type)));
+  }
+
+  /** False if a filter in front has consumed the body, and the exchange has what it made of it. */
+  boolean hasBytes() {
+    return body != null;
+  }
+
+  /** The body from its start, for any number of readers. */
+  Flux<DataBuffer> open(DataBufferFactory buffers) {
+    Body whole = requireNonNull(body);
+    if (whole.size() == 0) {
+      return Flux.empty();
+    }
+    if (!large) {
+      return Mono.fromCallable(() -> buffers.wrap(whole.toByteArray().clone())).flux();
+    }
+    return Flux.<byte[], InputStream>generate(
+            whole::open,
+            (in, pieces) -> {
+              try {
+                byte[] piece = in.readNBytes(PIECE);
+                if (piece.length == 0) {
+                  pieces.complete();
+                } else {
+                  pieces.next(piece);
+                }
+              } catch (IOException e) {
+                pieces.error(e);
+              }
+              return in;
+            })
+        .subscribeOn(Schedulers.boundedElastic())
+        .publishOn(Schedulers.fromExecutor(loop), 4)
+        .map(buffers::wrap);
+  }
+
+  @Override
+  public void close() {
+    if (large) {
+      Schedulers.boundedElastic().schedule(this::closeFile);
+    }
+  }
+
+  private boolean isEmpty() {
+    return !large && fresh.size() == 0;
+  }
+
+  /** Of unknown length, a form that looks empty may have been parsed. */
+  private boolean wasConsumed(HeaderValue type, long declared) {
+    return isEmpty() && (declared > 0 || (declared < 0 && (type.isForm() || type.isMultipart())));
+  }
+
+  private Mono<Boolean> add(byte[] bytes) {
+    fresh.put(bytes);
+    if (fresh.size() <= Body.LARGEST_IN_HEAP) {
+      return Mono.empty();
+    }
+    large = true;
+    return Mono.fromCallable(this::collect).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  private Mono<BodySummary> finish(HeaderValue type) {
+    Mono<BodySummary> summary = Mono.fromCallable(() -> digest(type));
+    return large
+        ? summary.subscribeOn(Schedulers.boundedElastic()).publishOn(Schedulers.fromExecutor(loop))
+        : summary;
+  }
+
+  /** False if it is too late, as the client has hung up. */
+  private synchronized boolean collect() throws BadRequest {
+    if (!closed) {
+      requireNonNull(collector).append(fresh.array(), fresh.size());
+    }
+    fresh.resize(0);
+    return !closed;
+  }
+
+  private synchronized @Nullable BodySummary digest(HeaderValue type)
+      throws IOException, BadRequest {
+    if (!collect()) {
+      return null;
+    }
+    Body whole = requireNonNull(collector).finish();
+    body = whole;
+    collector = null;
+    return type.isMultipart()
+        ? digester.digestUpload(whole, type, route)
+        : digester.digest(whole, type, route);
+  }
+
+  private synchronized void closeFile() {
+    closed = true;
+    if (collector != null) {
+      collector.close();
+    }
+    Body whole = body;
+    if (whole != null) {
+      whole.close();
+    }
+  }
+}

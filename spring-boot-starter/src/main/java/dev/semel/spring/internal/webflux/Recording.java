@@ -1,0 +1,178 @@
+package dev.semel.spring.internal.webflux;
+
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.http.body.ResponseBudget;
+import dev.semel.internal.http.body.ResponseBuffer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/**
+ * The body of the first response. It keeps the bytes for the record, and keeps the end of the
+ * response from the client until the key is settled and {@link #send} is called. Its calls come one
+ * after another, though not on one thread.
+ */
+final class Recording {
+  /** How the handler gave the body. The server gets it in the same way, and so frames it alike. */
+  enum Kind {
+    NONE,
+    SINGLE,
+    PIECES,
+    FLUSHED
+  }
+
+  private final ResponseBuffer buffer = new ResponseBuffer(ResponseBudget.OF_THIS_JVM);
+  private final RecordingResponse response;
+  private final Route route;
+  private final Run run;
+
+  private Kind kind = Kind.NONE;
+  private boolean streamed;
+  private long declaredLength;
+  private long size;
+  private boolean kept = true;
+  private boolean stopped;
+  private volatile boolean ended = true;
+  private @Nullable ClientStream stream;
+
+  Recording(RecordingResponse response, Route route, Run run) {
+    this.response = response;
+    this.route = route;
+    this.run = run;
+  }
+
+  /** Takes the handler's body. It completes when the body has, whatever has reached the client. */
+  Mono<Void> record(Flux<byte[]> body, Kind given) {
+    return Mono.deferContextual(
+        context -> {
+          kind = given;
+          ended = false;
+          declaredLength = response.declaredLength();
+          streamed =
+              (given == Kind.FLUSHED
+                      || route.streams(response.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)))
+                  && !StoredResponse.forbidsBody(response.status());
+          return body.concatMap(
+                  bytes -> append(bytes, context).then(Mono.fromSupplier(this::stopsHandler)), 0)
+              .takeUntil(stop -> stop)
+              .then(Mono.fromRunnable(() -> ended = true));
+        });
+  }
+
+  /** False if bytes were not kept, or are missing from its end. A replay would hide that. */
+  boolean isWhole() {
+    long declared = response.declaredLength();
+    return kept && ended && !stopped && (declared < 0 || size == declared);
+  }
+
+  /** Whether the handler began a body that then failed, or was cancelled. */
+  boolean isBroken() {
+    return !ended;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  boolean hasReachedClient() {
+    return stream != null;
+  }
+
+  byte[] bytes() {
+    return buffer.bytes();
+  }
+
+  /** Gives the server all that was held. A response that the handler left open stays open. */
+  Mono<Void> send(boolean commit) {
+    return Mono.<Void>deferContextual(
+            context -> {
+              if (stream != null) {
+                return sendHeld(context).then(stream.end());
+              }
+              ServerHttpResponse real = response.giveHead();
+              Mono<DataBuffer> body =
+                  Mono.fromSupplier(() -> real.bufferFactory().wrap(buffer.bytes()));
+              return response
+                  .client()
+                  .whileThere(
+                      () ->
+                          switch (kind) {
+                            case NONE -> commit ? real.setComplete() : Mono.<Void>empty();
+                            case SINGLE -> real.writeWith(body);
+                            case PIECES, FLUSHED ->
+                                real.writeWith(size == 0 ? Flux.empty() : body.flux().hide());
+                          });
+            })
+        .doFinally(signal -> discard());
+  }
+
+  /** Sends what there is, and then breaks the connection, as the server would have. */
+  Mono<Void> breakOff(Throwable failure) {
+    return Mono.<Void>deferContextual(
+            context -> sendHeld(context).then(open(context).breakOff(failure)))
+        .doFinally(signal -> discard());
+  }
+
+  /** Drops what was held, and gives its share of the heap back. */
+  void discard() {
+    buffer.clear();
+  }
+
+  /** The piece that fills a declared length is held back, or the client would see the end. */
+  private Mono<Void> append(byte[] bytes, ContextView context) {
+    if (bytes.length == 0) {
+      return Mono.empty();
+    }
+    size += bytes.length;
+    boolean isLast = declaredLength >= 0 && size >= declaredLength;
+    kept =
+        kept
+            && size <= route.maxResponse
+            && buffer.reserve(
+                bytes.length,
+                route.maxResponse,
+                declaredLength,
+                streamed ? ResponseBudget.Need.STREAM : ResponseBudget.Need.ORDINARY);
+    if (kept) {
+      buffer.put(bytes, 0, bytes.length);
+      return streamed && !isLast ? sendHeld(context) : Mono.empty();
+    }
+    Mono<Void> before = sendHeld(context);
+    int now = isLast ? bytes.length - 1 : bytes.length;
+    buffer.clear();
+    buffer.put(bytes, now, bytes.length - now);
+    return before.then(open(context).send(ByteBuffer.wrap(bytes, 0, now)));
+  }
+
+  /**
+   * A hang-up is hidden from the handler while going on can add to the record. After that it stops
+   * the body, which may have no end.
+   */
+  private boolean stopsHandler() {
+    boolean unheard = response.client().isGone() || (stream != null && stream.isOver());
+    stopped = unheard && (size > route.maxResponse || run.nanosLeft() < 0);
+    return stopped;
+  }
+
+  private Mono<Void> sendHeld(ContextView context) {
+    List<ByteBuffer> held = new ArrayList<>(1);
+    buffer.sendRest((bytes, offset, length) -> held.add(ByteBuffer.wrap(bytes, offset, length)));
+    return open(context).send(held.get(0));
+  }
+
+  private ClientStream open(ContextView context) {
+    if (stream == null) {
+      stream = new ClientStream(response.giveHead(), streamed, response.client(), context);
+    }
+    return stream;
+  }
+}

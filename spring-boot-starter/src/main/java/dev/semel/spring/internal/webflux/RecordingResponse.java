@@ -1,0 +1,145 @@
+package dev.semel.spring.internal.webflux;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.http.Ending;
+import dev.semel.internal.http.HeaderLog;
+import dev.semel.internal.http.Route;
+import dev.semel.internal.http.StoredResponse;
+import java.util.List;
+import java.util.Map;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.server.reactive.AbstractServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * The response that the handler writes to. It has a head of its own, because after a hang-up the
+ * server's response is no longer the handler's to change. Its body goes to a {@link Recording}.
+ */
+final class RecordingResponse extends AbstractServerHttpResponse {
+  private static final String CONTENT_TYPE = HttpHeaders.CONTENT_TYPE;
+
+  private final Recording recording;
+
+  /** The headers that filters in front had set. They are not stored. */
+  private final Map<String, List<String>> outerHeaders;
+
+  private Map<String, List<String>> givenHeaders;
+  private volatile ServerHttpResponse real;
+  private volatile Client client;
+
+  RecordingResponse(ServerHttpResponse real, Client client, Route route, Run run) {
+    super(real.bufferFactory());
+    this.real = real;
+    this.client = client;
+    recording = new Recording(this, route, run);
+    outerHeaders = Headers.copyOf(real.getHeaders());
+    givenHeaders = outerHeaders;
+    outerHeaders.forEach(getHeaders()::addAll);
+    setStatusCode(real.getStatusCode());
+  }
+
+  /** Sends what is written from here on through another subscription of the server's. */
+  void redirectTo(ServerHttpResponse other, Client otherClient) {
+    real = other;
+    client = otherClient;
+  }
+
+  Client client() {
+    return client;
+  }
+
+  Recording recording() {
+    return recording;
+  }
+
+  int status() {
+    return requireNonNullElse(getStatusCode(), HttpStatus.OK).value();
+  }
+
+  /** Whether something behind the filter has written to the server's response instead. */
+  boolean wasBypassed() {
+    return !isCommitted() && !client.isGone() && real.isCommitted();
+  }
+
+  /** The response as it stands, for the record. */
+  StoredResponse snapshot() {
+    var calls = new HeaderLog();
+    Headers.changes(outerHeaders, Headers.copyOf(getHeaders()))
+        .forEach(call -> calls.note(call.name(), call.value(), call.replaces()));
+    return new StoredResponse(
+        status(),
+        getHeaders().getFirst(CONTENT_TYPE),
+        null,
+        calls.calls(),
+        recording.bytes(),
+        declaredLength() >= 0,
+        List.of(),
+        Ending.PLAIN);
+  }
+
+  /** The length that the body must have, or -1. */
+  long declaredLength() {
+    return StoredResponse.forbidsBody(status()) ? -1 : getHeaders().getContentLength();
+  }
+
+  /** Gives the server's response what has been set on this one, and returns that response. */
+  ServerHttpResponse giveHead() {
+    ServerHttpResponse target = real;
+    if (!client.isGone() && target.setStatusCode(getStatusCode())) {
+      giveHeaders();
+    }
+    return target;
+  }
+
+  /** Gives it the headers and cookies that it has not been given yet. */
+  void giveHeaders() {
+    Map<String, List<String>> headers = Headers.copyOf(getHeaders());
+    Headers.apply(Headers.changes(givenHeaders, headers), real.getHeaders());
+    givenHeaders = headers;
+    getCookies().values().stream()
+        .flatMap(List::stream)
+        .filter(
+            cookie -> !real.getCookies().getOrDefault(cookie.getName(), List.of()).contains(cookie))
+        .forEach(real::addCookie);
+  }
+
+  @Override
+  @SuppressWarnings("TypeParameterUnusedInFormals") // Spring has declared it so.
+  public <T> T getNativeResponse() {
+    return ServerHttpResponseDecorator.getNativeResponse(real);
+  }
+
+  @Override
+  protected Mono<Void> writeWithInternal(Publisher<? extends DataBuffer> body) {
+    return recording.record(
+        Buffers.copied(body), body instanceof Mono ? Recording.Kind.SINGLE : Recording.Kind.PIECES);
+  }
+
+  @Override
+  protected Mono<Void> writeAndFlushWithInternal(
+      Publisher<? extends Publisher<? extends DataBuffer>> body) {
+    return recording.record(
+        Flux.from(body)
+            .concatMap(Buffers::copied, 0)
+            .doOnDiscard(DataBuffer.class, DataBufferUtils::release),
+        Recording.Kind.FLUSHED);
+  }
+
+  @Override
+  protected void applyStatusCode() {}
+
+  @Override
+  protected void applyHeaders() {}
+
+  @Override
+  protected void applyCookies() {}
+}

@@ -1,0 +1,21 @@
+package dev.semel.spring.reactive;
+
+import dev.semel.servlet.Problem;
+import dev.semel.spring.internal.webflux.Answers;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/**
+ * Gives refusals on WebFlux an application's own shape. A browser's navigation does not come here:
+ * it is refused with a {@code ResponseStatusException}, so that the application's error page shows.
+ */
+@FunctionalInterface
+public interface ReactiveProblemWriter {
+  /** Writes the body. The status, {@code Retry-After} and {@code Location} are already set. */
+  Mono<Void> write(Problem problem, ServerWebExchange exchange);
+
+  /** The default: {@code application/problem+json}. */
+  static ReactiveProblemWriter json() {
+    return (problem, exchange) -> Answers.writeJson(problem, exchange.getResponse());
+  }
+}
