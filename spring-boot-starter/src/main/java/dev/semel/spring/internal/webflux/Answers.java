@@ -35,6 +35,7 @@ import reactor.core.publisher.Mono;
  */
 public final class Answers {
   private final Dispatch dispatch;
+  private final ExchangeView.Server server;
   private final ReactiveProblemWriter writer;
   private final List<WebFilter> corsFiltersBehind;
   private final @Nullable ReplayAuthorizer authorizer;
@@ -46,6 +47,7 @@ public final class Answers {
       ApplicationContext context) {
     this.dispatch = dispatch;
     this.writer = writer;
+    server = ExchangeView.Server.of(context);
     corsFiltersBehind =
         context
             .getBeanProvider(WebFilter.class)
@@ -71,45 +73,45 @@ public final class Answers {
             });
   }
 
-  /** Refuses a request that has not been near the store. */
-  Mono<Void> refuse(ProblemDetails problem, ExchangeView request) {
-    return withCors(request.exchange(), handler -> send(problem, request));
+  /** Sends a refusal that is no verdict of the engine. */
+  Mono<Void> refuse(ProblemDetails problem, ServerWebExchange exchange) {
+    return withCors(exchange, handler -> send(problem, exchange));
   }
 
   /** Answers a request that the engine does not let run. */
-  Mono<Void> answer(Verdict verdict, Supplier<DuplicateAnswer> answer, ExchangeView request) {
+  Mono<Void> answer(Verdict verdict, Supplier<DuplicateAnswer> answer, ServerWebExchange exchange) {
     return withCors(
-        request.exchange(),
+        exchange,
         handler -> {
           Mono<Void> check =
               authorizer != null
                       && handler instanceof HandlerMethod method
                       && !(verdict instanceof Verdict.Refuse)
-                  ? authorizer.authorize(method, request.exchange())
+                  ? authorizer.authorize(method, exchange)
                   : Mono.empty();
-          return check.then(Mono.defer(() -> send(answer.get(), request)));
+          return check.then(Mono.defer(() -> send(answer.get(), exchange)));
         });
   }
 
   /** Sends a refusal through the application's writer, or to a browser as its error page. */
-  Mono<Void> send(ProblemDetails problem, ExchangeView request) {
-    ServerHttpResponse response = request.exchange().getResponse();
+  private Mono<Void> send(ProblemDetails problem, ServerWebExchange exchange) {
+    ServerHttpResponse response = exchange.getResponse();
     problem
         .retryAfter()
         .ifPresent(seconds -> response.getHeaders().set(HttpHeaders.RETRY_AFTER, seconds));
     HttpStatusCode status = HttpStatusCode.valueOf(problem.status());
-    if (request.isNavigation()) {
+    if (new ExchangeView(exchange, server).isNavigation()) {
       return Mono.error(new ResponseStatusException(status, problem.detail()));
     }
     response.setStatusCode(status);
-    return writer.write(PublicForms.problemOf(problem), request.exchange());
+    return writer.write(PublicForms.problemOf(problem), exchange);
   }
 
-  private Mono<Void> send(DuplicateAnswer answer, ExchangeView request) {
-    ServerHttpResponse response = request.exchange().getResponse();
+  private Mono<Void> send(DuplicateAnswer answer, ServerWebExchange exchange) {
+    ServerHttpResponse response = exchange.getResponse();
     if (answer instanceof DuplicateAnswer.Refused refused) {
       Headers.apply(refused.headers(), response.getHeaders());
-      return send(refused.problem(), request);
+      return send(refused.problem(), exchange);
     }
     StoredResponse stored = ((DuplicateAnswer.Replayed) answer).response();
     Function<String, Collection<String>> own = name -> Headers.lines(response.getHeaders(), name);

@@ -125,7 +125,7 @@ final class ReactiveGuard implements AutoCloseable {
 
   private Mono<Void> refuse(BadRequest refused, Route route, ExchangeView request) {
     engine.report(refused.decision(), route.name(), null);
-    return answers.refuse(refused.problem(), request);
+    return answers.refuse(refused.problem(), request.exchange());
   }
 
   /** One guarded request, from its body on. */
@@ -188,7 +188,7 @@ final class ReactiveGuard implements AutoCloseable {
         Verdict verdict, Call call, Key key, KeptExchange exchange, RunEnds ends) {
       if (verdict instanceof Verdict.Proceed proceed) {
         var ender = new RunEnder(ends, proceed.run(), route, key, new RunReport());
-        return new ReactiveRun(ender, exchange, client, dispatch).handle(chain);
+        return new ReactiveRun(ender, exchange, client, dispatch, answers).handle(chain);
       }
       if (verdict instanceof Verdict.Unguarded unguarded) {
         exchange.getAttributes().put(Attempt.class.getName(), unguarded.attempt());
@@ -199,7 +199,7 @@ final class ReactiveGuard implements AutoCloseable {
               answers.answer(
                   verdict,
                   () -> DuplicateAnswer.to(verdict, route, key, call.id().reference()),
-                  new ExchangeView(exchange, server)));
+                  exchange));
     }
 
     /** Nothing is recorded, so a hang-up cancels the handler as it would without Semel. */

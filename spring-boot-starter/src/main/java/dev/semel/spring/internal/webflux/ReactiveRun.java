@@ -3,6 +3,7 @@ package dev.semel.spring.internal.webflux;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Attempt;
+import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.RunReport.Failure;
@@ -32,7 +33,7 @@ import reactor.core.publisher.Mono;
  * <p>An error passes the filters in front and is rendered outside them. So the run stays open until
  * {@link ErrorRecorder} hands the error back, or one of those filters answers it.
  */
-final class ReactiveRun {
+final class ReactiveRun implements GuardedRun {
   private static final String AWAITS_ERROR_PAGE = ReactiveRun.class.getName();
 
   /**
@@ -42,13 +43,17 @@ final class ReactiveRun {
 
   private final RunEnder ender;
   private final KeptExchange exchange;
-  private final RecordingResponse response;
+  private final Answers answers;
   private final HandlerWatch watch;
   private final List<WebExceptionHandler> errorHandlers;
   private final AtomicBoolean errorTaken = new AtomicBoolean();
+  private volatile RecordingResponse response;
   private volatile boolean overdue;
+  private volatile boolean cutOff;
 
-  ReactiveRun(RunEnder ender, KeptExchange request, Client client, Dispatch dispatch) {
+  ReactiveRun(
+      RunEnder ender, KeptExchange request, Client client, Dispatch dispatch, Answers answers) {
+    this.answers = answers;
     this.ender = ender;
     response = new RecordingResponse(request.getResponse(), client, ender.route(), ender.run());
     exchange = request.answeredBy(response);
@@ -65,13 +70,38 @@ final class ReactiveRun {
   }
 
   Mono<Void> handle(WebFilterChain chain) {
-    exchange.getAttributes().put(Attempt.class.getName(), ender.run().attempt());
+    exchange.getAttributes().put(Attempt.class.getName(), attempt());
+    exchange.getAttributes().put(GuardedRun.class.getName(), this);
     watch.attachTo(exchange);
     Mono<Void> handler =
         exchange.passTo(chain).contextWrite(watch::addTo).takeUntilOther(abandonment());
     return exchange.use(
         () ->
             whenOver(withFatalErrors(handler).then(Mono.defer(this::requireAnswer)), this::failed));
+  }
+
+  @Override
+  public Attempt attempt() {
+    return ender.run().attempt();
+  }
+
+  @Override
+  public void cutOff() {
+    cutOff = true;
+  }
+
+  @Override
+  public Mono<Void> refuse(ProblemDetails problem) {
+    return Mono.defer(
+        () -> {
+          if (response.recording().hasReachedClient()) {
+            return Mono.error(
+                new IllegalStateException(
+                    "The response has begun, and cannot be replaced by: " + problem.title()));
+          }
+          response = response.afresh();
+          return answers.refuse(problem, exchange.answeredBy(response));
+        });
   }
 
   /** Lets the application's exception handlers answer the error, and ends the run on that. */
@@ -221,8 +251,13 @@ final class ReactiveRun {
     return settle(() -> ender.failed(loss, false));
   }
 
-  private static Mono<Void> settle(Supplier<CompletionStage<?>> end) {
-    return Mono.defer(() -> Mono.fromFuture(end.get().toCompletableFuture(), true)).then();
+  private Mono<Void> settle(Supplier<CompletionStage<?>> end) {
+    return Mono.defer(
+            () ->
+                Mono.fromFuture(
+                    (cutOff ? ender.failed(Loss.CUT_OFF, false) : end.get()).toCompletableFuture(),
+                    true))
+        .then();
   }
 
   /** Reactor throws these past every operator, which would leave the run open until max-run. */

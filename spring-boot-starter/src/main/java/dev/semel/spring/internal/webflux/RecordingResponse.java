@@ -27,6 +27,8 @@ import reactor.core.publisher.Mono;
 final class RecordingResponse extends AbstractServerHttpResponse {
   private static final String CONTENT_TYPE = HttpHeaders.CONTENT_TYPE;
 
+  private final Route route;
+  private final Run run;
   private final Recording recording;
 
   /** The headers that filters in front had set. They are not stored. */
@@ -39,6 +41,8 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   RecordingResponse(ServerHttpResponse real, Client client, Route route, Run run) {
     super(real.bufferFactory());
     this.real = real;
+    this.route = route;
+    this.run = run;
     this.client = client;
     recording = new Recording(this, route, run);
     outerHeaders = Headers.copyOf(real.getHeaders());
@@ -51,6 +55,12 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   void redirectTo(ServerHttpResponse other, Client otherClient) {
     real = other;
     client = otherClient;
+  }
+
+  /** Drops this response, and gives an empty one in its place. */
+  RecordingResponse afresh() {
+    recording.discard();
+    return new RecordingResponse(real, client, route, run);
   }
 
   Client client() {
