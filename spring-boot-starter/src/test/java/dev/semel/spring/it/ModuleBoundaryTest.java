@@ -28,6 +28,12 @@ class ModuleBoundaryTest {
             + " DatabaseFamily",
         "concurrency|ArtifactVersions LockLeases LockFormat CurrentAttempt Participant Transactions"
             + " SqlStates Setting Settings SettingException Values Conflicts ProblemSender",
+        "spring.internal.webflux|BadRequest Body BodyCollector BodyDigester BodySummary ByteWriter"
+            + " Call CallFactory Config DuplicateAnswer Ending Engine Form HeaderLog HeaderValue"
+            + " HttpRecords Identity Inquiry Key KeyValues Loss NonBlockingEngine Owners"
+            + " PartsDigest PathPattern ProblemDetails PublicForms RequestKeys RequestView"
+            + " ResponseBudget ResponseBuffer Route Routes Run RunEnder RunEnds RunReport Setting"
+            + " SettingException Settings SqlStates StoredResponse Verdict",
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
             + " SettingException Values Transactions Transaction OpenTransaction Resets Isolation"
             + " Participant SqlStates Guard Framework Route HandlerReport PendingTransaction"
@@ -39,6 +45,7 @@ class ModuleBoundaryTest {
                 .withImportOption(new ImportOption.DoNotIncludeTests())
                 .importPackages("dev.semel." + module)
                 .stream()
+                .filter(type -> !module.equals("spring") || !type.getName().contains(".webflux."))
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .map(Dependency::getTargetClass)
                 .map(JavaClass::getName)
