@@ -38,6 +38,7 @@
     <module>redis-store</module>
     <module>sql-store</module>
     <module>postgres-store</module>
+    <module>mysql-store</module>
     <module>concurrency</module>
     <module>integration-tests</module>
     <module>spring-boot-starter</module>
@@ -67,6 +68,8 @@
     <formatter.version>1.28.0</formatter.version>
     <hikari.version>6.3.3</hikari.version>
     <junit.version>5.14.5</junit.version>
+    <mariadb.version>3.5.8</mariadb.version>
+    <mysql.version>9.7.0</mysql.version>
     <postgresql.version>42.7.15</postgresql.version>
     <redisson.version>4.8.0</redisson.version>
     <selenium.version>4.53.0</selenium.version>
@@ -112,6 +115,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-postgres-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-mysql-store</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

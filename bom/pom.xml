@@ -59,6 +59,11 @@
       </dependency>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-mysql-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-concurrency</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -38,6 +38,7 @@ public final class ArtifactVersions {
           "semel-redis-store", "dev/semel/redis/RedisStore.class",
           "semel-sql-store", "dev/semel/sql/internal/SqlStore.class",
           "semel-postgres-store", "dev/semel/postgres/PostgresStore.class",
+          "semel-mysql-store", "dev/semel/mysql/MySqlStore.class",
           "semel-concurrency", "dev/semel/concurrency/Locks.class",
           "semel-spring-boot-starter", "dev/semel/spring/SemelAutoConfiguration.class",
           "semel-testkit", "dev/semel/testkit/StoreContract.class");

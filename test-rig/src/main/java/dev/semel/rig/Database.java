@@ -7,15 +7,28 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One database of a {@link PostgresServer}. */
-public record Database(int port, String name) {
+/** One database of a {@link PostgresServer} or a {@link MySqlServer}. */
+public record Database(SqlServer server, int port, String name) {
+  public Database(int port, String name) {
+    this(SqlServer.POSTGRES, port, name);
+  }
+
   public String url() {
-    return "jdbc:postgresql://127.0.0.1:" + port + "/" + name + "?user=postgres&sslmode=disable";
+    return url(server.choose("postgresql", System.getProperty("mysql.driver", "mariadb")));
+  }
+
+  /** For the driver of that scheme: {@code postgresql}, {@code mysql} or {@code mariadb}. */
+  public String url(String driver) {
+    String options =
+        server.choose(
+            "user=postgres&sslmode=disable",
+            "user=root&sslMode=DISABLED&allowPublicKeyRetrieval=true");
+    return "jdbc:" + driver + "://127.0.0.1:" + port + "/" + name + "?" + options;
   }
 
   /** The same database, reached through a relay. */
   public Database through(int relayPort) {
-    return new Database(relayPort, name);
+    return new Database(server, relayPort, name);
   }
 
   public Connection connect() {
@@ -25,7 +38,9 @@ public record Database(int port, String name) {
   public void execute(String sql) {
     Io.get(
         () -> {
-          try (Connection connection = connect();
+          try (Connection connection =
+                  DriverManager.getConnection(
+                      url() + server.choose("", "&allowMultiQueries=true"));
               Statement statement = connection.createStatement()) {
             return statement.execute(sql);
           }

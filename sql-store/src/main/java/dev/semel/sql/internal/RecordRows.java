@@ -19,9 +19,11 @@ public final class RecordRows {
    * data.
    */
   public static Optional<StoredRecord> read(ResultSet row) throws SQLException {
-    if (!row.next()) {
-      return Optional.empty();
-    }
+    return row.next() ? Optional.of(current(row)) : Optional.empty();
+  }
+
+  /** The same for the row at which the cursor stands. */
+  public static StoredRecord current(ResultSet row) throws SQLException {
     StoredRecord.State state =
         switch (row.getString(1)) {
           case "completed" -> StoredRecord.State.COMPLETED;
@@ -32,7 +34,7 @@ public final class RecordRows {
                   StoreException.Kind.UNREADABLE,
                   "the record is damaged, or was written by a newer release of Semel");
         };
-    return Optional.of(new StoredRecord(state, row.getLong(3), row.getBytes(4)));
+    return new StoredRecord(state, row.getLong(3), row.getBytes(4));
   }
 
   /**

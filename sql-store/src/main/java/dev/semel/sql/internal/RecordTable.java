@@ -17,6 +17,11 @@ public interface RecordTable {
 
   boolean exists(Statement statement) throws SQLException;
 
+  /** Runs the text of a script, which may have several statements. */
+  default void run(Statement statement, String script) throws SQLException {
+    statement.execute(script);
+  }
+
   /** Whether the script failed because this user may not create the table. */
   boolean isCreateDenied(SQLException failure);
 

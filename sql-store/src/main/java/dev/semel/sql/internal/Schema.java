@@ -86,7 +86,7 @@ final class Schema {
     }
     try (InputStream script =
         requireNonNull(table.getClass().getResourceAsStream("/" + table.script()))) {
-      statement.execute(new String(script.readAllBytes(), UTF_8));
+      table.run(statement, new String(script.readAllBytes(), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (SQLException e) {

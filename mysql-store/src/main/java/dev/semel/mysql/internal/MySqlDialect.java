@@ -1,0 +1,111 @@
+package dev.semel.mysql.internal;
+
+import dev.semel.internal.transaction.DatabaseFamily;
+import dev.semel.internal.transaction.OpenTransaction;
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.sql.internal.Dialect;
+import dev.semel.sql.internal.LeasedRows;
+import dev.semel.sql.internal.ReadOnlyRecovery;
+import dev.semel.sql.internal.RecordTable;
+import dev.semel.sql.internal.SqlStore;
+import dev.semel.store.Lease;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+
+/** MySQL, MariaDB and their drivers, as the shared SQL store needs to know them. */
+public final class MySqlDialect implements Dialect {
+  static {
+    VersionCheck.run();
+  }
+
+  private static final Set<String> PLAIN_SOURCES =
+      Set.of("com.mysql.cj.jdbc.MysqlDataSource", "org.mariadb.jdbc.MariaDbDataSource");
+
+  private final Server server = new Server();
+
+  private MySqlDialect() {}
+
+  public static Store open(String text) {
+    MySqlUrl url = MySqlUrl.parse(text);
+    return SqlStore.open(new MySqlDialect(), url.server(), url.address(), url.options());
+  }
+
+  public static Store using(DataSource dataSource, boolean createSchema) {
+    return SqlStore.using(new MySqlDialect(), dataSource, createSchema);
+  }
+
+  @Override
+  public String product() {
+    return "MySQL or MariaDB";
+  }
+
+  @Override
+  public String id() {
+    return "mysql";
+  }
+
+  @Override
+  public boolean accepts(String productName) {
+    return DatabaseFamily.named(productName) == DatabaseFamily.MYSQL;
+  }
+
+  @Override
+  public RecordTable table() {
+    return new MySqlTables(server);
+  }
+
+  @Override
+  public LeasedRows leasedRows() {
+    return new MySqlLeasedRows(server);
+  }
+
+  @Override
+  public TransactionalStore.Claimed claimInTransaction(
+      OpenTransaction transaction,
+      Lease lease,
+      Supplier<byte[]> unfinished,
+      ReadOnlyRecovery readOnly)
+      throws SQLException {
+    Session session = server.on(transaction.connection());
+    return new TransactionalClaim(transaction, session, lease, unfinished.get()).make(readOnly);
+  }
+
+  @Override
+  public void requireRoomFor(long bytes) {
+    server.requireRoomFor(bytes);
+  }
+
+  @Override
+  public boolean usesAutoCommit() {
+    return true;
+  }
+
+  @Override
+  public Map<String, String> driverDefaults(String url) {
+    return MySqlUrl.defaults(url);
+  }
+
+  @Override
+  public boolean isUnpooled(DataSource dataSource) {
+    return PLAIN_SOURCES.contains(dataSource.getClass().getName());
+  }
+
+  @Override
+  public void prepare(Connection connection) {}
+
+  @Override
+  public boolean isReadOnly(SQLException failure) {
+    return MySqlErrors.isReadOnly(failure);
+  }
+
+  @Override
+  public StoreException.Kind kindOf(SQLException failure, String message) {
+    return MySqlErrors.kindOf(failure, message);
+  }
+}

@@ -1,0 +1,144 @@
+package dev.semel.mysql.internal;
+
+import static dev.semel.mysql.internal.Sql.sql;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.store.RecordId;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+
+/** Runs statements on one connection, one round trip each. */
+record Session(Connection connection, long maxPacket, boolean checksSnapshots) {
+  /** For a statement's text, and a row's other columns. */
+  private static final int MARGIN = 4 << 10;
+
+  interface Reader<T> {
+    T read(ResultSet rows) throws SQLException;
+  }
+
+  /** For a statement with no values, some of which cannot be prepared. */
+  void execute(String text) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(text);
+    }
+  }
+
+  /** Says how many rows were changed. Data that the server cannot take is refused, never cut. */
+  int update(Sql sql) throws SQLException {
+    for (int i = 0; i < sql.values().size(); i++) {
+      if (sql.values().get(i) instanceof byte[] data && data.length > largestPiece()) {
+        return updateInPieces(sql.replacing(i, sql("@semel_data")), data);
+      }
+    }
+    try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+      run(statement, sql);
+      return statement.getUpdateCount();
+    }
+  }
+
+  boolean changes(Sql sql) throws SQLException {
+    return update(sql) > 0;
+  }
+
+  <T> T query(Sql sql, Reader<T> reader) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+      run(statement, sql);
+      return reader.read(statement.getResultSet());
+    }
+  }
+
+  /** Calls the reader on each row. */
+  <T> List<T> list(Sql sql, Reader<T> reader) throws SQLException {
+    return query(
+        sql,
+        rows -> {
+          List<T> all = new ArrayList<>();
+          while (rows.next()) {
+            all.add(reader.read(rows));
+          }
+          return all;
+        });
+  }
+
+  boolean finds(Sql sql) throws SQLException {
+    return query(sql, ResultSet::next);
+  }
+
+  boolean holds(Sql condition) throws SQLException {
+    return query(sql("select ?", condition), row -> row.next() && row.getBoolean(1));
+  }
+
+  /**
+   * Lets a locking statement see a row that has changed since the transaction's snapshot. MariaDB
+   * may otherwise roll the whole transaction back.
+   */
+  Sql pastSnapshot(Sql statement) {
+    return checksSnapshots
+        ? sql("set statement innodb_snapshot_isolation = off for ?", statement)
+        : statement;
+  }
+
+  /**
+   * The lock that a transactional run holds on its key. Names are shared by all databases of a
+   * server, ignore case, and have at most 64 characters. Nodes of two releases must agree on it.
+   */
+  String lockOf(RecordId id) throws SQLException {
+    String database = connection.getCatalog();
+    if (database == null || database.equals("def")) {
+      database = requireNonNullElse(connection.getSchema(), "");
+    }
+    String name = database.toLowerCase(Locale.ROOT) + " " + id.namespace() + " " + id.reference();
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8));
+      return "semel:" + HexFormat.of().formatHex(digest, 0, 24);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** A driver may send each byte as two characters. */
+  private int largestPiece() {
+    return (int) Math.max((maxPacket - MARGIN) / 2, 256);
+  }
+
+  private int updateInPieces(Sql sql, byte[] data) throws SQLException {
+    if (data.length > maxPacket - MARGIN) {
+      throw MySqlErrors.tooLarge(data.length, maxPacket);
+    }
+    try (AutoReset reset = () -> execute("set @semel_data = null")) {
+      execute("set @semel_data = _binary ''");
+      for (int from = 0; from < data.length; from += largestPiece()) {
+        byte[] piece = Arrays.copyOfRange(data, from, Math.min(from + largestPiece(), data.length));
+        update(sql("set @semel_data = concat(@semel_data, ?)", piece));
+      }
+      // If the limit has been lowered since start-up, concat gives null and no error.
+      if (!holds(sql("length(@semel_data) = ?", data.length))) {
+        throw MySqlErrors.tooLarge(data.length, maxPacket);
+      }
+      return update(sql);
+    }
+  }
+
+  private interface AutoReset extends AutoCloseable {
+    @Override
+    void close() throws SQLException;
+  }
+
+  private static void run(PreparedStatement statement, Sql sql) throws SQLException {
+    for (int i = 0; i < sql.values().size(); i++) {
+      statement.setObject(i + 1, sql.values().get(i));
+    }
+    statement.execute();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.semel.mysql.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement or a piece of one, with the values that are bound to it. */
+record Sql(String text, List<@Nullable Object> values) {
+  /** Each {@code ?} takes an argument. One that is itself a piece of SQL is put in its place. */
+  static Sql sql(String template, @Nullable Object... arguments) {
+    var text = new StringBuilder();
+    List<@Nullable Object> values = new ArrayList<>();
+    int from = 0;
+    for (Object argument : arguments) {
+      int mark = template.indexOf('?', from);
+      text.append(template, from, mark);
+      from = mark + 1;
+      if (argument instanceof Sql piece) {
+        text.append(piece.text);
+        values.addAll(piece.values);
+      } else {
+        text.append('?');
+        values.add(argument);
+      }
+    }
+    return new Sql(text.append(template, from, template.length()).toString(), values);
+  }
+
+  static Sql join(String separator, List<?> items) {
+    String template = (separator + "?").repeat(items.size()).substring(separator.length());
+    return sql(template, items.toArray());
+  }
+
+  /** The same with a piece of SQL in place of one value. */
+  Sql replacing(int index, Sql piece) {
+    @Nullable Object[] arguments = values.toArray();
+    arguments[index] = piece;
+    return sql(text, arguments);
+  }
+}

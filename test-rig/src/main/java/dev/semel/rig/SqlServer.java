@@ -1,0 +1,20 @@
+package dev.semel.rig;
+
+/** The SQL servers, for a test that runs on each. */
+public enum SqlServer {
+  POSTGRES,
+  /** MariaDB, unless {@link MySqlServer} is told otherwise. */
+  MYSQL;
+
+  /** A new database on the server that this JVM's tests share. */
+  public Database newDatabase(String... setUp) {
+    return this == POSTGRES
+        ? PostgresServer.shared().newDatabase(setUp)
+        : MySqlServer.shared().newDatabase(setUp);
+  }
+
+  /** Picks what is spelt differently on the two. */
+  public <T> T choose(T onPostgres, T onMySql) {
+    return this == POSTGRES ? onPostgres : onMySql;
+  }
+}
