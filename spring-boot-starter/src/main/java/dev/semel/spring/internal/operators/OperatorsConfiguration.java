@@ -4,7 +4,9 @@ import dev.semel.internal.engine.Engine;
 import dev.semel.spring.internal.WhenEnabled;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.observation.ObservationRegistry;
 import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
@@ -19,6 +21,12 @@ import org.springframework.context.annotation.Configuration;
  */
 @Configuration(proxyBeanMethods = false)
 public class OperatorsConfiguration {
+  @Bean
+  @Conditional(WhenEnabled.class)
+  Spans semelSpans(ObjectProvider<ObservationRegistry> registries) {
+    return new Spans(registries);
+  }
+
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(MeterBinder.class)
   static class WithMicrometer {
