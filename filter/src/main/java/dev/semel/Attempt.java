@@ -29,7 +29,8 @@ public interface Attempt {
   /**
    * Declares that this run did nothing. When it ends, by an answer or an exception, the key is
    * freed and nothing is stored. A transactional run is rolled back. The outcome stays unknown if
-   * the request times out first, or if an earlier run's outcome is unknown.
+   * the request times out first, or if an earlier run's outcome is unknown. Once a step has begun,
+   * this has no effect.
    */
   void release();
 

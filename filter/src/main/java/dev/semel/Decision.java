@@ -34,7 +34,9 @@ public enum Decision {
   /** The record is damaged, of a newer format, or under an unknown encryption key. */
   RECORD_UNREADABLE,
   /** A transactional run could not commit. This follows the {@link #RUN} of the same request. */
-  ROLLED_BACK;
+  ROLLED_BACK,
+  /** A resumable run stopped partway, and goes on at its retry. This follows its {@link #RUN}. */
+  INTERRUPTED;
 
   private final String code = name().toLowerCase(Locale.ROOT).replace('_', '-');
 

@@ -24,9 +24,10 @@ public interface Operation<T> {
   }
 
   /**
-   * This operation with a setting of its own: {@code retention}, {@code lease}, {@code max-run},
-   * {@code wait}, {@code unknown-outcome}, {@code store-down}, {@code max-response}, {@code
-   * ignore-fields}, {@code transactional} or {@code isolation}.
+   * This operation with a setting of its own: {@code retention}, {@code unsettled-retention},
+   * {@code lease}, {@code max-run}, {@code wait}, {@code unknown-outcome}, {@code fail-on}, {@code
+   * store-down}, {@code max-response}, {@code ignore-fields}, {@code transactional} or {@code
+   * isolation}.
    *
    * @throws IllegalArgumentException for another name, or a bad value
    */
@@ -67,4 +68,9 @@ public interface Operation<T> {
 
   /** Frees a key, so that its next delivery runs. False if there is no record, or it is running. */
   boolean forget(String key);
+
+  /** This operation's records by their references, with the list of those that are unsettled. */
+  default OperationRecords<T> records() {
+    throw new UnsupportedOperationException("Only Semel's own operations have records");
+  }
 }

@@ -3,8 +3,9 @@ package dev.semel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one operation, by their references. Those of other operations and of requests
- * count as absent. Semel implements this, and may add methods.
+ * The records of one operation, by their references. An unsettled record that names another
+ * operation or a route counts as absent. One of the first release names nothing, and is listed for
+ * every operation. Semel implements this, and may add methods.
  *
  * @param <T> the type of the result
  */

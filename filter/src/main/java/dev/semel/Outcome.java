@@ -35,7 +35,8 @@ public sealed interface Outcome<T> {
   record InProgress<T>(Duration retryAfter) implements Outcome<T> {}
 
   /**
-   * The store failed, so this call did nothing. Have the message delivered again.
+   * The store failed, so this call did nothing, or for a resumable operation only steps that will
+   * not be repeated. Have the message delivered again.
    *
    * @param <T> the type of the result
    * @param retryAfter how long to wait first

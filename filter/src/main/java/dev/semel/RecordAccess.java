@@ -45,7 +45,7 @@ public interface RecordAccess {
 
   /**
    * Settles a step that is in doubt as done, and lets its run go on. False unless the record is
-   * lapsed and that step is in doubt.
+   * lapsed and that step is in doubt, or has a result from an earlier call of this.
    *
    * @param resultJson what the step would have returned, or {@code null} as JSON if it has no
    *     result

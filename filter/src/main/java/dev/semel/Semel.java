@@ -28,6 +28,27 @@ public interface Semel extends AutoCloseable {
   /** The same for a generic type, given as {@code new TypeReference<List<Receipt>>() {}}. */
   <T> Operation<T> operation(String name, TypeReference<T> resultType);
 
+  /**
+   * An operation that finishes by itself after a crash or an exception. From now on this node
+   * resumes its runs, whichever node began them, so make it once, when the application starts.
+   *
+   * @throws IllegalArgumentException if there is one of this name already, the argument's type
+   *     cannot be stored, or the store cannot keep steps
+   */
+  default <A, T> ResumableOperation<A, T> resumable(
+      String name, Class<A> argumentType, Class<T> resultType, ResumableOperation.Work<A, T> work) {
+    throw new UnsupportedOperationException("Only Semel itself makes resumable operations");
+  }
+
+  /** The same for generic types. */
+  default <A, T> ResumableOperation<A, T> resumable(
+      String name,
+      TypeReference<A> argumentType,
+      TypeReference<T> resultType,
+      ResumableOperation.Work<A, T> work) {
+    throw new UnsupportedOperationException("Only Semel itself makes resumable operations");
+  }
+
   /** Waits up to {@code shutdown-wait} for runs to be recorded, and closes what it opened. */
   @Override
   void close();

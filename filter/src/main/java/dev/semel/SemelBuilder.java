@@ -19,6 +19,7 @@ public final class SemelBuilder {
   private @Nullable Store store;
   private @Nullable Listener listener;
   private @Nullable ObjectMapper mapper;
+  private @Nullable ResumeContext resumeContext;
 
   SemelBuilder() {}
 
@@ -55,6 +56,12 @@ public final class SemelBuilder {
     return this;
   }
 
+  /** Carries the tenant, or other thread-local state, to resumed runs. Default: none. */
+  public SemelBuilder resumeContext(ResumeContext resumeContext) {
+    this.resumeContext = requireNonNull(resumeContext);
+    return this;
+  }
+
   /**
    * Opens the store. One that is down does not stop this.
    *
@@ -66,6 +73,7 @@ public final class SemelBuilder {
             config,
             store,
             listener != null ? listener : config.hook(Settings.LISTENER, Listener.class));
-    return new Operations(config, engine, mapper, engine::close);
+    return new Operations(
+        config, engine, Operations.Application.of(mapper, resumeContext), engine::close);
   }
 }

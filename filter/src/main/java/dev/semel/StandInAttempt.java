@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.operations.DirectSteps;
 import dev.semel.internal.record.Keys;
 import dev.semel.store.RecordId;
 import java.sql.Connection;
@@ -11,12 +12,20 @@ public final class StandInAttempt implements Attempt {
   private final String key;
   private final boolean followsLostRun;
   private final @Nullable Connection connection;
+  private final Steps steps;
   private volatile boolean released;
+  private volatile boolean declaredUnknown;
 
   private StandInAttempt(String key, boolean followsLostRun, @Nullable Connection connection) {
     this.key = key;
     this.followsLostRun = followsLostRun;
     this.connection = connection;
+    steps =
+        DirectSteps.of(
+            derivedKey(),
+            connection == null
+                ? DirectSteps.Database.NONE
+                : DirectSteps.Database.lending(connection));
   }
 
   /** A first run under this key, with no connection. Equal keys have equal derived keys. */
@@ -37,6 +46,11 @@ public final class StandInAttempt implements Attempt {
   /** Whether the handler has called {@link #release}. */
   public boolean isReleased() {
     return released;
+  }
+
+  /** Whether the handler has called {@link #declareUnknown}. */
+  public boolean isDeclaredUnknown() {
+    return declaredUnknown;
   }
 
   @Override
@@ -70,6 +84,19 @@ public final class StandInAttempt implements Attempt {
       throw new IllegalStateException("This attempt is a stand-in, and was given no connection");
     }
     return connection;
+  }
+
+  @Override
+  public void declareUnknown() {
+    declaredUnknown = true;
+  }
+
+  /**
+   * Each step simply runs. An {@code inTransaction} step gets this attempt's connection as it is.
+   */
+  @Override
+  public Steps steps() {
+    return steps;
   }
 
   private RecordId id() {

@@ -91,7 +91,13 @@ class ArchitectureTest {
   }
 
   @Test
-  void nothingIsTiedToThread() {
-    noClasses().should().dependOnClassesThat().areAssignableTo(ThreadLocal.class).check(MAIN);
+  void onlyTheScopeOfRunIsTiedToThread() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("RunScope")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(ThreadLocal.class)
+        .check(MAIN);
   }
 }

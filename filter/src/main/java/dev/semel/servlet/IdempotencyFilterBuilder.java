@@ -10,6 +10,8 @@ import dev.semel.servlet.internal.Guard;
 import dev.semel.servlet.internal.Hooks;
 import dev.semel.store.Store;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -112,6 +114,11 @@ public final class IdempotencyFilterBuilder {
     return with(Settings.RETENTION, retention);
   }
 
+  /** How long a key in doubt is remembered. Default: 30 days, and for a field key its retention. */
+  public IdempotencyFilterBuilder unsettledRetention(Duration retention) {
+    return with(Settings.UNSETTLED_RETENTION, retention);
+  }
+
   /** How long a hashed request is remembered after its run. Default: 10 seconds. */
   public IdempotencyFilterBuilder hashWindow(Duration window) {
     return with(Settings.HASH_WINDOW, window);
@@ -137,10 +144,31 @@ public final class IdempotencyFilterBuilder {
 
   /**
    * After a lost run: {@code hold} the key (default), or {@code rerun}. That also follows a 5xx,
-   * and means at least once: two runs may even overlap.
+   * and means at least once: two runs may even overlap. A route whose handler has steps may {@code
+   * resume}.
    */
   public IdempotencyFilterBuilder unknownOutcome(String choice) {
     return with(Settings.UNKNOWN_OUTCOME, choice);
+  }
+
+  /** Whether the reconciler is also asked about a stored 5xx from an exception. Default: false. */
+  public IdempotencyFilterBuilder reconcileErrors(boolean reconcile) {
+    return with(Settings.RECONCILE_ERRORS, reconcile);
+  }
+
+  /** The exceptions that end a resumable run for good. Default: none. */
+  @SafeVarargs
+  public final IdempotencyFilterBuilder failOn(Class<? extends Exception>... types) {
+    List<String> names = new ArrayList<>();
+    for (Class<? extends Exception> type : types) {
+      names.add(type.getName());
+    }
+    return with(Settings.FAIL_ON, String.join(",", names));
+  }
+
+  /** How often this node looks for lost runs. Default: 2 seconds. */
+  public IdempotencyFilterBuilder sweepInterval(Duration interval) {
+    return with(Settings.SWEEP_INTERVAL, interval);
   }
 
   /**

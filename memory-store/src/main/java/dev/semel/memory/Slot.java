@@ -31,6 +31,16 @@ record Slot(StoredRecord.State state, long owner, byte[] data, long leaseEnd, lo
     return new Slot(state, lease.owner(), data, now, now + lease.retention().toNanos());
   }
 
+  /** The same record with other data. */
+  Slot with(byte[] other) {
+    return new Slot(state, owner, other, leaseEnd, expiry);
+  }
+
+  /** A lock has no retention, and is never a lost run. */
+  boolean isUnfinishedRun() {
+    return !isCompleted() && expiry != leaseEnd;
+  }
+
   static long weight(@Nullable Slot slot) {
     if (slot == null) {
       return 0;

@@ -3,6 +3,7 @@ package dev.semel.memory;
 import static dev.semel.store.StoredRecord.State.COMPLETED;
 import static dev.semel.store.StoredRecord.State.LAPSED;
 import static dev.semel.store.StoredRecord.State.RUNNING;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -10,6 +11,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import dev.semel.internal.InHeap;
+import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -24,15 +26,16 @@ import org.jspecify.annotations.Nullable;
  * Each operation is one atomic change to the {@link Slot} of a record, which is null if there is
  * none.
  */
-final class SlotStore implements MemoryStore, InHeap {
+final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
   private record Released(RecordId id, long owner) {}
 
-  private interface Condition {
+  interface Condition {
     boolean holdsFor(@Nullable Slot slot);
   }
 
   private final Budget budget;
   private final Cache<RecordId, Slot> records;
+  private final SlotIndex index;
 
   /** No call here can arrive late, so nothing is lost if one of these is evicted. */
   private final Cache<Released, Boolean> released =
@@ -44,17 +47,19 @@ final class SlotStore implements MemoryStore, InHeap {
 
   SlotStore(Budget budget) {
     this.budget = budget;
+    index = new SlotIndex(this, budget);
     records =
         Caffeine.newBuilder()
             .executor(Runnable::run)
             .expireAfter(new AtItsExpiry())
-            .evictionListener((id, slot, cause) -> budget.take(-Slot.weight(slot), 0))
+            .<RecordId, Slot>evictionListener((id, slot, cause) -> expired(id, slot))
             .build();
   }
 
   @Override
   public void clear() {
     records.asMap().keySet().forEach(id -> putIf(id, slot -> true, null));
+    index.forgetLosses();
   }
 
   @Override
@@ -85,7 +90,10 @@ final class SlotStore implements MemoryStore, InHeap {
             .asMap()
             .computeIfPresent(
                 lease.id(),
-                (id, slot) -> renewable.holdsFor(slot) ? Slot.running(lease, slot.data()) : slot);
+                (id, slot) ->
+                    renewable.holdsFor(slot)
+                        ? index.changed(id, slot, Slot.running(lease, slot.data()))
+                        : slot);
     return completedFuture(renewable.holdsFor(after));
   }
 
@@ -128,6 +136,11 @@ final class SlotStore implements MemoryStore, InHeap {
   }
 
   @Override
+  public RunIndex runIndex() {
+    return index;
+  }
+
+  @Override
   public void close() {}
 
   @Override
@@ -135,11 +148,34 @@ final class SlotStore implements MemoryStore, InHeap {
     return "the memory store";
   }
 
+  @Nullable Slot slotOf(RecordId id) {
+    return records.getIfPresent(id);
+  }
+
+  /** Looks at a record while nothing can change it. */
+  boolean whileLocked(RecordId id, Condition action) {
+    var answer = new AtomicBoolean();
+    var unused =
+        putIf(
+            id,
+            slot -> {
+              answer.set(action.holdsFor(slot));
+              return false;
+            },
+            null);
+    return answer.get();
+  }
+
+  private void expired(@Nullable RecordId id, @Nullable Slot slot) {
+    budget.take(-Slot.weight(slot), 0);
+    index.expired(requireNonNull(id));
+  }
+
   private static Condition openFor(Lease lease) {
     return slot -> slot != null && slot.isOpenFor(lease.owner());
   }
 
-  private static boolean isOwned(@Nullable Slot slot, Lease lease) {
+  static boolean isOwned(@Nullable Slot slot, Lease lease) {
     return slot != null && slot.owner() == lease.owner();
   }
 
@@ -148,7 +184,7 @@ final class SlotStore implements MemoryStore, InHeap {
   }
 
   /** Returns what is there afterwards. Throws if the budget has no room for the change. */
-  private @Nullable Slot putIf(RecordId id, Condition condition, @Nullable Slot next) {
+  @Nullable Slot putIf(RecordId id, Condition condition, @Nullable Slot next) {
     int size = next == null ? 0 : next.data().length;
     var noRoom = new AtomicBoolean();
     // This must not throw. The cache would keep an expired slot whose room it has just given back.
@@ -162,7 +198,7 @@ final class SlotStore implements MemoryStore, InHeap {
                     return before;
                   }
                   noRoom.set(!budget.take(Slot.weight(next) - Slot.weight(before), size));
-                  return noRoom.get() ? before : next;
+                  return noRoom.get() ? before : index.changed(id, before, next);
                 });
     if (noRoom.get()) {
       throw budget.full(size);
@@ -173,7 +209,7 @@ final class SlotStore implements MemoryStore, InHeap {
   /**
    * Expired records are swept only as the cache is used, so a full store sweeps and tries again.
    */
-  private <T> CompletableFuture<T> answer(Supplier<T> call) {
+  <T> CompletableFuture<T> answer(Supplier<T> call) {
     try {
       return completedFuture(call.get());
     } catch (StoreException first) {

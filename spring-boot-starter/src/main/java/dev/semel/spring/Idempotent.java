@@ -45,6 +45,9 @@ public @interface Idempotent {
   /** How long a key is remembered after its run, such as {@code 7d}. */
   String retention() default "";
 
+  /** How long a key in doubt is remembered. A field key is kept longer only if this is set. */
+  String unsettledRetention() default "";
+
   /** How long a hashed request is remembered after its run. */
   String hashWindow() default "";
 
@@ -57,8 +60,18 @@ public @interface Idempotent {
   /** How long a run's lease is renewed. */
   String maxRun() default "";
 
-  /** After a lost run: {@code hold} the key, or {@code rerun}. */
+  /**
+   * After a lost run: {@code hold} the key, {@code rerun}, or on a method {@code resume} its steps.
+   */
   String unknownOutcome() default "";
+
+  /**
+   * Whether the reconciler is also asked about a stored 5xx. Write {@code reconcileErrors = true}.
+   */
+  boolean[] reconcileErrors() default {};
+
+  /** Exceptions that end a resumable run for good. Any other leaves it resumable. */
+  Class<? extends Exception>[] failOn() default {};
 
   /** Statuses, or classes such as {@code 4xx}, that free the key. */
   String[] retryableStatuses() default {};

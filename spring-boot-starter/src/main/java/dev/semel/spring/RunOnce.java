@@ -26,7 +26,10 @@ public @interface RunOnce {
   /** A Spring expression for the key, such as {@code #message.id}. Null or blank is an error. */
   String key();
 
-  /** A Spring expression for what a duplicate must match as JSON. Default: the key is enough. */
+  /**
+   * A Spring expression for what a duplicate must match as JSON. Default: the key is enough, and
+   * with {@code resume} all the arguments.
+   */
   String payload() default "";
 
   /** JSON Pointers or top-level names that do not count when payloads are compared. */
@@ -41,6 +44,9 @@ public @interface RunOnce {
   /** How long a key is remembered after its run, such as {@code 14d}. */
   String retention() default "";
 
+  /** How long a key in doubt is remembered. */
+  String unsettledRetention() default "";
+
   /** The setting {@code wait}, which Java does not allow as a name here. */
   String waitFor() default "";
 
@@ -50,8 +56,25 @@ public @interface RunOnce {
   /** How long a run's lease is renewed. */
   String maxRun() default "";
 
-  /** After a lost run: {@code hold} the key, or {@code rerun}. */
+  /**
+   * After a lost run: {@code hold} the key, {@code rerun}, or {@code resume} its {@linkplain
+   * Attempt#steps steps}. With {@code resume} the arguments are stored, and any node that has this
+   * bean finishes a run by itself.
+   */
   String unknownOutcome() default "";
+
+  /**
+   * Exceptions that end a resumable run for good. Any other leaves it resumable. Duplicates get an
+   * exception of the same class and message if it has a constructor that can make one, and else a
+   * {@link dev.semel.RunFailedException}.
+   */
+  Class<? extends Exception>[] failOn() default {};
+
+  /** How often nodes resume a run by themselves before it waits for an operator. */
+  String maxResumes() default "";
+
+  /** The pause before a failed run is first resumed. It doubles with each try. */
+  String resumePause() default "";
 
   /** When the store fails: {@code reject}, or {@code pass} unguarded. */
   String storeDown() default "";

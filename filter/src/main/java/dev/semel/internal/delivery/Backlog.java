@@ -52,12 +52,22 @@ public final class Backlog {
    *
    * @param size the bytes that it holds on to
    * @param smaller makes what to send if there is no room for this one, here or in the store
+   * @param refusalIsAlarming whether another owner's having the record means that work was repeated
    */
   public record FinalCall(
       String operation,
       StoreCalls.Command<Boolean> command,
       int size,
-      @Nullable Supplier<FinalCall> smaller) {
+      @Nullable Supplier<FinalCall> smaller,
+      boolean refusalIsAlarming) {
+    public FinalCall(
+        String operation,
+        StoreCalls.Command<Boolean> command,
+        int size,
+        @Nullable Supplier<FinalCall> smaller) {
+      this(operation, command, size, smaller, false);
+    }
+
     public static FinalCall release(Lease lease) {
       return new FinalCall("release", store -> applied(store.release(lease)), 0, null);
     }
@@ -74,6 +84,15 @@ public final class Backlog {
     }
   }
 
+  /** What became of a final call's first try. */
+  public enum Delivery {
+    APPLIED,
+    /** The record is another owner's. */
+    REFUSED,
+    /** It is sent again in the background. */
+    PENDING
+  }
+
   public Backlog(StoreCalls store, Ticker ticker, long budget) {
     this.store = store;
     this.ticker = ticker;
@@ -84,29 +103,29 @@ public final class Backlog {
    * Tries once on this thread, and then in the background. Renewal stops once the call is first
    * sent, even if that try fails.
    */
-  public CompletableFuture<?> deliver(
+  public CompletableFuture<Delivery> deliver(
       Scheduler scheduler, Lease lease, FinalCall call, Ticker.Job renewal) {
-    CompletableFuture<Boolean> tried =
+    CompletableFuture<Delivery> tried =
         store
             .limited()
             .end(scheduler, call)
             .thenApply(
                 applied -> {
-                  if (applied.isPresent()) {
-                    landed(lease, call, applied.get());
-                  } else {
+                  if (applied.isEmpty()) {
                     keep(lease, call, Lane.ENDING, renewal);
+                    return Delivery.PENDING;
                   }
-                  return true;
+                  landed(lease, call, applied.get());
+                  return applied.get() ? Delivery.APPLIED : Delivery.REFUSED;
                 });
     return Stages.onStoreFailure(
         tried,
         e -> {
           if (e.kind() == StoreException.Kind.FULL && call.smaller() != null) {
-            return deliver(scheduler, lease, call.smaller().get(), renewal).thenApply(done -> true);
+            return deliver(scheduler, lease, call.smaller().get(), renewal);
           }
           keep(lease, call, Lane.REPEAT, NO_RENEWAL);
-          return completedFuture(true);
+          return completedFuture(Delivery.PENDING);
         });
   }
 
@@ -157,7 +176,7 @@ public final class Backlog {
   }
 
   private static void landed(Lease lease, FinalCall call, boolean applied) {
-    if (!applied && call.isCompletion()) {
+    if (!applied && call.refusalIsAlarming()) {
       log.error(
           "A run finished after its record went to another owner, so its result is dropped and the"
               + " work may have been done twice: reference {}",

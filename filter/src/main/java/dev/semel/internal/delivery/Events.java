@@ -16,6 +16,10 @@ public final class Events {
     this.listeners = listeners;
   }
 
+  public boolean areHeard() {
+    return !listeners.isEmpty();
+  }
+
   public void tell(Consumer<Listener> event) {
     for (Listener listener : listeners) {
       try {

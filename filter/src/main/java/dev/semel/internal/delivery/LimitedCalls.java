@@ -76,6 +76,15 @@ public final class LimitedCalls {
   }
 
   /**
+   * A write in the middle of a run. It takes its turn like a final call, but is tried only once.
+   */
+  public CompletableFuture<Boolean> write(
+      Scheduler scheduler, String operation, Command<Boolean> command, int size) {
+    return end(scheduler, new Backlog.FinalCall(operation, command, size, null))
+        .thenApply(answer -> answer.orElseThrow(() -> refused(operation)));
+  }
+
+  /**
    * Waits for a turn for as long as the store keeps writing, which slows callers to its pace. Empty
    * if the call was not sent.
    */

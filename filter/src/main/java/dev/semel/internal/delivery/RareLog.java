@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** Lets a warning through once in ten seconds, so that an outage does not flood the log. */
@@ -11,19 +12,32 @@ public final class RareLog {
   private static final long PAUSE = SECONDS.toNanos(10);
 
   private final Logger log;
-  private final AtomicLong next = new AtomicLong(System.nanoTime());
+  private final long burst;
+  private final AtomicLong next;
   private final AtomicLong held = new AtomicLong();
 
   public RareLog(Logger log) {
+    this(log, 1);
+  }
+
+  /** After a quiet time, this many warnings get through at once. */
+  public RareLog(Logger log, int burst) {
     this.log = log;
+    this.burst = (burst - 1) * PAUSE;
+    next = new AtomicLong(System.nanoTime() - this.burst);
   }
 
   public void warn(Supplier<String> message) {
+    warn(message, null);
+  }
+
+  public void warn(Supplier<String> message, @Nullable Throwable cause) {
     long now = System.nanoTime();
-    long due = next.get();
-    if (now - due >= 0 && next.compareAndSet(due, now + PAUSE)) {
+    long due =
+        next.getAndUpdate(at -> now - at >= 0 ? now - Math.min(now - at, burst) + PAUSE : at);
+    if (now - due >= 0) {
       long more = held.getAndSet(0);
-      log.warn("{}{}", message.get(), more == 0 ? "" : " (and " + more + " more like it)");
+      log.warn(message.get() + (more == 0 ? "" : " (and " + more + " more like it)"), cause);
     } else {
       held.incrementAndGet();
     }

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** {@code catch}, {@code finally} and {@code while}, for work that returns a stage. */
 public final class Stages {
@@ -25,7 +26,20 @@ public final class Stages {
     }
   }
 
-  /** CallQueue what the work throws before it has a stage into a failed stage. */
+  /** The same for a stage that the application's code may have failed with a checked exception. */
+  public static <T extends @Nullable Object> T outcome(CompletableFuture<T> stage)
+      throws Exception {
+    try {
+      return stage.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof Exception thrown ? thrown : e;
+    }
+  }
+
+  /** Turns what the work throws before it has a stage into a failed stage. */
   public static <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> work) {
     try {
       return work.get();

@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Calls the store under {@code store-timeout}, and reports how each call went. */
@@ -68,6 +69,26 @@ public final class StoreCalls {
     return scheduler
         .whenOver(reply, reply.isDone() ? 0 : limit - (System.nanoTime() - start))
         .thenApply(over -> answerOf(operation, start, reply));
+  }
+
+  /** The same for housekeeping, which neither the log nor the listeners hear of. */
+  public <T> CompletableFuture<T> quietly(
+      Scheduler scheduler, Supplier<CompletableFuture<T>> call) {
+    return quietly(scheduler, call, timeout);
+  }
+
+  public <T> CompletableFuture<T> quietly(
+      Scheduler scheduler, Supplier<CompletableFuture<T>> call, Duration limit) {
+    CompletableFuture<T> reply = start(store -> call.get());
+    return scheduler
+        .whenOver(reply, limit.toNanos())
+        .thenCompose(
+            over -> {
+              if (!reply.isDone()) {
+                reply.completeExceptionally(new TimeoutException());
+              }
+              return reply.exceptionallyCompose(thrown -> failedFuture(asStoreFailure(thrown)));
+            });
   }
 
   /** The store is told of a timeout first, since it may know that the call was never sent. */
@@ -139,15 +160,18 @@ public final class StoreCalls {
         listener -> listener.storeAnswered(operation, Duration.ofNanos(System.nanoTime() - start)));
   }
 
-  public StoreException failed(String operation, Throwable thrown) {
+  private StoreException asStoreFailure(Throwable thrown) {
     boolean wrapped = thrown instanceof ExecutionException || thrown instanceof CompletionException;
     Throwable cause = wrapped ? requireNonNullElse(thrown.getCause(), thrown) : thrown;
     String reason =
         cause instanceof TimeoutException ? store + " did not answer in time" : cause.toString();
-    StoreException failure =
-        cause instanceof StoreException known
-            ? known
-            : new StoreException(StoreException.Kind.UNSURE, reason, cause);
+    return cause instanceof StoreException known
+        ? known
+        : new StoreException(StoreException.Kind.UNSURE, reason, cause);
+  }
+
+  public StoreException failed(String operation, Throwable thrown) {
+    StoreException failure = asStoreFailure(thrown);
     if (!operation.equals(CHECK)) {
       failures.warn(() -> "Store call '" + operation + "' failed: " + failure.getMessage());
     }

@@ -39,7 +39,6 @@ final class Admission {
   private final AtomicBoolean closed = new AtomicBoolean();
   private final EngineContext context;
   private final @Nullable TransactionalClaims transactionalClaims;
-  private volatile @Nullable CallInterceptor interceptor;
 
   Admission(EngineContext context, @Nullable TransactionalClaims transactionalClaims) {
     this.context = context;
@@ -50,10 +49,6 @@ final class Admission {
     if (policy.transactional()) {
       transactionalClaims().check();
     }
-  }
-
-  void intercept(CallInterceptor interceptor) {
-    this.interceptor = interceptor;
   }
 
   CompletableFuture<Optional<Verdict>> decide(
@@ -88,7 +83,7 @@ final class Admission {
     if (closed.get()) {
       return Decision.STORE_UNAVAILABLE;
     }
-    CallInterceptor watching = interceptor;
+    CallInterceptor watching = context.extensions().interceptor;
     return watching == null ? null : watching.decide(call);
   }
 

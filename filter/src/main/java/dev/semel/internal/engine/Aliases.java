@@ -1,13 +1,16 @@
 package dev.semel.internal.engine;
 
 import dev.semel.internal.Digest;
+import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
 
@@ -23,6 +26,11 @@ final class Aliases {
     this.context = context;
   }
 
+  /** An alias is completed in the background, or by a sweep if its node has died first. */
+  static Backlog.FinalCall completion(EngineContext context, Lease lease, Entry entry) {
+    return context.finalCalls(lease).completion(entry, new Result(null, () -> new byte[0]));
+  }
+
   /** The call under the name that its alias points to. Fails if the store does. */
   CompletableFuture<Call> follow(Scheduler scheduler, Call call, RecordId alias) {
     Policy policy = call.policy();
@@ -30,7 +38,8 @@ final class Aliases {
     Duration retention = policy.retention().multipliedBy(2).plus(policy.maxRun());
     Lease lease = context.newLease(alias, policy.lease(), retention);
     var target = new Fingerprint(Base64.getUrlDecoder().decode(call.id().reference()));
-    var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention));
+    var note = new RunNote(RunNote.Kind.ALIAS, "", Instant.now(), "", retention, false, null, null);
+    var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention), note);
     byte[] data = context.codec().encode(alias, entry);
     return context
         .store()
@@ -39,8 +48,7 @@ final class Aliases {
         .thenApply(
             found -> {
               if (found.owner() == lease.owner()) {
-                var nothing = new Result(null, () -> new byte[0]);
-                context.backlog().add(lease, context.completion(lease, entry, nothing));
+                context.backlog().add(lease, completion(context, lease, entry));
               }
               byte[] name = context.codec().decode(found.data()).fingerprint().bytes();
               return call.named(new RecordId(alias.namespace(), Digest.base64(name)));

@@ -1,10 +1,17 @@
 package dev.semel.internal.engine;
 
 import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.RunInput;
+import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +33,23 @@ public record Call(
     boolean hashed,
     boolean replayable,
     @Nullable RecordId fallback,
-    @Nullable RecordId alias) {
+    @Nullable RecordId alias,
+    Origin origin) {
+  private static final Pattern TRACE_ID = Pattern.compile("[\\w-]{1,64}");
+
+  /**
+   * What a record keeps of a call while its run is unsettled.
+   *
+   * @param traceId empty if there is none
+   * @param input set if any node may resume the run
+   */
+  public record Origin(RunNote.Kind kind, String traceId, @Nullable RunInput input) {
+    public static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null);
+
+    public static Origin operation(@Nullable RunInput input) {
+      return new Origin(RunNote.Kind.OPERATION, "", input);
+    }
+  }
 
   public Call(
       RecordId id,
@@ -39,16 +62,82 @@ public record Call(
     this(id, key, fingerprint, route, policy, hashed, replayable, null, null);
   }
 
-  /** What the call claims its record with. */
+  public Call(
+      RecordId id,
+      String key,
+      Fingerprint fingerprint,
+      String route,
+      Policy policy,
+      boolean hashed,
+      boolean replayable,
+      @Nullable RecordId fallback,
+      @Nullable RecordId alias) {
+    this(id, key, fingerprint, route, policy, hashed, replayable, fallback, alias, Origin.REQUEST);
+  }
+
+  public static Call ofOperation(
+      RecordId id,
+      String key,
+      Fingerprint fingerprint,
+      String name,
+      Policy policy,
+      @Nullable RunInput input) {
+    return new Call(
+        id, key, fingerprint, name, policy, false, true, null, null, Origin.operation(input));
+  }
+
+  /** The same call within a trace. Text that does not look like a trace id is left out. */
+  public Call traced(@Nullable String traceId) {
+    return traceId == null || !TRACE_ID.matcher(traceId).matches()
+        ? this
+        : new Call(
+            id,
+            key,
+            fingerprint,
+            route,
+            policy,
+            hashed,
+            replayable,
+            fallback,
+            alias,
+            new Origin(origin.kind(), traceId, origin.input()));
+  }
+
+  /** What the call claims its record with, before a note is added. */
   Entry firstEntry(Lease lease) {
     return new Entry(
         fingerprint,
         hashed ? lease.owner() : 0,
-        new Entry.Unfinished(Loss.SILENCE, lease.retention()));
+        new Entry.Unfinished(Loss.SILENCE, policy.retention()));
+  }
+
+  /** What tells an operator of the call's run, should it be lost. */
+  RunNote note(EntryCodec codec) {
+    Resumption resumption = null;
+    if (policy.resume() != null) {
+      RunInput input = origin.input();
+      boolean byItself = input != null && policy.resume().maxResumes() > 0;
+      resumption =
+          new Resumption(
+              true,
+              0,
+              byItself ? Duration.ZERO : null,
+              input == null ? new byte[0] : codec.seals().seal(id, input),
+              null);
+    }
+    return new RunNote(
+        origin.kind(),
+        route,
+        Instant.now(),
+        origin.traceId(),
+        policy.unsettledRetention(),
+        false,
+        null,
+        resumption);
   }
 
   /** The same call under this one name. */
   Call named(RecordId other) {
-    return new Call(other, key, fingerprint, route, policy, hashed, replayable);
+    return new Call(other, key, fingerprint, route, policy, hashed, replayable, null, null, origin);
   }
 }

@@ -9,4 +9,12 @@ import org.jspecify.annotations.Nullable;
 public interface CallInterceptor {
   /** The decision to force, or null to ask the store. */
   @Nullable Decision decide(Call call);
+
+  /**
+   * Whether to stop a run before or after one of its steps, as a crash would. No node then resumes
+   * it until {@link Operator#resume} is called.
+   */
+  default boolean cutsOff(Call call, String step, boolean after) {
+    return false;
+  }
 }

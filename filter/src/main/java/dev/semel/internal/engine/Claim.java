@@ -8,10 +8,12 @@ import dev.semel.internal.delivery.LimitedCalls;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
-import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.RunNote;
+import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,20 +37,18 @@ final class Claim {
     this.context = context;
     this.call = call;
     this.inquiry = inquiry;
-    lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
+    lease = context.newLease(call);
   }
 
   /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
   CompletableFuture<Verdict> make() {
-    Entry entry = call.firstEntry(lease);
+    Entry entry = call.firstEntry(lease).noted(call.note(context.codec()));
     CompletableFuture<Verdict> verdict =
         claim(context.codec().encode(call.id(), entry))
             .thenCompose(
                 found ->
                     found.owner() == lease.owner()
-                        ? completedFuture(
-                            new Verdict.Proceed(
-                                new LeasedRun(context, call, lease, entry, start, false)))
+                        ? completedFuture(won(entry))
                         : duplicate(found));
     return Stages.onStoreFailure(verdict, this::unreadable);
   }
@@ -58,6 +58,14 @@ final class Claim {
     var claim = new Claim(context, Scheduler.BLOCKING, call, null);
     return Stages.result(
         Stages.onStoreFailure(Stages.start(() -> claim.duplicate(found)), claim::unreadable));
+  }
+
+  private Verdict won(Entry entry) {
+    var run = new LeasedRun(context, call, lease, entry, start, false);
+    if (entry.resumption() != null) {
+      run.resumeFrom(Collections.emptySortedMap(), false);
+    }
+    return new Verdict.Proceed(run);
   }
 
   private CompletableFuture<Verdict> unreadable(StoreException failure) {
@@ -83,7 +91,11 @@ final class Claim {
             lease,
             store -> {
               start = System.nanoTime();
-              return store.claim(lease, data);
+              RunIndex index = context.index();
+              return index == null
+                  ? store.claim(lease, data)
+                  : index.claim(
+                      lease, call.policy().retention(), call.policy().resume() != null, data);
             });
     return Stages.onStoreFailure(found.thenApply(this::requireLease), this::takeBack);
   }
@@ -106,16 +118,36 @@ final class Claim {
       return refuse(Decision.KEY_REUSED);
     }
     return switch (found.state()) {
-      case COMPLETED ->
-          completedFuture(finished(context.codec().unpack(call.id(), entry, call.fingerprint())));
+      case COMPLETED -> completed(found, entry);
       case RUNNING -> refuse(Decision.IN_PROGRESS);
       // This node may still be retrying the owner's renewal or result, so the run is not lost yet.
       case LAPSED ->
-          context.ticker().has(found.owner()) ? refuse(Decision.IN_PROGRESS) : lapsed(found, entry);
+          context.ticker().has(found.owner())
+              ? refuse(Decision.IN_PROGRESS)
+              : lostRun().lapsed(found, entry);
     };
   }
 
-  private Verdict finished(Entry.Finished result) {
+  /**
+   * Only a route that reconciles errors, or a record without its body, pays for a look at the note.
+   */
+  private CompletableFuture<Verdict> completed(StoredRecord found, Entry entry) {
+    Verdict stored = finished(call, context.codec().unpack(call.id(), entry, call.fingerprint()));
+    if (entry.isWhole() && !call.policy().reconcileErrors()) {
+      return completedFuture(stored);
+    }
+    Entry opened = context.codec().opened(call.id(), entry);
+    RunNote.StoredError error = opened.error();
+    return error == null
+        ? completedFuture(stored)
+        : lostRun()
+            .storedError(
+                found,
+                opened,
+                error.dropped() ? new Verdict.Refuse(Decision.OUTCOME_UNKNOWN) : stored);
+  }
+
+  static Verdict finished(Call call, Entry.Finished result) {
     if (!call.replayable()) {
       return new Verdict.Refuse(Decision.DUPLICATE);
     }
@@ -124,90 +156,11 @@ final class Claim {
         : new Verdict.NotStored(result.bytes());
   }
 
-  private CompletableFuture<Verdict> lapsed(StoredRecord found, Entry entry) {
-    if (inquiry == null && !mayRerun(entry)) {
-      return completedFuture(unknown(entry));
-    }
-    if (context.ticker().isRunning(call.id())) {
-      // The run is past max-run, or has lost its record, but it is not lost: it may still act.
-      return refuse(Decision.IN_PROGRESS);
-    }
-    CompletableFuture<Decision> takeOver =
-        context
-            .store()
-            .call(scheduler, "take-over", s -> s.takeOver(lease, found.owner(), found.data()))
-            .thenApply(taken -> taken ? Decision.RUN : Decision.IN_PROGRESS);
-    return Stages.onStoreFailure(
-            takeOver,
-            e -> {
-              if (e.kind() == StoreException.Kind.UNSURE) {
-                context.backlog().add(lease, context.abandonment(lease, entry));
-              }
-              return completedFuture(Decision.STORE_UNAVAILABLE);
-            })
-        .thenCompose(decision -> decision == Decision.RUN ? reconcile(entry) : refuse(decision));
-  }
-
-  /** Asks the application what the lost run did, now that this call owns the record. */
-  private CompletableFuture<Verdict> reconcile(Entry entry) {
-    var run = new LeasedRun(context, call, lease, entry, start, true);
-    CompletableFuture<Inquiry.Answer> answer =
-        inquiry == null
-            ? completedFuture(Inquiry.Open.UNKNOWN)
-            : Stages.start(() -> inquiry.start(run.attempt()).toCompletableFuture());
-    return scheduler
-        .whenOver(answer, Long.MAX_VALUE)
-        .thenCompose(over -> answer.exceptionallyCompose(thrown -> reconcilerFailed(run, thrown)))
-        .thenCompose(found -> actOn(found, run, entry));
-  }
-
-  private CompletableFuture<Verdict> actOn(Inquiry.Answer answer, LeasedRun run, Entry entry) {
-    if (answer instanceof Inquiry.Done done) {
-      return run.storeResult(scheduler, done.result())
-          .thenApply(stored -> foundDone(done.result()));
-    }
-    if (answer == Inquiry.Open.NOT_DONE && wasNotCutOff(entry)) {
-      run.earlierRunDidNothing();
-    } else if (!mayRerun(entry)) {
-      return run.release(scheduler).thenApply(released -> unknown(entry));
-    }
-    log.info(
-        "Running again after a lost run on {}: reference {}", call.route(), call.id().reference());
-    return completedFuture(new Verdict.Proceed(run));
-  }
-
-  private Verdict foundDone(Result result) {
-    log.info(
-        "The reconciler found a lost run on {} done: reference {}",
-        call.route(),
-        call.id().reference());
-    byte[] whole = result.whole();
-    return finished(
-        new Entry.Finished(whole != null ? whole : result.summary().get(), whole != null));
-  }
-
-  private CompletableFuture<Inquiry.Answer> reconcilerFailed(LeasedRun run, Throwable thrown) {
-    if (Stages.cause(thrown) instanceof Error error) {
-      return run.release(scheduler).thenCompose(released -> failedFuture(error));
-    }
-    log.warn("The reconciler failed: reference {}", call.id().reference(), Stages.cause(thrown));
-    return completedFuture(Inquiry.Open.UNKNOWN);
-  }
-
-  private boolean mayRerun(Entry entry) {
-    return wasNotCutOff(entry) && call.policy().rerun();
-  }
-
-  private static boolean wasNotCutOff(Entry entry) {
-    return entry.unfinished().loss() != Loss.CUT_OFF;
+  private LostRun lostRun() {
+    return new LostRun(context, scheduler, call, inquiry);
   }
 
   private static CompletableFuture<Verdict> refuse(Decision decision) {
     return completedFuture(new Verdict.Refuse(decision));
-  }
-
-  private Verdict unknown(Entry entry) {
-    LeasedRun.logUnknown(call, entry);
-    return new Verdict.Refuse(Decision.OUTCOME_UNKNOWN);
   }
 }

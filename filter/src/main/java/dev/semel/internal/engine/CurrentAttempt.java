@@ -1,6 +1,7 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
+import dev.semel.Steps;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.transaction.Participant;
 import java.sql.Connection;
@@ -15,13 +16,17 @@ public final class CurrentAttempt implements Attempt {
   private final Call call;
   private final long nonce;
   private final boolean followsLostRun;
+  private final RunProgress progress;
+  private volatile @Nullable Journal journal;
   private volatile boolean released;
+  private volatile boolean declaredUnknown;
 
   CurrentAttempt(Call call, long nonce, boolean followsLostRun, @Nullable Connection connection) {
     this.connection = connection;
     this.call = call;
     this.nonce = nonce;
     this.followsLostRun = followsLostRun;
+    progress = connection == null ? new RunProgress() : RunProgress.inTransaction();
   }
 
   @Override
@@ -57,6 +62,52 @@ public final class CurrentAttempt implements Attempt {
     return connection;
   }
 
+  @Override
+  public void declareUnknown() {
+    if (call.policy().transactional()) {
+      throw new IllegalStateException(
+          "A transactional run cannot be declared unknown, since its record rolls back with its"
+              + " writes. Turn 'transactional' off, and call other systems in steps.");
+    }
+    declaredUnknown = true;
+  }
+
+  @Override
+  public Steps steps() {
+    return journal().steps();
+  }
+
+  /** The log behind {@link #steps}. Throws as that does. */
+  public Journal journal() {
+    Journal kept = journal;
+    if (kept == null) {
+      throw new IllegalStateException(
+          "Only a run with unknown-outcome=resume has steps. Set that on " + call.route() + ".");
+    }
+    return kept;
+  }
+
+  void keepStepsIn(Journal steps) {
+    journal = steps;
+  }
+
+  /** Why the run is unfinished, now that its code has come to an end. */
+  public @Nullable Interruption interruptionAtEnd() {
+    Journal kept = journal;
+    if (kept != null) {
+      kept.requireNoDoubt();
+    }
+    return progress.interruption();
+  }
+
+  public RunProgress progress() {
+    return progress;
+  }
+
+  public boolean isDeclaredUnknown() {
+    return declaredUnknown;
+  }
+
   public boolean isHashed() {
     return call.hashed();
   }
@@ -70,7 +121,8 @@ public final class CurrentAttempt implements Attempt {
     return participants;
   }
 
+  /** A run that has begun a step, or is declared unknown, cannot claim to have done nothing. */
   public boolean isReleased() {
-    return released;
+    return released && !declaredUnknown && !progress.hasBegun();
   }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Listener;
+import dev.semel.Steps;
 import dev.semel.internal.InHeap;
 import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.Backlog;
@@ -17,6 +18,7 @@ import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.delivery.Ticker;
 import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.record.Keys;
+import dev.semel.internal.recovery.RunIndex;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -27,8 +29,10 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +54,9 @@ public final class Engine implements AutoCloseable {
   private final String namespace;
   private final Transactions transactions;
   private final Admission admission;
+  private final Resumer resumer;
+  private final @Nullable Sweeper sweeper;
+  private volatile boolean keepsSteps;
 
   /**
    * Starts even if the store is down, but not if it is misconfigured.
@@ -62,6 +69,8 @@ public final class Engine implements AutoCloseable {
 
   public Engine(
       Config config, @Nullable Store given, List<Listener> listeners, Transactions transactions) {
+    // This refuses a setting that nothing may inherit.
+    var unused = Policy.of(config);
     this.transactions = transactions;
     namespace = config.get(Settings.NAMESPACE);
     Store store = given != null ? given : Stores.open(config);
@@ -73,16 +82,32 @@ public final class Engine implements AutoCloseable {
     var backlog =
         new Backlog(
             calls, ticker, Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_BACKLOG_BYTES));
+    TransactionalStore transactional = TransactionalStore.of(store);
     context =
         new EngineContext(
             calls,
+            RunIndex.of(store),
+            transactional,
+            transactions,
             new EntryCodec(config.get(Settings.ENCRYPTION_KEYS), store instanceof InHeap),
             ticker,
             backlog,
             events,
+            new Doubts(events),
+            new ResumableRuns(),
+            new Extensions(),
             new Owners());
-    operator = new Operator(context, namespace, config.get(Settings.LEASE));
-    TransactionalStore transactional = TransactionalStore.of(store);
+    resumer = new Resumer(context);
+    sweeper =
+        context.index() == null
+            ? null
+            : new Sweeper(context, resumer, namespace, config.get(Settings.SWEEP_INTERVAL));
+    operator =
+        new Operator(
+            context,
+            namespace,
+            config.get(Settings.LEASE),
+            sweeper == null ? () -> {} : sweeper::wake);
     admission =
         new Admission(
             context,
@@ -92,6 +117,11 @@ public final class Engine implements AutoCloseable {
     makeFirstContact(Keys.nobody(namespace));
     ticker.start();
     log.info("Records are kept in {}, under the namespace '{}'", store, namespace);
+    if (sweeper != null) {
+      sweeper.start();
+    } else {
+      log.warn("Lost runs are not listed or counted: {}", context.lackOfIndex());
+    }
   }
 
   /** Opens the store that the {@code store} setting names, for a caller that will close it. */
@@ -102,6 +132,10 @@ public final class Engine implements AutoCloseable {
   /** Throws {@link SettingException} if this engine cannot keep a policy. */
   public void check(Policy policy) {
     admission.check(policy);
+    if (policy.resume() != null && !keepsSteps) {
+      requireSteps();
+      keepsSteps = true;
+    }
   }
 
   /** Follows a call's alias. If the store fails, the alias stays, and {@link #begin} says so. */
@@ -139,7 +173,8 @@ public final class Engine implements AutoCloseable {
 
   /** Decides a call. With an inquiry, a lost run is looked into before the call is refused. */
   public Verdict begin(Call call, @Nullable Inquiry inquiry) {
-    return Stages.result(begin(Scheduler.BLOCKING, call, inquiry));
+    return Stages.result(
+        begin(Scheduler.BLOCKING, call.traced(context.extensions().tracing.traceId()), inquiry));
   }
 
   CompletableFuture<Verdict> begin(Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
@@ -185,14 +220,36 @@ public final class Engine implements AutoCloseable {
   }
 
   public void intercept(CallInterceptor interceptor) {
-    admission.intercept(interceptor);
+    context.extensions().interceptor = interceptor;
   }
 
-  /** Waits up to {@code shutdown-wait} for the runs under way to be recorded. */
+  public void trace(Tracing tracing) {
+    context.extensions().tracing = tracing;
+  }
+
+  /** Says how {@code Attempt.steps()} is made, which takes the application's JSON mapper. */
+  public void makeStepsWith(Function<Journal, Steps> steps) {
+    context.extensions().steps = steps;
+  }
+
+  public Resumer resumer() {
+    return resumer;
+  }
+
+  /** Logs a resumable run's exception that no caller will get, up to a rate. */
+  public void logFailure(String route, String reference, Throwable failure) {
+    context.doubts().threw(route, reference, failure);
+  }
+
+  /**
+   * Waits up to {@code shutdown-wait} for the runs under way to be recorded, and then hands those
+   * that are resumable on to other nodes.
+   */
   public void drain() {
-    long deadline = System.nanoTime() + shutdownWait.toNanos();
-    while (admission.unrecorded() > 0 && Threads.pause(DRAIN_POLL, deadline)) {
-      log.trace("Waiting for runs to be recorded");
+    resumer.setPaused(true);
+    awaitRuns(shutdownWait);
+    if (context.resumable().handAllOn()) {
+      awaitRuns(context.store().timeout());
     }
     if (admission.unrecorded() > 0) {
       log.warn(
@@ -213,8 +270,40 @@ public final class Engine implements AutoCloseable {
   /** Stops at once. */
   public void stop() {
     admission.close();
+    resumer.stop();
+    if (sweeper != null) {
+      sweeper.stop();
+    }
     context.ticker().stop();
     closeStore();
+  }
+
+  private void awaitRuns(Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (admission.unrecorded() + resumer.size() > 0 && Threads.pause(DRAIN_POLL, deadline)) {
+      log.trace("Waiting for runs to be recorded");
+    }
+  }
+
+  /**
+   * A store that is down cannot say what it lacks, and then refuses each resumable claim instead.
+   */
+  private void requireSteps() {
+    try {
+      RunIndex index = context.requireIndex();
+      var unusedSteps =
+          context
+              .store()
+              .await(StoreCalls.CHECK, store -> index.steps().read(Keys.nobody(namespace)));
+      var unusedDue =
+          context
+              .store()
+              .await(StoreCalls.CHECK, store -> index.due(namespace, Set.of(Listings.BODIES), 1));
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.MISCONFIGURED) {
+        throw new SettingException("'unknown-outcome' cannot be 'resume': " + e.getMessage(), e);
+      }
+    }
   }
 
   private void makeFirstContact(RecordId nobody) {

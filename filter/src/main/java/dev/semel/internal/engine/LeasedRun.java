@@ -1,30 +1,33 @@
 package dev.semel.internal.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.semel.Attempt;
-import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Backlog.Delivery;
+import dev.semel.internal.delivery.Backlog.FinalCall;
 import dev.semel.internal.delivery.Renewal;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
-import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.RunInput;
+import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
+import dev.semel.store.StoredRecord;
+import java.time.Instant;
+import java.util.List;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run under a lease. Any thread may end it, and no end throws for a store failure: the work is
  * done, so the caller must get its real result.
  */
 final class LeasedRun implements Run {
-  private static final Logger log = LoggerFactory.getLogger(LeasedRun.class);
-
   private final AtomicBoolean ended = new AtomicBoolean();
   private final EngineContext context;
   private final Call call;
@@ -32,9 +35,14 @@ final class LeasedRun implements Run {
   private final Entry entry;
   private final CurrentAttempt attempt;
   private final Renewal renewal;
-  private volatile boolean earlierRunInDoubt;
+
+  /** Puts an earlier run's doubt back as it was. Null if no earlier run is in doubt. */
+  private volatile @Nullable Supplier<FinalCall> earlierDoubt;
+
+  private volatile @Nullable Journal journal;
   private volatile boolean announced;
 
+  /** The entry is unfinished, and as the record has it. */
   LeasedRun(
       EngineContext context,
       Call call,
@@ -46,7 +54,7 @@ final class LeasedRun implements Run {
     this.call = call;
     this.lease = lease;
     this.entry = entry;
-    earlierRunInDoubt = takenOver;
+    earlierDoubt = takenOver ? () -> finalCalls().abandonment(entry) : null;
     attempt = new CurrentAttempt(call, entry.nonce(), takenOver, null);
     renewal =
         new Renewal(
@@ -61,7 +69,7 @@ final class LeasedRun implements Run {
   }
 
   @Override
-  public Attempt attempt() {
+  public CurrentAttempt attempt() {
     return attempt;
   }
 
@@ -70,13 +78,47 @@ final class LeasedRun implements Run {
     return renewal.nanosLeft();
   }
 
+  /** Gives a resumable run the steps that its earlier tries have logged. */
+  void resumeFrom(SortedMap<Integer, byte[]> log, boolean inBackground) {
+    var steps = new Journal(context, call, lease, attempt, log, inBackground);
+    journal = steps;
+    attempt.keepStepsIn(steps);
+    context.resumable().add(this);
+  }
+
+  /** The stored input of a run that any node may resume. */
+  @Nullable RunInput input() {
+    Resumption resumption = entry.resumption();
+    return resumption == null || !resumption.hasInput()
+        ? null
+        : context.codec().seals().inputOf(call.id(), resumption);
+  }
+
   @Override
   public void complete(Result result) {
     var unused = Stages.result(complete(Scheduler.BLOCKING, result));
   }
 
-  CompletableFuture<?> complete(Scheduler scheduler, Result result) {
+  /** True once the store has confirmed the result. */
+  CompletableFuture<Boolean> complete(Scheduler scheduler, Result result) {
+    if (attempt.isDeclaredUnknown()) {
+      return abandon(scheduler, Loss.EXCEPTION).thenApply(any -> false);
+    }
     return attempt.isReleased() ? release(scheduler) : storeResult(scheduler, result);
+  }
+
+  /** Stores a 5xx for retries, and lists the run as unsettled. */
+  CompletableFuture<Boolean> completeInDoubt(Scheduler scheduler, Result result) {
+    return end(
+        scheduler,
+        () -> {
+          var error =
+              new RunNote.StoredError(
+                  Instant.now(), call.policy().retention(), result.summary().get(), false);
+          Entry inDoubt = entry.noted(note().with(error));
+          report(StoredRecord.State.COMPLETED, inDoubt);
+          return finalCalls().completionInDoubt(inDoubt, result);
+        });
   }
 
   @Override
@@ -84,14 +126,13 @@ final class LeasedRun implements Run {
     var unused = Stages.result(release(Scheduler.BLOCKING));
   }
 
-  /** If nobody knows what an earlier run did, the key is not freed but stays unknown. */
-  CompletableFuture<?> release(Scheduler scheduler) {
-    return end(
-        scheduler,
-        () ->
-            earlierRunInDoubt
-                ? context.abandonment(lease, entry)
-                : Backlog.FinalCall.release(lease));
+  /** The key is not freed if a step has begun, or nobody knows what this or an earlier run did. */
+  CompletableFuture<Boolean> release(Scheduler scheduler) {
+    if (attempt.isDeclaredUnknown() || attempt.progress().hasBegun()) {
+      return abandon(scheduler, Loss.EXCEPTION);
+    }
+    Supplier<FinalCall> restore = earlierDoubt;
+    return end(scheduler, restore != null ? restore : () -> FinalCall.release(lease));
   }
 
   @Override
@@ -99,26 +140,42 @@ final class LeasedRun implements Run {
     var unused = Stages.result(abandon(Scheduler.BLOCKING, loss));
   }
 
-  CompletableFuture<?> abandon(Scheduler scheduler, Loss loss) {
+  CompletableFuture<Boolean> abandon(Scheduler scheduler, Loss loss) {
     if (attempt.isReleased() && loss != Loss.CUT_OFF) {
       return release(scheduler);
     }
-    return end(
-        scheduler,
-        () -> {
-          Entry lost = entry.with(new Entry.Unfinished(loss, lease.retention()));
-          logUnknown(call, lost);
-          return context.abandonment(lease, lost);
-        });
+    return end(scheduler, () -> abandonment(loss));
+  }
+
+  /**
+   * Stops a resumable run that is still at work, so that another node need not wait for its lease.
+   */
+  void handOn() {
+    requireNonNull(journal).handOn();
+    if (ended.compareAndSet(false, true)) {
+      context.backlog().add(lease, abandonment(Loss.SILENCE));
+      stopRenewing();
+    }
   }
 
   /** Stores a result: that of this run, or what the lost run before it turned out to have done. */
-  CompletableFuture<?> storeResult(Scheduler scheduler, Result result) {
-    return end(scheduler, () -> context.completion(lease, entry, result));
+  CompletableFuture<Boolean> storeResult(Scheduler scheduler, Result result) {
+    return end(
+        scheduler,
+        () ->
+            finalCalls()
+                .completion(
+                    entry.with(new Entry.Unfinished(Loss.SILENCE, call.policy().retention())),
+                    result));
+  }
+
+  /** The earlier run in doubt had a stored 5xx, which its retries must get again. */
+  void restoreWith(Supplier<FinalCall> storedError) {
+    earlierDoubt = storedError;
   }
 
   void earlierRunDidNothing() {
-    earlierRunInDoubt = false;
+    earlierDoubt = null;
   }
 
   /** The listener has heard that this runs, and so must hear of its end. */
@@ -126,31 +183,68 @@ final class LeasedRun implements Run {
     announced = true;
   }
 
-  static void logUnknown(Call call, Entry entry) {
-    log.warn(
-        "Outcome unknown on {}, because {}: reference {}, derived key {}",
-        call.route(),
-        entry.unfinished().loss().words(),
-        call.id().reference(),
-        Keys.derived(call.id(), entry.nonce()));
+  private FinalCall abandonment(Loss loss) {
+    Journal steps = journal;
+    RunNote note = note().declared(attempt.isDeclaredUnknown());
+    Entry lost =
+        entry
+            .with(
+                new Entry.Unfinished(
+                    steps != null && steps.isHandedOn() ? Loss.SILENCE : loss,
+                    call.policy().retention()))
+            .noted(
+                steps == null
+                    ? note
+                    : note.with(steps.resumptionAfter(requireNonNull(entry.resumption()))));
+    if (steps == null || !steps.hasNewOwner()) {
+      report(StoredRecord.State.LAPSED, lost);
+    }
+    return finalCalls().abandonment(lost);
   }
 
-  private CompletableFuture<?> end(Scheduler scheduler, Supplier<Backlog.FinalCall> finalCall) {
+  /** A record that was taken over from the first release has no note yet. */
+  private RunNote note() {
+    RunNote note = entry.note();
+    return note != null ? note.with((RunNote.StoredError) null) : call.note(context.codec());
+  }
+
+  private void report(StoredRecord.State state, Entry unsettled) {
+    Journal steps = journal;
+    context
+        .doubts()
+        .ended(
+            RunStatus.of(call.id(), state, unsettled, steps == null ? List.of() : steps.inDoubt()),
+            !attempt.followsLostRun());
+  }
+
+  private FinalCalls finalCalls() {
+    return context.finalCalls(lease);
+  }
+
+  /** True if the store has applied the final call by the time that the stage ends. */
+  private CompletableFuture<Boolean> end(Scheduler scheduler, Supplier<FinalCall> finalCall) {
     if (!ended.compareAndSet(false, true)) {
       return completedFuture(false);
     }
-    CompletableFuture<?> delivered;
-    try {
-      delivered = context.backlog().deliver(scheduler, lease, finalCall.get(), renewal);
-    } catch (RuntimeException | Error e) {
-      delivered = failedFuture(e);
+    CompletableFuture<Delivery> delivered =
+        Stages.start(() -> context.backlog().deliver(scheduler, lease, finalCall.get(), renewal));
+    return Stages.andFinally(delivered, this::stopRenewing).thenApply(this::isApplied);
+  }
+
+  private boolean isApplied(Delivery delivery) {
+    Journal steps = journal;
+    if (steps != null) {
+      steps.runEnded(delivery);
     }
-    return Stages.andFinally(delivered, this::stopRenewing);
+    return delivery == Delivery.APPLIED;
   }
 
   private void stopRenewing() {
     context.ticker().runEnded(lease.id());
     context.ticker().remove(lease.owner(), renewal);
+    if (journal != null) {
+      context.resumable().remove(this);
+    }
     if (announced) {
       context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
     }

@@ -41,7 +41,12 @@ public final class NonBlockingEngine implements RunEnds {
 
   @Override
   public CompletionStage<Boolean> complete(Run run, Result result) {
-    return ((LeasedRun) run).complete(scheduler, result).thenApply(done -> true);
+    return ((LeasedRun) run).complete(scheduler, result).minimalCompletionStage();
+  }
+
+  @Override
+  public CompletionStage<Boolean> completeInDoubt(Run run, Result result) {
+    return ((LeasedRun) run).completeInDoubt(scheduler, result).minimalCompletionStage();
   }
 
   @Override

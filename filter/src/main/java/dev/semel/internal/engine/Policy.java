@@ -4,14 +4,25 @@ import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.transaction.Isolation;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The settings of one route that the engine acts on. */
+/**
+ * The settings of one route that the engine acts on.
+ *
+ * @param unsettledRetention how long a record stays while its run is in doubt
+ * @param resume null unless {@code unknown-outcome} is {@code resume}
+ */
 public record Policy(
     Duration lease,
     Duration retention,
+    Duration unsettledRetention,
     Duration maxRun,
     Duration maxWait,
     boolean rerun,
+    boolean reconcileErrors,
+    @Nullable ResumePolicy resume,
     boolean passWhenStoreDown,
     boolean transactional,
     Isolation isolation) {
@@ -19,24 +30,49 @@ public record Policy(
   /** A transactional run leaves no doubt to rerun, and cannot do without its store. */
   public static Policy of(Config config) {
     boolean transactional = config.get(Settings.TRANSACTIONAL);
+    Duration retention = config.get(Settings.RETENTION);
     return new Policy(
         config.get(Settings.LEASE),
-        config.get(Settings.RETENTION),
+        retention,
+        Collections.max(List.of(retention, config.get(Settings.UNSETTLED_RETENTION))),
         config.get(Settings.MAX_RUN),
         config.get(Settings.WAIT),
         !transactional && config.is(Settings.UNKNOWN_OUTCOME, "rerun"),
+        config.get(Settings.RECONCILE_ERRORS),
+        ResumePolicy.of(config),
         !transactional && config.is(Settings.STORE_DOWN, "pass"),
         transactional,
         Isolation.named(config.get(Settings.ISOLATION)));
   }
 
+  /** For a key that its client cannot replace, which a run in doubt must not block for longer. */
   public Policy withRetention(Duration other) {
     return new Policy(
-        lease, other, maxRun, maxWait, rerun, passWhenStoreDown, transactional, isolation);
+        lease,
+        other,
+        other,
+        maxRun,
+        maxWait,
+        rerun,
+        reconcileErrors,
+        resume,
+        passWhenStoreDown,
+        transactional,
+        isolation);
   }
 
   public Policy withWait(Duration other) {
     return new Policy(
-        lease, retention, maxRun, other, rerun, passWhenStoreDown, transactional, isolation);
+        lease,
+        retention,
+        unsettledRetention,
+        maxRun,
+        other,
+        rerun,
+        reconcileErrors,
+        resume,
+        passWhenStoreDown,
+        transactional,
+        isolation);
   }
 }

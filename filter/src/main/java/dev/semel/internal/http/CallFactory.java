@@ -33,17 +33,27 @@ public final class CallFactory {
             ? holderOfHash(request, route, found, session)
             : new Holder(caller, fingerprint(request, route, body, session), null);
     return new Call(
-        holder.identity().recordOf(namespace, key),
-        key.text(),
-        holder
-            .fingerprint()
-            .implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
-        route.name(),
-        route.policy(hashed, request.isNavigation()),
-        hashed,
-        route.replays && !mayBeStranger,
-        holder.fallback() == null ? null : holder.fallback().recordOf(namespace, key),
-        found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null);
+            holder.identity().recordOf(namespace, key),
+            key.text(),
+            holder
+                .fingerprint()
+                .implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
+            route.name(),
+            route.policy(hashed, request.isNavigation()),
+            hashed,
+            route.replays && !mayBeStranger,
+            holder.fallback() == null ? null : holder.fallback().recordOf(namespace, key),
+            found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null)
+        .traced(traceIdOf(request));
+  }
+
+  /**
+   * The second field of a W3C {@code traceparent}, for an application that does no tracing itself.
+   */
+  private static @Nullable String traceIdOf(RequestView request) {
+    List<String> lines = request.headerLines("traceparent");
+    String[] fields = lines.isEmpty() ? new String[0] : lines.get(0).strip().split("-", 3);
+    return fields.length == 3 ? fields[1] : null;
   }
 
   /** The name to try first, and this caller's own name in case another person has that record. */

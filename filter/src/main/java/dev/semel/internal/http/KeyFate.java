@@ -2,6 +2,7 @@ package dev.semel.internal.http;
 
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
+import dev.semel.internal.http.RunFacts.Steps;
 
 /**
  * What the end of a run does to its key. Only {@link #of} chooses it. The engine may still fail to
@@ -10,9 +11,14 @@ import dev.semel.internal.http.RunFacts.End;
 public enum KeyFate {
   /** Retries get the answer again. */
   STORE,
+  /** The same, but the answer is a 5xx for an exception, so the run is listed as unsettled. */
+  STORE_IN_DOUBT,
   /** A retry runs. */
   FREE,
-  /** Retries get {@code outcome-unknown}, unless a reconciler or {@code rerun} lets one run. */
+  /**
+   * Retries get {@code outcome-unknown}, unless a reconciler, {@code rerun} or {@code resume} lets
+   * one run.
+   */
   DOUBT,
   /** The run's writes are undone, and a retry runs. */
   ROLL_BACK;
@@ -22,14 +28,35 @@ public enum KeyFate {
   /** The first line that applies gives the fate. */
   public static KeyFate of(RunFacts run, Route route) {
     if (route.isTransactional()) return commits(run, route) ? STORE : ROLL_BACK;
-    if (run.end() == End.CUT_OFF) return DOUBT;
+    if (run.end() == End.CUT_OFF || run.declaredUnknown()) return DOUBT;
+    if (run.steps() != Steps.NONE) return afterSteps(run, route);
     if (run.released()) return FREE;
     if (hadNothingToActOn(run)) return FREE;
     if (run.end() == End.THREW) return DOUBT;
     if (saysNothingHappened(run, route)) return FREE;
     if (run.end() == End.DENIED) return run.author() == Author.FRAMEWORK_MIDWAY ? STORE : DOUBT;
-    if (run.status() >= 500 && route.rerunsLostRuns()) return DOUBT;
-    return STORE;
+    return ofAnswer(run, route);
+  }
+
+  /** A step may have taken effect, so the key is never freed. */
+  private static KeyFate afterSteps(RunFacts run, Route route) {
+    if (run.steps() == Steps.FAILED_FOR_GOOD) return STORE;
+    if (run.steps() == Steps.STOPPED || run.end() == End.THREW || run.end() == End.DENIED)
+      return DOUBT;
+    boolean succeeded = run.end() == End.ANSWERED && run.status() < 400;
+    if (run.steps() == Steps.UNFINISHED && !succeeded) return DOUBT;
+    if (!route.resumes()) return ofAnswer(run, route);
+    if (run.end() == End.EXCEPTION_ANSWERED || hadNothingToActOn(run)) return DOUBT;
+    // Such a refusal is about this try, and says nothing of the steps.
+    boolean turnedAway =
+        run.steps() == Steps.BEGUN_EARLIER || route.retryableStatuses.contains(run.status());
+    return !succeeded && turnedAway ? DOUBT : ofAnswer(run, route);
+  }
+
+  private static KeyFate ofAnswer(RunFacts run, Route route) {
+    if (run.status() < 500) return STORE;
+    if (route.rerunsLostRuns() || route.resumes()) return DOUBT;
+    return run.end() == End.EXCEPTION_ANSWERED ? STORE_IN_DOUBT : STORE;
   }
 
   private static boolean commits(RunFacts run, Route route) {

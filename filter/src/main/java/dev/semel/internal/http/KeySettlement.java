@@ -1,60 +1,140 @@
 package dev.semel.internal.http;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.semel.Decision;
 import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.engine.Interruption;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.RunEnds;
+import dev.semel.internal.engine.RunProgress;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ends a run as its {@link KeyFate} says. Only the first end counts. */
-record KeySettlement(RunEnds ends, Run run, Route route, Key key) {
+/**
+ * Ends a run as its {@link KeyFate} says. Only the first end counts. Each stage gives the problem
+ * that the client must get in place of the run's own answer, if there is one.
+ */
+record KeySettlement(RunEnds ends, Run run, Route route, Key key, @Nullable Throwable exception) {
   private static final Logger log = LoggerFactory.getLogger(KeySettlement.class);
   private static final StoredResponse FORBIDDEN = StoredResponse.error(403);
+  private static final StoredResponse SERVER_ERROR = StoredResponse.error(500);
 
   /** Unless the response is {@code whole}, only its status and location can be stored. */
-  CompletionStage<?> answered(
+  CompletionStage<Optional<ProblemDetails>> answered(
       Start start, End end, Author author, StoredResponse response, boolean whole) {
-    boolean retryAfter = response.header("Retry-After") != null;
     return settle(
-        new RunFacts(start, end, author, response.status(), retryAfter, key.source(), isReleased()),
+        facts(start, end, author, response.status(), response.header("Retry-After") != null),
         response,
         whole);
   }
 
   /** An outer filter will answer the denial, so it counts as the 403 that it is about to become. */
-  CompletionStage<?> denied(Start start, Author author) {
+  CompletionStage<Optional<ProblemDetails>> denied(Start start, Author author) {
     return answered(start, End.DENIED, author, FORBIDDEN, true);
   }
 
-  CompletionStage<?> unanswered(Start start, End end) {
-    return settle(
-        new RunFacts(start, end, Author.APPLICATION, 0, false, key.source(), isReleased()),
-        null,
-        false);
+  /** If the exception ends the run for good, retries get the 500 that it is about to become. */
+  CompletionStage<Optional<ProblemDetails>> unanswered(Start start, End end) {
+    return settle(facts(start, end, Author.APPLICATION, 0, false), SERVER_ERROR, true);
   }
 
-  private CompletionStage<?> settle(
-      RunFacts facts, @Nullable StoredResponse response, boolean whole) {
+  /** Whether the run, or an operation that it has called, may go on after this try. */
+  boolean mayBeResumed() {
+    return route.resumes() || attempt().progress().interruption() != null;
+  }
+
+  private RunFacts facts(Start start, End end, Author author, int status, boolean retryAfter) {
+    return new RunFacts(
+        start,
+        end,
+        author,
+        status,
+        retryAfter,
+        key.source(),
+        attempt().isReleased(),
+        attempt().isDeclaredUnknown(),
+        steps());
+  }
+
+  private RunFacts.Steps steps() {
+    RunProgress progress = attempt().progress();
+    if (attempt().interruptionAtEnd() != null) {
+      return progress.isStopped() ? RunFacts.Steps.STOPPED : RunFacts.Steps.UNFINISHED;
+    }
+    if (exception != null && (route.failsOn(exception) || progress.isFinalFailure(exception))) {
+      return RunFacts.Steps.FAILED_FOR_GOOD;
+    }
+    if (!progress.hasReachedStep()) {
+      return progress.hasBegun() ? RunFacts.Steps.BEGUN_EARLIER : RunFacts.Steps.NONE;
+    }
+    return progress.didStepThrow() ? RunFacts.Steps.UNFINISHED : RunFacts.Steps.BEGUN;
+  }
+
+  private CompletionStage<Optional<ProblemDetails>> settle(
+      RunFacts facts, StoredResponse response, boolean whole) {
     return switch (KeyFate.of(facts, route)) {
-      case STORE -> ends.complete(run, ResponseCodec.result(requireNonNull(response), whole));
+      case STORE ->
+          ends.complete(run, ResponseCodec.result(response, whole))
+              .thenApply(
+                  confirmed ->
+                      // Until the store has a refusal, a retry could still finish the run.
+                      confirmed
+                              || !route.resumes()
+                              || facts.steps() == RunFacts.Steps.NONE
+                              || !mayReadAsRefusal(facts)
+                          ? Optional.empty()
+                          : Optional.of(problem(attempt().progress().interruption())));
+      case STORE_IN_DOUBT ->
+          ends.completeInDoubt(run, ResponseCodec.result(response, whole))
+              .thenApply(any -> Optional.empty());
       case FREE -> {
         warnIfRefusedFromInside(facts);
-        yield ends.release(run);
+        yield ends.release(run).thenApply(any -> Optional.empty());
       }
-      case DOUBT -> ends.abandon(run, facts.loss());
-      case ROLL_BACK -> ends.release(run);
+      case DOUBT -> {
+        Optional<ProblemDetails> instead = insteadOfUnfinished(facts);
+        yield ends.abandon(run, facts.loss()).thenApply(any -> instead);
+      }
+      case ROLL_BACK -> ends.release(run).thenApply(any -> Optional.empty());
     };
   }
 
-  private boolean isReleased() {
-    return ((CurrentAttempt) run.attempt()).isReleased();
+  /**
+   * A client reads a 4xx as "nothing happened" and pays again, and then the first payment is
+   * finished too.
+   */
+  private Optional<ProblemDetails> insteadOfUnfinished(RunFacts facts) {
+    return facts.end() != End.CUT_OFF
+            && mayBeResumed()
+            && (facts.steps() == RunFacts.Steps.STOPPED || mayReadAsRefusal(facts))
+        ? Optional.of(problem(attempt().progress().interruption()))
+        : Optional.empty();
+  }
+
+  /** An outer filter or an error page may make any status of an exception. */
+  private static boolean mayReadAsRefusal(RunFacts facts) {
+    return facts.end() == End.THREW || facts.status() / 100 == 4;
+  }
+
+  private ProblemDetails problem(@Nullable Interruption why) {
+    if (why != null && why.decision() != Decision.INTERRUPTED) {
+      return Problems.interruption(why);
+    }
+    boolean retryGoesOn = route.resumes() && !attempt().isDeclaredUnknown();
+    return Problems.interruption(
+        new Interruption(
+            retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN,
+            attempt().reference(),
+            null));
+  }
+
+  private CurrentAttempt attempt() {
+    return (CurrentAttempt) run.attempt();
   }
 
   /** The application may not know that such a refusal makes a retry repeat what came before it. */

@@ -2,7 +2,11 @@ package dev.semel.internal.http;
 
 import dev.semel.CommitException;
 import dev.semel.Decision;
+import dev.semel.internal.LogText;
+import dev.semel.internal.engine.Interruption;
 import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The wording of each refusal. */
 public final class Problems {
@@ -57,7 +61,57 @@ public final class Problems {
         Map.of());
   }
 
+  /** For a run that has begun, and cannot finish in this try. */
+  static ProblemDetails interruption(Interruption why) {
+    String goOn =
+        " Do not send it under a new key. Send it again, unchanged, after Retry-After seconds.";
+    Map<String, Object> reference = Map.of("reference", why.reference());
+    return switch (why.decision()) {
+      case IN_PROGRESS -> refusal(Decision.IN_PROGRESS, why.reference());
+      case OUTCOME_UNKNOWN -> unknown(why.reference(), why.step());
+      case STORE_UNAVAILABLE ->
+          of(
+              Decision.STORE_UNAVAILABLE,
+              503,
+              "The request cannot be finished for now",
+              "Parts of this request may have taken effect, and are not repeated." + goOn,
+              reference);
+      default ->
+          of(
+              Decision.INTERRUPTED,
+              503,
+              "The request was interrupted",
+              "This request failed partway, and may yet be finished." + goOn,
+              reference);
+    };
+  }
+
+  private static ProblemDetails unknown(String reference, @Nullable String step) {
+    return of(
+        Decision.OUTCOME_UNKNOWN,
+        500,
+        "The outcome of the request is unknown",
+        (step == null ? "An earlier try" : "The step " + LogText.quoted(step))
+            + " began and may have taken effect. Do not send it again under a new key. Check its"
+            + " result, or give support the reference "
+            + reference
+            + ".",
+        step == null
+            ? Map.of("reference", reference)
+            : new TreeMap<>(Map.of("reference", reference, "step", step)));
+  }
+
+  /** The status is 0 if the response was erased. */
   static ProblemDetails notStored(int originalStatus) {
+    if (originalStatus == 0) {
+      return of(
+          Decision.RESPONSE_NOT_STORED,
+          410,
+          "The response was erased",
+          "This request was processed, and its response has since been erased. Do not send it again"
+              + " under a new key.",
+          Map.of());
+    }
     return of(
         Decision.RESPONSE_NOT_STORED,
         410,
@@ -148,16 +202,7 @@ public final class Problems {
               "Duplicates cannot be checked for now",
               "This try did nothing. Send it again with the same key after Retry-After seconds.",
               Map.of());
-      case OUTCOME_UNKNOWN ->
-          of(
-              decision,
-              500,
-              "The outcome of the request is unknown",
-              "An earlier try began and may have taken effect. Do not send it again under a new"
-                  + " key. Check its result, or give support the reference "
-                  + reference
-                  + ".",
-              Map.of("reference", reference));
+      case OUTCOME_UNKNOWN -> unknown(reference, null);
       case RECORD_UNREADABLE ->
           of(
               decision,

@@ -4,6 +4,7 @@ import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Policy;
+import dev.semel.internal.engine.ResumePolicy;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
@@ -42,6 +43,7 @@ public final class Route {
   private final Policy policy;
   private final Duration hashWindow;
   private final boolean waitIsSet;
+  private final boolean fieldKeysOutlastRetention;
   private final AtomicBoolean freedKeyReported = new AtomicBoolean();
 
   /** An exclusion gives way to a pattern that picks out a part of what it excludes. */
@@ -53,8 +55,10 @@ public final class Route {
             .filter(excluded -> !pattern.isInside(excluded))
             .toList();
     header = config.get(Settings.HEADER);
-    hashesMissingKey = config.is(Settings.MISSING_KEY, "hash-body");
-    rejectsMissingKey = config.is(Settings.MISSING_KEY, "reject");
+    policy = Policy.of(config);
+    // A hashed key lasts seconds, and its steps would go with it.
+    hashesMissingKey = !resumes() && config.is(Settings.MISSING_KEY, "hash-body");
+    rejectsMissingKey = resumes() || config.is(Settings.MISSING_KEY, "reject");
     keyFields = config.get(Settings.KEY_FIELDS);
     keySpace = config.get(Settings.KEY_SPACE);
     fields = FieldRules.of(keyFields, config.get(Settings.IGNORE_FIELDS));
@@ -68,14 +72,22 @@ public final class Route {
     maxUpload = config.get(Settings.MAX_UPLOAD);
     maxResponse = config.get(Settings.MAX_RESPONSE);
     streamedTypes = config.get(Settings.STREAMED_TYPES);
-    policy = Policy.of(config);
+    fieldKeysOutlastRetention = config.isSetHere(Settings.UNSETTLED_RETENTION);
+    ResumePolicy.check(pattern.text(), config);
     hashWindow = config.get(Settings.HASH_WINDOW);
     waitIsSet = config.isSet(Settings.WAIT);
     if (config.isSetOnRoute(Settings.ISOLATION)
         && !config.is(Settings.ISOLATION, "default")
-        && !policy.transactional()) {
+        && !policy.transactional()
+        && !resumes()) {
       throw new SettingException(
           "'isolation' on " + pattern.text() + " has no effect unless 'transactional' is true.");
+    }
+    if (config.isSetOnRoute(Settings.MAX_RESUMES) || config.isSetOnRoute(Settings.RESUME_PAUSE)) {
+      throw new SettingException(
+          "'max-resumes' and 'resume-pause' have no effect on "
+              + pattern.text()
+              + ", as only its retry resumes a request. Set them on the operation that it calls.");
     }
     if (!keyFields.isEmpty() && !config.isSet(Settings.SCOPE)) {
       throw new SettingException(
@@ -153,8 +165,27 @@ public final class Route {
     return policy.rerun();
   }
 
+  boolean resumes() {
+    return policy.resume() != null;
+  }
+
+  /** Whether an exception ends a run for good. */
+  boolean failsOn(Throwable thrown) {
+    ResumePolicy resume = policy.resume();
+    return resume != null && resume.endsRun(thrown);
+  }
+
+  /**
+   * A client cannot replace a hashed or a field key, so a run in doubt blocks it only for its usual
+   * time.
+   */
   public Policy policy(boolean hashed, boolean navigation) {
-    Policy base = hashed ? policy.withRetention(hashWindow) : policy;
+    Policy base = policy;
+    if (hashed) {
+      base = policy.withRetention(hashWindow);
+    } else if (!keyFields.isEmpty() && !fieldKeysOutlastRetention) {
+      base = policy.withRetention(policy.retention());
+    }
     // A browser shows only the answer to its last click, so that click should get the replay.
     return navigation && !waitIsSet ? base.withWait(NAVIGATION_WAIT) : base;
   }

@@ -7,12 +7,14 @@ import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
 import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.internal.record.Loss;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /**
  * Puts what the filter and the framework have seen of a run into plain facts, and has its key
- * settled. Each stage ends when the store has answered, or the backlog has taken the call over.
+ * settled. Each stage ends when the store has answered, or the backlog has taken the call over. It
+ * gives the problem that must replace the answer of a resumable run, if there is one.
  */
 public record RunEnder(RunEnds ends, Run run, Route route, Key key, RunReport report) {
   /**
@@ -21,7 +23,7 @@ public record RunEnder(RunEnds ends, Run run, Route route, Key key, RunReport re
    * @param uploadRefused whether the handler was denied its upload, and so had nothing to act on
    * @param dispatched whether the response comes from an async dispatch
    */
-  public CompletionStage<?> answered(
+  public CompletionStage<Optional<ProblemDetails>> answered(
       StoredResponse response, boolean whole, boolean uploadRefused, boolean dispatched) {
     // A security filter can deny the dispatch that only reports work which is already done.
     boolean deniedAfterWork = dispatched && (response.status() == 401 || response.status() == 403);
@@ -35,26 +37,34 @@ public record RunEnder(RunEnds ends, Run run, Route route, Key key, RunReport re
   }
 
   /**
-   * An exception has reached the filter. Unless it is a denial, {@link #failed} ends the run.
+   * An exception has reached the filter. Unless it is a denial or the run {@link #mayBeResumed},
+   * {@link #failed} ends the run. With a problem, the exception must go no further.
    *
    * @param kind counts only if the framework has reported no failure
    */
-  public CompletionStage<?> threw(Throwable failure, Failure kind) {
+  public CompletionStage<Optional<ProblemDetails>> threw(Throwable failure, Failure kind) {
     if (!report.hasFailed()) {
       report.failed(kind, failure);
     }
-    return report.failedAs(Failure.DENIAL) || report.failedAs(Failure.DENIED_MIDWAY)
-        ? settlement().denied(start(false), author())
-        : CompletableFuture.completedStage(false);
+    if (report.failedAs(Failure.DENIAL) || report.failedAs(Failure.DENIED_MIDWAY)) {
+      return settlement().denied(start(false), author());
+    }
+    return mayBeResumed()
+        ? failed(Loss.EXCEPTION, false)
+        : CompletableFuture.completedStage(Optional.empty());
   }
 
-  public CompletionStage<?> failed(Loss loss, boolean uploadRefused) {
+  public boolean mayBeResumed() {
+    return settlement().mayBeResumed();
+  }
+
+  public CompletionStage<Optional<ProblemDetails>> failed(Loss loss, boolean uploadRefused) {
     return settlement()
         .unanswered(start(uploadRefused), loss == Loss.CUT_OFF ? End.CUT_OFF : End.THREW);
   }
 
   private KeySettlement settlement() {
-    return new KeySettlement(ends, run, route, key);
+    return new KeySettlement(ends, run, route, key, report.hasFailed() ? report.exception() : null);
   }
 
   private Start start(boolean uploadRefused) {

@@ -8,6 +8,7 @@ import dev.semel.internal.record.Loss;
  * @param status of the answer, or the 403 that a denial is about to become; otherwise 0
  * @param retryAfter whether the answer has a {@code Retry-After}
  * @param released whether the application has called {@code Attempt.release()}
+ * @param declaredUnknown whether it has called {@code Attempt.declareUnknown()}
  */
 public record RunFacts(
     Start start,
@@ -16,7 +17,9 @@ public record RunFacts(
     int status,
     boolean retryAfter,
     Key.Source key,
-    boolean released) {
+    boolean released,
+    boolean declaredUnknown,
+    Steps steps) {
   /** The reason to record if the key's fate is doubt. */
   public Loss loss() {
     return switch (end) {
@@ -33,6 +36,20 @@ public record RunFacts(
     NEVER_BEGAN,
     /** It asked for an upload that the server had refused, and so had nothing to act on. */
     WITHOUT_UPLOAD
+  }
+
+  /** How far its steps have come. A call to a resumable operation counts as one. */
+  public enum Steps {
+    NONE,
+    /** An earlier try may have begun one, and this try has reached none. */
+    BEGUN_EARLIER,
+    BEGUN,
+    /** The last one threw, or an operation that threw will be resumed. */
+    UNFINISHED,
+    /** One is in doubt or unconfirmed, or an operation is busy, so the run must not finish. */
+    STOPPED,
+    /** The exception is one that ends the run for good. */
+    FAILED_FOR_GOOD
   }
 
   /** How the run ended. */

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,10 @@ public record StoredResponse(
           "upgrade",
           "content-length",
           "content-type");
+
+  private static final Pattern ABOUT_ONE_RESPONSE =
+      Pattern.compile(
+          "(?i)content-(?!security).*|etag|last-modified|location|retry-after|www-authenticate|allow");
 
   /** A call to {@code setHeader} if it replaces, and else to {@code addHeader}. */
   public record Header(String name, @Nullable String value, boolean replaces) {}
@@ -119,6 +124,11 @@ public record StoredResponse(
 
   public static boolean forbidsBody(int status) {
     return status == 204 || status == 205 || status == 304;
+  }
+
+  /** Whether a header stays when a problem takes the place of its response. */
+  public static boolean outlivesReplacement(String name) {
+    return !ABOUT_ONE_RESPONSE.matcher(name).matches();
   }
 
   /** Whether a header of that name is among those that a replay repeats. */

@@ -2,43 +2,40 @@ package dev.semel.internal.operations;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.Attempt;
 import dev.semel.Operation;
+import dev.semel.OperationRecords;
 import dev.semel.Outcome;
 import dev.semel.RecordStatus;
-import dev.semel.StandInAttempt;
 import dev.semel.internal.engine.Call;
-import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Policy;
-import dev.semel.internal.engine.Result;
+import dev.semel.internal.engine.ResumePolicy;
 import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunEnds;
+import dev.semel.internal.engine.RunProgress;
+import dev.semel.internal.engine.RunScope;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Keys;
-import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.RunInput;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.settings.Spelling;
-import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
-import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The way of a call: name its record, ask the engine, and act on the verdict. */
-final class GuardedOperation<T> implements Operation<T> {
-  private static final Logger log = LoggerFactory.getLogger(GuardedOperation.class);
-  private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+public final class GuardedOperation<T> implements Operation<T> {
   private static final List<String> OWN_SETTINGS =
       List.of(
           "retention",
+          "unsettled-retention",
           "lease",
           "max-run",
           "wait",
@@ -47,18 +44,20 @@ final class GuardedOperation<T> implements Operation<T> {
           "max-response",
           "ignore-fields",
           "transactional",
-          "isolation");
+          "isolation",
+          "fail-on",
+          "max-resumes",
+          "resume-pause");
 
   private final String name;
   private final Operations.Shared shared;
   private final @Nullable Engine engine;
   private final Config config;
-  private final ResultCodec<T> codec;
+  private final OperationResults<T> results;
   private final List<Class<? extends Throwable>> harmless;
   private final Policy policy;
-  private final boolean isolationIsIdle;
-  private final long maxResult;
   private final List<String> ignoredFields;
+  private volatile boolean checked;
 
   GuardedOperation(
       String name,
@@ -70,14 +69,10 @@ final class GuardedOperation<T> implements Operation<T> {
     this.shared = shared;
     engine = shared.engine();
     this.config = config;
-    this.codec = codec;
     this.harmless = harmless;
+    results =
+        new OperationResults<>(name, codec, config.get(Settings.MAX_RESPONSE), shared.unreadable());
     policy = Policy.of(config);
-    isolationIsIdle =
-        !config.is(Settings.ISOLATION, shared.defaults().get(Settings.ISOLATION))
-            && !config.is(Settings.ISOLATION, "default")
-            && !policy.transactional();
-    maxResult = config.get(Settings.MAX_RESPONSE);
     ignoredFields = config.get(Settings.IGNORE_FIELDS);
     if (engine != null) {
       engine.check(policy);
@@ -85,7 +80,7 @@ final class GuardedOperation<T> implements Operation<T> {
   }
 
   @Override
-  public Operation<T> with(String setting, String value) {
+  public GuardedOperation<T> with(String setting, String value) {
     if (!OWN_SETTINGS.contains(setting.strip().toLowerCase(Locale.ROOT))) {
       throw new SettingException(
           "An operation has no setting '"
@@ -94,16 +89,22 @@ final class GuardedOperation<T> implements Operation<T> {
               + Spelling.nearest(setting, OWN_SETTINGS)
               + "'?");
     }
-    Config changed = config.child();
+    Config changed = config.copy();
     changed.set(setting, value);
-    return new GuardedOperation<>(name, shared, changed, codec, harmless);
+    return new GuardedOperation<>(name, shared, changed, results.codec(), harmless);
   }
 
   @Override
-  public Operation<T> releasingOn(Class<? extends Throwable> type) {
+  public GuardedOperation<T> releasingOn(Class<? extends Throwable> type) {
     List<Class<? extends Throwable>> more = new ArrayList<>(harmless);
     more.add(requireNonNull(type));
-    return new GuardedOperation<>(name, shared, config, codec, more);
+    return new GuardedOperation<>(name, shared, config, results.codec(), more);
+  }
+
+  GuardedOperation<T> failingOn(Class<? extends Throwable> type) {
+    List<String> more = new ArrayList<>(config.get(Settings.FAIL_ON));
+    more.add(type.getName());
+    return with(Settings.FAIL_ON.name(), String.join(",", more));
   }
 
   @Override
@@ -114,7 +115,7 @@ final class GuardedOperation<T> implements Operation<T> {
   @Override
   public <E extends Exception> Outcome<T> run(String key, Object payload, Work<T, E> work)
       throws E {
-    return guard(key, Payload.fingerprint(shared.mappers(), payload, ignoredFields), work);
+    return guard(key, fingerprintOf(payload), work);
   }
 
   @Override
@@ -124,15 +125,8 @@ final class GuardedOperation<T> implements Operation<T> {
 
   @Override
   public boolean resolve(String key, @Nullable T result) {
-    if (engine == null) {
-      return false;
-    }
-    try {
-      byte[] stored = codec.encode(result, Long.MAX_VALUE, this::reportUnreadable);
-      return engine.operator().resolve(id(key).reference(), requireNonNull(stored));
-    } catch (IOException e) {
-      throw new IllegalArgumentException("The result cannot be written as JSON", e);
-    }
+    return engine != null
+        && engine.operator().resolve(id(key).reference(), results.ofOperator(result));
   }
 
   @Override
@@ -140,11 +134,118 @@ final class GuardedOperation<T> implements Operation<T> {
     return engine != null && engine.operator().forget(id(key).reference());
   }
 
-  /** Settings come one at a time and in any order, so this waits until they are all there. */
-  void checkSettings() {
-    if (isolationIsIdle) {
+  @Override
+  public OperationRecords<T> records() {
+    if (engine == null) {
+      throw new IllegalStateException("Semel is not enabled, and so has no records");
+    }
+    return new RecordsOfOperation<>(engine.operator(), results, key -> id(key).reference());
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Policy policy() {
+    return policy;
+  }
+
+  /**
+   * Throws {@link SettingException} for settings that do not go together. They come one at a time
+   * and in any order, so this waits until they are all there.
+   */
+  public void checkSettings() {
+    if (checked) {
+      return;
+    }
+    if (!config.is(Settings.ISOLATION, shared.defaults().get(Settings.ISOLATION))
+        && !config.is(Settings.ISOLATION, "default")
+        && !policy.transactional()
+        && policy.resume() == null) {
       throw new SettingException(
           "'isolation' on '" + name + "' has no effect unless 'transactional' is true.");
+    }
+    ResumePolicy.check("'" + name + "'", config);
+    checked = true;
+  }
+
+  public Fingerprint fingerprintOf(Object payload) {
+    return Payload.fingerprint(shared.mappers(), payload, ignoredFields);
+  }
+
+  /**
+   * Names the record of a call, which is then an open step of the caller's run if it is resumable.
+   */
+  public OperationCall<T> prepare(
+      String key, Fingerprint fingerprint, @Nullable RunInput input, @Nullable RunProgress caller) {
+    checkSettings();
+    return callOf(Call.ofOperation(id(key), key, fingerprint, name, policy, input), caller);
+  }
+
+  OperationCall<T> callOf(Call call, @Nullable RunProgress caller) {
+    return new OperationCall<>(call, results, harmless, shared.loader(), caller);
+  }
+
+  Operations.Shared shared() {
+    return shared;
+  }
+
+  /** Decides a call, and runs its work on this thread if it may. */
+  Outcome<T> run(
+      String key,
+      Fingerprint fingerprint,
+      @Nullable RunInput input,
+      @Nullable RunProgress caller,
+      Body<T> body)
+      throws Exception {
+    if (engine == null) {
+      checkSettings();
+      var unused = id(key);
+      return new Outcome.Done<>(body.run(shared.standIn(key), null), false);
+    }
+    if (policy.resume() != null) {
+      requireNoTransaction(caller);
+    }
+    OperationCall<T> call = prepare(key, fingerprint, input, caller);
+    Verdict verdict = decide(engine, call.call());
+    if (verdict instanceof Verdict.Proceed proceed) {
+      return perform(call, proceed.run(), body);
+    } else if (verdict instanceof Verdict.Unguarded unguarded) {
+      return new Outcome.Done<>(body.run(unguarded.attempt(), null), false);
+    }
+    return call.refused(verdict);
+  }
+
+  /** An operation's work, which is also given its run if it has one. */
+  interface Body<T> {
+    @Nullable T run(Attempt attempt, @Nullable Run run) throws Exception;
+  }
+
+  Outcome<T> perform(OperationCall<T> call, Run run, Body<T> body) throws Exception {
+    T value;
+    try (var scope = RunScope.enter(run.attempt())) {
+      value = body.run(run.attempt(), run);
+    } catch (Exception | Error e) {
+      Optional<Outcome<T>> instead =
+          call.threw(RunEnds.BLOCKING, run, e).toCompletableFuture().join();
+      if (instead.isPresent()) {
+        return instead.get();
+      }
+      throw e;
+    }
+    RunEnds ends = shared.uncommitted().endsOf(requireNonNull(engine).transactions(), call.call());
+    return call.returned(ends, run, value).toCompletableFuture().join();
+  }
+
+  /** Its steps commit one by one, and a node would finish them after the caller's rollback. */
+  public void requireNoTransaction(@Nullable RunProgress caller) {
+    if ((caller != null && caller.isInTransaction())
+        || (engine != null && engine.transactions().isActive())) {
+      throw new IllegalStateException(
+          "'"
+              + name
+              + "' is resumable, and cannot be part of its caller's transaction. Call it outside"
+              + " the transaction, or make the caller's writes a step of it.");
     }
   }
 
@@ -160,29 +261,14 @@ final class GuardedOperation<T> implements Operation<T> {
     return Keys.ofOperation(config.get(Settings.NAMESPACE), name, key);
   }
 
+  @SuppressWarnings("unchecked") // It is the work's exception, or one like it from an earlier run.
   private <E extends Exception> Outcome<T> guard(
       String key, Fingerprint fingerprint, Work<T, E> work) throws E {
-    checkSettings();
-    RecordId id = id(key);
-    if (engine == null) {
-      return new Outcome.Done<>(work.run(StandInAttempt.of(key)), false);
+    try {
+      return run(key, fingerprint, null, RunScope.current(), (attempt, run) -> work.run(attempt));
+    } catch (Exception e) {
+      throw (E) e;
     }
-    var call = new Call(id, key, fingerprint, name, policy, false, true);
-    Verdict verdict = decide(engine, call);
-    if (verdict instanceof Verdict.Proceed proceed) {
-      return new Outcome.Done<>(perform(engine.transactions(), call, proceed.run(), work), false);
-    } else if (verdict instanceof Verdict.Unguarded unguarded) {
-      return new Outcome.Done<>(work.run(unguarded.attempt()), false);
-    } else if (verdict instanceof Verdict.Replay replay) {
-      return replay(replay.result(), id);
-    }
-    return switch (verdict.decision()) {
-      case RESPONSE_NOT_STORED, DUPLICATE -> new Outcome.NotStored<>();
-      case IN_PROGRESS -> new Outcome.InProgress<>(RETRY_AFTER);
-      case STORE_UNAVAILABLE -> new Outcome.StoreUnavailable<>(RETRY_AFTER);
-      case KEY_REUSED -> new Outcome.KeyReused<>();
-      default -> new Outcome.Unknown<>(id.reference());
-    };
   }
 
   private Verdict decide(Engine engine, Call call) {
@@ -192,67 +278,5 @@ final class GuardedOperation<T> implements Operation<T> {
     }
     engine.report(known.decision(), name, call.id().reference());
     return known;
-  }
-
-  private <E extends Exception> @Nullable T perform(
-      Transactions transactions, Call call, Run run, Work<T, E> work) throws E {
-    T value;
-    try {
-      value = work.run(run.attempt());
-    } catch (Exception | Error e) {
-      if (harmless.stream().anyMatch(type -> type.isInstance(e))) {
-        run.release();
-      } else {
-        run.abandon(Loss.EXCEPTION);
-      }
-      throw e;
-    }
-    Result result = new Result(encode(value, run), () -> new byte[0]);
-    if (policy.transactional()
-        || (run.attempt() instanceof CurrentAttempt attempt && attempt.isReleased())) {
-      run.complete(result);
-    } else {
-      shared.uncommitted().complete(transactions, call, run, result);
-    }
-    return value;
-  }
-
-  private byte @Nullable [] encode(@Nullable T value, Run run) {
-    try {
-      return codec.encode(value, maxResult, this::reportUnreadable);
-    } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
-      log.error(
-          "The result of '{}' cannot be written as JSON, so it is not stored: reference {}",
-          name,
-          run.attempt().reference(),
-          e);
-      return null;
-    }
-  }
-
-  private void reportUnreadable(ResultCodec.Unreadable fault) {
-    if (shared.unreadable().add(name)) {
-      log.error(
-          "The result of '{}' cannot be read back as {}, because {}. Its duplicates will get"
-              + " NotStored. Return a type that the mapper can both write and read, such as a"
-              + " record.",
-          name,
-          codec.type().getTypeName(),
-          fault.getMessage());
-    }
-  }
-
-  private Outcome<T> replay(byte[] stored, RecordId id) {
-    try {
-      return new Outcome.Done<>(codec.decode(stored), true);
-    } catch (ResultCodec.Unreadable e) {
-      log.error(
-          "The stored result of '{}' cannot be read as {}, because {}: reference {}",
-          name,
-          codec.type().getTypeName(),
-          e.getMessage(),
-          id.reference());
-      return new Outcome.NotStored<>();
-    }
   }
 }

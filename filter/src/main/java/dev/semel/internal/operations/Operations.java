@@ -2,12 +2,19 @@ package dev.semel.internal.operations;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.Attempt;
 import dev.semel.Operation;
+import dev.semel.ResumableOperation;
+import dev.semel.ResumeContext;
 import dev.semel.Semel;
+import dev.semel.StandInAttempt;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.Journal;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.settings.Settings;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Set;
@@ -29,29 +36,78 @@ public final class Operations implements Semel {
       @Nullable Engine engine,
       Mappers mappers,
       Uncommitted uncommitted,
-      Set<String> unreadable) {}
-
-  /** With no engine the guard is off, and all work simply runs. */
-  public Operations(
-      Config config, @Nullable Engine engine, @Nullable ObjectMapper mapper, Runnable onClose) {
-    this(config, engine, mapper, List.of(), onClose);
+      Set<String> unreadable,
+      ClassLoader loader,
+      @Nullable ResumeContext resumeContext,
+      DirectSteps.Database database) {
+    Attempt standIn(String key) {
+      return database.equals(DirectSteps.Database.NONE)
+          ? StandInAttempt.of(key)
+          : new UnguardedAttempt(key, database);
+    }
   }
 
-  /** The same for an application that has a mapper of Jackson 3, given with its former variants. */
-  public Operations(
-      Config config,
-      @Nullable Engine engine,
+  /**
+   * What the application gives to operations and steps.
+   *
+   * @param jackson3 its mapper of Jackson 3 and then the former variants of that, or nothing
+   * @param database for the {@code inTransaction} steps of an attempt that nothing guards
+   */
+  public record Application(
       @Nullable ObjectMapper mapper,
       List<Json> jackson3,
-      Runnable onClose) {
+      @Nullable ResumeContext resumeContext,
+      DirectSteps.Database database) {
+    public static Application of(
+        @Nullable ObjectMapper mapper, @Nullable ResumeContext resumeContext) {
+      return new Application(mapper, List.of(), resumeContext, DirectSteps.Database.NONE);
+    }
+  }
+
+  /**
+   * With no engine the guard is off, and all work simply runs. An engine gets its steps from here.
+   */
+  public Operations(
+      Config config, @Nullable Engine engine, Application application, Runnable onClose) {
+    Mappers mappers = Mappers.of(application.mapper(), application.jackson3());
+    ResumeContext context = application.resumeContext();
     shared =
         new Shared(
             config,
             engine,
-            Mappers.of(mapper, jackson3),
+            mappers,
             new Uncommitted(),
-            ConcurrentHashMap.newKeySet());
+            ConcurrentHashMap.newKeySet(),
+            Thread.currentThread().getContextClassLoader(),
+            context != null ? context : config.hook(Settings.RESUME_CONTEXT, ResumeContext.class),
+            application.database());
     this.onClose = onClose;
+    if (engine != null) {
+      giveSteps(engine, mappers);
+    }
+  }
+
+  /** Gives steps to the runs of an engine that has no operations. */
+  public static void giveSteps(Engine engine) {
+    giveSteps(engine, Mappers.of(null, List.of()));
+  }
+
+  private static void giveSteps(Engine engine, Mappers mappers) {
+    engine.makeStepsWith(journal -> new StepCalls(new LoggedSteps(mappers, journal)));
+  }
+
+  /** One step of a run on an event loop. */
+  public StepFlow flowOf(Journal journal, Scheduler scheduler, Step step) {
+    return new StepFlow(shared.mappers(), journal, scheduler, step);
+  }
+
+  /** An attempt for a handler that nothing guards. */
+  public Attempt standIn(String key) {
+    return shared.standIn(key);
+  }
+
+  public boolean hasResumeContext() {
+    return shared.resumeContext() != null;
   }
 
   @Override
@@ -64,7 +120,22 @@ public final class Operations implements Semel {
     return ofType(name, resultType.getType());
   }
 
-  public <T> Operation<T> ofType(String name, Type resultType) {
+  @Override
+  public <A, T> ResumableOperation<A, T> resumable(
+      String name, Class<A> argumentType, Class<T> resultType, ResumableOperation.Work<A, T> work) {
+    return PlainResumable.of(ofType(name, resultType), argumentType, work);
+  }
+
+  @Override
+  public <A, T> ResumableOperation<A, T> resumable(
+      String name,
+      TypeReference<A> argumentType,
+      TypeReference<T> resultType,
+      ResumableOperation.Work<A, T> work) {
+    return PlainResumable.of(ofType(name, resultType.getType()), argumentType.getType(), work);
+  }
+
+  public <T> GuardedOperation<T> ofType(String name, Type resultType) {
     if (name.isBlank()) {
       throw new SettingException("An operation needs a name");
     }
@@ -84,11 +155,6 @@ public final class Operations implements Semel {
   /** Gives a lost run a result that an operator has written as JSON. */
   public static boolean resolve(Engine engine, String reference, byte[] json) {
     return engine.operator().resolve(reference, ResultCodec.ofJson(json));
-  }
-
-  /** Throws {@link SettingException} now for what would fail an operation's first run. */
-  public static void check(Operation<?> operation) {
-    ((GuardedOperation<?>) operation).checkSettings();
   }
 
   @Override

@@ -1,14 +1,19 @@
 package dev.semel.internal.operations;
 
+import static java.util.concurrent.CompletableFuture.completedStage;
+
 import dev.semel.Decision;
 import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.engine.Result;
 import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +26,26 @@ import org.jspecify.annotations.Nullable;
 final class Uncommitted {
   private final Map<RecordId, Waiting> waiting = new ConcurrentHashMap<>();
 
-  /** Completes a run when the caller's transaction has committed, or now if there is none. */
-  void complete(Transactions transactions, Call call, Run run, Result result) {
-    var end = new Waiting(call, run, result);
-    if (transactions.afterCallersTransaction(end)) {
-      waiting.put(call.id(), end);
-    } else {
-      run.complete(result);
-    }
+  /**
+   * Ends that complete a run when the caller's transaction has committed, or at once if there is
+   * none.
+   */
+  RunEnds endsOf(Transactions transactions, Call call) {
+    return new RunEnds.Blocking() {
+      @Override
+      public CompletionStage<Boolean> complete(Run run, Result result) {
+        var attempt = (CurrentAttempt) run.attempt();
+        var end = new Waiting(call, run, result);
+        boolean storesNothing = attempt.isReleased() || attempt.isDeclaredUnknown();
+        if (attempt.isTransactional()
+            || storesNothing
+            || !transactions.afterCallersTransaction(end)) {
+          return super.complete(run, result);
+        }
+        waiting.put(call.id(), end);
+        return completedStage(false);
+      }
+    };
   }
 
   /** The answer to a call whose first run waits for this thread's transaction, or null. */

@@ -2,13 +2,19 @@ package dev.semel.internal.record;
 
 import dev.semel.internal.ByteReader;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the engine keeps in a record.
  *
  * @param nonce sets this record's derived key apart from that of an earlier one; 0 unless hashed
+ * @param note null once the run is settled, and in an entry of the first release
  */
-public record Entry(Fingerprint fingerprint, long nonce, Content content) {
+public record Entry(Fingerprint fingerprint, long nonce, Content content, @Nullable RunNote note) {
+  public Entry(Fingerprint fingerprint, long nonce, Content content) {
+    this(fingerprint, nonce, content, null);
+  }
+
   /** What is known of the run. */
   sealed interface Content {}
 
@@ -27,7 +33,26 @@ public record Entry(Fingerprint fingerprint, long nonce, Content content) {
   record Packed(int flags, byte[] bytes) implements Content {}
 
   public Entry with(Content other) {
-    return new Entry(fingerprint, nonce, other);
+    return new Entry(fingerprint, nonce, other, note);
+  }
+
+  public Entry noted(@Nullable RunNote other) {
+    return new Entry(fingerprint, nonce, content, other);
+  }
+
+  /** Null unless the run was claimed under {@code resume}. */
+  public @Nullable Resumption resumption() {
+    return note == null ? null : note.resumption();
+  }
+
+  /** Null unless the run ended in a 5xx that is in doubt. */
+  public RunNote.@Nullable StoredError error() {
+    return note == null ? null : note.error();
+  }
+
+  /** Whether it has all of a result, and not only a summary or none. */
+  public boolean isWhole() {
+    return content instanceof Packed packed && (packed.flags() & EntryCodec.WHOLE) != 0;
   }
 
   public Unfinished unfinished() {

@@ -4,10 +4,8 @@ import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
-import java.util.zip.CRC32C;
 import javax.crypto.SecretKey;
 
 /**
@@ -17,18 +15,30 @@ import javax.crypto.SecretKey;
  * version, flags, fingerprint, nonce, content, CRC-32C of all that
  * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set.
  * A response mostly repeats its request, which is therefore the dictionary of the deflation.
- * A fingerprint's detail follows the retention, or the end of the deflated stream. A result that
- * has one is always deflated, since only there can a reader stop short of the end.
+ * A trailer follows the retention, or the end of the deflated stream: the mark and block of a
+ * {@link RunNote}, and then a fingerprint's detail. A result that has one is always deflated, since
+ * only there can a reader of the first release stop short of the end. With a note it has no
+ * dictionary, so that an operator can open it.
  * </pre>
  */
 public final class EntryCodec {
   private static final int VERSION = 1;
   private static final int FINISHED = 1;
-  private static final int WHOLE = 2;
+  static final int WHOLE = 2;
   private static final int DEFLATED = 4;
   private static final int ENCRYPTED = 8;
   private static final int WITH_DICTIONARY = 16;
-  private static final int KNOWN_FLAGS = FINISHED | WHOLE | DEFLATED | ENCRYPTED | WITH_DICTIONARY;
+
+  /**
+   * Nodes of the first release refuse an entry with this flag, and so cannot start its run over.
+   */
+  private static final int RESUMABLE = 32;
+
+  private static final int KNOWN_FLAGS =
+      FINISHED | WHOLE | DEFLATED | ENCRYPTED | WITH_DICTIONARY | RESUMABLE;
+
+  /** No fingerprint's detail begins with it. */
+  private static final int NOTE_MARK = 0xFF;
 
   private final Compression compression;
   private final Encryption encryption;
@@ -38,18 +48,22 @@ public final class EntryCodec {
     encryption = new Encryption(keys);
   }
 
+  public Seals seals() {
+    return new Seals(encryption);
+  }
+
   public byte[] encode(RecordId id, Entry entry) {
-    byte[] detail = entry.fingerprint().detail();
+    byte[] trailer = trailerOf(entry);
     if (entry.content() instanceof Entry.Unfinished unfinished) {
-      return withChecksum(
-          head(0, entry, 8 + detail.length)
+      return Checksum.appendTo(
+          head(entry.resumption() == null ? 0 : RESUMABLE, entry, 8 + trailer.length)
               .oneOf(unfinished.loss())
               .number(unfinished.retention().toMillis())
-              .put(detail));
+              .put(trailer));
     }
     var finished = (Entry.Finished) entry.content();
-    byte[] dictionary = entry.fingerprint().implied();
-    byte[] deflated = compression.deflate(finished.bytes(), dictionary, detail);
+    byte[] dictionary = entry.note() == null ? entry.fingerprint().implied() : new byte[0];
+    byte[] deflated = compression.deflate(finished.bytes(), dictionary, trailer);
     byte[] content = deflated == null ? finished.bytes() : deflated;
     int flags = FINISHED | (finished.whole() ? WHOLE : 0);
     if (deflated != null) {
@@ -59,7 +73,7 @@ public final class EntryCodec {
       flags |= ENCRYPTED;
       content = encryption.seal(content, binding(id, flags, entry.fingerprint()));
     }
-    return withChecksum(head(flags, entry, content.length).put(content));
+    return Checksum.appendTo(head(flags, entry, content.length).put(content));
   }
 
   /**
@@ -67,14 +81,7 @@ public final class EntryCodec {
    * whole.
    */
   public Entry decode(byte[] data) {
-    int end = data.length - Integer.BYTES;
-    var in = new ByteReader(data, end);
-    if (in.get() > VERSION) {
-      throw ByteReader.unreadable("was written by a newer release of Semel");
-    }
-    if (ByteBuffer.wrap(data).getInt(end) != checksum(data, end)) {
-      throw ByteReader.unreadable("is damaged");
-    }
+    ByteReader in = Checksum.verified(data, VERSION);
     int flags = in.get();
     if ((flags & ~KNOWN_FLAGS) != 0) {
       throw ByteReader.unreadable("was written by a newer release of Semel");
@@ -84,20 +91,23 @@ public final class EntryCodec {
     if ((flags & FINISHED) == 0) {
       var unfinished =
           new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number()));
-      return new Entry(fingerprint.detailed(in.rest(), null), nonce, unfinished);
+      return withTrailer(new Entry(fingerprint, nonce, unfinished), in.rest());
     }
     return new Entry(fingerprint, nonce, new Entry.Packed(flags, in.rest()));
   }
 
   /** Whether an entry was made for the same request as a call with this fingerprint. */
   public boolean matches(RecordId id, Entry entry, Fingerprint fingerprint) {
-    Fingerprint stored = entry.fingerprint();
-    if (fingerprint.comparison() != null
-        && entry.content() instanceof Entry.Packed packed
-        && (packed.flags() & (DEFLATED | WITH_DICTIONARY)) == DEFLATED) {
-      stored = stored.detailed(compression.trailer(decrypted(id, entry)), null);
-    }
-    return fingerprint.matches(stored);
+    return fingerprint.matches(
+        (fingerprint.comparison() == null ? entry : opened(id, entry)).fingerprint());
+  }
+
+  /** A finished entry with the note and the detail that lie inside its result. */
+  public Entry opened(RecordId id, Entry entry) {
+    return entry.content() instanceof Entry.Packed packed
+            && (packed.flags() & (DEFLATED | WITH_DICTIONARY)) == DEFLATED
+        ? withTrailer(entry, compression.trailer(decrypted(id, entry)))
+        : entry;
   }
 
   /** The result in an entry, for a call whose fingerprint matches it. */
@@ -136,16 +146,26 @@ public final class EntryCodec {
         .toByteArray();
   }
 
-  private static byte[] withChecksum(ByteWriter out) {
-    return ByteBuffer.allocate(out.size() + Integer.BYTES)
-        .put(out.array(), 0, out.size())
-        .putInt(checksum(out.array(), out.size()))
-        .array();
+  private static byte[] trailerOf(Entry entry) {
+    byte[] detail = entry.fingerprint().detail();
+    if (entry.note() == null) {
+      return detail;
+    }
+    byte[] note = entry.note().encode();
+    return new ByteWriter(note.length + detail.length + 4)
+        .put(NOTE_MARK)
+        .block(note)
+        .put(detail)
+        .toByteArray();
   }
 
-  private static int checksum(byte[] data, int length) {
-    var crc = new CRC32C();
-    crc.update(data, 0, length);
-    return (int) crc.getValue();
+  private static Entry withTrailer(Entry entry, byte[] trailer) {
+    var in = new ByteReader(trailer);
+    RunNote note = trailer.length > 0 && in.get() == NOTE_MARK ? RunNote.decode(in.block()) : null;
+    return new Entry(
+        entry.fingerprint().detailed(note == null ? trailer : in.rest(), null),
+        entry.nonce(),
+        entry.content(),
+        note);
   }
 }

@@ -28,8 +28,16 @@ public final class Keys {
 
   /** Has the shape of a version 4 UUID, which some providers insist on. */
   public static String derived(RecordId id, long nonce) {
-    var digest =
-        ByteBuffer.wrap(new Digest().add("derived").add(id.reference()).add(nonce).finish());
+    return uuid(new Digest().add("derived").add(id.reference()).add(nonce));
+  }
+
+  /** The key that a step passes on. Providers keep it, so it never changes. */
+  public static String ofStep(String derivedKey, String step) {
+    return uuid(new Digest().add("step").add(derivedKey).add(step));
+  }
+
+  private static String uuid(Digest source) {
+    var digest = ByteBuffer.wrap(source.finish());
     long high = (digest.getLong() & ~0xF000L) | 0x4000L;
     long low = (digest.getLong() >>> 2) | Long.MIN_VALUE;
     return new UUID(high, low).toString();

@@ -1,8 +1,8 @@
 package dev.semel.internal.recovery;
 
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +37,8 @@ public interface StepLog {
    * @param ifCommittedEarly the entry that must be there if the server commits the transaction by
    *     itself before {@link Commit#write}, as MySQL does for DDL
    */
-  default Commit begin(Connection connection, Lease lease, int number, byte[] ifCommittedEarly)
+  default Commit begin(
+      OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
     throw new UnsupportedOperationException("This store has no transactions");
   }
@@ -55,12 +56,10 @@ public interface StepLog {
     void write(byte[] data, boolean andCommit) throws SQLException;
 
     /**
-     * Called once after the commit or the rollback, also without {@link #write}, while the
-     * connection is still the step's. It leaves no lock or setting on the connection.
-     *
-     * @return true if the server is known to have committed early
+     * Asked before a rollback: whether the server has committed by itself, and so it undoes not
+     * all.
      */
-    default boolean ended(boolean committed) {
+    default boolean wasCommittedEarly() throws SQLException {
       return false;
     }
   }

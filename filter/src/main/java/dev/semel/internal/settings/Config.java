@@ -67,6 +67,15 @@ public final class Config {
     return new Config(this);
   }
 
+  /** A child that also has, as its own, what a child such as this one has set. */
+  public Config copy() {
+    var copy = new Config(requireNonNullElse(parent, this));
+    if (parent != null) {
+      copy.texts.putAll(texts);
+    }
+    return copy;
+  }
+
   public Map<String, Config> routes() {
     return Collections.unmodifiableMap(routes);
   }
@@ -93,6 +102,11 @@ public final class Config {
   /** Whether a route or an annotation gave the value itself, and did not inherit it. */
   public boolean isSetOnRoute(Setting<?> setting) {
     return parent != null && isSetHere(setting);
+  }
+
+  /** Whether these are the settings that all routes and operations inherit. */
+  public boolean isTopLevel() {
+    return parent == null;
   }
 
   public void requireTopLevel(String name) {

@@ -124,9 +124,41 @@ public final class Settings {
       perRoute(
           "unknown-outcome",
           "hold",
-          Values.oneOf("hold", "rerun"),
-          "What follows a crash or an exception: hold the key, or rerun, which also follows a"
-              + " 5xx.");
+          Values.oneOf("hold", "rerun", "resume"),
+          "What follows a crash or an exception: hold the key, rerun, which also follows a 5xx, or"
+              + " resume from the last step.");
+  public static final Setting<Boolean> RECONCILE_ERRORS =
+      perRoute(
+          "reconcile-errors",
+          "false",
+          Values::flag,
+          "Whether the reconciler is also asked about a stored 5xx that came from an exception.");
+  public static final Setting<List<String>> FAIL_ON =
+      perRoute(
+          "fail-on",
+          "",
+          Values.listOf(text -> text),
+          "The classes of the exceptions that end a resumable run for good.");
+  public static final Setting<Integer> MAX_RESUMES =
+      perRoute(
+          "max-resumes",
+          "20",
+          Values::count,
+          "How often nodes resume an operation's run by themselves before it waits for an"
+              + " operator.");
+  public static final Setting<Duration> RESUME_PAUSE =
+      perRoute(
+          "resume-pause",
+          "1s",
+          Values.duration("1ms"),
+          "The pause before a failed operation is first resumed. It doubles with each try, up to"
+              + " 10m.");
+  public static final Setting<Duration> SWEEP_INTERVAL =
+      global(
+          "sweep-interval",
+          "2s",
+          Values.duration("10ms"),
+          "How often a node looks for lost runs, and for runs to resume.");
   public static final Setting<Set<Integer>> RETRYABLE_STATUSES =
       perRoute(
           "retryable-statuses",

@@ -34,6 +34,11 @@ public interface Transactions {
   /** Throws {@link SettingException} if the application's writes would not join {@link #begin}. */
   default void check(DataSource dataSource) {}
 
+  /** Whether this thread is known to be in a transaction. */
+  default boolean isActive() {
+    return false;
+  }
+
   /**
    * Calls back when this thread's transaction ends, with whether it committed. False if the thread
    * is in none.

@@ -1,5 +1,9 @@
 package dev.semel.servlet.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.engine.RunScope;
+import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
@@ -22,6 +26,8 @@ import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +38,17 @@ import org.jspecify.annotations.Nullable;
 final class Exchange {
   static final String ATTRIBUTE = Exchange.class.getName();
 
+  /**
+   * Where Spring MVC leaves an exception that its handlers have answered, with or without the
+   * starter.
+   */
+  private static final String ANSWERED_EXCEPTION =
+      "org.springframework.web.servlet.DispatcherServlet.EXCEPTION";
+
   private final HttpServletRequest original;
   private final KeptBody content;
   private final @Nullable RunEnder ender;
+  private final @Nullable KeyedRequest keyed;
   private final Framework framework;
   private final HangUpWait.Limit hangUpWaits;
   private final HandlerRequest request;
@@ -44,17 +58,42 @@ final class Exchange {
   /** Null for a synchronous request. */
   private volatile @Nullable AsyncCycle async;
 
-  /** Without an ender nothing is recorded or held, and the handler only gets its body back. */
+  /** The run of a request that holds its key. */
+  Exchange(KeyedRequest keyed, RunEnder ender, HangUpWait.Limit hangUpWaits) {
+    this(
+        keyed.request(),
+        keyed.response(),
+        keyed.route(),
+        keyed.content(),
+        keyed,
+        ender,
+        keyed.hooks().framework,
+        hangUpWaits);
+  }
+
+  /** Nothing is recorded or held, and the handler only gets its body back. */
   Exchange(
       HttpServletRequest original,
       HttpServletResponse real,
       Route route,
       KeptBody content,
+      Framework framework,
+      HangUpWait.Limit hangUpWaits) {
+    this(original, real, route, content, null, null, framework, hangUpWaits);
+  }
+
+  private Exchange(
+      HttpServletRequest original,
+      HttpServletResponse real,
+      Route route,
+      KeptBody content,
+      @Nullable KeyedRequest keyed,
       @Nullable RunEnder ender,
       Framework framework,
       HangUpWait.Limit hangUpWaits) {
     this.original = original;
     this.content = content;
+    this.keyed = keyed;
     this.ender = ender;
     this.framework = framework;
     this.hangUpWaits = hangUpWaits;
@@ -62,7 +101,7 @@ final class Exchange {
     Recording recording =
         Recording.leased(real, route, () -> ender != null && ender.run().nanosLeft() < 0);
     response = new RecordingResponse(real, recording, request);
-    exit = new ResponseExit(response, ender == null ? null : new Settler(ender, request));
+    exit = new ResponseExit(response, ender == null ? null : new Settler(ender));
   }
 
   void handle(FilterChain chain) throws IOException, ServletException {
@@ -93,7 +132,7 @@ final class Exchange {
   private void dispatch(ServletRequest in, ServletResponse out, FilterChain chain)
       throws IOException, ServletException {
     boolean returned = false;
-    try {
+    try (RunScope scope = ender == null ? null : RunScope.enter(ender.run().attempt())) {
       chain.doFilter(in, out);
       if (!original.isAsyncStarted()) {
         requireAnswer();
@@ -104,10 +143,10 @@ final class Exchange {
       }
       returned = true;
     } catch (IOException | ServletException | RuntimeException e) {
-      if (ender != null && startedCycle() == null) {
-        ender.threw(e, framework.kindOf(e));
+      returned = answerInstead(e);
+      if (!returned) {
+        throw e;
       }
-      throw e;
     } finally {
       AsyncCycle cycle = startedCycle();
       if (cycle != null) {
@@ -118,6 +157,36 @@ final class Exchange {
         exit.fail(Loss.EXCEPTION);
       }
     }
+  }
+
+  /**
+   * Reports an exception. True if a problem has been sent in its place, as its run may be resumed.
+   */
+  private boolean answerInstead(Exception thrown) {
+    if (ender == null || (startedCycle() != null && !ender.mayBeResumed())) {
+      return false;
+    }
+    Throwable own =
+        thrown instanceof ServletException && thrown.getCause() != null
+            ? thrown.getCause()
+            : thrown;
+    Optional<ResponseExit.Replacement> problem =
+        replacementOf(ender.threw(own, framework.kindOf(thrown)));
+    if (problem.isEmpty() || !exit.replace(problem.get())) {
+      return false;
+    }
+    requireNonNull(keyed)
+        .engine()
+        .logFailure(keyed.route().name(), keyed.call().id().reference(), thrown);
+    return true;
+  }
+
+  private Optional<ResponseExit.Replacement> replacementOf(
+      CompletionStage<Optional<ProblemDetails>> ended) {
+    return ended
+        .toCompletableFuture()
+        .join()
+        .map(problem -> new ProblemInstead(problem, requireNonNull(keyed)));
   }
 
   /**
@@ -148,10 +217,23 @@ final class Exchange {
     return cycle != null && cycle.hasStarted() ? cycle : null;
   }
 
-  private record Settler(RunEnder ender, BufferedRequest request) implements ResponseExit.Settler {
+  private final class Settler implements ResponseExit.Settler {
+    private final RunEnder ender;
+
+    Settler(RunEnder ender) {
+      this.ender = ender;
+    }
+
     @Override
-    public void answered(StoredResponse response, boolean whole, boolean dispatched) {
-      ender.answered(response, whole, request.wasRefusedItsUpload(), dispatched);
+    public Optional<ResponseExit.Replacement> answered(
+        StoredResponse response, boolean whole, boolean dispatched) {
+      if ((response.status() >= 400 || ender.mayBeResumed())
+          && !ender.report().hasFailed()
+          && original.getAttribute(ANSWERED_EXCEPTION) instanceof Throwable answered) {
+        ender.report().failed(RunReport.Failure.THROWN, answered);
+      }
+      return replacementOf(
+          ender.answered(response, whole, request.wasRefusedItsUpload(), dispatched));
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.semel.internal.http.Key;
 import dev.semel.internal.http.RequestKeys;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.Routes;
+import dev.semel.internal.operations.Operations;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
@@ -57,6 +58,7 @@ public final class Guard {
     hooks.fillFrom(config);
     var routes = new Routes(config);
     var engine = new Engine(config, hooks.store, hooks.listener);
+    Operations.giveSteps(engine);
     try {
       return new Guard(routes, hooks, engine);
     } catch (SettingException e) {
@@ -181,7 +183,7 @@ public final class Guard {
       Key key = headerKey != null ? headerKey : RequestKeys.bodyKey(view, route, content.summary());
       handling =
           key == null
-              ? new Exchange(request, response, route, content, null, hooks.framework, hangUpWaits)
+              ? new Exchange(request, response, route, content, hooks.framework, hangUpWaits)
                   ::handle
               : admit(route, key, content, request, response);
     } finally {
@@ -233,19 +235,12 @@ public final class Guard {
       return transactional
           ? new TransactionalExchange(keyed, proceed.run())::handle
           : new Exchange(
-                  request,
-                  response,
-                  route,
-                  content,
-                  keyed.start(proceed.run(), HandlerReport.attachTo(request)),
-                  hooks.framework,
-                  hangUpWaits)
+                  keyed, keyed.start(proceed.run(), HandlerReport.attachTo(request)), hangUpWaits)
               ::handle;
     }
     if (verdict instanceof Verdict.Unguarded unguarded) {
       request.setAttribute(Attempt.class.getName(), unguarded.attempt());
-      return new Exchange(request, response, route, content, null, hooks.framework, hangUpWaits)
-          ::handle;
+      return new Exchange(request, response, route, content, hooks.framework, hangUpWaits)::handle;
     }
     keyed.answer(verdict);
     return null;

@@ -5,16 +5,24 @@ import dev.semel.internal.engine.Operator;
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.Key;
 import dev.semel.internal.http.ResponseCodec;
+import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.operations.OperatorCalls;
 import dev.semel.internal.settings.Values;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.Reply;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** The operator's calls, for records that hold responses. */
-public record HttpRecords(Operator operator, String namespace) implements Records {
+public final class HttpRecords extends OperatorCalls implements Records {
+  private final String namespace;
+
+  public HttpRecords(Operator operator, String namespace) {
+    super(operator);
+    this.namespace = namespace;
+  }
+
   @Override
   public String reference(Caller caller, String key) {
     return new Identity(caller.identity()).recordOf(namespace, Key.ofHeader("", key)).reference();
@@ -34,17 +42,29 @@ public record HttpRecords(Operator operator, String namespace) implements Record
   }
 
   @Override
-  public Optional<RecordStatus> find(String reference) {
-    return operator.find(reference);
-  }
-
-  @Override
   public boolean resolve(String reference, Reply reply) {
+    if (find(reference).filter(RecordStatus::isOperation).isPresent()) {
+      throw new IllegalArgumentException(
+          "This record is an operation's, so it needs a result and not a reply. Resolve it through"
+              + " that operation.");
+    }
     return operator.resolve(reference, ResponseCodec.encode(PublicForms.storedFormOf(reply)));
   }
 
   @Override
-  public boolean forget(String reference) {
-    return operator.forget(reference);
+  public Records by(String who) {
+    return new HttpRecords(operator.by(who), namespace);
+  }
+
+  /** Operations are listed too, so that one list has all that is unsettled. */
+  @Override
+  protected boolean isOwn(RecordStatus record) {
+    return true;
+  }
+
+  /** A result opens only for its own request, so not even its status is left. */
+  @Override
+  protected byte[] erased() {
+    return ResponseCodec.encode(StoredResponse.plain(0, List.of(), null, new byte[0]));
   }
 }

@@ -3,6 +3,8 @@ package dev.semel.servlet.internal;
 import dev.semel.Attempt;
 import dev.semel.CommitException;
 import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunProgress;
+import dev.semel.internal.engine.RunScope;
 import dev.semel.internal.engine.TransactionalRun;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.Problems;
@@ -118,7 +120,7 @@ final class TransactionalExchange implements PendingTransaction {
   }
 
   private void runHandler(FilterChain chain) throws IOException, ServletException {
-    try {
+    try (var scope = RunScope.enter(keyed.call().id().reference(), RunProgress.inTransaction())) {
       chain.doFilter(request, response);
     } catch (IOException | ServletException | RuntimeException | Error e) {
       if (duplicate == null && (ender == null || isHoldable())) {

@@ -54,7 +54,16 @@ class KeyFateTest {
             for (int status : statusesOf(end)) {
               for (int flags = 0; flags < 4; flags++) {
                 all.add(
-                    new RunFacts(start, end, author, status, flags % 2 == 1, key, flags / 2 == 1));
+                    new RunFacts(
+                        start,
+                        end,
+                        author,
+                        status,
+                        flags % 2 == 1,
+                        key,
+                        flags / 2 == 1,
+                        false,
+                        RunFacts.Steps.NONE));
               }
             }
           }

@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ObjectUtils;
-import org.springframework.util.StringUtils;
 
 /** Reads the attributes of an annotation that are settings, and that the user has given. */
 public final class AnnotationSettings {
@@ -31,7 +31,13 @@ public final class AnnotationSettings {
                 String text =
                     value instanceof String one
                         ? one
-                        : StringUtils.arrayToCommaDelimitedString(ObjectUtils.toObjectArray(value));
+                        : Stream.of(ObjectUtils.toObjectArray(value))
+                            .map(
+                                item ->
+                                    item instanceof Class<?> type
+                                        ? type.getName()
+                                        : item.toString())
+                            .collect(Collectors.joining(","));
                 given.put(name, environment.resolveRequiredPlaceholders(text));
               }
             });

@@ -2,7 +2,9 @@ package dev.semel.spring.internal;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.Listener;
+import dev.semel.ResumeContext;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.operations.DirectSteps;
 import dev.semel.internal.operations.Operations;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.transaction.Transactions;
@@ -68,7 +70,9 @@ public class CoreConfiguration {
         properties.config().get(Settings.SHUTDOWN_WAIT));
   }
 
+  /** It gives the engine its steps, and so is needed even if nothing asks for it. */
   @Bean
+  @Lazy(false)
   Operations semel(
       SemelProperties properties,
       ObjectProvider<Engine> engine,
@@ -80,8 +84,14 @@ public class CoreConfiguration {
     return new Operations(
         properties.config(),
         engine.getIfAvailable(),
-        mapper.getIfUnique(),
-        hasJackson3 ? Jackson3.of(context) : List.of(),
+        new Operations.Application(
+            mapper.getIfUnique(),
+            hasJackson3 ? Jackson3.of(context) : List.of(),
+            context.getBeanProvider(ResumeContext.class).getIfAvailable(),
+            ClassUtils.isPresent(
+                    "org.springframework.jdbc.datasource.DataSourceUtils", context.getClassLoader())
+                ? new UnguardedTransactions(context)
+                : DirectSteps.Database.NONE),
         () -> {});
   }
 

@@ -2,6 +2,7 @@ package dev.semel.servlet.internal.response;
 
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.record.Loss;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +16,17 @@ public final class ResponseExit {
 
   /** Settles the key. Only the first call counts. */
   public interface Settler {
-    void answered(StoredResponse response, boolean whole, boolean dispatched);
+    Optional<Replacement> answered(StoredResponse response, boolean whole, boolean dispatched);
 
     void failed(Loss loss);
+  }
+
+  /** Writes an answer in place of the handler's, on the container's response. */
+  public interface Replacement {
+    /** False if it is too late, as the handler's has begun to reach the client. */
+    boolean isPossible();
+
+    void write();
   }
 
   /** With no settler the request has no key, and its response is not held at all. */
@@ -37,15 +46,27 @@ public final class ResponseExit {
    */
   public void finish(boolean dispatched) {
     if (recording.take()) {
-      settle(dispatched);
-      recording.send(false);
+      Optional<Replacement> other = settle(dispatched);
+      if (other.isEmpty() || !replace(other.get())) {
+        recording.send(false);
+      }
     }
+  }
+
+  /** Drops what the handler has written, and answers in its place. False if it is too late. */
+  public boolean replace(Replacement other) {
+    if (!other.isPossible()) {
+      return false;
+    }
+    recording.discard();
+    other.write();
+    return true;
   }
 
   /** The same when the container has ended the response already, so that nothing can be sent. */
   public void finishUnsent(boolean dispatched) {
     if (recording.take()) {
-      settle(dispatched);
+      var unused = settle(dispatched);
     }
     recording.discard();
   }
@@ -83,12 +104,12 @@ public final class ResponseExit {
     return recording;
   }
 
-  private void settle(boolean dispatched) {
+  private Optional<Replacement> settle(boolean dispatched) {
     if (settler == null) {
-      return;
+      return Optional.empty();
     }
     try {
-      settler.answered(response.snapshot(), recording.isWhole(), dispatched);
+      return settler.answered(response.snapshot(), recording.isWhole(), dispatched);
     } catch (RuntimeException | Error e) {
       recording.putBack();
       // Otherwise the run's lease would be renewed until max-run.

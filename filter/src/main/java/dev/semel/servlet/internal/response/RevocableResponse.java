@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Takes back the response of a transaction that was rolled back. None of it has been sent, but its
@@ -19,9 +20,14 @@ public final class RevocableResponse {
 
   /** Must be made before the handler runs. */
   public RevocableResponse(HttpServletResponse response) {
+    this(response, name -> true);
+  }
+
+  /** May be made later, to keep only the headers of some names. */
+  public RevocableResponse(HttpServletResponse response, Predicate<String> kept) {
     this.response = response;
-    response
-        .getHeaderNames()
+    response.getHeaderNames().stream()
+        .filter(kept)
         .forEach(name -> outerHeaders.put(name, List.copyOf(response.getHeaders(name))));
   }
 

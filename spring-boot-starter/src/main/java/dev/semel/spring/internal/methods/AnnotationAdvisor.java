@@ -72,11 +72,13 @@ final class AnnotationAdvisor<A extends Annotation> extends StaticMethodMatcherP
     }
   }
 
-  private MethodInterceptor adviceFor(Method method, Class<?> type) {
+  MethodInterceptor adviceFor(Method method, Class<?> type) {
     var key = new MethodClassKey(method, type);
     MethodInterceptor advice = prepared.get(key);
     if (advice == null) {
-      advice = prepare(AopUtils.getMostSpecificMethod(method, type), type);
+      // A call through an interface shares the advice of the method that implements it.
+      Method specific = AopUtils.getMostSpecificMethod(method, type);
+      advice = specific.equals(method) ? prepare(method, type) : adviceFor(specific, type);
       prepared.putIfAbsent(key, advice);
     }
     return requireNonNull(prepared.get(key));

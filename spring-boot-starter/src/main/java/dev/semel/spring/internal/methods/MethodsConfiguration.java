@@ -5,6 +5,7 @@ import dev.semel.concurrency.LockProvider;
 import dev.semel.concurrency.Locks;
 import dev.semel.concurrency.internal.LockSettings;
 import dev.semel.concurrency.internal.LockTable;
+import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -13,6 +14,7 @@ import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.internal.HeldLocks;
 import dev.semel.spring.internal.SemelProperties;
+import dev.semel.spring.internal.WhenEnabled;
 import dev.semel.store.Store;
 import java.util.List;
 import java.util.function.Supplier;
@@ -22,11 +24,13 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
@@ -59,6 +63,14 @@ public class MethodsConfiguration {
         RunOnce.class,
         1000,
         (annotation, method, type) -> new RunOnceAdvice(annotation, method, type, context));
+  }
+
+  @Bean
+  @Lazy(false)
+  @Conditional(WhenEnabled.class)
+  static Resuming semelResuming(
+      ConfigurableListableBeanFactory beans, AnnotationAdvisor<RunOnce> advisor, Engine engine) {
+    return new Resuming(beans, advisor, engine);
   }
 
   @Bean

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.methods;
 import dev.semel.Attempt;
 import dev.semel.Operation;
 import dev.semel.Outcome;
+import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.operations.Operations;
 import dev.semel.spring.NotRunException;
 import dev.semel.spring.RunOnce;
@@ -20,7 +21,8 @@ import org.springframework.core.GenericTypeResolver;
 /** Runs one method as an operation. */
 final class RunOnceAdvice implements MethodInterceptor {
   private final String name;
-  private final Operation<Object> operation;
+  private final GuardedOperation<Object> operation;
+  private final @Nullable ResumableMethod resumable;
   private final ArgumentExpression key;
   private final @Nullable ArgumentExpression payload;
   private final int attemptIndex;
@@ -35,7 +37,7 @@ final class RunOnceAdvice implements MethodInterceptor {
             : new ArgumentExpression(annotation.payload(), method);
     attemptIndex = List.of(method.getParameterTypes()).indexOf(Attempt.class);
     returnsNothing = method.getReturnType() == void.class;
-    Operation<Object> built =
+    GuardedOperation<Object> built =
         context
             .getBean(Operations.class)
             .ofType(
@@ -50,17 +52,22 @@ final class RunOnceAdvice implements MethodInterceptor {
     for (Class<? extends Throwable> harmless : annotation.releaseOn()) {
       built = built.releasingOn(harmless);
     }
-    Operations.check(built);
+    built.checkSettings();
     operation = built;
+    resumable = built.policy().resume() == null ? null : new ResumableMethod(built, method, type);
+  }
+
+  /** Null unless the method's runs are resumed. */
+  @Nullable ResumableMethod resumable() {
+    return resumable;
   }
 
   @Override
   public @Nullable Object invoke(MethodInvocation call) throws Exception {
-    Operation.Work<Object, Exception> work = attempt -> proceed(call, attempt);
-    Outcome<Object> outcome =
-        payload == null
-            ? operation.run(key.key(call), work)
-            : operation.run(key.key(call), payload.value(call), work);
+    if (resumable != null && resumable.isResuming(call)) {
+      return resumable.proceedResumed(call);
+    }
+    Outcome<Object> outcome = run(call);
     if (outcome instanceof Outcome.Done<Object> done) {
       return done.result();
     }
@@ -70,10 +77,23 @@ final class RunOnceAdvice implements MethodInterceptor {
     throw new NotRunException(name, outcome);
   }
 
-  private @Nullable Object proceed(MethodInvocation call, Attempt attempt) throws Exception {
-    if (attemptIndex >= 0) {
-      call.getArguments()[attemptIndex] = attempt;
+  private Outcome<Object> run(MethodInvocation call) throws Exception {
+    if (resumable != null) {
+      return resumable.run(key.key(call), payload == null ? null : payload.value(call), call);
     }
+    Operation.Work<Object, Exception> work =
+        attempt -> {
+          if (attemptIndex >= 0) {
+            call.getArguments()[attemptIndex] = attempt;
+          }
+          return proceed(call);
+        };
+    return payload == null
+        ? operation.run(key.key(call), work)
+        : operation.run(key.key(call), payload.value(call), work);
+  }
+
+  static @Nullable Object proceed(MethodInvocation call) throws Exception {
     try {
       return call.proceed();
     } catch (Exception | Error e) {

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.tx;
 
 import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.Resets;
+import dev.semel.spring.internal.BeanProperties;
 import java.sql.Connection;
 import java.util.Map;
 import java.util.Objects;
@@ -49,11 +50,11 @@ final class SessionReset implements TransactionSynchronization {
   /** A JDBC manager does, and so does Hibernate as Spring sets it up. */
   private static boolean holdsItsConnection(Object manager) {
     return Stream.of("entityManagerFactory", "sessionFactory")
-        .map(name -> SpringTransactions.property(manager, name))
+        .map(name -> BeanProperties.read(manager, name))
         .filter(Objects::nonNull)
         .allMatch(
             factory ->
-                SpringTransactions.property(factory, "properties") instanceof Map<?, ?> settings
+                BeanProperties.read(factory, "properties") instanceof Map<?, ?> settings
                     && String.valueOf(settings.get(HANDLING)).matches("(?i).*_HOLD"));
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.internal.transaction.Isolation;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
+import dev.semel.spring.internal.BeanProperties;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -92,8 +93,8 @@ final class SpringTransaction implements Transaction {
     List<ResourceHolderSupport> holders =
         Stream.of(
                 dataSource,
-                SpringTransactions.property(owner, "entityManagerFactory"),
-                SpringTransactions.property(owner, "sessionFactory"))
+                BeanProperties.read(owner, "entityManagerFactory"),
+                BeanProperties.read(owner, "sessionFactory"))
             .filter(Objects::nonNull)
             .map(TransactionSynchronizationManager::getResource)
             .filter(ResourceHolderSupport.class::isInstance)

@@ -4,6 +4,7 @@ import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.Isolation;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.Transactions;
+import dev.semel.spring.internal.BeanProperties;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
@@ -12,8 +13,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.jta.JtaTransactionManager;
@@ -45,6 +44,11 @@ public final class SpringTransactions implements Transactions {
   @Override
   public void check(DataSource dataSource) {
     var unused = managerOf(dataSource);
+  }
+
+  @Override
+  public boolean isActive() {
+    return TransactionSynchronizationManager.isActualTransactionActive();
   }
 
   @Override
@@ -102,11 +106,6 @@ public final class SpringTransactions implements Transactions {
 
   /** The JDBC and the JPA manager both have this property, and no type in common that says so. */
   static @Nullable Object dataSourceOf(Object manager) {
-    return property(manager, "dataSource");
-  }
-
-  static @Nullable Object property(Object manager, String name) {
-    BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);
-    return properties.isReadableProperty(name) ? properties.getPropertyValue(name) : null;
+    return BeanProperties.read(manager, "dataSource");
   }
 }

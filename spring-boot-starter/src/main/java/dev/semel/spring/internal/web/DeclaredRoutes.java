@@ -103,6 +103,11 @@ public final class DeclaredRoutes {
     Config config = inherited.child();
     if (onClass != null) {
       AnnotationSettings.of(onClass, environment).forEach(config::set);
+      if (config.is(Settings.UNKNOWN_OUTCOME, "resume")) {
+        throw new SettingException(
+            "'resume' cannot be set on a class, since a handler with no steps would simply run"
+                + " again. Set it on each method that has steps.");
+      }
     }
     if (onMethod != null) {
       config.set(Settings.METHODS, String.join(",", writes));

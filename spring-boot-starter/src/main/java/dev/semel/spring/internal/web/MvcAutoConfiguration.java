@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.Attempt;
 import dev.semel.StandInAttempt;
 import dev.semel.concurrency.IfMatch;
+import dev.semel.internal.operations.Operations;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
 import dev.semel.servlet.IdempotencyFilter;
@@ -31,7 +32,8 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 @ConditionalOnClass(DispatcherServlet.class)
 public class MvcAutoConfiguration {
   @Bean
-  WebMvcConfigurer semelAttemptParameter(ObjectProvider<StandIns> standIns) {
+  WebMvcConfigurer semelAttemptParameter(
+      ObjectProvider<StandIns> standIns, ObjectProvider<Operations> operations) {
     return new Parameters<>(
         Attempt.class,
         (request, optional) ->
@@ -45,7 +47,9 @@ public class MvcAutoConfiguration {
                                   counter.count(
                                       request.getAttribute(
                                           HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE)));
-                          return StandInAttempt.of(UUID.randomUUID().toString());
+                          String key = UUID.randomUUID().toString();
+                          Operations semel = operations.getIfAvailable();
+                          return semel == null ? StandInAttempt.of(key) : semel.standIn(key);
                         }));
   }
 

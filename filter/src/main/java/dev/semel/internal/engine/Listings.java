@@ -1,0 +1,49 @@
+package dev.semel.internal.engine;
+
+import dev.semel.internal.Digest;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.RunNote;
+import dev.semel.internal.recovery.RunIndex;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Who follows an unsettled record up, and when. It depends only on the entry, so all nodes agree.
+ */
+final class Listings {
+  /** The queue of the stored 5xx whose bodies are to be dropped. */
+  static final String BODIES = "bodies";
+
+  private Listings() {}
+
+  /** The queue of one operation, which only the nodes that have it read. */
+  static String queueOf(String operation) {
+    return Digest.base64(new Digest().add("resume").add(operation).finish());
+  }
+
+  static RunIndex.Listing of(Entry entry) {
+    RunNote note = entry.note();
+    if (note == null) {
+      return unknown();
+    }
+    Resumption resumption = note.resumption();
+    if (resumption != null && resumption.pause() != null) {
+      return new RunIndex.Listing(note.startedAt(), queueOf(note.route()), resumption.pause());
+    }
+    return new RunIndex.Listing(note.startedAt(), null, Duration.ZERO);
+  }
+
+  /** For a record of the first release, or one that this node cannot read. */
+  static RunIndex.Listing unknown() {
+    return new RunIndex.Listing(null, null, Duration.ZERO);
+  }
+
+  static RunIndex.Listing bodyOf(Instant startedAt, RunNote.StoredError error) {
+    Duration left = Duration.between(Instant.now(), error.at().plus(error.retention()));
+    return new RunIndex.Listing(
+        startedAt, BODIES, Collections.max(List.of(left, Duration.ofMillis(1))));
+  }
+}

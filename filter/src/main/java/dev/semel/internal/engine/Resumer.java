@@ -1,0 +1,177 @@
+package dev.semel.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.Threads;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.RunInput;
+import dev.semel.internal.record.RunNote;
+import dev.semel.internal.recovery.RunIndex;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Resumes the operations that this node has, in the background. Each operation has threads of its
+ * own, so one that hangs holds up no other.
+ */
+public final class Resumer {
+  /** Another node may have the encryption key or the release that this one lacks. */
+  static final Duration IF_UNREADABLE = Duration.ofSeconds(20);
+
+  private static final int AT_A_TIME = 8;
+
+  private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
+  private final Set<RecordId> underWay = ConcurrentHashMap.newKeySet();
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Threads.named("semel-resume"));
+  private final EngineContext context;
+
+  /** An operation that can run with no caller. */
+  public interface Target {
+    /** Whether its settings are all there. */
+    boolean isReady();
+
+    Policy policy();
+
+    /** Performs a run and ends it, or throws what the work threw. */
+    void resume(Call call, Run run, RunInput input) throws Exception;
+  }
+
+  private record Lane(
+      String name, Target target, ClassLoader loader, Semaphore room, AtomicBoolean crowded) {}
+
+  Resumer(EngineContext context) {
+    this.context = context;
+  }
+
+  /** False if the name has a target already. */
+  public boolean register(String operation, Target target) {
+    var lane =
+        new Lane(
+            operation,
+            target,
+            Thread.currentThread().getContextClassLoader(),
+            new Semaphore(AT_A_TIME),
+            new AtomicBoolean());
+    return lanes.putIfAbsent(Listings.queueOf(operation), lane) == null;
+  }
+
+  /** Starts no more runs, and hands those under way on at their next step; or takes that back. */
+  public void setPaused(boolean paused) {
+    context.resumable().setShuttingDown(paused);
+  }
+
+  /** The stored input of a run that a call has resumed, or null if it has none. */
+  public static @Nullable RunInput inputOf(Run run) {
+    return run instanceof LeasedRun leased && leased.attempt().followsLostRun()
+        ? leased.input()
+        : null;
+  }
+
+  Set<String> queuesWithRoom() {
+    Set<String> queues = new HashSet<>();
+    lanes.forEach(
+        (queue, lane) -> {
+          if (lane.room().availablePermits() > 0 && lane.target().isReady()) {
+            queues.add(queue);
+          }
+        });
+    return context.resumable().isShuttingDown() ? Set.of() : queues;
+  }
+
+  /** Resumes a due run if there is room. If not, {@code onRoom} is called when there is. */
+  void offer(RunIndex.Run due, Runnable onRoom) {
+    Entry entry;
+    try {
+      entry = context.codec().decode(due.record().data());
+    } catch (StoreException damaged) {
+      relist(due, Listings.unknown());
+      return;
+    }
+    RunNote note = entry.note();
+    Lane lane = note == null ? null : lanes.get(Listings.queueOf(note.route()));
+    if (lane == null || context.isAtWorkOn(due.id(), due.record()) || !underWay.add(due.id())) {
+      return;
+    }
+    if (!lane.room().tryAcquire()) {
+      lane.crowded().set(true);
+      underWay.remove(due.id());
+      return;
+    }
+    threads.execute(
+        () -> {
+          try {
+            Thread.currentThread().setContextClassLoader(lane.loader());
+            resume(lane, due, entry);
+          } catch (Exception | Error e) {
+            context.doubts().threw(lane.name(), due.id().reference(), e);
+          } finally {
+            underWay.remove(due.id());
+            lane.room().release();
+            if (lane.crowded().getAndSet(false)) {
+              onRoom.run();
+            }
+          }
+        });
+  }
+
+  int size() {
+    return underWay.size();
+  }
+
+  void stop() {
+    setPaused(true);
+    threads.shutdown();
+  }
+
+  private void resume(Lane lane, RunIndex.Run due, Entry entry) throws Exception {
+    RecordId id = due.id();
+    Resumption resumption = requireNonNull(entry.resumption());
+    if (resumption.pause() == null) {
+      relist(due, Listings.of(entry));
+      return;
+    }
+    RunInput input;
+    try {
+      input = context.codec().seals().inputOf(id, resumption);
+    } catch (StoreException unreadable) {
+      relist(due, new RunIndex.Listing(null, Listings.queueOf(lane.name()), IF_UNREADABLE));
+      throw unreadable;
+    }
+    var call =
+        Call.ofOperation(
+            id, input.key(), entry.fingerprint(), lane.name(), lane.target().policy(), input);
+    if (Stages.result(new Resume(context, Scheduler.BLOCKING, call, true).of(due.record(), entry))
+        instanceof Verdict.Proceed proceed) {
+      try {
+        lane.target().resume(call, proceed.run(), input);
+      } finally {
+        // Only the first end counts, so this ends just a run whose work could not even start.
+        proceed.run().abandon(Loss.EXCEPTION);
+      }
+    }
+  }
+
+  private void relist(RunIndex.Run due, RunIndex.Listing listing) {
+    var unused =
+        context
+            .store()
+            .await(
+                "enlist",
+                store -> context.requireIndex().enlist(due.id(), due.record().owner(), listing));
+  }
+}

@@ -1,0 +1,134 @@
+package dev.semel.internal.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.Attempt;
+import dev.semel.Decision;
+import dev.semel.internal.transaction.SqlStates;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a run's steps have come in this try, which limits how the run may end. Every run has one,
+ * since a call to a resumable operation counts as a step of its caller.
+ */
+public final class RunProgress {
+  private volatile boolean beganEarlier;
+  private volatile boolean reachedStep;
+  private volatile boolean stepThrew;
+  private volatile boolean inTransaction;
+  private volatile @Nullable Interruption stop;
+  private volatile @Nullable Throwable finalFailure;
+
+  /** The operations that it has called and that may yet be resumed, by their references. */
+  private volatile Map<String, Interruption> openCalls = Map.of();
+
+  /** A stand-in's progress is of no consequence. */
+  public static RunProgress of(Attempt attempt) {
+    return attempt instanceof CurrentAttempt current ? current.progress() : new RunProgress();
+  }
+
+  public static RunProgress inTransaction() {
+    var progress = new RunProgress();
+    progress.inTransaction = true;
+    return progress;
+  }
+
+  /** Whether a step may have begun, in this try or an earlier one. The key is then never freed. */
+  public boolean hasBegun() {
+    return beganEarlier || reachedStep || !openCalls.isEmpty();
+  }
+
+  public boolean hasReachedStep() {
+    return reachedStep;
+  }
+
+  /** Whether the last step threw, so that a refusal may only be its exception in another form. */
+  public boolean didStepThrow() {
+    return stepThrew;
+  }
+
+  public boolean isInTransaction() {
+    return inTransaction;
+  }
+
+  /** The weightiest reason why the run, or an operation that it has called, is unfinished. */
+  public @Nullable Interruption interruption() {
+    Interruption own = stop;
+    return own != null || openCalls.isEmpty()
+        ? own
+        : Collections.min(
+            openCalls.values(),
+            Comparator.comparing(call -> call.decision() == Decision.INTERRUPTED));
+  }
+
+  /**
+   * Whether the run must not finish, whatever its code makes of that. A mere exception may be
+   * caught.
+   */
+  public boolean isStopped() {
+    Interruption why = interruption();
+    return why != null && (stop != null || why.decision() != Decision.INTERRUPTED);
+  }
+
+  /** Whether an exception is, or wraps, one with which a called operation has failed for good. */
+  public boolean isFinalFailure(Throwable thrown) {
+    return SqlStates.causes(thrown).anyMatch(cause -> cause.equals(finalFailure));
+  }
+
+  /** A resumable operation is called, or has come back unfinished. */
+  public synchronized void callIsOpen(String reference, Interruption why) {
+    Map<String, Interruption> calls = new LinkedHashMap<>(openCalls);
+    calls.put(reference, why);
+    openCalls = calls;
+  }
+
+  /**
+   * A resumable operation will not go on.
+   *
+   * @param ran false if its key belongs to other work, so that this call did nothing
+   * @param failure the exception that ended it for good, if any
+   */
+  public synchronized void callIsOver(String reference, boolean ran, @Nullable Throwable failure) {
+    if (ran) {
+      reachedStep = true;
+    }
+    if (failure != null) {
+      finalFailure = failure;
+    }
+    Map<String, Interruption> calls = new LinkedHashMap<>(openCalls);
+    calls.remove(reference);
+    openCalls = calls;
+  }
+
+  void beganEarlier() {
+    beganEarlier = true;
+  }
+
+  void stepReached() {
+    reachedStep = true;
+  }
+
+  void stepEnded(boolean threw) {
+    stepThrew = threw;
+  }
+
+  void setInTransaction(boolean now) {
+    inTransaction = now;
+  }
+
+  /** Why the run's own steps have stopped, or null. */
+  @Nullable Interruption stop() {
+    return stop;
+  }
+
+  /** Only the first reason counts, and that is returned. */
+  synchronized Interruption stop(Interruption why) {
+    Interruption first = requireNonNullElse(stop, why);
+    stop = first;
+    return first;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.semel.internal.engine;
+
+import dev.semel.RecordStatus;
+import dev.semel.StepStatus;
+import dev.semel.internal.LogText;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Keys;
+import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.StepEntry;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator or a listener is shown of a record. */
+record RunStatus(
+    String reference,
+    StoredRecord.State state,
+    String derivedKey,
+    Optional<String> cause,
+    Optional<String> route,
+    boolean isOperation,
+    Optional<Instant> startedAt,
+    Optional<String> traceId,
+    boolean isResumable,
+    boolean resumesByItself,
+    List<StepStatus> steps)
+    implements RecordStatus {
+  private record Step(String name, boolean isDone) implements StepStatus {}
+
+  static RunStatus of(
+      RecordId id, StoredRecord.State state, Entry entry, Collection<StepEntry> steps) {
+    Optional<RunNote> note = Optional.ofNullable(entry.note());
+    Resumption resumption = entry.resumption();
+    return new RunStatus(
+        id.reference(),
+        state,
+        Keys.derived(id, entry.nonce()),
+        Optional.ofNullable(causeOf(state, entry, steps)),
+        note.map(RunNote::route),
+        note.filter(known -> known.kind() == RunNote.Kind.OPERATION).isPresent(),
+        note.map(RunNote::startedAt),
+        note.map(RunNote::traceId).filter(trace -> !trace.isEmpty()),
+        resumption != null,
+        resumption != null && resumption.pause() != null,
+        steps.stream().<StepStatus>map(step -> new Step(step.name(), step.isDone())).toList());
+  }
+
+  /** One damaged record must not hide the rest of the list. */
+  static RunStatus unreadable(RecordId id, StoredRecord.State state, StoreException failure) {
+    return new RunStatus(
+        id.reference(),
+        state,
+        Keys.derived(id, 0),
+        Optional.ofNullable(failure.getMessage()),
+        Optional.empty(),
+        false,
+        Optional.empty(),
+        Optional.empty(),
+        false,
+        false,
+        List.of());
+  }
+
+  /** As a line of the list, where each record has a cause and a time. */
+  RunStatus listed(@Nullable Instant listedAt) {
+    return new RunStatus(
+        reference,
+        state,
+        derivedKey,
+        cause.or(() -> Optional.of("it was cut off, and a node is at work on it again")),
+        route,
+        isOperation,
+        startedAt.or(() -> Optional.ofNullable(listedAt)),
+        traceId,
+        isResumable,
+        resumesByItself,
+        steps);
+  }
+
+  private static @Nullable String causeOf(
+      StoredRecord.State state, Entry entry, Collection<StepEntry> steps) {
+    if (state == StoredRecord.State.RUNNING) {
+      return null;
+    }
+    if (entry.error() != null) {
+      return "the handler threw an exception, which was answered with a server error";
+    }
+    if (state == StoredRecord.State.COMPLETED) {
+      return null;
+    }
+    if (entry.note() != null && entry.note().declared()) {
+      return "the handler declared that it does not know what it did";
+    }
+    return steps.stream()
+        .filter(step -> step.state() == StepEntry.State.BEGUN)
+        .map(
+            step ->
+                "the step " + LogText.quoted(step.name()) + " began, and nobody knows what it did")
+        .findFirst()
+        .orElseGet(() -> entry.unfinished().loss().words());
+  }
+}

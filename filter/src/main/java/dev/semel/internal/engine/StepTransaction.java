@@ -1,0 +1,181 @@
+package dev.semel.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.CommitException;
+import dev.semel.Decision;
+import dev.semel.Steps;
+import dev.semel.internal.LogText;
+import dev.semel.internal.record.StepEntry;
+import dev.semel.internal.recovery.StepLog;
+import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.transaction.LentConnection;
+import dev.semel.internal.transaction.NetworkTimeout;
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.internal.transaction.Transaction;
+import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.store.Lease;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code inTransaction} step: the application's writes and then its entry, in one commit. */
+final class StepTransaction {
+  private final EngineContext context;
+  private final Call call;
+  private final Lease lease;
+  private final Journal journal;
+  private final RunProgress progress;
+  private final String step;
+  private final int number;
+  private StepLog.@Nullable Commit commit;
+  private boolean commitMayBeSent;
+
+  StepTransaction(
+      EngineContext context,
+      Call call,
+      Lease lease,
+      Journal journal,
+      RunProgress progress,
+      String step,
+      int number) {
+    this.context = context;
+    this.call = call;
+    this.lease = lease;
+    this.journal = journal;
+    this.progress = progress;
+    this.step = step;
+    this.number = number;
+  }
+
+  void run(Steps.Work<Connection, byte[], Exception> work) throws Exception {
+    Transaction transaction = begin();
+    var lent = new LentConnection(transaction.connection());
+    byte[] data;
+    progress.setInTransaction(true);
+    try {
+      data = context.codec().seals().done(call.id(), step, work.run(lent.get())).encode();
+    } catch (Exception | Error e) {
+      stopIfCommittedEarly();
+      transaction.rollback();
+      throw e;
+    } finally {
+      progress.setInTransaction(false);
+      lent.takeBack();
+    }
+    try {
+      transaction.commit(new EntryWrite(transaction.connection(), lent, data));
+    } catch (SQLException | RuntimeException e) {
+      throw failure(e);
+    }
+  }
+
+  private Transaction begin() {
+    TransactionalStore database = context.database();
+    if (database == null) {
+      throw StepNames.misused(
+          step,
+          "is inTransaction, which needs a SQL store, and the store is "
+              + context.store()
+              + ". Keep the records in the application's database, or make the step idempotent.");
+    }
+    if (context.transactions().isActive()) {
+      throw StepNames.misused(
+          step,
+          "is inside another transaction, and could not commit by itself. Remove the @Transactional"
+              + " around it.");
+    }
+    Transaction transaction = null;
+    try {
+      transaction = context.transactions().begin(database.dataSource(), call.policy().isolation());
+      byte[] inDoubt = StepEntry.mark(step, StepEntry.State.BEGUN).encode();
+      commit = context.requireIndex().steps().begin(transaction, lease, number, inDoubt);
+      return transaction;
+    } catch (SQLException | RuntimeException e) {
+      if (transaction != null) {
+        transaction.rollback();
+      }
+      throw e instanceof SettingException wrong
+          ? StepNames.misused(
+              step, "is inTransaction, like a transactional run: " + wrong.getMessage())
+          : journal.stop(
+              e instanceof StepLog.NotOwner ? Decision.IN_PROGRESS : Decision.STORE_UNAVAILABLE, e);
+    }
+  }
+
+  /** If the server cannot say, the next try reads it from the log. */
+  private void stopIfCommittedEarly() {
+    try {
+      if (requireNonNull(commit).wasCommittedEarly()) {
+        var unused = journal.doubt(step, false);
+      }
+    } catch (SQLException e) {
+      var unused = journal.stop(Decision.STORE_UNAVAILABLE, e);
+    }
+  }
+
+  private RuntimeException failure(Exception cause) {
+    if (SqlStates.causes(cause).anyMatch(StepLog.NotOwner.class::isInstance)) {
+      return journal.stop(Decision.IN_PROGRESS, null);
+    }
+    // Once the commit may have been sent, only the server's own word shows that it failed.
+    if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
+      return journal.stop(Decision.STORE_UNAVAILABLE, cause);
+    }
+    return new CommitException(
+        SqlStates.isConflict(cause)
+            ? CommitException.Kind.CONFLICT
+            : CommitException.Kind.ROLLED_BACK,
+        "the step "
+            + LogText.quoted(step)
+            + " could not commit, and runs again when its run is resumed",
+        cause);
+  }
+
+  private final class EntryWrite implements Transaction.LastWrite {
+    private final Connection connection;
+    private final LentConnection lent;
+    private final byte[] data;
+    private @Nullable NetworkTimeout timeout;
+    private boolean askedServer;
+
+    EntryWrite(Connection connection, LentConnection lent, byte[] data) {
+      this.connection = connection;
+      this.lent = lent;
+      this.data = data;
+    }
+
+    @Override
+    public void run() throws SQLException {
+      write(false);
+    }
+
+    @Override
+    public void runLast() throws SQLException {
+      write(true);
+    }
+
+    private void write(boolean andCommit) throws SQLException {
+      lent.requireCommittable();
+      timeout = new NetworkTimeout(connection, lease.duration());
+      commitMayBeSent = andCommit;
+      requireNonNull(commit).write(data, andCommit);
+      commitMayBeSent = true;
+    }
+
+    @Override
+    public void beforeRollback() {
+      if (!askedServer) {
+        askedServer = true;
+        stopIfCommittedEarly();
+      }
+    }
+
+    @Override
+    public void cleanUp() {
+      if (timeout != null) {
+        timeout.close();
+      }
+    }
+  }
+}

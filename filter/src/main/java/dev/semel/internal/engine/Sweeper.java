@@ -1,0 +1,204 @@
+package dev.semel.internal.engine;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.semel.internal.Threads;
+import dev.semel.internal.delivery.RareLog;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.RunNote;
+import dev.semel.internal.recovery.RunIndex;
+import dev.semel.store.Lease;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks after the unsettled runs of all nodes, on a thread of its own: lists those that are lost,
+ * has due ones resumed, drops the bodies of old 5xx, and counts.
+ */
+final class Sweeper {
+  private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
+  private static final int BATCH = 100;
+
+  /** A backlog of one kind of work leaves room for the others. */
+  private static final int MOST_BATCHES = 20;
+
+  private static final Duration CALL_LIMIT = Duration.ofSeconds(15);
+  private static final Duration WHILE_LACKING = Duration.ofSeconds(15);
+  private static final long LONGEST_BETWEEN_COUNTS = Duration.ofSeconds(15).toNanos();
+
+  private final RareLog failures = new RareLog(log);
+  private final Thread thread = Threads.named("semel-sweep").newThread(this::work);
+  private final EngineContext context;
+  private final RunIndex index;
+  private final Resumer resumer;
+  private final String namespace;
+  private final Duration interval;
+  private long countDue = System.nanoTime();
+  private boolean lacking;
+  private volatile boolean stopped;
+
+  Sweeper(EngineContext context, Resumer resumer, String namespace, Duration interval) {
+    this.context = context;
+    this.resumer = resumer;
+    this.namespace = namespace;
+    this.interval = interval;
+    index = context.requireIndex();
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  /** Sweeps now, and not only when the interval is over. */
+  void wake() {
+    LockSupport.unpark(thread);
+  }
+
+  void stop() {
+    stopped = true;
+    wake();
+  }
+
+  private void work() {
+    while (!stopped) {
+      boolean behind = false;
+      try {
+        behind = sweep();
+        lacking = false;
+      } catch (StoreException e) {
+        report(e);
+      } catch (RuntimeException | OutOfMemoryError e) {
+        failures.warn(() -> "A sweep for lost runs failed", e);
+      }
+      if (!behind && !stopped) {
+        LockSupport.parkNanos(
+            (lacking ? Collections.max(List.of(interval, WHILE_LACKING)) : interval).toNanos());
+      }
+    }
+  }
+
+  /** True if work is left over. */
+  private boolean sweep() {
+    boolean behind = inBatches(() -> index.lost(namespace, BATCH), this::enlist);
+    Set<String> queues = resumer.queuesWithRoom();
+    if (!queues.isEmpty()) {
+      await(() -> index.due(namespace, queues, BATCH))
+          .forEach(run -> resumer.offer(run, this::wake));
+    }
+    behind |= inBatches(() -> index.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody);
+    count();
+    return behind;
+  }
+
+  /** The action says whether it has dealt with the run, so that the next batch will not have it. */
+  private boolean inBatches(
+      Supplier<CompletableFuture<List<RunIndex.Run>>> source,
+      Function<RunIndex.Run, CompletableFuture<Boolean>> action) {
+    for (int i = 0; i < MOST_BATCHES; i++) {
+      List<RunIndex.Run> batch = await(source);
+      List<CompletableFuture<Boolean>> dealtWith = batch.stream().map(action).toList();
+      var unused =
+          await(() -> CompletableFuture.allOf(dealtWith.toArray(CompletableFuture<?>[]::new)));
+      if (stopped
+          || batch.size() < BATCH
+          || dealtWith.stream().noneMatch(CompletableFuture::join)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private CompletableFuture<Boolean> enlist(RunIndex.Run run) {
+    StoredRecord found = run.record();
+    if (context.ticker().has(found.owner())) {
+      return completedFuture(false);
+    }
+    Entry entry;
+    try {
+      entry = context.codec().decode(found.data());
+      var unused = entry.unfinished();
+    } catch (StoreException e) {
+      return enlist(run, Listings.unknown(), RunStatus.unreadable(run.id(), found.state(), e));
+    }
+    RunNote note = entry.note();
+    if (note != null && note.kind() == RunNote.Kind.ALIAS) {
+      var lease = new Lease(run.id(), found.owner(), interval, note.keep());
+      context.backlog().add(lease, Aliases.completion(context, lease, entry));
+      return completedFuture(false);
+    }
+    return enlist(run, Listings.of(entry), RunStatus.of(run.id(), found.state(), entry, List.of()));
+  }
+
+  private CompletableFuture<Boolean> enlist(
+      RunIndex.Run run, RunIndex.Listing listing, RunStatus status) {
+    return index
+        .enlist(run.id(), run.record().owner(), listing)
+        .thenApply(
+            first -> {
+              if (first) {
+                context.doubts().lost(status);
+              }
+              return first;
+            });
+  }
+
+  private CompletableFuture<Boolean> dropBody(RunIndex.Run run) {
+    long owner = run.record().owner();
+    try {
+      Entry opened = context.codec().opened(run.id(), context.codec().decode(run.record().data()));
+      return run.record().state() == StoredRecord.State.COMPLETED
+          ? index.rewrite(
+              run.id(),
+              owner,
+              context.codec().encode(run.id(), Operator.withoutResult(opened, new byte[0])))
+          : index.enlist(run.id(), owner, Listings.of(opened));
+    } catch (StoreException unreadable) {
+      return index.enlist(
+          run.id(), owner, new RunIndex.Listing(null, Listings.BODIES, Resumer.IF_UNREADABLE));
+    }
+  }
+
+  /** Counting a long list takes a while, and is given a fiftieth of the time. */
+  private void count() {
+    long start = System.nanoTime();
+    if (start - countDue < 0 || !context.events().areHeard()) {
+      return;
+    }
+    RunIndex.Totals totals = await(() -> index.totals(namespace));
+    countDue = start + Math.min(50 * (System.nanoTime() - start), LONGEST_BETWEEN_COUNTS);
+    Instant now = Instant.now();
+    Instant oldest = totals.oldest();
+    Duration age =
+        oldest == null || oldest.isAfter(now) ? Duration.ZERO : Duration.between(oldest, now);
+    context.events().tell(listener -> listener.unsettledCounted(totals.count(), age));
+  }
+
+  private <T> T await(Supplier<CompletableFuture<T>> call) {
+    return Stages.result(context.store().quietly(Scheduler.BLOCKING, call, CALL_LIMIT));
+  }
+
+  private void report(StoreException failure) {
+    if (stopped || context.resumable().isShuttingDown()) {
+      return;
+    }
+    if (failure.kind() != StoreException.Kind.MISCONFIGURED) {
+      failures.warn(() -> "A sweep for lost runs failed: " + failure.getMessage());
+    } else if (!lacking) {
+      lacking = true;
+      log.warn("Lost runs are not listed or counted: {}", failure.getMessage());
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.semel.internal.operations;
+
+import dev.semel.Steps;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.engine.Journal;
+import java.sql.Connection;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of a resumable run, for code that blocks. */
+record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner {
+  @Override
+  public <T extends @Nullable Object> T transact(Step step, Steps.Work<Connection, T, ?> work)
+      throws Exception {
+    return resultOf(flow(step).transact(journal.tracing(), work));
+  }
+
+  @Override
+  public <T extends @Nullable Object> T call(
+      Step step, Steps.Work<String, T, ?> work, Steps.@Nullable Check<T> check) throws Exception {
+    return resultOf(
+        flow(step)
+            .call(
+                journal.tracing(),
+                key -> StepFlow.stageOf(() -> work.run(key)),
+                check == null ? null : key -> StepFlow.stageOf(() -> check.find(key))));
+  }
+
+  private StepFlow flow(Step step) {
+    return new StepFlow(mappers, journal, Scheduler.BLOCKING, step);
+  }
+
+  // The result is the work's, or was read as the step's type.
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
+  private static <T extends @Nullable Object> T resultOf(CompletableFuture<@Nullable Object> stage)
+      throws Exception {
+    return (T) Stages.outcome(stage);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.semel.internal.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.Outcome;
+import dev.semel.internal.engine.Result;
+import java.io.IOException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes and reads the results of one operation. One that cannot be kept is logged, and not stored.
+ */
+record OperationResults<T>(String name, ResultCodec<T> codec, long limit, Set<String> reported) {
+  private static final Logger log = LoggerFactory.getLogger(GuardedOperation.class);
+
+  Result toStore(@Nullable T value, String reference) {
+    byte[] whole = null;
+    try {
+      whole = codec.encode(value, limit, this::reportUnreadable);
+    } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
+      log.error(
+          "The result of '{}' cannot be written as JSON, so it is not stored: reference {}",
+          name,
+          reference,
+          e);
+    }
+    return new Result(whole, () -> new byte[0]);
+  }
+
+  /** An operator's result has no limit, and is refused if it cannot be written. */
+  byte[] ofOperator(@Nullable T value) {
+    try {
+      return requireNonNull(codec.encode(value, Long.MAX_VALUE, this::reportUnreadable));
+    } catch (IOException e) {
+      throw new IllegalArgumentException("The result cannot be written as JSON", e);
+    }
+  }
+
+  Outcome<T> replay(byte[] stored, String reference) {
+    try {
+      return new Outcome.Done<>(codec.decode(stored), true);
+    } catch (ResultCodec.Unreadable e) {
+      log.error(
+          "The stored result of '{}' cannot be read as {}, because {}: reference {}",
+          name,
+          codec.type().getTypeName(),
+          e.getMessage(),
+          reference);
+      return new Outcome.NotStored<>();
+    }
+  }
+
+  private void reportUnreadable(ResultCodec.Unreadable fault) {
+    if (reported.add(name)) {
+      log.error(
+          "The result of '{}' cannot be read back as {}, because {}. Its duplicates will get"
+              + " NotStored. Return a type that the mapper can both write and read, such as a"
+              + " record.",
+          name,
+          codec.type().getTypeName(),
+          fault.getMessage());
+    }
+  }
+}

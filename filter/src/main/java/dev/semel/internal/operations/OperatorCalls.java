@@ -1,0 +1,83 @@
+package dev.semel.internal.operations;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import dev.semel.RecordAccess;
+import dev.semel.RecordPage;
+import dev.semel.RecordStatus;
+import dev.semel.internal.engine.Operator;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of {@link RecordAccess}, on the records that a subclass takes for its own. */
+public abstract class OperatorCalls implements RecordAccess {
+  private static final ObjectReader JSON =
+      new ObjectMapper().reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  protected final Operator operator;
+
+  protected OperatorCalls(Operator operator) {
+    this.operator = operator;
+  }
+
+  protected abstract boolean isOwn(RecordStatus record);
+
+  /** What stands in the place of an erased result. */
+  protected abstract byte[] erased();
+
+  /** Whether a record may be changed through this. */
+  protected boolean mayChange(String reference) {
+    return true;
+  }
+
+  @Override
+  public Optional<RecordStatus> find(String reference) {
+    return operator.find(reference).filter(this::isOwn);
+  }
+
+  @Override
+  public RecordPage unsettled(@Nullable String after, int limit) {
+    return operator.unsettled(after, limit, this::isOwn);
+  }
+
+  @Override
+  public boolean forget(String reference) {
+    return mayChange(reference) && operator.forget(reference);
+  }
+
+  @Override
+  public boolean erase(String reference) {
+    return mayChange(reference) && operator.erase(reference, erased());
+  }
+
+  @Override
+  public boolean resume(String reference) {
+    return mayChange(reference) && operator.resume(reference);
+  }
+
+  @Override
+  public boolean resolveStep(String reference, String step, String resultJson) {
+    byte[] result = ResultCodec.ofJson(requireJson(resultJson));
+    return mayChange(reference) && operator.settleStep(reference, step, result);
+  }
+
+  @Override
+  public boolean forgetStep(String reference, String step) {
+    return mayChange(reference) && operator.settleStep(reference, step, null);
+  }
+
+  private static byte[] requireJson(String text) {
+    byte[] json = text.replaceFirst("^\uFEFF", "").strip().getBytes(UTF_8);
+    JsonNode value = Mappers.orNull(() -> JSON.readTree(json));
+    if (value == null || value.isMissingNode()) {
+      throw new IllegalArgumentException(
+          "A step's result must be JSON, such as 42, \"text\" in quotes, {\"id\": 7}, or null if it"
+              + " has none");
+    }
+    return json;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.semel.internal.operations;
+
+import dev.semel.internal.engine.Journal;
+import dev.semel.internal.engine.StepNames;
+import dev.semel.internal.record.StepEntry;
+import dev.semel.store.StoreException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes and reads the results of steps. One that could not be given back whole is an error. */
+record StepResults(Mappers mappers, Journal journal) {
+  byte[] encode(Step step, @Nullable Object result) {
+    long limit = journal.policy().maxResult();
+    byte[] stored;
+    try {
+      stored =
+          new ResultCodec<>(mappers, step.type())
+              .encode(
+                  result,
+                  limit,
+                  fault -> {
+                    throw StepNames.misused(
+                        step.name(),
+                        "has a result that cannot be read back as %s, because %s. Return a type that the mapper can both write and read, such as a record."
+                            .formatted(step.type().getTypeName(), fault.getMessage()));
+                  });
+    } catch (IOException | StackOverflowError | LinkageError e) {
+      IllegalStateException misuse =
+          StepNames.misused(
+              step.name(),
+              "has a result that cannot be written as JSON. Return a plain value, such as a record"
+                  + " or an id.");
+      misuse.initCause(e);
+      throw misuse;
+    }
+    if (stored == null) {
+      throw StepNames.misused(
+          step.name(),
+          "has a result of more than "
+              + limit
+              + " bytes. Return less, such as an id, or raise 'max-response'.");
+    }
+    return stored;
+  }
+
+  @Nullable Object decode(Step step, StepEntry done) {
+    if (step.type().equals(Void.class)) {
+      return null;
+    }
+    try {
+      return new ResultCodec<>(mappers, step.type()).decode(journal.resultOf(done));
+    } catch (ResultCodec.Unreadable | StoreException e) {
+      throw StepNames.misused(
+          step.name(),
+          "is done, but its stored result cannot be read as %s, because %s. It is kept: deploy code that can read it, and resume the run."
+              .formatted(step.type().getTypeName(), e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.semel.internal.operations;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.transaction.SqlStates;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Stores an operation's arguments as JSON, so that a node can resume it with no caller. */
+final class StoredArguments {
+  private static final String CURE =
+      " Pass plain values that the mapper can both write and read, such as records or ids.";
+
+  private final String operation;
+  private final List<ResultCodec<Object>> codecs;
+
+  /** Throws {@link SettingException} for a type that no value of could be read back. */
+  StoredArguments(String operation, Mappers mappers, List<Type> types) {
+    this.operation = operation;
+    codecs = types.stream().map(type -> new ResultCodec<>(mappers, type)).toList();
+    for (Type type : types) {
+      if (type.equals(Object.class)
+          || mappers.own().stream().allMatch(mapper -> cannotMake(mapper, type))) {
+        throw new SettingException(
+            "'"
+                + operation
+                + "' is resumable, so its arguments are stored, and a "
+                + type.getTypeName()
+                + " cannot be read back from JSON."
+                + CURE);
+      }
+    }
+  }
+
+  List<byte[]> encode(List<? extends @Nullable Object> values, long limit) {
+    List<byte[]> stored = new ArrayList<>();
+    long room = limit;
+    for (int i = 0; i < codecs.size(); i++) {
+      byte[] json = encode(codecs.get(i), values.get(i), room);
+      if (json == null) {
+        throw new IllegalArgumentException(
+            "The arguments of '%s' have more than %d bytes, and nothing was run. Pass less, such as an id, or raise 'max-response'."
+                .formatted(operation, limit));
+      }
+      room -= json.length - 1;
+      stored.add(json);
+    }
+    return stored;
+  }
+
+  /** Throws {@link IllegalStateException} if the code no longer fits what was stored. */
+  List<@Nullable Object> decode(List<byte[]> stored) {
+    try {
+      if (stored.size() != codecs.size()) {
+        throw new ResultCodec.Unreadable(
+            "there are " + stored.size() + " of them, and the code takes " + codecs.size());
+      }
+      List<@Nullable Object> values = new ArrayList<>();
+      for (int i = 0; i < codecs.size(); i++) {
+        values.add(codecs.get(i).decode(stored.get(i)));
+      }
+      return values;
+    } catch (ResultCodec.Unreadable e) {
+      throw new IllegalStateException(
+          "The stored arguments of '%s' cannot be read, because %s. They are kept: deploy code that can read them, and resume the run."
+              .formatted(operation, e.getMessage()),
+          e);
+    }
+  }
+
+  private byte @Nullable [] encode(ResultCodec<Object> codec, @Nullable Object value, long room) {
+    try {
+      return codec.encode(
+          value,
+          room,
+          fault -> {
+            throw unfit(codec, "cannot be read back, because " + fault.getMessage(), null);
+          });
+    } catch (IOException | StackOverflowError | LinkageError e) {
+      throw unfit(codec, "cannot be written as JSON", e);
+    }
+  }
+
+  private IllegalArgumentException unfit(
+      ResultCodec<?> codec, String fault, @Nullable Throwable cause) {
+    return new IllegalArgumentException(
+        "The argument of type %s to '%s' %s. Nothing was run.%s"
+            .formatted(codec.type().getTypeName(), operation, fault, CURE),
+        cause);
+  }
+
+  /** Both Jacksons have an exception of this name for a type that they have no way to make. */
+  private static boolean cannotMake(Json mapper, Type type) {
+    try {
+      var unused = mapper.read("{}".getBytes(UTF_8), type);
+      return false;
+    } catch (IOException | RuntimeException e) {
+      return SqlStates.causes(e)
+          .anyMatch(cause -> cause.getClass().getSimpleName().equals("InvalidDefinitionException"));
+    }
+  }
+}

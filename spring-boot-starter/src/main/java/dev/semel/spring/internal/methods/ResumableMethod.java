@@ -1,0 +1,162 @@
+package dev.semel.spring.internal.methods;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.Attempt;
+import dev.semel.Outcome;
+import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.engine.Policy;
+import dev.semel.internal.engine.Resumer;
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunScope;
+import dev.semel.internal.operations.BackgroundOperation;
+import dev.semel.internal.operations.GuardedOperation;
+import dev.semel.internal.record.RunInput;
+import dev.semel.internal.settings.SettingException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.GenericTypeResolver;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * A {@code @RunOnce} method with {@code unknownOutcome = "resume"}. A node resumes it through the
+ * bean's proxy, so that the other advice applies, and passes the attempt that it already holds.
+ */
+final class ResumableMethod {
+  private final BackgroundOperation<Object> background;
+  private final Method method;
+  private final int attemptIndex;
+
+  /**
+   * What the method itself did in each run that is resumed here. An outer aspect may swallow that.
+   */
+  private final Map<Attempt, CompletableFuture<@Nullable Object>> resuming =
+      new ConcurrentHashMap<>();
+
+  ResumableMethod(GuardedOperation<Object> operation, Method method, Class<?> type) {
+    this.method = method;
+    attemptIndex = List.of(method.getParameterTypes()).indexOf(Attempt.class);
+    if (attemptIndex < 0) {
+      throw new SettingException(
+          "with 'resume' the method needs a parameter of type Attempt. Without steps it would"
+              + " simply run again.");
+    }
+    List<Type> types = new ArrayList<>();
+    for (Type parameter : method.getGenericParameterTypes()) {
+      types.add(GenericTypeResolver.resolveType(parameter, type));
+    }
+    types.remove(attemptIndex);
+    background = new BackgroundOperation<>(operation, types);
+  }
+
+  String name() {
+    return background.operation().name();
+  }
+
+  /** The payload is null unless the annotation gives one. */
+  Outcome<Object> run(String key, @Nullable Object payload, MethodInvocation call)
+      throws Exception {
+    List<@Nullable Object> given = new ArrayList<>(Arrays.asList(call.getArguments()));
+    Object callers = given.remove(attemptIndex);
+    return background.run(
+        key,
+        payload != null ? payload : given,
+        given,
+        // On another thread than its own, a caller's run is known only by the attempt that it
+        // passes.
+        callers instanceof CurrentAttempt attempt ? attempt.progress() : RunScope.current(),
+        (arguments, attempt) -> {
+          Object[] all = withAttempt(arguments, attempt);
+          System.arraycopy(all, 0, call.getArguments(), 0, all.length);
+          return RunOnceAdvice.proceed(call);
+        });
+  }
+
+  /** What resumes this method's runs on a bean. */
+  Resumer.Target on(Supplier<Object> bean) {
+    return new Resumer.Target() {
+      @Override
+      public boolean isReady() {
+        return true;
+      }
+
+      @Override
+      public Policy policy() {
+        return background.operation().policy();
+      }
+
+      @Override
+      public void resume(Call call, Run run, RunInput input) throws Exception {
+        background.resume(
+            call,
+            run,
+            input,
+            (arguments, attempt) -> callThroughProxy(bean.get(), arguments, attempt));
+      }
+    };
+  }
+
+  /**
+   * Whether this is the call that a node makes to resume a run, and not one that the method makes
+   * in turn.
+   */
+  boolean isResuming(MethodInvocation call) {
+    return call.getArguments()[attemptIndex] instanceof Attempt attempt
+        && resuming.containsKey(attempt);
+  }
+
+  @Nullable Object proceedResumed(MethodInvocation call) throws Exception {
+    CompletableFuture<@Nullable Object> own =
+        requireNonNull(resuming.remove((Attempt) call.getArguments()[attemptIndex]));
+    try {
+      background.operation().requireNoTransaction(null);
+      Object result = RunOnceAdvice.proceed(call);
+      own.complete(result);
+      return result;
+    } catch (Exception | Error e) {
+      own.completeExceptionally(new CompletionException(e));
+      throw e;
+    }
+  }
+
+  private @Nullable Object callThroughProxy(
+      Object bean, List<@Nullable Object> arguments, Attempt attempt) throws Exception {
+    var own = new CompletableFuture<@Nullable Object>();
+    resuming.put(attempt, own);
+    try {
+      Method visible =
+          method.getDeclaringClass().isInstance(bean)
+              ? method
+              : bean.getClass().getMethod(method.getName(), method.getParameterTypes());
+      ReflectionUtils.makeAccessible(visible);
+      var unused = visible.invoke(bean, withAttempt(arguments, attempt));
+    } catch (InvocationTargetException e) {
+      own.completeExceptionally(new CompletionException(e.getCause()));
+    } finally {
+      resuming.remove(attempt);
+    }
+    own.completeExceptionally(
+        new IllegalStateException(
+            "Advice around '" + name() + "' returned without calling the method"));
+    return Stages.outcome(own);
+  }
+
+  private Object[] withAttempt(List<@Nullable Object> arguments, Attempt attempt) {
+    List<@Nullable Object> all = new ArrayList<>(arguments);
+    all.add(attemptIndex, attempt);
+    return all.toArray();
+  }
+}
