@@ -43,6 +43,8 @@
     <module>integration-tests</module>
     <module>spring-boot-starter</module>
     <module>boot4-tests</module>
+    <module>webflux-tests</module>
+    <module>webflux-boot4-tests</module>
     <module>samples/demo-server</module>
     <module>samples/war</module>
     <module>samples/spring-shop</module>
@@ -63,6 +65,7 @@
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <maven.source.skip>${unpublished}</maven.source.skip>
 
+    <blockhound.version>1.0.16.RELEASE</blockhound.version>
     <boot.version>3.5.16</boot.version>
     <boot4.version>4.2.0</boot4.version>
     <formatter.version>1.28.0</formatter.version>
