@@ -1,5 +1,9 @@
 package dev.semel.webflux;
 
+import org.springframework.http.client.ReactorResourceFactory;
+import java.time.Duration;
+import org.springframework.security.web.server.firewall.StrictServerWebExchangeFirewall;
+import reactor.netty.channel.AbortedException;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.Wait;
@@ -54,6 +58,24 @@ final class App implements AutoCloseable {
           .build();
     }
 
+    /** Lets through what an application without Spring Security would get. */
+    @Bean
+    StrictServerWebExchangeFirewall firewall() {
+      var firewall = new StrictServerWebExchangeFirewall();
+      firewall.setAllowUrlEncodedSlash(true);
+      firewall.setAllowSemicolon(true);
+      return firewall;
+    }
+
+    /** With the global event loops, closing one application would stop them all. */
+    @Bean
+    ReactorResourceFactory ownLoops() {
+      var resources = new ReactorResourceFactory();
+      resources.setUseGlobalResources(false);
+      resources.setShutdownQuietPeriod(Duration.ZERO);
+      return resources;
+    }
+
     @Bean
     ReactiveUserDetailsService users() {
       return name -> Mono.just(User.withUsername(name).password("{noop}secret").roles("USER").build());
@@ -62,7 +84,7 @@ final class App implements AutoCloseable {
     @Bean
     @Order(-200)
     WebFilter hangUpCounter(Runs runs) {
-      return (exchange, chain) -> chain.filter(exchange).doOnCancel(runs.hangUps::incrementAndGet);
+      return (exchange, chain) -> chain.filter(exchange).doOnError(AbortedException.class, aborted -> runs.hangUps.incrementAndGet()).doOnCancel(runs.hangUps::incrementAndGet);
     }
   }
 

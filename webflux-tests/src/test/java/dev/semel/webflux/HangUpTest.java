@@ -97,15 +97,14 @@ class HangUpTest {
     assertThat(app.post("/api/brief/" + key).key(key).settle().outcome()).isEqualTo("500 outcome-unknown");
   }
 
-  @ParameterizedTest
-  @CsvSource({"100", "300000"})
-  void halfAnUploadRunsNothingAndLeavesTheKeyFree(int sent) {
+  @Test
+  void halfAnUploadRunsNothingAndLeavesNoFile() {
     int before = app.runs();
 
-    app.hangUp(App.head("/api/raw", key, "application/octet-stream", sent * 2) + "x".repeat(sent), () -> true);
+    app.hangUp(App.head("/api/raw", key, "application/octet-stream", 600_000) + "x".repeat(300_000), () -> !RequestsTest.openBodyFiles().isEmpty());
 
+    Wait.until(RequestsTest::openBodyFiles, Set::isEmpty);
     assertThat(app.post("/api/raw").key(key).send().outcome()).isEqualTo("200");
     assertThat(app.runs()).isEqualTo(before + 1);
-    Wait.until(RequestsTest::openBodyFiles, Set::isEmpty);
   }
 }

@@ -55,6 +55,7 @@ class Shop {
               "server.compression.min-response-size=512",
               "spring.reactor.context-propagation=auto",
               "management.endpoints.web.exposure.include=*",
+"management.endpoint.health.show-details=always",
               "management.endpoint.semel.access=unrestricted");
     }
     return shared;

@@ -1,5 +1,7 @@
 package dev.semel.internal.http;
 
+import java.util.concurrent.ThreadLocalRandom;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
 import dev.semel.internal.content.HeaderValue;
@@ -16,8 +18,6 @@ import java.io.InputStream;
  * @param keys the values of the route's key fields
  */
 public record BodySummary(HeaderValue type, byte[] digest, byte[] spelling, KeyValues keys) {
-  private static final Owners UNIQUE = new Owners();
-
   /** Of a body that was parsed, and is compared by its value. */
   public static BodySummary ofValue(HeaderValue type, byte[] digest, KeyValues keys) {
     return new BodySummary(type, byValue(digest), new byte[0], keys);
@@ -37,11 +37,9 @@ public record BodySummary(HeaderValue type, byte[] digest, byte[] spelling, KeyV
    * Of a body that nobody can read. It equals no other, since a wrong match would drop a request.
    */
   public static BodySummary ofUnreadable(HeaderValue type) {
-    return new BodySummary(
-        type,
-        new ByteWriter(12).put('u').text(Long.toHexString(UNIQUE.next())).toByteArray(),
-        new byte[0],
-        new KeyValues());
+    // A random UUID would read from a device, which an event loop must not.
+    String unique = ThreadLocalRandom.current().nextLong() + " at " + System.nanoTime();
+    return new BodySummary(type, unique.getBytes(UTF_8), new byte[0], new KeyValues());
   }
 
   /** Keeps a digest of the value apart from a digest of bytes that happen to spell that value. */

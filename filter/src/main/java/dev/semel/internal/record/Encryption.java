@@ -1,5 +1,7 @@
 package dev.semel.internal.record;
 
+import java.nio.ByteBuffer;
+import java.security.DrbgParameters;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
@@ -19,11 +21,25 @@ final class Encryption {
 
   private record NamedKey(byte[] id, SecretKey key) {}
 
-  private final SecureRandom random = new SecureRandom();
+  private final SecureRandom random;
   private final List<NamedKey> keys;
 
   Encryption(List<SecretKey> secrets) {
+    random = secrets.isEmpty() ? new SecureRandom() : seededOnce();
     keys = secrets.stream().map(key -> new NamedKey(idOf(key), key)).toList();
+  }
+
+  /** The usual default reads from a device for every few bytes, which an event loop must not. */
+  private static SecureRandom seededOnce() {
+    var usual = new SecureRandom();
+    try {
+      SecureRandom chosen = usual.getAlgorithm().startsWith("NativePRNG") ? SecureRandom.getInstance("DRBG") : usual;
+      // The first use reads the seed.
+      chosen.nextBytes(new byte[1]);
+      return chosen;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("The provider of NativePRNG also has DRBG", e);
+    }
   }
 
   boolean isOn() {
@@ -33,7 +49,13 @@ final class Encryption {
   byte[] seal(byte[] plain, byte[] binding) {
     NamedKey first = keys.get(0);
     var nonce = new byte[NONCE_BYTES];
-    random.nextBytes(nonce);
+    if (random.getParameters() instanceof DrbgParameters.Instantiation) {
+      // The clock sets apart nodes that were restored from one snapshot.
+      byte[] clock = ByteBuffer.allocate(16).putLong(System.nanoTime()).putLong(System.currentTimeMillis()).array();
+      random.nextBytes(nonce, DrbgParameters.nextBytes(-1, false, clock));
+    } else {
+      random.nextBytes(nonce);
+    }
     try {
       byte[] sealed = cipher(Cipher.ENCRYPT_MODE, first.key(), nonce, binding).doFinal(plain);
       return new ByteWriter(ID_BYTES + NONCE_BYTES + sealed.length)

@@ -40,7 +40,7 @@ public final class FailureOrigin {
     Throwable denial = among(failure, DENIALS);
     if (denial != null) {
       // A check counts only if it came to the denial itself, and not the method that it let run.
-      return Stream.of(denial.getStackTrace())
+      return framesOf(denial)
           .takeWhile(frame -> !frame.getMethodName().matches("invokeJoinpoint|doInvoke"))
           .map(StackTraceElement::getClassName)
           .filter(
@@ -58,8 +58,18 @@ public final class FailureOrigin {
         : Failure.THROWN;
   }
 
+  /** At a checkpoint, Reactor moves an exception's stack trace into a suppressed one of its own. */
+  public static Stream<StackTraceElement> framesOf(Throwable failure) {
+    Throwable holder =
+        Stream.of(failure.getSuppressed())
+            .filter(suppressed -> suppressed.getClass().getName().endsWith("$OnAssemblyException"))
+            .findFirst()
+            .orElse(failure);
+    return Stream.of(holder.getStackTrace());
+  }
+
   private static boolean passed(Throwable failure, String... springMethods) {
-    return Stream.of(failure.getStackTrace())
+    return framesOf(failure)
         .anyMatch(
             frame ->
                 frame.getClassName().startsWith(SPRING)

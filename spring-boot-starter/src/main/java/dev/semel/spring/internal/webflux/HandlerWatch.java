@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.webflux;
 
+import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.spring.internal.web.FailureOrigin;
@@ -85,10 +86,7 @@ final class HandlerWatch {
 
   /** An exception has reached Spring's search for an exception handler. */
   void failed(Throwable failure) {
-    Failure kind =
-        failure instanceof NotAcceptableStatusException || failure instanceof EncodingException
-            ? Failure.AFTER_RETURN
-            : FailureOrigin.kindOf(failure);
+    Failure kind = kindOf(failure);
     HandlerMethod waiting = behindProxy;
     boolean checkedByProxy =
         waiting != null && FailureOrigin.isFromCheck(failure) && !EntryAdvice.hasPassed(failure);
@@ -133,10 +131,20 @@ final class HandlerWatch {
     }
   }
 
+  private static Failure kindOf(Throwable failure) {
+    if (failure instanceof NotAcceptableStatusException || failure instanceof EncodingException) {
+      return Failure.AFTER_RETURN;
+    }
+    Failure kind = FailureOrigin.kindOf(failure);
+    // A coroutine may rewrite the stack trace, but this type is what a method's check throws.
+    boolean fromCheck = kind == Failure.DENIAL && SqlStates.causes(failure).anyMatch(cause -> cause.getClass().getName().endsWith(".authorization.AuthorizationDeniedException"));
+    return fromCheck ? Failure.DENIED_MIDWAY : kind;
+  }
+
   /** Whether Spring threw it as it validated the arguments, and not while it called the method. */
   private static boolean isFromValidation(Throwable failure) {
     return failure instanceof HandlerMethodValidationException
-        && Stream.of(failure.getStackTrace())
+        && FailureOrigin.framesOf(failure)
             .limit(8)
             .anyMatch(frame -> frame.getMethodName().equals("applyArgumentValidation"));
   }

@@ -55,6 +55,7 @@ final class ReactiveGuard implements AutoCloseable {
     routes = new Routes(config);
     routes.all().forEach(ReactiveGuard::refuseIfTransactional);
     routes.check(engine, declared.all());
+    LogContext.register();
     calls = new CallFactory(engine.namespace());
     hooks = ReactiveHooks.of(context, config);
     answers = new Answers(dispatch, new ControllerCalls(context), hooks.problemWriter(), context);

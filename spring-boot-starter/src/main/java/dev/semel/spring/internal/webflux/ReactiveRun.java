@@ -74,7 +74,7 @@ final class ReactiveRun implements GuardedRun {
     exchange.getAttributes().put(GuardedRun.class.getName(), this);
     watch.attachTo(exchange);
     Mono<Void> handler =
-        exchange.passTo(chain).contextWrite(watch::addTo).takeUntilOther(abandonment());
+        LogContext.with(attempt().reference(), exchange.passTo(chain)).contextWrite(watch::addTo).takeUntilOther(abandonment());
     return exchange.use(
         () ->
             whenOver(withFatalErrors(handler).then(Mono.defer(this::requireAnswer)), this::failed));
@@ -267,7 +267,7 @@ final class ReactiveRun implements GuardedRun {
           try {
             work.subscribe(subscriber);
           } catch (VirtualMachineError | LinkageError e) {
-            subscriber.onError(e);
+            subscriber.onError(new IllegalStateException("The handler failed", e));
           }
         });
   }

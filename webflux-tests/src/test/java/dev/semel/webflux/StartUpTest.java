@@ -1,0 +1,89 @@
+package dev.semel.webflux;
+
+import dev.semel.Attempt;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.SemelAutoConfiguration;
+import dev.semel.spring.internal.webflux.WebFluxAutoConfiguration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
+import org.springframework.test.web.reactive.server.WebTestClient;
+import org.springframework.web.reactive.config.EnableWebFlux;
+
+/** What stops start-up, and what works with no server. */
+class StartUpTest {
+  private final ReactiveWebApplicationContextRunner runner =
+      new ReactiveWebApplicationContextRunner()
+          .withUserConfiguration(Web.class)
+          .withConfiguration(AutoConfigurations.of(SemelAutoConfiguration.class, WebFluxAutoConfiguration.class))
+          .withPropertyValues("semel.store=memory");
+
+  @EnableWebFlux
+  static class Web {}
+
+  @RestController
+  static class Payments {
+    int runs;
+
+    @Idempotent
+    @PostMapping("/pay")
+    String pay(Attempt attempt) {
+      return "run " + ++runs;
+    }
+  }
+
+  @RestController
+  static class Transactional {
+    @Idempotent(transactional = true)
+    @PostMapping("/pay")
+    void pay() {}
+  }
+
+  static class Service {
+    @Idempotent
+    void pay() {}
+  }
+
+  @Test
+  void transactionalIsRefused() {
+    assertRefused(runner.withPropertyValues("semel.paths=/**", "semel.transactional=true"), "needs a JDBC transaction");
+    assertRefused(runner.withPropertyValues("semel.routes.a.paths=/a", "semel.routes.a.transactional=true"), "cannot be used on WebFlux");
+    assertRefused(runner.withUserConfiguration(Transactional.class), "needs a JDBC transaction");
+  }
+
+  @Test
+  void annotationThatGuardsNothingIsRefused() {
+    assertRefused(runner.withUserConfiguration(Service.class), "has no effect");
+  }
+
+  @Test
+  void hookOfTheWrongKindIsRefused() {
+    assertRefused(runner.withPropertyValues("semel.reconciler=java.lang.Object"), "ReactiveReconciler");
+  }
+
+  @Test
+  void mockRequestsAreGuardedUnlessSemelIsOff() {
+    for (boolean enabled : List.of(true, false)) {
+      runner
+          .withUserConfiguration(Payments.class)
+          .withPropertyValues("semel.enabled=" + enabled)
+          .run(
+              context -> {
+                WebTestClient client = WebTestClient.bindToApplicationContext(context).build();
+                for (String expected : List.of("run 1", enabled ? "run 1" : "run 2")) {
+                  byte[] body = client.post().uri("/pay").header("Idempotency-Key", "a").exchange().expectBody().returnResult().getResponseBody();
+                  assertThat(body).asString(UTF_8).isEqualTo(expected);
+                }
+              });
+    }
+  }
+
+  private static void assertRefused(ReactiveWebApplicationContextRunner runner, String message) {
+    runner.run(context -> assertThat(context.getStartupFailure()).hasStackTraceContaining(message));
+  }
+}
