@@ -1,15 +1,14 @@
 package dev.semel.webflux;
 
-import org.springframework.http.client.ReactorResourceFactory;
-import java.time.Duration;
-import org.springframework.security.web.server.firewall.StrictServerWebExchangeFirewall;
-import reactor.netty.channel.AbortedException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -20,21 +19,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
-import org.springframework.web.server.WebFilter;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.core.userdetails.ReactiveUserDetailsService;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.csrf.CookieServerCsrfTokenRepository;
 import org.springframework.security.web.server.csrf.ServerCsrfTokenRequestAttributeHandler;
+import org.springframework.security.web.server.firewall.StrictServerWebExchangeFirewall;
 import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatchers;
+import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.netty.channel.AbortedException;
 
 /** A running WebFlux application, behind Spring Security. Anybody may sign in with "secret". */
 final class App implements AutoCloseable {
@@ -54,7 +55,8 @@ final class App implements AutoCloseable {
               csrf ->
                   csrf.csrfTokenRepository(new CookieServerCsrfTokenRepository())
                       .csrfTokenRequestHandler(new ServerCsrfTokenRequestAttributeHandler())
-                      .requireCsrfProtectionMatcher(ServerWebExchangeMatchers.pathMatchers("/*/csrf")))
+                      .requireCsrfProtectionMatcher(
+                          ServerWebExchangeMatchers.pathMatchers("/*/csrf")))
           .build();
     }
 
@@ -78,13 +80,18 @@ final class App implements AutoCloseable {
 
     @Bean
     ReactiveUserDetailsService users() {
-      return name -> Mono.just(User.withUsername(name).password("{noop}secret").roles("USER").build());
+      return name ->
+          Mono.just(User.withUsername(name).password("{noop}secret").roles("USER").build());
     }
 
     @Bean
     @Order(-200)
     WebFilter hangUpCounter(Runs runs) {
-      return (exchange, chain) -> chain.filter(exchange).doOnError(AbortedException.class, aborted -> runs.hangUps.incrementAndGet()).doOnCancel(runs.hangUps::incrementAndGet);
+      return (exchange, chain) ->
+          chain
+              .filter(exchange)
+              .doOnError(AbortedException.class, aborted -> runs.hangUps.incrementAndGet())
+              .doOnCancel(runs.hangUps::incrementAndGet);
     }
   }
 
@@ -100,7 +107,9 @@ final class App implements AutoCloseable {
 
     /** The gate named "open" always is. */
     Mono<Void> gate(String name) {
-      return name.equals("open") ? Mono.empty() : Mono.fromFuture(gateOf(name), true).publishOn(Schedulers.parallel());
+      return name.equals("open")
+          ? Mono.empty()
+          : Mono.fromFuture(gateOf(name), true).publishOn(Schedulers.parallel());
     }
 
     void open(String name) {
@@ -146,7 +155,10 @@ final class App implements AutoCloseable {
   /** Sends the requests one by one. Gives their outcomes, and then the number of runs. */
   String story(Http... requests) {
     int before = runs();
-    String outcomes = Stream.of(requests).map(request -> request.send().outcome()).collect(Collectors.joining(", "));
+    String outcomes =
+        Stream.of(requests)
+            .map(request -> request.send().outcome())
+            .collect(Collectors.joining(", "));
     return outcomes + "; ran " + (runs() - before);
   }
 
@@ -171,11 +183,14 @@ final class App implements AutoCloseable {
   }
 
   static String head(String path, String key, String type, int length) {
-    return "POST %s HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n".formatted(path, key, type, length);
+    return "POST %s HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n"
+        .formatted(path, key, type, length);
   }
 
   static Http as(String user, Http request) {
-    return request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8)));
+    return request.header(
+        "Authorization",
+        "Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8)));
   }
 
   @Override

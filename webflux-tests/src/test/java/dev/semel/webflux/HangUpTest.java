@@ -1,5 +1,8 @@
 package dev.semel.webflux;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Wait;
@@ -9,8 +12,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -83,7 +84,8 @@ class HangUpTest {
 
     app.hangUpOn("/api/endless", key);
 
-    assertThat(app.post("/api/endless").key(key).settle().outcome()).isEqualTo("410 response-not-stored");
+    assertThat(app.post("/api/endless").key(key).settle().outcome())
+        .isEqualTo("410 response-not-stored");
     assertThat(cancelled).hasValue(before + 1);
   }
 
@@ -94,14 +96,17 @@ class HangUpTest {
     app.hangUpOn("/api/brief/" + key, key);
 
     Wait.until(() -> cancelled.get() == before + 1);
-    assertThat(app.post("/api/brief/" + key).key(key).settle().outcome()).isEqualTo("500 outcome-unknown");
+    assertThat(app.post("/api/brief/" + key).key(key).settle().outcome())
+        .isEqualTo("500 outcome-unknown");
   }
 
   @Test
   void halfAnUploadRunsNothingAndLeavesNoFile() {
     int before = app.runs();
 
-    app.hangUp(App.head("/api/raw", key, "application/octet-stream", 600_000) + "x".repeat(300_000), () -> !RequestsTest.openBodyFiles().isEmpty());
+    app.hangUp(
+        App.head("/api/raw", key, "application/octet-stream", 600_000) + "x".repeat(300_000),
+        () -> !RequestsTest.openBodyFiles().isEmpty());
 
     Wait.until(RequestsTest::openBodyFiles, Set::isEmpty);
     assertThat(app.post("/api/raw").key(key).send().outcome()).isEqualTo("200");

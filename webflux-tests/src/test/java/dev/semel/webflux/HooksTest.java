@@ -1,5 +1,8 @@
 package dev.semel.webflux;
-import org.springframework.web.cors.CorsConfiguration;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
@@ -17,17 +20,15 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
+import org.springframework.web.cors.CorsConfiguration;
 import org.springframework.web.cors.reactive.CorsWebFilter;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The reactive hooks and the operators' calls, on Redis, under a base path and a CORS filter. */
 @ExtendWith(LoopWatch.class)
@@ -40,7 +41,9 @@ class HooksTest {
     @Bean
     ReactiveCallerResolver callers() {
       return exchange ->
-          Mono.justOrEmpty(exchange.getRequest().getHeaders().getFirst("X-User")).delayElement(Duration.ofMillis(1)).map(Caller::named);
+          Mono.justOrEmpty(exchange.getRequest().getHeaders().getFirst("X-User"))
+              .delayElement(Duration.ofMillis(1))
+              .map(Caller::named);
     }
 
     @Bean
@@ -55,13 +58,21 @@ class HooksTest {
     @Bean
     ReactiveReconciler reconciler() {
       return (attempt, exchange) ->
-          switch (requireNonNullElse(exchange.getRequest().getHeaders().getFirst("X-Finding"), "")) {
+          switch (requireNonNullElse(
+              exchange.getRequest().getHeaders().getFirst("X-Finding"), "")) {
             case "done" ->
                 exchange
                     .getFormData()
                     .delayElement(Duration.ofMillis(1))
-                    .zipWith(Mono.deferContextual(context -> Mono.just(context.<String>get("tenant"))))
-                    .map(both -> Finding.done(Reply.of(201).withBody("text/plain", (both.getT1() + both.getT2()).getBytes(UTF_8))));
+                    .zipWith(
+                        Mono.deferContextual(context -> Mono.just(context.<String>get("tenant"))))
+                    .map(
+                        both ->
+                            Finding.done(
+                                Reply.of(201)
+                                    .withBody(
+                                        "text/plain",
+                                        (both.getT1() + both.getT2()).getBytes(UTF_8))));
             case "not done" -> Mono.just(Finding.notDone());
             case "fails" -> Mono.error(new IOException("The provider is down"));
             default -> Mono.empty();
@@ -71,7 +82,8 @@ class HooksTest {
     @Bean
     @Order(1)
     WebFilter tenant() {
-      return (exchange, chain) -> chain.filter(exchange).contextWrite(Context.of("tenant", "north"));
+      return (exchange, chain) ->
+          chain.filter(exchange).contextWrite(Context.of("tenant", "north"));
     }
 
     @Bean
@@ -112,7 +124,12 @@ class HooksTest {
   void resolverNamesTheCallerOrFailsTheRequest() {
     Http request = post("/json");
 
-    assertThat(app.story(request, request.header("X-Api-Key", "new"), request.header("X-User", "bob"), request.header("X-User")))
+    assertThat(
+            app.story(
+                request,
+                request.header("X-Api-Key", "new"),
+                request.header("X-User", "bob"),
+                request.header("X-User")))
         .isEqualTo("201, 201 replay, 201, 500; ran 2");
   }
 
@@ -120,14 +137,21 @@ class HooksTest {
   void writerShapesRefusals() {
     Answer refusal = post("/json").key("a b").send();
 
-    assertThat(refusal.outcome() + " " + refusal.header("X-Problem")).isEqualTo("400 key-invalid key-invalid");
+    assertThat(refusal.outcome() + " " + refusal.header("X-Problem"))
+        .isEqualTo("400 key-invalid key-invalid");
   }
 
   @Test
   void reconcilerSettlesLostRun() {
     Http request = post("/throws/plain/open").form("a=1");
 
-    assertThat(app.story(request, request, request.header("X-Finding", "fails"), request.header("X-Finding", "not done"), request.header("X-Finding", "done")))
+    assertThat(
+            app.story(
+                request,
+                request,
+                request.header("X-Finding", "fails"),
+                request.header("X-Finding", "not done"),
+                request.header("X-Finding", "done")))
         .isEqualTo("500, 500 outcome-unknown, 500 outcome-unknown, 500, 201 replay; ran 2");
     assertThat(request.send().text()).isEqualTo("{a=[1]}north");
   }
@@ -139,9 +163,13 @@ class HooksTest {
     request.send();
     post("/fields/a").header("X-User").json("{\"id\":7}").send();
 
-    assertThat(records.resolve(records.reference(Caller.named("ann"), "lost"), Reply.of(202))).isTrue();
+    assertThat(records.resolve(records.reference(Caller.named("ann"), "lost"), Reply.of(202)))
+        .isTrue();
     assertThat(app.story(request)).isEqualTo("202 replay; ran 0");
-    assertThat(records.find(records.reference(Caller.global(), "POST", "/shop/api/fields/a", List.of("7")))).isPresent();
+    assertThat(
+            records.find(
+                records.reference(Caller.global(), "POST", "/shop/api/fields/a", List.of("7"))))
+        .isPresent();
   }
 
   @Test
@@ -151,13 +179,15 @@ class HooksTest {
 
     Answer allowed = request.header("Origin", "https://filter.example").send();
 
-    assertThat(allowed.outcome() + " " + allowed.header("Access-Control-Allow-Origin")).isEqualTo("201 replay https://filter.example");
+    assertThat(allowed.outcome() + " " + allowed.header("Access-Control-Allow-Origin"))
+        .isEqualTo("201 replay https://filter.example");
     assertThat(app.story(request.header("Origin", "https://evil.example"))).isEqualTo("403; ran 0");
   }
 
   @Test
   void actuatorPortIsNotGuarded() {
-    int port = app.context.getEnvironment().getRequiredProperty("local.management.port", Integer.class);
+    int port =
+        app.context.getEnvironment().getRequiredProperty("local.management.port", Integer.class);
     Http request = post("").to(port).at("/actuator/loggers/nobody").json("{}");
 
     assertThat(app.story(request, request)).isEqualTo("204, 204; ran 0");

@@ -1,20 +1,20 @@
 package dev.semel.webflux;
 
-import dev.semel.Semel;
-import dev.semel.rig.Io;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.slf4j.LoggerFactory;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
+import dev.semel.rig.Io;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.ResourceLeakDetector;
 import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slf4j.LoggerFactory;
 import reactor.blockhound.BlockHound;
 
 /**
@@ -27,7 +27,15 @@ final class LoopWatch implements BeforeEachCallback, AfterEachCallback, AfterAll
 
   /** Libraries block on their own, as when they first read their resources, or write a log line. */
   private static final List<String> NOT_OURS =
-      List.of("ch.qos.logback.", "kotlin.reflect.", "org.hibernate.validator.", "org.springdoc.", "org.springframework.web.server.session.", "org.springframework.security.web.server.csrf.", "org.springframework.http.MediaTypeFactory", "java.util.ServiceLoader");
+      List.of(
+          "ch.qos.logback.",
+          "kotlin.reflect.",
+          "org.hibernate.validator.",
+          "org.springdoc.",
+          "org.springframework.web.server.session.",
+          "org.springframework.security.web.server.csrf.",
+          "org.springframework.http.MediaTypeFactory",
+          "java.util.ServiceLoader");
 
   private static final AppenderBase<ILoggingEvent> LEAK_LOG =
       new AppenderBase<>() {
@@ -38,7 +46,10 @@ final class LoopWatch implements BeforeEachCallback, AfterEachCallback, AfterAll
       };
 
   static {
-    BlockHound.install(builder -> builder.blockingMethodCallback(method -> note(new AssertionError("Blocked in " + method))));
+    BlockHound.install(
+        builder ->
+            builder.blockingMethodCallback(
+                method -> note(new AssertionError("Blocked in " + method))));
   }
 
   @Override
@@ -78,7 +89,8 @@ final class LoopWatch implements BeforeEachCallback, AfterEachCallback, AfterAll
   /** Boot resets the loggers whenever it starts an application. */
   static void listenForLeaks() {
     LEAK_LOG.start();
-    ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger(ResourceLeakDetector.class)).addAppender(LEAK_LOG);
+    ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger(ResourceLeakDetector.class))
+        .addAppender(LEAK_LOG);
   }
 
   private static void note(Throwable call) {

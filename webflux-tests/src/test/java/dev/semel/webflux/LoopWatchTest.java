@@ -1,15 +1,16 @@
 package dev.semel.webflux;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBufAllocator;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.netty.buffer.ByteBufAllocator;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Shows that the other tests here run where they claim to, and that their checks can fail. */
 @ExtendWith(LoopWatch.class)
@@ -21,7 +22,9 @@ class LoopWatchTest {
 
   @Test
   void seesBlocking() {
-    Mono.fromCallable(() -> Files.readString(Path.of("pom.xml")) + UUID.randomUUID()).subscribeOn(Schedulers.parallel()).block();
+    Mono.fromCallable(() -> Files.readString(Path.of("pom.xml")) + UUID.randomUUID())
+        .subscribeOn(Schedulers.parallel())
+        .block();
 
     assertThat(LoopWatch.blocked).isNotEmpty();
     LoopWatch.blocked.clear();

@@ -1,11 +1,10 @@
 package dev.semel.webflux;
-import org.springframework.security.access.AccessDeniedException;
-import org.springframework.web.bind.support.WebExchangeBindException;
-import org.springframework.web.server.ServerWebInputException;
-import org.springframework.web.server.WebSession;
-import org.springframework.web.method.annotation.HandlerMethodValidationException;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.Attempt;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.Positive;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,6 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.MDC;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.core.io.Resource;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpStatus;
@@ -23,8 +25,11 @@ import org.springframework.http.MediaType;
 import org.springframework.http.ResponseCookie;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.codec.multipart.FilePart;
+import org.springframework.http.codec.multipart.PartEvent;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.security.access.AccessDeniedException;
+import org.springframework.util.DigestUtils;
 import org.springframework.web.bind.annotation.CrossOrigin;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.ModelAttribute;
@@ -37,23 +42,21 @@ import org.springframework.web.bind.annotation.RequestPart;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.bind.support.WebExchangeBindException;
+import org.springframework.web.method.annotation.HandlerMethodValidationException;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.ServerWebInputException;
+import org.springframework.web.server.WebSession;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import jakarta.validation.Valid;
-import jakarta.validation.constraints.Positive;
-import org.slf4j.MDC;
-import org.springframework.core.io.ByteArrayResource;
-import org.springframework.core.io.Resource;
-import org.springframework.http.codec.multipart.PartEvent;
-import org.springframework.util.DigestUtils;
 
 /** Handlers of every shape, each under a guarded path and a bare one. */
 @RestController
-@CrossOrigin(origins = {"https://shop.example", "https://other.example"}, exposedHeaders = "X-Run")
+@CrossOrigin(
+    origins = {"https://shop.example", "https://other.example"},
+    exposedHeaders = "X-Run")
 @RequestMapping({"/api", "/bare"})
 class Orders {
   record Payment(@Positive int amount, String currency) {}
@@ -79,7 +82,11 @@ class Orders {
     }
 
     /** As an application does that gives these a shape of its own. */
-    @ExceptionHandler({WebExchangeBindException.class, HandlerMethodValidationException.class, jakarta.validation.ConstraintViolationException.class})
+    @ExceptionHandler({
+      WebExchangeBindException.class,
+      HandlerMethodValidationException.class,
+      jakarta.validation.ConstraintViolationException.class
+    })
     ResponseEntity<String> invalid() {
       return ResponseEntity.badRequest().body("invalid");
     }
@@ -102,7 +109,8 @@ class Orders {
 
   @PostMapping(path = "/json", consumes = "application/json")
   ResponseEntity<Map<String, Object>> json(@Valid @RequestBody Payment payment) {
-    return ResponseEntity.created(URI.create("/orders/1")).body(new TreeMap<>(Map.of("run", runs.next(), "payment", payment)));
+    return ResponseEntity.created(URI.create("/orders/1"))
+        .body(new TreeMap<>(Map.of("run", runs.next(), "payment", payment)));
   }
 
   @PostMapping({"/object", "/fields/{kind}"})
@@ -133,7 +141,8 @@ class Orders {
 
   @PostMapping("/upload")
   Mono<String> upload(@RequestPart FilePart file, @RequestPart String note) {
-    return md5(file.content()).map(digest -> String.join(" ", runs.next(), file.filename(), note, digest));
+    return md5(file.content())
+        .map(digest -> String.join(" ", runs.next(), file.filename(), note, digest));
   }
 
   @PostMapping("/part-events")
@@ -166,9 +175,12 @@ class Orders {
     response.getHeaders().add("Link", "</b>");
     response.getHeaders().set("X-Front", "handler");
     response.addCookie(ResponseCookie.from("basket", "1").build());
-    response.beforeCommit(() -> Mono.fromRunnable(() -> response.getHeaders().set("X-Late", "yes")));
+    response.beforeCommit(
+        () -> Mono.fromRunnable(() -> response.getHeaders().set("X-Late", "yes")));
     String run = runs.next();
-    return fail == null ? Mono.just(run) : Mono.error(new ResponseStatusException(HttpStatus.PAYMENT_REQUIRED, run));
+    return fail == null
+        ? Mono.just(run)
+        : Mono.error(new ResponseStatusException(HttpStatus.PAYMENT_REQUIRED, run));
   }
 
   @PostMapping("/session")
@@ -190,7 +202,9 @@ class Orders {
 
   @PostMapping("/resource")
   ResponseEntity<Resource> resource() {
-    return ResponseEntity.ok().contentType(MediaType.APPLICATION_PDF).body(new ByteArrayResource(runs.next().getBytes(UTF_8)));
+    return ResponseEntity.ok()
+        .contentType(MediaType.APPLICATION_PDF)
+        .body(new ByteArrayResource(runs.next().getBytes(UTF_8)));
   }
 
   @PostMapping("/many")
@@ -201,7 +215,10 @@ class Orders {
 
   @PostMapping("/breaks")
   Flux<String> breaks() {
-    return Flux.just(runs.next()).concatWith(Mono.delay(Duration.ofMillis(20)).then(Mono.error(new IllegalStateException("midway"))));
+    return Flux.just(runs.next())
+        .concatWith(
+            Mono.delay(Duration.ofMillis(20))
+                .then(Mono.error(new IllegalStateException("midway"))));
   }
 
   @PostMapping("/throws/{kind}/{gate}")
@@ -215,13 +232,16 @@ class Orders {
             Mono.fromSupplier(
                 () -> {
                   throw switch (kind) {
-                    case "status" -> new ResponseStatusException(HttpStatus.PAYMENT_REQUIRED, "no funds in " + run);
+                    case "status" ->
+                        new ResponseStatusException(
+                            HttpStatus.PAYMENT_REQUIRED, "no funds in " + run);
                     case "input" -> new ServerWebInputException(run);
                     case "busy" -> new ResponseStatusException(HttpStatus.TOO_MANY_REQUESTS);
                     case "annotated" -> new Withdrawn();
                     case "advised" -> new Declined();
                     case "stock" -> new OutOfStock(run);
-                    case "reset" -> new UncheckedIOException(new IOException("Connection reset by peer"));
+                    case "reset" ->
+                        new UncheckedIOException(new IOException("Connection reset by peer"));
                     case "fatal" -> throw new NoClassDefFoundError("Missing");
                     default -> new IllegalStateException("failed in " + run);
                   };
@@ -231,12 +251,16 @@ class Orders {
   @PostMapping({"/slow/{gate}", "/patient/{gate}", "/brief/{gate}"})
   Mono<String> slow(@PathVariable String gate, ServerHttpRequest request) {
     String run = runs.next();
-    return runs.gate(gate).then(md5(request.getBody())).map(digest -> run + " is done").doOnCancel(cancelled::incrementAndGet);
+    return runs.gate(gate)
+        .then(md5(request.getBody()))
+        .map(digest -> run + " is done")
+        .doOnCancel(cancelled::incrementAndGet);
   }
 
   @PostMapping("/stream/{gate}")
   Flux<String> stream(@PathVariable String gate) {
-    return Flux.just(runs.next()).concatWith(runs.gate(gate).thenMany(Flux.just("second", "third")));
+    return Flux.just(runs.next())
+        .concatWith(runs.gate(gate).thenMany(Flux.just("second", "third")));
   }
 
   @PostMapping(path = "/events/{gate}", produces = "text/event-stream")
@@ -247,14 +271,22 @@ class Orders {
   @PostMapping(path = "/endless", produces = "text/event-stream")
   Flux<String> endless() {
     runs.next();
-    return Flux.<String>generate(events -> events.next("x".repeat(8000))).subscribeOn(Schedulers.parallel()).doOnCancel(cancelled::incrementAndGet);
+    return Flux.<String>generate(events -> events.next("x".repeat(8000)))
+        .subscribeOn(Schedulers.parallel())
+        .doOnCancel(cancelled::incrementAndGet);
   }
 
   @PostMapping("/attempt")
   Mono<String> attempt(Attempt attempt, Optional<Attempt> optional) {
     runs.next();
     return Mono.delay(Duration.ofMillis(1))
-        .map(tick -> attempt.key() + " " + optional.isPresent() + " " + attempt.reference().equals(MDC.get("semel.reference")));
+        .map(
+            tick ->
+                attempt.key()
+                    + " "
+                    + optional.isPresent()
+                    + " "
+                    + attempt.reference().equals(MDC.get("semel.reference")));
   }
 
   private static Mono<String> md5(Flux<DataBuffer> content) {

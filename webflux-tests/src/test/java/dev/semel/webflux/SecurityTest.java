@@ -1,13 +1,13 @@
 package dev.semel.webflux;
 
+import static dev.semel.webflux.App.as;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.semel.webflux.App.as;
-
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,23 +24,32 @@ class SecurityTest {
   void keyBelongsToItsCaller() {
     Http request = app.post("/api/json");
 
-    assertThat(app.story(as("ann", request), as("bob", request), request, as("ann", request))).isEqualTo("201, 201, 201, 201 replay; ran 3");
+    assertThat(app.story(as("ann", request), as("bob", request), request, as("ann", request)))
+        .isEqualTo("201, 201, 201, 201 replay; ran 3");
   }
 
   @Test
   void anonymousTokenIsNoCaller() {
     Http request = app.post("/api/json");
 
-    assertThat(app.story(request.header("X-Api-Key", "a"), request.header("X-Api-Key", "b"))).isEqualTo("201, 201; ran 2");
+    assertThat(app.story(request.header("X-Api-Key", "a"), request.header("X-Api-Key", "b")))
+        .isEqualTo("201, 201; ran 2");
   }
 
   @Test
   void annotationSetsItsRoute() {
-    assertThat(app.story(Http.post(app.port(), "/accounts/count?count=1"))).isEqualTo("400 key-missing; ran 0");
+    assertThat(app.story(Http.post(app.port(), "/accounts/count?count=1")))
+        .isEqualTo("400 key-missing; ran 0");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/accounts/giro/pay", "/accounts/transfer", "/kotlin/checked/giro", "/kotlin/flow/giro"})
+  @ValueSource(
+      strings = {
+        "/accounts/giro/pay",
+        "/accounts/transfer",
+        "/kotlin/checked/giro",
+        "/kotlin/flow/giro"
+      })
   void preAuthorizeHoldsForReplay(String path) {
     Http request = as(user, app.post(path)).json("{\"from\":\"giro\"}");
     rights.add(user + ":giro");
@@ -56,7 +65,13 @@ class SecurityTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/accounts/giro/pay", "/accounts/transfer", "/kotlin/checked/giro", "/kotlin/flow/giro"})
+  @ValueSource(
+      strings = {
+        "/accounts/giro/pay",
+        "/accounts/transfer",
+        "/kotlin/checked/giro",
+        "/kotlin/flow/giro"
+      })
   void denialBeforeTheMethodFreesTheKey(String path) {
     Http request = as(user, app.post(path)).json("{\"from\":\"giro\"}");
     assertThat(app.story(request, request.header("X-Advise", "yes"))).isEqualTo("403, 403; ran 0");

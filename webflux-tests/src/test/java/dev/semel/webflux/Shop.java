@@ -1,6 +1,10 @@
 package dev.semel.webflux;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.Attempt;
+import dev.semel.webflux.kotlin.Coroutines;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -13,17 +17,14 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.web.server.ResponseStatusException;
-import org.springframework.web.server.WebExceptionHandler;
-import org.springframework.web.server.WebFilter;
-import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import dev.semel.webflux.kotlin.Coroutines;
 import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.server.WebExceptionHandler;
+import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Mono;
 
 /** The application that most tests share. It guards {@code /api/**}, and never {@code /bare/**}. */
 @EnableReactiveMethodSecurity
@@ -55,7 +56,7 @@ class Shop {
               "server.compression.min-response-size=512",
               "spring.reactor.context-propagation=auto",
               "management.endpoints.web.exposure.include=*",
-"management.endpoint.health.show-details=always",
+              "management.endpoint.health.show-details=always",
               "management.endpoint.semel.access=unrestricted");
     }
     return shared;
@@ -79,12 +80,24 @@ class Shop {
             request ->
                 request
                     .bodyToMono(String.class)
-                    .flatMap(body -> ServerResponse.status(201).header("X-Run", runs.next()).bodyValue(body)))
-        .POST("/{side}/function/form", request -> request.formData().flatMap(form -> ServerResponse.ok().bodyValue(runs.next() + form)))
+                    .flatMap(
+                        body ->
+                            ServerResponse.status(201)
+                                .header("X-Run", runs.next())
+                                .bodyValue(body)))
+        .POST(
+            "/{side}/function/form",
+            request ->
+                request
+                    .formData()
+                    .flatMap(form -> ServerResponse.ok().bodyValue(runs.next() + form)))
         .POST("/{side}/function/fails", request -> Mono.error(new Orders.OutOfStock(runs.next())))
         .POST(
             "/api/function/key",
-            request -> ServerResponse.ok().bodyValue(((Attempt) request.attribute(Attempt.class.getName()).orElseThrow()).key()))
+            request ->
+                ServerResponse.ok()
+                    .bodyValue(
+                        ((Attempt) request.attribute(Attempt.class.getName()).orElseThrow()).key()))
         .build();
   }
 
@@ -99,7 +112,11 @@ class Shop {
       ServerHttpResponse response = exchange.getResponse();
       response.setStatusCode(HttpStatus.CONFLICT);
       response.getHeaders().setContentType(MediaType.TEXT_PLAIN);
-      return response.writeWith(Mono.just(response.bufferFactory().wrap(("sold out in " + failure.getMessage()).getBytes(UTF_8))));
+      return response.writeWith(
+          Mono.just(
+              response
+                  .bufferFactory()
+                  .wrap(("sold out in " + failure.getMessage()).getBytes(UTF_8))));
     };
   }
 
@@ -114,12 +131,19 @@ class Shop {
       headers.add("Link", "</front>");
       headers.add("X-Front", "front");
       Mono<Void> rest = Mono.defer(() -> chain.filter(exchange));
-      return switch (requireNonNullElse(exchange.getRequest().getHeaders().getFirst("X-Front"), "")) {
+      return switch (requireNonNullElse(
+          exchange.getRequest().getHeaders().getFirst("X-Front"), "")) {
         case "form" -> exchange.getFormData().then(rest);
         case "parts" -> exchange.getMultipartData().then(rest);
-        case "drain" -> exchange.getRequest().getBody().doOnNext(DataBufferUtils::release).then(rest);
-        case "catch" -> rest.onErrorResume(failure -> Mono.fromRunnable(() -> exchange.getResponse().setRawStatusCode(418)));
-        case "timeout" -> rest.timeout(Duration.ofMillis(100), Mono.error(new ResponseStatusException(HttpStatus.GATEWAY_TIMEOUT)));
+        case "drain" ->
+            exchange.getRequest().getBody().doOnNext(DataBufferUtils::release).then(rest);
+        case "catch" ->
+            rest.onErrorResume(
+                failure -> Mono.fromRunnable(() -> exchange.getResponse().setRawStatusCode(418)));
+        case "timeout" ->
+            rest.timeout(
+                Duration.ofMillis(100),
+                Mono.error(new ResponseStatusException(HttpStatus.GATEWAY_TIMEOUT)));
         default -> rest;
       };
     };

@@ -1,18 +1,19 @@
 package dev.semel.webflux;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.Attempt;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.SemelAutoConfiguration;
 import dev.semel.spring.internal.webflux.WebFluxAutoConfiguration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RestController;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
 import org.springframework.test.web.reactive.server.WebTestClient;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.config.EnableWebFlux;
 
 /** What stops start-up, and what works with no server. */
@@ -20,7 +21,8 @@ class StartUpTest {
   private final ReactiveWebApplicationContextRunner runner =
       new ReactiveWebApplicationContextRunner()
           .withUserConfiguration(Web.class)
-          .withConfiguration(AutoConfigurations.of(SemelAutoConfiguration.class, WebFluxAutoConfiguration.class))
+          .withConfiguration(
+              AutoConfigurations.of(SemelAutoConfiguration.class, WebFluxAutoConfiguration.class))
           .withPropertyValues("semel.store=memory");
 
   @EnableWebFlux
@@ -51,8 +53,12 @@ class StartUpTest {
 
   @Test
   void transactionalIsRefused() {
-    assertRefused(runner.withPropertyValues("semel.paths=/**", "semel.transactional=true"), "needs a JDBC transaction");
-    assertRefused(runner.withPropertyValues("semel.routes.a.paths=/a", "semel.routes.a.transactional=true"), "cannot be used on WebFlux");
+    assertRefused(
+        runner.withPropertyValues("semel.paths=/**", "semel.transactional=true"),
+        "needs a JDBC transaction");
+    assertRefused(
+        runner.withPropertyValues("semel.routes.a.paths=/a", "semel.routes.a.transactional=true"),
+        "cannot be used on WebFlux");
     assertRefused(runner.withUserConfiguration(Transactional.class), "needs a JDBC transaction");
   }
 
@@ -63,7 +69,8 @@ class StartUpTest {
 
   @Test
   void hookOfTheWrongKindIsRefused() {
-    assertRefused(runner.withPropertyValues("semel.reconciler=java.lang.Object"), "ReactiveReconciler");
+    assertRefused(
+        runner.withPropertyValues("semel.reconciler=java.lang.Object"), "ReactiveReconciler");
   }
 
   @Test
@@ -76,7 +83,15 @@ class StartUpTest {
               context -> {
                 WebTestClient client = WebTestClient.bindToApplicationContext(context).build();
                 for (String expected : List.of("run 1", enabled ? "run 1" : "run 2")) {
-                  byte[] body = client.post().uri("/pay").header("Idempotency-Key", "a").exchange().expectBody().returnResult().getResponseBody();
+                  byte[] body =
+                      client
+                          .post()
+                          .uri("/pay")
+                          .header("Idempotency-Key", "a")
+                          .exchange()
+                          .expectBody()
+                          .returnResult()
+                          .getResponseBody();
                   assertThat(body).asString(UTF_8).isEqualTo(expected);
                 }
               });

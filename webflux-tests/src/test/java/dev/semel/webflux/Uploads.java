@@ -1,9 +1,11 @@
 package dev.semel.webflux;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.rig.Http;
 import java.io.ByteArrayOutputStream;
 import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Makes multipart bodies. */
 final class Uploads {
   private Uploads() {}
@@ -12,7 +14,9 @@ final class Uploads {
     var body = new ByteArrayOutputStream();
     String part = "--" + boundary + "\r\nContent-Disposition: form-data; name=";
     body.writeBytes((part + "\"note\"\r\n\r\nhello\r\n").getBytes(UTF_8));
-    body.writeBytes((part + "\"file\"; filename=\"São.pdf\"\r\nContent-Type: application/pdf\r\n\r\n").getBytes(UTF_8));
+    body.writeBytes(
+        (part + "\"file\"; filename=\"São.pdf\"\r\nContent-Type: application/pdf\r\n\r\n")
+            .getBytes(UTF_8));
     body.writeBytes(file);
     body.writeBytes(("\r\n--" + boundary + "--\r\n").getBytes(UTF_8));
     return request.body("multipart/form-data; boundary=" + boundary, body.toByteArray());

@@ -1,15 +1,15 @@
 package dev.semel.internal.http;
 
-import java.util.concurrent.ThreadLocalRandom;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.content.JsonValue;
 import dev.semel.internal.content.KeyValues;
-import dev.semel.internal.delivery.Owners;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * What the rules need of a request's body.

@@ -1,10 +1,10 @@
 package dev.semel.internal.record;
 
-import java.nio.ByteBuffer;
-import java.security.DrbgParameters;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
+import java.nio.ByteBuffer;
+import java.security.DrbgParameters;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -33,7 +33,8 @@ final class Encryption {
   private static SecureRandom seededOnce() {
     var usual = new SecureRandom();
     try {
-      SecureRandom chosen = usual.getAlgorithm().startsWith("NativePRNG") ? SecureRandom.getInstance("DRBG") : usual;
+      SecureRandom chosen =
+          usual.getAlgorithm().startsWith("NativePRNG") ? SecureRandom.getInstance("DRBG") : usual;
       // The first use reads the seed.
       chosen.nextBytes(new byte[1]);
       return chosen;
@@ -51,7 +52,11 @@ final class Encryption {
     var nonce = new byte[NONCE_BYTES];
     if (random.getParameters() instanceof DrbgParameters.Instantiation) {
       // The clock sets apart nodes that were restored from one snapshot.
-      byte[] clock = ByteBuffer.allocate(16).putLong(System.nanoTime()).putLong(System.currentTimeMillis()).array();
+      byte[] clock =
+          ByteBuffer.allocate(16)
+              .putLong(System.nanoTime())
+              .putLong(System.currentTimeMillis())
+              .array();
       random.nextBytes(nonce, DrbgParameters.nextBytes(-1, false, clock));
     } else {
       random.nextBytes(nonce);

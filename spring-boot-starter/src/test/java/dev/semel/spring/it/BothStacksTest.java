@@ -1,8 +1,15 @@
 package dev.semel.spring.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.RedisServer;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.URI;
 import java.security.Principal;
@@ -14,7 +21,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatus;
@@ -26,18 +37,10 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import jakarta.servlet.Filter;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
-import jakarta.servlet.http.HttpServletResponse;
-import org.junit.jupiter.api.Named;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** An MVC node and a WebFlux node on one Redis. The WebFlux node runs on Tomcat, with no event loop. */
+/**
+ * An MVC node and a WebFlux node on one Redis. The WebFlux node runs on Tomcat, with no event loop.
+ */
 class BothStacksTest {
   private static RedisServer redis;
   private static App mvc;
@@ -54,7 +57,9 @@ class BothStacksTest {
 
     @PostMapping({"/orders", "/orders/{name}", "/fields/{name}"})
     ResponseEntity<Map<String, String>> order() {
-      return ResponseEntity.created(URI.create("/orders/1")).header("Link", "</a>", "</b>").body(Map.of("São", runs.next()));
+      return ResponseEntity.created(URI.create("/orders/1"))
+          .header("Link", "</a>", "</b>")
+          .body(Map.of("São", runs.next()));
     }
 
     @PostMapping("/nothing")
@@ -104,7 +109,8 @@ class BothStacksTest {
     WebFilter signIn() {
       return (exchange, chain) -> {
         String user = exchange.getRequest().getHeaders().getFirst("X-Signed-In");
-        return chain.filter(user == null ? exchange : exchange.mutate().principal(Mono.just(() -> user)).build());
+        return chain.filter(
+            user == null ? exchange : exchange.mutate().principal(Mono.just(() -> user)).build());
       };
     }
   }
@@ -126,19 +132,32 @@ class BothStacksTest {
   static Stream<Named<UnaryOperator<Http>>> requests() {
     return Stream.of(
         named("JSON", it -> it),
-        named("an encoded path and a query", it -> it.at("/shop/orders/S%C3%A3o;v=1?b=%C3%A3&a=1+2")),
+        named(
+            "an encoded path and a query", it -> it.at("/shop/orders/S%C3%A3o;v=1?b=%C3%A3&a=1+2")),
         named("a form", it -> it.form("name=Jo%C3%A3o&item=a&item=b")),
         named("an empty form", it -> it.form("")),
         named("bytes on disk", it -> it.body("application/octet-stream", new byte[100_000])),
-        named("an upload", it -> it.body("multipart/form-data; boundary=x", upload("form-data; name=\"ação\"; filename=\"São.pdf\""))),
-        named("mixed parts", it -> it.body("multipart/mixed; boundary=x", upload("attachment; filename=\"São.pdf\""))),
+        named(
+            "an upload",
+            it ->
+                it.body(
+                    "multipart/form-data; boundary=x",
+                    upload("form-data; name=\"ação\"; filename=\"São.pdf\""))),
+        named(
+            "mixed parts",
+            it ->
+                it.body("multipart/mixed; boundary=x", upload("attachment; filename=\"São.pdf\""))),
         named("a principal", it -> it.header("X-Signed-In", "ann")),
-        named("a token and a tenant", it -> it.header("Authorization", "Bearer t").header("X-Tenant", "north")),
+        named(
+            "a token and a tenant",
+            it -> it.header("Authorization", "Bearer t").header("X-Tenant", "north")),
         named("a session", it -> it.header("Cookie", "JSESSIONID=ABC")),
         named("If-Match", it -> it.header("If-Match", "\"1\", \"2\"")),
         named("a key in a field", it -> keyless(it).at("/shop/fields/S%C3%A3o")),
         named("a hash with a principal", it -> keyless(it).header("X-Signed-In", "ann")),
-        named("a hash with a token and cookies", it -> keyless(it).header("X-Api-Key", "k").header("Cookie", "a=1; b=2")),
+        named(
+            "a hash with a token and cookies",
+            it -> keyless(it).header("X-Api-Key", "k").header("Cookie", "a=1; b=2")),
         named("no response body", it -> it.at("/shop/nothing")));
   }
 
@@ -146,7 +165,8 @@ class BothStacksTest {
   @MethodSource("requests")
   void eachReplaysWhatTheOtherStored(UnaryOperator<Http> change) {
     for (List<App> nodes : List.of(List.of(mvc, flux), List.of(flux, mvc))) {
-      Http request = change.apply(nodes.get(0).post("/shop/orders")).header("Origin", "https://a.example");
+      Http request =
+          change.apply(nodes.get(0).post("/shop/orders")).header("Origin", "https://a.example");
       int before = runs();
 
       Answer first = request.send();
@@ -173,9 +193,25 @@ class BothStacksTest {
     Http stranger = keyless(one.post("/shop/orders"));
     int before = runs();
 
-    assertThat(App.outcomes(declined, declined.to(other), declined.to(other).json("{}"), fails, fails.to(other), stranger, stranger.to(other)))
-        .containsExactly("402", "402 replay", "422 key-reused", "500", "500 outcome-unknown", "201", "422 duplicate");
-    assertThat(declined.to(other).send().json().path("message").asText()).startsWith("no funds in run");
+    assertThat(
+            App.outcomes(
+                declined,
+                declined.to(other),
+                declined.to(other).json("{}"),
+                fails,
+                fails.to(other),
+                stranger,
+                stranger.to(other)))
+        .containsExactly(
+            "402",
+            "402 replay",
+            "422 key-reused",
+            "500",
+            "500 outcome-unknown",
+            "201",
+            "422 duplicate");
+    assertThat(declined.to(other).send().json().path("message").asText())
+        .startsWith("no funds in run");
     assertThat(runs()).isEqualTo(before + 3);
   }
 
@@ -216,7 +252,10 @@ class BothStacksTest {
   }
 
   private static byte[] upload(String disposition) {
-    return ("--x\r\nContent-Disposition: " + disposition + "\r\nContent-Type: application/pdf\r\n\r\nabc\r\n--x--\r\n").getBytes(UTF_8);
+    return ("--x\r\nContent-Disposition: "
+            + disposition
+            + "\r\nContent-Type: application/pdf\r\n\r\nabc\r\n--x--\r\n")
+        .getBytes(UTF_8);
   }
 
   private static int runs() {

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.spring.internal.web.InnermostAdvice;
 import java.util.Collections;
@@ -8,6 +10,7 @@ import java.util.WeakHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.web.method.HandlerMethod;
 import reactor.core.publisher.Flux;
@@ -32,6 +35,7 @@ enum EntryAdvice implements MethodInterceptor {
     boolean canTell =
         result == Mono.class
             || result == Flux.class
+            || isFlow(result)
             || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) == null;
     return canTell && InnermostAdvice.addTo(handler, INSTANCE);
   }
@@ -51,12 +55,22 @@ enum EntryAdvice implements MethodInterceptor {
       throw e;
     }
     Class<?> declared = call.getMethod().getReturnType();
+    if (result != null && isFlow(declared)) {
+      ReactiveAdapter flows =
+          requireNonNull(ReactiveAdapterRegistry.getSharedInstance().getAdapter(declared));
+      return flows.fromPublisher(
+          Flux.from(flows.toPublisher(result)).contextWrite(EntryAdvice::enter));
+    }
     if (result instanceof Mono<?> one && declared.isAssignableFrom(Mono.class)) {
       return one.contextWrite(EntryAdvice::enter);
     }
     return result instanceof Flux<?> many && declared.isAssignableFrom(Flux.class)
         ? many.contextWrite(EntryAdvice::enter)
         : result;
+  }
+
+  private static boolean isFlow(Class<?> type) {
+    return type.getName().equals("kotlinx.coroutines.flow.Flow");
   }
 
   private static Context enter(Context context) {

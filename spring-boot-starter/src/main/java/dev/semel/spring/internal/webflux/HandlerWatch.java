@@ -1,11 +1,10 @@
 package dev.semel.spring.internal.webflux;
 
-import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.RunReport.Failure;
+import dev.semel.internal.transaction.SqlStates;
 import dev.semel.spring.internal.web.FailureOrigin;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.core.codec.EncodingException;
@@ -137,7 +136,15 @@ final class HandlerWatch {
     }
     Failure kind = FailureOrigin.kindOf(failure);
     // A coroutine may rewrite the stack trace, but this type is what a method's check throws.
-    boolean fromCheck = kind == Failure.DENIAL && SqlStates.causes(failure).anyMatch(cause -> cause.getClass().getName().endsWith(".authorization.AuthorizationDeniedException"));
+    boolean fromCheck =
+        kind == Failure.DENIAL
+            && SqlStates.causes(failure)
+                .anyMatch(
+                    cause ->
+                        cause
+                            .getClass()
+                            .getName()
+                            .endsWith(".authorization.AuthorizationDeniedException"));
     return fromCheck ? Failure.DENIED_MIDWAY : kind;
   }
 

@@ -1,9 +1,9 @@
 package dev.semel.spring.internal.webflux;
 
-import org.springframework.util.ClassUtils;
-import reactor.core.publisher.Mono;
 import io.micrometer.context.ContextRegistry;
 import org.slf4j.MDC;
+import org.springframework.util.ClassUtils;
+import reactor.core.publisher.Mono;
 
 /**
  * Puts a run's reference in the logging context. It is there until the handler first changes
@@ -16,7 +16,8 @@ public final class LogContext {
 
   /** Tells Micrometer's context propagation of the key, if the application has that. */
   public static void register() {
-    if (ClassUtils.isPresent("io.micrometer.context.ContextRegistry", LogContext.class.getClassLoader())) {
+    if (ClassUtils.isPresent(
+        "io.micrometer.context.ContextRegistry", LogContext.class.getClassLoader())) {
       Propagation.register();
     }
   }
@@ -42,7 +43,9 @@ public final class LogContext {
   /** Apart, so that it is loaded only if that library is there. */
   private static final class Propagation {
     static void register() {
-      ContextRegistry.getInstance().<String>registerThreadLocalAccessor(KEY, () -> MDC.get(KEY), reference -> MDC.put(KEY, reference), () -> MDC.remove(KEY));
+      ContextRegistry.getInstance()
+          .<String>registerThreadLocalAccessor(
+              KEY, () -> MDC.get(KEY), reference -> MDC.put(KEY, reference), () -> MDC.remove(KEY));
     }
 
     private Propagation() {}

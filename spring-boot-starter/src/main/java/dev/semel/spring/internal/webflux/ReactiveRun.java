@@ -74,7 +74,9 @@ final class ReactiveRun implements GuardedRun {
     exchange.getAttributes().put(GuardedRun.class.getName(), this);
     watch.attachTo(exchange);
     Mono<Void> handler =
-        LogContext.with(attempt().reference(), exchange.passTo(chain)).contextWrite(watch::addTo).takeUntilOther(abandonment());
+        LogContext.with(attempt().reference(), exchange.passTo(chain))
+            .contextWrite(watch::addTo)
+            .takeUntilOther(abandonment());
     return exchange.use(
         () ->
             whenOver(withFatalErrors(handler).then(Mono.defer(this::requireAnswer)), this::failed));
