@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs work again when it loses a race: on a {@link ConflictException}, a serialization failure or
- * a deadlock, as the exception or among its causes. The work must read again, and must do nothing
- * outside its transaction. A failed {@code If-Match} is never retried, as only its client can read
- * again. Safe to share between threads.
+ * a deadlock, or on MySQL a lock timeout, as the exception or among its causes. The work must read
+ * again, and must do nothing outside its transaction. A failed {@code If-Match} is never retried,
+ * as only its client can read again. Safe to share between threads.
  */
 public final class ConflictRetry {
   static {

@@ -1,23 +1,23 @@
 package dev.semel.concurrency;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.concurrency.internal.Refusals;
 import dev.semel.internal.transaction.SqlStates;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a PostgreSQL row with its version, and changes it only if that version still holds. The
- * check and the change are one statement. Immutable.
+ * Reads a row of PostgreSQL, MySQL or MariaDB with its version, and changes it only if that version
+ * still holds. The check and the change are one statement. Immutable.
  *
  * <p>Names are quoted, so they must be in the case that the catalogue has: lower, as a rule. Values
  * are bound with {@code setObject}. The id column must be unique.
@@ -27,9 +27,7 @@ public final class VersionedTable {
     VersionCheck.run();
   }
 
-  private final String table;
-  private final String idColumn;
-  private final @Nullable String versionColumn;
+  private final TableSql.Names names;
 
   /**
    * Makes a value of a row.
@@ -42,19 +40,18 @@ public final class VersionedTable {
     T read(ResultSet row) throws SQLException;
   }
 
-  private VersionedTable(String table, String idColumn, @Nullable String versionColumn) {
-    this.table = table;
-    this.idColumn = idColumn;
-    this.versionColumn = versionColumn;
+  private VersionedTable(List<String> table, String idColumn, @Nullable String versionColumn) {
+    names = new TableSql.Names(table, requireNonNull(idColumn), versionColumn);
   }
 
   /**
    * A table whose version is the system column {@code xmin}. That needs no schema change and sees
    * every writer, but changes at a dump and restore, and not between two updates in one
-   * transaction.
+   * transaction. Only PostgreSQL has it: on MySQL and MariaDB each call throws {@link
+   * java.sql.SQLFeatureNotSupportedException}.
    */
   public static VersionedTable onXmin(String table, String idColumn) {
-    return new VersionedTable(quote(table), quote(idColumn), null);
+    return new VersionedTable(List.of(table), idColumn, null);
   }
 
   /**
@@ -62,30 +59,22 @@ public final class VersionedTable {
    * counts as 0.
    */
   public static VersionedTable onColumn(String table, String idColumn, String versionColumn) {
-    return new VersionedTable(quote(table), quote(idColumn), quote(versionColumn));
+    return new VersionedTable(List.of(table), idColumn, requireNonNull(versionColumn));
   }
 
-  /** The same table in a schema. Default: the first on the search path that has it. */
+  /**
+   * The same table in a schema. Default: the first on the search path that has it, or on MySQL the
+   * connection's database.
+   */
   public VersionedTable inSchema(String schema) {
-    return new VersionedTable(quote(schema) + "." + table, idColumn, versionColumn);
+    List<String> table = Stream.concat(Stream.of(schema), names.table().stream()).toList();
+    return new VersionedTable(table, names.id(), names.version());
   }
 
   /** The row and its version. Empty if there is no such row. */
   public <T> Optional<Versioned<T>> read(Connection connection, Object id, RowReader<T> reader)
       throws SQLException {
-    String sql =
-        "select *, "
-            + version()
-            + " as semel_version from "
-            + table
-            + " where "
-            + idColumn
-            + " = ?";
-    return first(
-        connection,
-        sql,
-        List.of(id),
-        row -> new Versioned<>(reader.read(row), row.getString("semel_version")));
+    return TableSql.on(connection, names).read(id, reader);
   }
 
   /**
@@ -97,7 +86,7 @@ public final class VersionedTable {
    */
   public String update(Connection connection, Object id, String version, Map<String, ?> values)
       throws SQLException {
-    return change(connection, updating(values), id, Expectation.of(version));
+    return change(connection, sql -> sql.updating(values), id, Expectation.of(version));
   }
 
   /**
@@ -107,27 +96,18 @@ public final class VersionedTable {
    */
   public String update(Connection connection, Object id, IfMatch condition, Map<String, ?> values)
       throws SQLException {
-    return change(connection, updating(values), id, Expectation.of(condition));
+    return change(connection, sql -> sql.updating(values), id, Expectation.of(condition));
   }
 
   /** Deletes the row, and fails as {@link #update(Connection, Object, String, Map)} does. */
   public void delete(Connection connection, Object id, String version) throws SQLException {
-    var unused =
-        change(
-            connection, new Change("delete from " + table, List.of()), id, Expectation.of(version));
+    var unused = change(connection, TableSql::deleting, id, Expectation.of(version));
   }
 
   /** Deletes the row, and fails as {@link #update(Connection, Object, IfMatch, Map)} does. */
   public void delete(Connection connection, Object id, IfMatch condition) throws SQLException {
-    var unused =
-        change(
-            connection,
-            new Change("delete from " + table, List.of()),
-            id,
-            Expectation.of(condition));
+    var unused = change(connection, TableSql::deleting, id, Expectation.of(condition));
   }
-
-  private record Change(String sql, List<?> values) {}
 
   /** The versions that will do, or null for any; and the refusal for a row that is at another. */
   private record Expectation(
@@ -142,36 +122,16 @@ public final class VersionedTable {
     }
   }
 
-  private Change updating(Map<String, ?> values) {
-    if (values.isEmpty()) {
-      throw new IllegalArgumentException("An update needs at least one column");
-    }
-    var assignments = new StringJoiner(", ");
-    List<@Nullable Object> bound = new ArrayList<>();
-    values.forEach(
-        (column, value) -> {
-          assignments.add(quote(column) + " = ?");
-          bound.add(value);
-        });
-    if (versionColumn != null) {
-      assignments.add(versionColumn + " = coalesce(" + versionColumn + ", 0) + 1");
-    }
-    return new Change("update " + table + " set " + assignments, bound);
-  }
-
-  /** Versions are compared as text, since a client's tag need not be a number. */
-  private String change(Connection connection, Change change, Object id, Expectation expected)
+  private String change(
+      Connection connection,
+      Function<TableSql, TableSql.Change> change,
+      Object id,
+      Expectation expected)
       throws SQLException {
-    List<Object> values = new ArrayList<>(change.values());
-    values.add(id);
-    String sql = change.sql() + " where " + idColumn + " = ?";
-    if (expected.versions() != null) {
-      sql += " and " + version() + " = any (?)";
-      values.add(connection.createArrayOf("text", expected.versions().toArray()));
-    }
-    Optional<String> written;
+    TableSql sql = TableSql.on(connection, names);
+    TableSql.Outcome outcome;
     try {
-      written = first(connection, sql + " returning " + version(), values, row -> row.getString(1));
+      outcome = sql.apply(change.apply(sql), id, expected.versions());
     } catch (SQLException e) {
       // Above READ COMMITTED this is how the server says that the row has changed.
       if (SqlStates.isConflict(e)) {
@@ -179,33 +139,9 @@ public final class VersionedTable {
       }
       throw e;
     }
-    if (written.isPresent()) {
-      return written.get();
+    if (outcome instanceof TableSql.Missed missed) {
+      throw missed.version().map(expected.refusal()).orElseGet(Refusals::gone);
     }
-    throw read(connection, id, row -> true)
-        .map(Versioned::version)
-        .map(expected.refusal())
-        .orElseGet(Refusals::gone);
-  }
-
-  private String version() {
-    return versionColumn == null ? "xmin::text" : "coalesce(" + versionColumn + ", 0)::text";
-  }
-
-  private static <T> Optional<T> first(
-      Connection connection, String sql, List<Object> values, RowReader<T> reader)
-      throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < values.size(); i++) {
-        statement.setObject(i + 1, values.get(i));
-      }
-      try (ResultSet rows = statement.executeQuery()) {
-        return rows.next() ? Optional.of(reader.read(rows)) : Optional.empty();
-      }
-    }
-  }
-
-  private static String quote(String name) {
-    return "\"" + name.replace("\"", "\"\"") + "\"";
+    return ((TableSql.Written) outcome).version();
   }
 }

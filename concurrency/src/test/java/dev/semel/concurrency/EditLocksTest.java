@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "{0}")
-@ValueSource(strings = {"memory", "redis", "postgres"})
+@ValueSource(strings = {"memory", "redis", "postgres", "mysql"})
 class EditLocksTest {
   private static Shop shop;
   private static Nodes nodes;
@@ -29,7 +29,7 @@ class EditLocksTest {
 
   @BeforeParameterizedClassInvocation
   static void start(String kind) {
-    shop = new Shop();
+    shop = Shop.forStore(kind);
     nodes = new Nodes(kind, shop.pools, Duration.ofSeconds(30));
   }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "{0}")
-@ValueSource(strings = {"memory", "redis", "postgres", "redisson", "redlock"})
+@ValueSource(strings = {"memory", "redis", "postgres", "mysql", "redisson", "redlock"})
 class NamedLocksTest {
   private static final Duration LEASE = Duration.ofSeconds(1);
   private static Shop shop;
@@ -33,7 +33,7 @@ class NamedLocksTest {
 
   @BeforeParameterizedClassInvocation
   static void start(String kind) {
-    shop = new Shop();
+    shop = Shop.forStore(kind);
     nodes = new Nodes(kind, shop.pools, LEASE);
   }
 
@@ -136,8 +136,9 @@ class NamedLocksTest {
                       Shop.takeOne(connection);
                       switch (kind) {
                         case "memory" -> ((MemoryStore) nodes.stores.get(0)).clear();
-                        case "postgres" ->
-                            shop.database.execute("update semel_record set expires_at = now()");
+                        case "postgres", "mysql" ->
+                            shop.database.execute(
+                                "update semel_record set expires_at = '2000-01-01'");
                         default ->
                             nodes.servers.stream()
                                 .limit(2)

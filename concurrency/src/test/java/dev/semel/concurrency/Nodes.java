@@ -3,6 +3,7 @@ package dev.semel.concurrency;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.memory.MemoryStore;
+import dev.semel.mysql.MySqlStore;
 import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.RedisServer;
@@ -30,6 +31,7 @@ final class Nodes implements AutoCloseable {
           switch (kind) {
             case "redis" -> RedisStore.open(servers.get(0).url());
             case "postgres" -> PostgresStore.using(pool);
+            case "mysql" -> MySqlStore.using(pool);
             default -> memory;
           });
       Store store = stores.get(stores.size() - 1);

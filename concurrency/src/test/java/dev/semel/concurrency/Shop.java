@@ -2,7 +2,7 @@ package dev.semel.concurrency;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.rig.Database;
-import dev.semel.rig.PostgresServer;
+import dev.semel.rig.SqlServer;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,12 +11,25 @@ import java.util.List;
 
 /** A database with one product and some tasks, and a pool for each of two nodes. */
 final class Shop implements AutoCloseable {
-  final Database database =
-      PostgresServer.shared()
-          .newDatabase(
-              "create table product (id int primary key, stock int not null, version bigint)",
-              "insert into product values (1, 2000, null)");
-  final List<HikariDataSource> pools = List.of(pool(8), pool(8));
+  final Database database;
+  final List<HikariDataSource> pools;
+
+  Shop() {
+    this(SqlServer.POSTGRES);
+  }
+
+  Shop(SqlServer server) {
+    database =
+        server.newDatabase(
+            "create table product (id int primary key, stock int not null, version bigint)",
+            "insert into product values (1, 2000, null)");
+    pools = List.of(pool(8), pool(8));
+  }
+
+  /** In the database that a store of this kind needs. */
+  static Shop forStore(String kind) {
+    return new Shop(kind.equals("mysql") ? SqlServer.MYSQL : SqlServer.POSTGRES);
+  }
 
   HikariDataSource pool(int size) {
     var pool = new HikariDataSource();

@@ -3,6 +3,7 @@ package dev.semel.concurrency;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.rig.SqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -11,21 +12,31 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class VersionedTableTest {
   @AutoClose final Shop shop = new Shop();
   @AutoClose final Connection connection = shop.database.connect();
 
-  static Stream<VersionedTable> tables() {
+  static Stream<Arguments> tables() {
     return Stream.of(
-        VersionedTable.onXmin("product", "id"),
-        VersionedTable.onColumn("product", "id", "version"));
+        Arguments.of(SqlServer.POSTGRES, VersionedTable.onXmin("product", "id")),
+        Arguments.of(SqlServer.POSTGRES, VersionedTable.onColumn("product", "id", "version")),
+        Arguments.of(SqlServer.MYSQL, VersionedTable.onColumn("product", "id", "version")));
   }
 
   @ParameterizedTest
   @MethodSource("tables")
-  void tellsChangedFromGone(VersionedTable table) throws SQLException {
+  void tellsChangedFromGone(SqlServer server, VersionedTable table) throws SQLException {
+    try (var own = new Shop(server);
+        Connection itsConnection = own.database.connect()) {
+      expectChangedAndGone(own, itsConnection, table);
+    }
+  }
+
+  private static void expectChangedAndGone(Shop shop, Connection connection, VersionedTable table)
+      throws SQLException {
     Versioned<Integer> read = table.read(connection, 1, row -> row.getInt("stock")).orElseThrow();
     String next = table.update(connection, 1, read.version(), Map.of("stock", 5));
 

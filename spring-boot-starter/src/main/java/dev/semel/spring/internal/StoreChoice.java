@@ -4,12 +4,10 @@ import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
-import dev.semel.postgres.PostgresStore;
 import dev.semel.store.Store;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.sql.DataSource;
 import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -100,18 +98,6 @@ final class StoreChoice {
       throw new SettingException(
           "Bad value for 'store'. Did you mean 'datasource' or 'datasource?createSchema=false'?");
     }
-    if (!has("dev.semel.postgres.PostgresStore")) {
-      throw new SettingException(
-          "semel.store=datasource needs the dependency dev.semel:semel-postgres-store");
-    }
-    DataSource dataSource = context.getBeanProvider(DataSource.class).getIfUnique();
-    if (dataSource == null) {
-      throw new SettingException(
-          "semel.store=datasource needs one DataSource bean, or a primary one. Set"
-              + " spring.datasource.url, or define a Store bean.");
-    }
-    return PostgresStore.builder(dataSource)
-        .createSchema(!"false".equalsIgnoreCase(options.group(1)))
-        .build();
+    return DataSourceStore.open(context, !"false".equalsIgnoreCase(options.group(1)));
   }
 }

@@ -26,8 +26,11 @@ class ModuleBoundaryTest {
             + " DatabaseFamily",
         "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore OpenTransaction"
             + " DatabaseFamily",
-        "concurrency|ArtifactVersions LockLeases LockFormat CurrentAttempt Participant Transactions"
-            + " SqlStates Setting Settings SettingException Values Conflicts ProblemSender",
+        "mysql|ArtifactVersions SqlStates TransactionalStore OpenTransaction DatabaseFamily"
+            + " Isolation",
+        "concurrency|DatabaseFamily ArtifactVersions LockLeases LockFormat CurrentAttempt"
+            + " Participant Transactions SqlStates Setting Settings SettingException Values"
+            + " Conflicts ProblemSender",
         "spring.internal.webflux|BadRequest Body BodyCollector BodyDigester BodySummary ByteWriter"
             + " Call CallFactory Config DuplicateAnswer Ending Engine Form HeaderLog HeaderValue"
             + " HttpRecords Identity Inquiry Key KeyValues Loss NonBlockingEngine Owners"
@@ -35,9 +38,9 @@ class ModuleBoundaryTest {
             + " ResponseBudget ResponseBuffer Route Routes Run RunEnder RunEnds RunReport Setting"
             + " SettingException Settings SqlStates StoredResponse Verdict",
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
-            + " SettingException Values Transactions Transaction OpenTransaction Resets Isolation"
-            + " Participant SqlStates Guard Framework Route HandlerReport PendingTransaction"
-            + " HttpRecords Conflicts ProblemSender Call RunReport"
+            + " SettingException Values Transactions Transaction OpenTransaction Resets"
+            + " DatabaseFamily Isolation Participant SqlStates Guard Framework Route HandlerReport"
+            + " PendingTransaction HttpRecords Conflicts ProblemSender Call RunReport"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =

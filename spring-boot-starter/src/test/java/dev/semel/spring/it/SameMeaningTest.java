@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Database;
-import dev.semel.rig.PostgresServer;
+import dev.semel.rig.SqlServer;
 import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Ledger;
 import java.util.List;
@@ -20,12 +20,17 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** Runs one application with {@code transactional} off and on, and compares rows and answers. */
 @SuppressWarnings("AssignmentExpression") // A handler that changes an entity fits on one line.
 class SameMeaningTest {
-  private static final Database database = PostgresServer.shared().newDatabase(Ledger.SCHEMA);
-
   /**
    * What must come of a case, as a part of its description, so that no two failures count as equal.
    */
-  private record Case(String name, String expected, Teller.Work work) {}
+  private record Case(String name, String expected, Teller.Work work) {
+    /** Whether a read-only service can write depends on the release of MariaDB's driver. */
+    String expected(Database database) {
+      return name.endsWith("cannot write") && database.url().startsWith("jdbc:mariadb")
+          ? "0 charges"
+          : expected;
+    }
+  }
 
   private static final List<Case> CASES =
       List.of(
@@ -166,16 +171,13 @@ class SameMeaningTest {
           new Case(
               "a timeout stops a slow statement",
               "500",
-              api ->
-                  api.services
-                      .withinOneSecond(() -> api.jdbc.queryForList("select pg_sleep(20)"))
-                      .size()),
+              api -> api.services.withinOneSecond(() -> api.sleep(20))),
           new Case(
               "a timeout ends with its service",
               "200 1,",
               api -> {
                 api.services.withinOneSecond(api::first);
-                api.jdbc.execute("select pg_sleep(1.1)");
+                api.sleep(1.1);
                 api.services.writing(() -> api.first().balance = 7);
                 return api.note("late");
               }),
@@ -223,7 +225,8 @@ class SameMeaningTest {
                 return "published";
               }));
 
-  private static List<String> describeAll(boolean openInView, boolean transactional) {
+  private static List<String> describeAll(
+      Database database, boolean openInView, boolean transactional) {
     try (App app =
         Teller.start(
             database,
@@ -231,12 +234,12 @@ class SameMeaningTest {
             "spring.jpa.open-in-view=" + openInView,
             "semel.transactional=" + transactional)) {
       return Stream.of("main", "north")
-          .flatMap(tenant -> CASES.stream().map(each -> describe(app, each, tenant)))
+          .flatMap(tenant -> CASES.stream().map(each -> describe(database, app, each, tenant)))
           .toList();
     }
   }
 
-  private static String describe(App app, Case each, String tenant) {
+  private static String describe(Database database, App app, Case each, String tenant) {
     if (!tenant.equals("main") && each.name().contains("timeout")) {
       return each.expected();
     }
@@ -257,11 +260,22 @@ class SameMeaningTest {
 
   @TestFactory
   Stream<DynamicTest> modeChangesNoRowAndNoAnswer() {
-    return Stream.of(true, false)
+    return compare(SqlServer.POSTGRES, true, false);
+  }
+
+  /** Open-in-view has no bearing on the database, so only Boot's default is tried. */
+  @TestFactory
+  Stream<DynamicTest> norDoesItOnMySql() {
+    return compare(SqlServer.MYSQL, true);
+  }
+
+  private static Stream<DynamicTest> compare(SqlServer server, Boolean... openInViews) {
+    Database database = server.newDatabase(Ledger.SCHEMA);
+    return Stream.of(openInViews)
         .flatMap(
             openInView -> {
-              List<String> off = describeAll(openInView, false);
-              List<String> on = describeAll(openInView, true);
+              List<String> off = describeAll(database, openInView, false);
+              List<String> on = describeAll(database, openInView, true);
               return IntStream.range(0, off.size())
                   .mapToObj(
                       i -> {
@@ -274,7 +288,7 @@ class SameMeaningTest {
                                     .as(name)
                                     .isEqualTo(off.get(i))
                                     .contains(
-                                        each.expected()
+                                        each.expected(database)
                                             .replace("main", i < CASES.size() ? "main" : "north")));
                       });
             });

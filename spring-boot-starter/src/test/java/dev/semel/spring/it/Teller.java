@@ -6,6 +6,7 @@ import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Accounts;
 import dev.semel.spring.ledger.Ledger;
 import jakarta.servlet.http.HttpServletResponse;
+import java.sql.Connection;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -115,7 +116,7 @@ class Teller {
 
     private void receipt(Paid event) {
       jdbc.update(
-          "insert into note values (? || (select count(*) from note))",
+          "insert into note select concat(?, count(*)) from note",
           "receipt " + event.id() + " in " + Ledger.tenant() + " #");
     }
   }
@@ -132,6 +133,18 @@ class Teller {
 
     int note(String text) {
       return jdbc.update("insert into note values (?)", text);
+    }
+
+    /** Has the database do nothing for that long. */
+    int sleep(double seconds) {
+      String product =
+          jdbc.execute((Connection open) -> open.getMetaData().getDatabaseProductName());
+      // On MySQL a sleep that is cut short fails only as a part of a query.
+      String query =
+          product.equals("PostgreSQL")
+              ? "select pg_sleep(%s)"
+              : "select 1 from card where sleep(%s) = 0";
+      return jdbc.queryForList(query.formatted(seconds)).size();
     }
 
     Account first() {

@@ -15,9 +15,9 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 public class Ledger implements WebMvcConfigurer {
   public static final String SCHEMA =
       """
-      create table account (id int primary key, iban text unique, balance int, version bigint, tenant text);
+      create table account (id int primary key, iban varchar(40) unique, balance int, version bigint, tenant text);
       create table card (id int primary key, digits text, account int);
-      create table note (text text unique);
+      create table note (text varchar(200) unique);
       """;
   public static final String ROWS =
       """

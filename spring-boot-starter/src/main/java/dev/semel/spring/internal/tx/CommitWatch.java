@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -20,6 +21,7 @@ final class CommitWatch implements TransactionSynchronization {
 
   private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Consumer<Boolean> committed;
+  private final List<DeadlockWatch> deadlocks = HAS_JDBC ? DeadlockWatch.ofThisThread() : List.of();
   private boolean aborted;
   private boolean told;
 
@@ -54,10 +56,16 @@ final class CommitWatch implements TransactionSynchronization {
         HAS_JDBC
             && TransactionSynchronizationManager.getResourceMap().values().stream()
                 .anyMatch(CommitWatch::isAborted);
+    for (DeadlockWatch watch : deadlocks) {
+      aborted |= watch.sawRollback();
+    }
   }
 
   @Override
   public void afterCompletion(int status) {
+    for (DeadlockWatch watch : deadlocks) {
+      watch.close();
+    }
     tell(status == STATUS_COMMITTED && !aborted);
   }
 

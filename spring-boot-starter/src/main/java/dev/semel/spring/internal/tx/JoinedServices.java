@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.internal.transaction.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,7 +32,14 @@ final class JoinedServices {
 
   /** A service that is running. What was doomed before it began is none of its business. */
   private record Service(
-      DefaultTransactionStatus status, boolean readOnly, boolean timed, boolean doomedBefore) {}
+      DefaultTransactionStatus status,
+      @Nullable ReadOnlyPart reading,
+      boolean timed,
+      boolean doomedBefore) {
+    boolean readOnly() {
+      return reading != null;
+    }
+  }
 
   /** A service with {@code SUPPORTS}. It would have had no transaction, but one session. */
   private record Supporting(DefaultTransactionStatus status, Runnable afterwards) {}
@@ -124,7 +130,7 @@ final class JoinedServices {
       return;
     }
     if (status.isGlobalRollbackOnly()) {
-      running = new Service(status, false, false, true);
+      running = new Service(status, null, false, true);
       return;
     }
     Isolation asked = Isolation.ofLevel(definition.getIsolationLevel());
@@ -133,10 +139,14 @@ final class JoinedServices {
         asked,
         requireNonNullElse(definition.getName(), "A TransactionTemplate"),
         "Set isolation=" + asked.word() + " on the route, on @Idempotent or on @RunOnce.");
+    ReadOnlyPart reading = null;
     if (definition.isReadOnly()) {
       entities.beginReading(status);
-      // PostgreSQL allows writes again once the savepoint is gone.
-      execute("savepoint semel_read_only; set transaction read only");
+      try {
+        reading = ReadOnlyPart.begin(connection);
+      } catch (SQLException e) {
+        throw translate("Joining a read-only service", e);
+      }
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(true);
     } else {
       entities.beginWriting();
@@ -150,7 +160,7 @@ final class JoinedServices {
       holders.forEach(holder -> holder.setTimeoutInSeconds(seconds));
       entities.beginTimeout(seconds);
     }
-    running = new Service(status, definition.isReadOnly(), timed, false);
+    running = new Service(status, reading, timed, false);
   }
 
   /** Throws what the commit of the service's own transaction would have thrown. */
@@ -205,9 +215,14 @@ final class JoinedServices {
     if (service.timed()) {
       endTimeout();
     }
-    if (service.readOnly()) {
+    ReadOnlyPart reading = service.reading();
+    if (reading != null) {
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
-      execute("rollback to savepoint semel_read_only; release savepoint semel_read_only");
+      try {
+        reading.end();
+      } catch (SQLException e) {
+        throw translate("Leaving a read-only service", e);
+      }
       entities.endReading();
     } else {
       entities.endWriting();
@@ -218,14 +233,6 @@ final class JoinedServices {
   private void endTimeout() {
     holders.forEach(holder -> new DirectFieldAccessor(holder).setPropertyValue("deadline", null));
     entities.endTimeout();
-  }
-
-  private void execute(String sql) {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw translate("Joining a read-only service", e);
-    }
   }
 
   private static RuntimeException translate(String task, SQLException failure) {

@@ -1,6 +1,5 @@
 package dev.semel.spring.internal.tx;
 
-import dev.semel.postgres.PostgresStore;
 import dev.semel.spring.internal.WhenEnabled;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -23,7 +22,7 @@ import org.springframework.transaction.interceptor.TransactionInterceptor;
 /** Lets a transactional run follow the application's transaction managers and repositories. */
 @Configuration(proxyBeanMethods = false)
 @Conditional(WhenEnabled.class)
-@ConditionalOnClass({ConnectionHolder.class, PostgresStore.class})
+@ConditionalOnClass(value = ConnectionHolder.class, name = "dev.semel.sql.internal.SqlStore")
 public class TransactionWatching {
   @Bean
   static Processor semelTransactionWatching() {
