@@ -162,9 +162,12 @@ final class Chaos implements AutoCloseable {
         new Policy(
             weather.lease,
             Duration.ofHours(1),
+            Duration.ofHours(2),
             renewed ? Duration.ofHours(1) : Duration.ofMillis(1),
             Duration.ZERO,
             false,
+            false,
+            null,
             false,
             false,
             Isolation.DEFAULT);
