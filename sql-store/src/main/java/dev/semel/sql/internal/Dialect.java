@@ -31,6 +31,14 @@ public interface Dialect {
 
   LeasedRows leasedRows();
 
+  default RunRows runRows() {
+    throw new StoreException(StoreException.Kind.MISCONFIGURED, product() + " lists no runs");
+  }
+
+  default StepRows stepRows() {
+    throw new StoreException(StoreException.Kind.MISCONFIGURED, product() + " keeps no steps");
+  }
+
   /**
    * Does {@link TransactionalStore#claim}, once the table is there. A connection that turns out to
    * be read-only is reported to {@code readOnly}.

@@ -3,6 +3,7 @@ package dev.semel.sql.internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,6 +34,22 @@ public final class ReadOnlyRecovery {
   /** A standby may be behind, so only a completed record counts. */
   public static Optional<StoredRecord> replayable(Optional<StoredRecord> found) {
     return found.filter(record -> record.state() == StoredRecord.State.COMPLETED);
+  }
+
+  /** Wraps a claim, since a database that takes no writes can still replay. */
+  static Workers.SqlCall<StoredRecord> orReplay(
+      Dialect dialect, RecordId id, Workers.SqlCall<StoredRecord> claim) {
+    return connection -> {
+      try {
+        return claim.on(connection);
+      } catch (SQLException e) {
+        if (!dialect.isReadOnly(e)) {
+          throw e;
+        }
+        Workers.rollBack(connection);
+        return replayable(dialect.leasedRows().find(connection, id)).orElseThrow(() -> e);
+      }
+    };
   }
 
   /**

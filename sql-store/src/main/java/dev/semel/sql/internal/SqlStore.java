@@ -1,5 +1,6 @@
 package dev.semel.sql.internal;
 
+import dev.semel.internal.recovery.RunIndex;
 import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
@@ -7,7 +8,6 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** Keeps records in the table {@code semel_record} of any database that has a {@link Dialect}. */
-public final class SqlStore implements Store, TransactionalStore.Source {
+public final class SqlStore implements Store, RunIndex.Source, TransactionalStore.Source {
   private final Dialect dialect;
   private final LeasedRows rows;
   private final Schema schema;
@@ -74,7 +74,9 @@ public final class SqlStore implements Store, TransactionalStore.Source {
 
   @Override
   public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return workers.submit(connection -> claimOrReplay(connection, lease, data));
+    return workers.submit(
+        ReadOnlyRecovery.orReplay(
+            dialect, lease.id(), connection -> rows.claim(connection, lease, data)));
   }
 
   @Override
@@ -118,6 +120,11 @@ public final class SqlStore implements Store, TransactionalStore.Source {
   }
 
   @Override
+  public RunIndex runIndex() {
+    return new SqlRunIndex(dialect, workers);
+  }
+
+  @Override
   public TransactionalStore transactional() {
     return transactional;
   }
@@ -132,20 +139,6 @@ public final class SqlStore implements Store, TransactionalStore.Source {
   @Override
   public String toString() {
     return name;
-  }
-
-  /** A database that takes no writes can still replay. */
-  private StoredRecord claimOrReplay(Connection connection, Lease lease, byte[] data)
-      throws SQLException {
-    try {
-      return rows.claim(connection, lease, data);
-    } catch (SQLException e) {
-      if (!dialect.isReadOnly(e)) {
-        throw e;
-      }
-      Workers.rollBack(connection);
-      return ReadOnlyRecovery.replayable(rows.find(connection, lease.id())).orElseThrow(() -> e);
-    }
   }
 
   /**

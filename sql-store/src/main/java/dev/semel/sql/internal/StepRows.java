@@ -1,0 +1,21 @@
+package dev.semel.sql.internal;
+
+import dev.semel.internal.recovery.StepLog;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.SortedMap;
+
+/** A dialect's SQL for the methods of {@link StepLog}, which has their rules. */
+public interface StepRows {
+  /** Gets its connection as the methods of {@link LeasedRows} do. */
+  boolean append(Connection connection, Lease lease, int number, byte[] data) throws SQLException;
+
+  /** Gets its connection as the methods of {@link LeasedRows} do. */
+  SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException;
+
+  /** Runs on the application's connection and thread. */
+  StepLog.Commit begin(Connection connection, Lease lease, int number, byte[] ifCommittedEarly)
+      throws SQLException;
+}
