@@ -21,7 +21,13 @@ public final class Conflicts {
 
   private Conflicts() {}
 
+  /** If-Match is part of a request, so one with another tag would get {@code key-reused}. */
   public static Problem preconditionFailed(String detail) {
-    return Problem.of(412, "precondition-failed", "If-Match does not match", detail, Map.of());
+    return Problem.of(
+        412,
+        "precondition-failed",
+        "If-Match does not match",
+        detail + " If this request had an idempotency key, send the corrected one with a new key.",
+        Map.of());
   }
 }

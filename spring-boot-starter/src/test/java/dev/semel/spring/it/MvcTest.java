@@ -184,12 +184,15 @@ class MvcTest {
     assertThat(paths.at("/~1api~1future/post/responses").fieldNames())
         .toIterable()
         .contains("200", "400", "409", "422");
+    assertThat(paths.at("/~1api~1future/post/responses/200/headers").toString())
+        .contains("Idempotent-Replayed");
+    assertThat(paths.at("/~1api~1future/post/summary").asText()).contains("Safe to retry");
     assertThat(paths.at("/~1hooks/post").toString()).contains("X-Delivery");
     assertThat(paths.at("/~1open").toString() + paths.at("/~1api~1orders/get"))
         .contains("responses")
         .doesNotContain("Idempotency-Key");
     assertThat(paths.at("/~1conditional/put").toString())
-        .contains("If-Match")
+        .contains("If-Match", "\"412\"", "\"428\"", "summary")
         .doesNotContain("IfMatch");
     assertThat(paths.at("/~1api~1attempt/post").toString()).doesNotContain("Attempt\"");
   }
