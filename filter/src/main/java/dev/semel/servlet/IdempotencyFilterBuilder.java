@@ -235,7 +235,7 @@ public final class IdempotencyFilterBuilder {
     return withAll(Settings.STREAMED_TYPES, mediaTypes);
   }
 
-  /** Whether the record commits with the handler's own writes. PostgreSQL only. Default: false. */
+  /** Whether the record commits with the handler's own writes. SQL stores only. Default: false. */
   public IdempotencyFilterBuilder transactional(boolean transactional) {
     return with(Settings.TRANSACTIONAL, transactional);
   }

@@ -5,13 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Attempt;
-import dev.semel.postgres.PostgresStore;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Child;
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
-import dev.semel.rig.PostgresServer;
+import dev.semel.rig.SqlServer;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.IdempotencyFilter;
 import java.sql.Connection;
@@ -23,6 +22,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Kills real JVMs at random moments while clients retry. {@code scripts/stress} does it 200 times.
@@ -30,12 +31,12 @@ import org.junit.jupiter.api.Test;
 class KillTest {
   private static final int CLIENTS = 8;
 
-  private final Database database = PostgresServer.shared().newDatabase(Ledger.SCHEMA);
-
-  @Test
-  void everyKeyEndsWithOneRowThatItsResponseNames() {
+  @ParameterizedTest
+  @MethodSource("dev.semel.rig.SqlServer#chosen")
+  void everyKeyEndsWithOneRowThatItsResponseNames(SqlServer server) {
+    Database database = Ledger.newDatabase(server);
     int kills = Integer.getInteger("kills", 4);
-    Map<String, Answer> answers = runWithKills(kills, true);
+    Map<String, Answer> answers = runWithKills(database, kills, true);
 
     assertThat(answers.values()).allMatch(answer -> answer.status() == 201);
     assertThat(
@@ -43,27 +44,32 @@ class KillTest {
                 .map(each -> each.getKey() + "=" + each.getValue().text())
                 .sorted()
                 .toList())
-        .isEqualTo(database.column("select key || '=' || id from entry order by 1"));
+        .isEqualTo(
+            database.column("select concat(request, '=', id) from entry").stream()
+                .sorted()
+                .toList());
     System.out.printf(
-        "kills: %d, transactional: %d keys, each with one row%n", kills, answers.size());
+        "kills: %d, transactional on %s: %d keys, each with one row%n",
+        kills, database.product(), answers.size());
   }
 
   @Test
   void withoutTransactionalTheSameKillsLeaveOutcomesUnknown() {
+    Database database = Ledger.newDatabase(SqlServer.POSTGRES);
     int kills = Math.min(Integer.getInteger("kills", 2), 20);
-    Map<String, Answer> answers = runWithKills(kills, false);
+    Map<String, Answer> answers = runWithKills(database, kills, false);
 
     long unknown =
         answers.values().stream()
             .filter(answer -> answer.outcome().equals("500 outcome-unknown"))
             .count();
     assertThat(unknown).isPositive();
-    assertThat(database.column("select key from entry")).doesNotHaveDuplicates();
+    assertThat(database.column("select request from entry")).doesNotHaveDuplicates();
     System.out.printf(
         "kills: %d, not transactional: %d keys, %d unknown%n", kills, answers.size(), unknown);
   }
 
-  private Map<String, Answer> runWithKills(int kills, boolean transactional) {
+  private Map<String, Answer> runWithKills(Database database, int kills, boolean transactional) {
     int port = Io.freePort();
     Map<String, Answer> answers = new ConcurrentHashMap<>();
     var stop = new AtomicBoolean();
@@ -124,7 +130,7 @@ class KillTest {
           };
       IdempotencyFilter guard =
           Site.settings("lease=2s", "store-timeout=10s")
-              .store(PostgresStore.using(pool))
+              .store(SqlStores.using(pool))
               .transactional(transactional)
               .build();
       var unused = new Site(Container.JETTY, guard, Integer.parseInt(arguments[0]), writes);

@@ -1,6 +1,8 @@
 package dev.semel.it;
 
 import dev.semel.Attempt;
+import dev.semel.rig.Database;
+import dev.semel.rig.SqlServer;
 import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
@@ -13,8 +15,18 @@ import java.sql.Statement;
 /** An application whose side effect is a row, written on the attempt's connection. */
 final class Ledger {
   static final String SCHEMA =
-      "create table entry (id serial primary key, key text not null); create table seat (n int"
+      "create table entry (id serial primary key, request text not null); create table seat (n int"
           + " unique deferrable initially deferred)";
+
+  /** A database with the table {@code entry}. */
+  static Database newDatabase(SqlServer server) {
+    return server.newDatabase(schemaOn(server));
+  }
+
+  static String schemaOn(SqlServer server) {
+    return server.choose(
+        SCHEMA, "create table entry (id serial primary key, request text not null)");
+  }
 
   /** Answers 201 with the id of its row. */
   static final Handler WRITES =
@@ -31,9 +43,11 @@ final class Ledger {
 
   static int insert(Connection connection, String key) throws SQLException {
     try (PreparedStatement insert =
-        connection.prepareStatement("insert into entry (key) values (?) returning id")) {
+        connection.prepareStatement(
+            "insert into entry (request) values (?)", new String[] {"id"})) {
       insert.setString(1, key);
-      try (ResultSet row = insert.executeQuery()) {
+      insert.executeUpdate();
+      try (ResultSet row = insert.getGeneratedKeys()) {
         row.next();
         return row.getInt(1);
       }

@@ -2,26 +2,66 @@ package dev.semel.it;
 
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
-import dev.semel.rig.PostgresServer;
+import dev.semel.rig.MySqlServer;
 import dev.semel.rig.Relay;
+import dev.semel.rig.SqlServer;
 import dev.semel.rig.Wait;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass(name = "{0}")
+@MethodSource("dev.semel.rig.SqlServer#chosen")
 class TransactionalFaultsTest extends SiteTest {
-  private final Database database = PostgresServer.shared().newDatabase(Ledger.SCHEMA);
-  private final Relay relay = closing(new Relay(database.port()));
+  private final SqlServer server;
+  private final Database database;
+  private final Relay relay;
+
+  TransactionalFaultsTest(SqlServer server) {
+    this.server = server;
+    database = Ledger.newDatabase(server);
+    relay = closing(new Relay(database.port()));
+  }
+
+  /** MySQL's own list of transactions is a copy that goes stale while it is being read. */
+  private long openTransactions() {
+    return server == SqlServer.POSTGRES
+        ? database.count(
+            "pg_stat_activity where datname = current_database() and state = 'idle in transaction'")
+        : database
+            .column("show engine innodb status", 3)
+            .get(0)
+            .lines()
+            .filter(line -> line.matches("---TRANSACTION \\d+, ACTIVE.*"))
+            .count();
+  }
+
+  private String urlWithIsolation(String isolation) {
+    if (server == SqlServer.POSTGRES) {
+      database.execute(
+          "alter database "
+              + database.name()
+              + " set default_transaction_isolation = '"
+              + isolation
+              + "'");
+      return database.url();
+    }
+    return database.url()
+        + "&sessionVariables="
+        + (MySqlServer.isMariaDb() ? "tx_isolation" : "transaction_isolation")
+        + "='"
+        + isolation.replace(' ', '-')
+        + "'";
+  }
 
   private Site site(String url, String... settings) {
     Site site = site(Container.JETTY, Site.settings(settings).store(url).transactional(true));
@@ -39,7 +79,10 @@ class TransactionalFaultsTest extends SiteTest {
     assertThat(undone.settle().outcome()).isEqualTo("201");
 
     Site fresh = site(database.through(relay.port()).url());
-    fresh.handler = Ledger.writesAnd((request, response) -> relay.loseReplyTo("commit"));
+    fresh.handler =
+        Ledger.writesAnd(
+            (request, response) ->
+                relay.loseReplyTo(database.url().startsWith("jdbc:mariadb") ? "COMMIT" : "commit"));
     Http done = fresh.post();
 
     assertThat(outcomes(done, done)).containsExactly("503 store-unavailable", "201 replay");
@@ -56,11 +99,7 @@ class TransactionalFaultsTest extends SiteTest {
 
     assertThat(outcomes(request.to(second.port), request.to(second.port).json("{}")))
         .containsOnly("409 in-progress");
-    assertThat(
-            database.count(
-                "pg_stat_activity where datname = current_database() and state = 'idle in"
-                    + " transaction'"))
-        .isEqualTo(1);
+    until(() -> openTransactions() == 1);
     gate.countDown();
 
     assertThat(running.join().status()).isEqualTo(201);
@@ -106,14 +145,15 @@ class TransactionalFaultsTest extends SiteTest {
   @Test
   void handlerThatIsIdlePastItsLeaseIsRolledBackAndToldWhy() {
     Site site = site(database.url(), "lease=1s");
-    String open = "pg_stat_activity where datname = current_database() and backend_xid is not null";
     site.handler =
-        Ledger.writesAnd((request, response) -> Wait.until(() -> database.count(open) == 0));
+        Ledger.writesAnd((request, response) -> Wait.until(() -> openTransactions() == 0));
     Http request = site.post();
 
     Answer late = request.send();
-    assertThat(late.outcome()).isEqualTo("500 rolled-back");
-    assertThat(late.text()).contains("idle for longer than 'lease'");
+    // MySQL closes the connection, and may have committed at DDL before that.
+    assertThat(late.outcome()).isEqualTo(server.choose("500 rolled-back", "503 store-unavailable"));
+    assertThat(late.text())
+        .contains(server.choose("idle for longer than 'lease'", "may or may not"));
     assertThat(database.count("entry")).isZero();
 
     site.handler = Ledger.WRITES;
@@ -140,14 +180,8 @@ class TransactionalFaultsTest extends SiteTest {
   @ParameterizedTest
   @ValueSource(strings = {"read committed", "repeatable read", "serializable"})
   void racingNodesWriteOneRowAtAnyIsolation(String isolation) {
-    database.execute(
-        "alter database "
-            + database.name()
-            + " set default_transaction_isolation = '"
-            + isolation
-            + "'");
-    List<Site> sites = List.of(site(database.url()), site(database.url()));
-
+    String url = urlWithIsolation(isolation);
+    List<Site> sites = List.of(site(url), site(url));
     // A serializable insert may fail in the handler, which is a 500 that frees the key.
     List<String> ids =
         Wait.forAll(
@@ -165,38 +199,5 @@ class TransactionalFaultsTest extends SiteTest {
     if (!isolation.equals("serializable")) {
       assertThat(sites.get(0).runs() + sites.get(1).runs()).isEqualTo(100);
     }
-  }
-
-  @Test
-  void serializationFailureAsksForRetry() {
-    database.execute(
-        "alter database " + database.name() + " set default_transaction_isolation = serializable");
-    Site site = site(database.url());
-    var bothWrote = new CountDownLatch(2);
-    var first = new AtomicBoolean(true);
-    site.handler =
-        Ledger.writesAnd(
-            (request, response) -> {
-              Ledger.execute(request, "select count(*) from entry");
-              bothWrote.countDown();
-              Wait.on(first.getAndSet(false) ? bothWrote : gate);
-            });
-    Http loser = site.post();
-    CompletableFuture<Answer> winning = site.post().start();
-    until(() -> !first.get());
-    CompletableFuture<Answer> losing = loser.start();
-    assertThat(winning.join().status()).isEqualTo(201);
-    gate.countDown();
-
-    assertThat(losing.join().outcome()).isEqualTo("503 rolled-back");
-    assertThat(loser.send().outcome()).isEqualTo("201");
-    assertThat(database.count("entry")).isEqualTo(2);
-  }
-
-  @Test
-  void otherStoresRefuseToStart() {
-    assertThatThrownBy(
-            () -> Site.settings("routes.pay.paths=/pay", "routes.pay.transactional=TRUE").build())
-        .hasMessageContaining("needs the PostgreSQL store");
   }
 }

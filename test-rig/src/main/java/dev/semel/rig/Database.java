@@ -1,6 +1,7 @@
 package dev.semel.rig;
 
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -31,6 +32,23 @@ public record Database(SqlServer server, int port, String name) {
     return new Database(server, relayPort, name);
   }
 
+  /** The server's name and version, and the driver's, for a line of results. */
+  public String product() {
+    return Io.get(
+        () -> {
+          try (Connection connection = connect()) {
+            DatabaseMetaData about = connection.getMetaData();
+            return "%s %s with %s %d.%d"
+                .formatted(
+                    about.getDatabaseProductName(),
+                    about.getDatabaseProductVersion().replaceAll("^5\\.5\\.5-|[ -].*", ""),
+                    about.getDriverName(),
+                    about.getDriverMajorVersion(),
+                    about.getDriverMinorVersion());
+          }
+        });
+  }
+
   public Connection connect() {
     return Io.get(() -> DriverManager.getConnection(url()));
   }
@@ -49,6 +67,10 @@ public record Database(SqlServer server, int port, String name) {
 
   /** The first column of each row. */
   public List<String> column(String query) {
+    return column(query, 1);
+  }
+
+  public List<String> column(String query, int number) {
     return Io.get(
         () -> {
           try (Connection connection = connect();
@@ -56,7 +78,7 @@ public record Database(SqlServer server, int port, String name) {
               ResultSet rows = statement.executeQuery(query)) {
             List<String> values = new ArrayList<>();
             while (rows.next()) {
-              values.add(rows.getString(1));
+              values.add(rows.getString(number));
             }
             return values;
           }

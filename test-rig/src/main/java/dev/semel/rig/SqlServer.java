@@ -1,10 +1,19 @@
 package dev.semel.rig;
 
+import java.util.List;
+import java.util.Locale;
+
 /** The SQL servers, for a test that runs on each. */
 public enum SqlServer {
   POSTGRES,
   /** MariaDB, unless {@link MySqlServer} is told otherwise. */
   MYSQL;
+
+  /** Both, unless the system property {@code sql} names one. */
+  public static List<SqlServer> chosen() {
+    String only = System.getProperty("sql");
+    return only == null ? List.of(values()) : List.of(valueOf(only.toUpperCase(Locale.ROOT)));
+  }
 
   /** A new database on the server that this JVM's tests share. */
   public Database newDatabase(String... setUp) {

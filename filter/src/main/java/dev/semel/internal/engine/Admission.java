@@ -195,8 +195,9 @@ final class Admission {
   private TransactionalClaims transactionalClaims() {
     if (transactionalClaims == null) {
       throw new SettingException(
-          "'transactional' needs the PostgreSQL store. In Spring set 'store' to 'datasource', and"
-              + " elsewhere to a jdbc:postgresql:// URL.");
+          "'transactional' needs the PostgreSQL store or the MySQL store. In Spring set 'store' to"
+              + " 'datasource', and elsewhere to a jdbc:postgresql://, jdbc:mysql:// or"
+              + " jdbc:mariadb:// URL.");
     }
     return transactionalClaims;
   }

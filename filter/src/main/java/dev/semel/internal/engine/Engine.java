@@ -138,6 +138,18 @@ public final class Engine implements AutoCloseable {
     }
   }
 
+  /** Throws {@link SettingException} if the store is known to take no result of that many bytes. */
+  public void requireRoomFor(long bytes) {
+    TransactionalStore database = context.database();
+    try {
+      if (database != null) {
+        database.requireRoomFor(bytes);
+      }
+    } catch (StoreException e) {
+      throw new SettingException("Cannot use the store: " + e.getMessage(), e);
+    }
+  }
+
   /** Follows a call's alias. If the store fails, the alias stays, and {@link #begin} says so. */
   public Call resolve(Call call) {
     return call.alias() == null ? call : Stages.result(resolve(Scheduler.BLOCKING, call));

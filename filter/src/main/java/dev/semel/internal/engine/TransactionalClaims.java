@@ -1,6 +1,8 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Decision;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.TransactionalStore;
@@ -115,8 +117,16 @@ final class TransactionalClaims {
 
   private Tried attempt(Transaction transaction, Call call) throws SQLException {
     Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
-    Supplier<byte[]> unfinished = () -> context.codec().encode(call.id(), call.firstEntry(lease));
+    Supplier<byte[]> unfinished = () -> ifCommittedEarly(call, lease);
     return new Tried(call, lease, store.claim(transaction, lease, unfinished));
+  }
+
+  private byte[] ifCommittedEarly(Call call, Lease lease) {
+    Entry entry =
+        call.firstEntry(lease)
+            .with(new Entry.Unfinished(Loss.COMMITTED_EARLY, lease.retention()))
+            .noted(call.note(context.codec()));
+    return context.codec().encode(call.id(), entry);
   }
 
   private boolean isAnotherCallers(Tried tried) {

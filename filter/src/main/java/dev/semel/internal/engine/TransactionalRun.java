@@ -21,9 +21,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class TransactionalRun implements Run {
   private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
-  private static final String COMMITTED_EARLY =
-      "the database committed the transaction before the handler had finished, as MySQL does at"
-          + " DDL such as CREATE TABLE or TRUNCATE";
 
   private final EngineContext context;
   private final Call call;
@@ -160,7 +157,9 @@ public final class TransactionalRun implements Run {
   private CommitException notUndone(@Nullable Exception cause) {
     return new CommitException(
         CommitException.Kind.UNSURE,
-        wasCommittedEarly() ? COMMITTED_EARLY : "the connection to the database was lost",
+        wasCommittedEarly()
+            ? Loss.COMMITTED_EARLY.words()
+            : "the connection to the database was lost",
         cause);
   }
 
@@ -229,12 +228,7 @@ public final class TransactionalRun implements Run {
     lent.takeBack();
     onEnd.run();
     if (wasCommittedEarly()) {
-      log.warn(
-          "Outcome unknown on {}, because {}: reference {}, derived key {}",
-          call.route(),
-          COMMITTED_EARLY,
-          attempt.reference(),
-          attempt.derivedKey());
+      // The sweep finds the record that was committed, and warns of it.
       context
           .events()
           .tell(

@@ -108,11 +108,13 @@ public final class Route {
   /** Throws {@link SettingException} if the engine cannot keep the settings that routes inherit. */
   public static void checkDefaults(Config config, Engine engine) {
     engine.check(Policy.of(config));
+    engine.requireRoomFor(config.get(Settings.MAX_RESPONSE));
   }
 
   /** Throws {@link SettingException} if the engine cannot keep this route's settings. */
   public void check(Engine engine) {
     engine.check(policy);
+    engine.requireRoomFor(maxResponse);
   }
 
   /** Names the route in logs and metrics. */

@@ -76,6 +76,7 @@ public final class GuardedOperation<T> implements Operation<T> {
     ignoredFields = config.get(Settings.IGNORE_FIELDS);
     if (engine != null) {
       engine.check(policy);
+      engine.requireRoomFor(config.get(Settings.MAX_RESPONSE));
     }
   }
 

@@ -24,7 +24,7 @@ public final class Settings {
           "store",
           "memory",
           text -> text,
-          "Where records are kept: memory, a Redis or PostgreSQL URL, or in Spring datasource or"
+          "Where records are kept: memory, a Redis or JDBC URL, or in Spring datasource or"
               + " redis.");
   public static final Setting<String> NAMESPACE =
       global(
@@ -220,7 +220,7 @@ public final class Settings {
           "transactional",
           "false",
           Values::flag,
-          "Whether the record commits with the handler's own writes. PostgreSQL only.");
+          "Whether the record commits with the handler's own writes. SQL stores only.");
   public static final Setting<String> ISOLATION =
       perRoute(
           "isolation",

@@ -2,6 +2,7 @@ package dev.semel.servlet.internal;
 
 import dev.semel.Attempt;
 import dev.semel.CommitException;
+import dev.semel.Decision;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.RunProgress;
 import dev.semel.internal.engine.RunScope;
@@ -22,6 +23,8 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One run of a handler inside a transaction. It stays on this thread, and its response is held
@@ -29,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * fails, a problem is sent in place of the response.
  */
 final class TransactionalExchange implements PendingTransaction {
+  private static final Logger log = LoggerFactory.getLogger(TransactionalExchange.class);
+
   private final KeyedRequest keyed;
   private final HandlerReport report;
   private final RevocableResponse revocable;
@@ -124,6 +129,11 @@ final class TransactionalExchange implements PendingTransaction {
       chain.doFilter(request, response);
     } catch (IOException | ServletException | RuntimeException | Error e) {
       if (duplicate == null && (ender == null || isHoldable())) {
+        undo();
+        if (wasCommittedEarly()) {
+          log.error("The handler failed: reference {}", keyed.call().id().reference(), e);
+          return;
+        }
         recording.discard();
         revocable.revoke();
         throw e;
@@ -144,10 +154,12 @@ final class TransactionalExchange implements PendingTransaction {
   }
 
   private void send() throws IOException {
-    if (duplicate != null) {
+    Verdict instead =
+        wasCommittedEarly() ? new Verdict.Refuse(Decision.OUTCOME_UNKNOWN) : duplicate;
+    if (instead != null) {
       recording.discard();
       revocable.revoke();
-      keyed.answer(duplicate);
+      keyed.answer(instead);
     } else if (failure != null) {
       recording.discard();
       refuse(failure);
@@ -168,6 +180,11 @@ final class TransactionalExchange implements PendingTransaction {
         hooks.problemWriter(),
         keyed.request(),
         keyed.response());
+  }
+
+  /** No answer of the handler's is true then: some of its writes stand, and the rest are gone. */
+  private boolean wasCommittedEarly() {
+    return ender != null && ((TransactionalRun) ender.run()).wasCommittedEarly();
   }
 
   private boolean isHoldable() {

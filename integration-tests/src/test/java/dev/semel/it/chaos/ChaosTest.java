@@ -5,12 +5,12 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Decision;
-import dev.semel.postgres.PostgresStore;
+import dev.semel.it.SqlStores;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
-import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
+import dev.semel.rig.SqlServer;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** {@code scripts/stress} runs the first two tests with twenty times the requests. */
+/** {@code scripts/stress} runs the first three tests with twenty times the requests. */
 class ChaosTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int REQUESTS = Integer.getInteger("requests", 5000);
@@ -41,12 +41,21 @@ class ChaosTest {
   @ParameterizedTest
   @EnumSource
   void promiseHoldsOnPostgres(Weather weather) {
-    Database database = PostgresServer.shared().newDatabase();
+    expectPromise(SqlServer.POSTGRES.newDatabase(), weather);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void promiseHoldsOnMySql(Weather weather) {
+    expectPromise(SqlServer.MYSQL.newDatabase(), weather);
+  }
+
+  private static void expectPromise(Database database, Weather weather) {
     expectPromise(
-        "PostgreSQL",
+        database.product(),
         weather,
         database.port(),
-        port -> PostgresStore.open(database.through(port).url()));
+        port -> SqlStores.open(database.through(port).url()));
   }
 
   private static void expectPromise(

@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Decision;
-import dev.semel.postgres.PostgresStore;
+import dev.semel.it.SqlStores;
 import dev.semel.rig.Database;
-import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Relay;
+import dev.semel.rig.SqlServer;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.List;
@@ -18,21 +18,23 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Measures what one node completes under overload, with PostgreSQL 40 ms away. Only {@code
+ * Measures what one node completes under overload, with its database 40 ms away. Only {@code
  * scripts/stress} runs it. The clients are virtual threads where the JVM has them.
  */
 class Goodput {
   private record Reply(String key, Decision decision, long at, long took) {}
 
-  @Test
-  void tenTimesTheCapacity() throws Exception {
-    Database database = PostgresServer.shared().newDatabase();
+  @ParameterizedTest
+  @MethodSource("dev.semel.rig.SqlServer#chosen")
+  void tenTimesTheCapacity(SqlServer server) throws Exception {
+    Database database = server.newDatabase();
     try (var relay = new Relay(database.port());
-        Store far = PostgresStore.open(database.through(relay.port()).url());
-        Store near = PostgresStore.open(database.url());
+        Store far = SqlStores.open(database.through(relay.port()).url());
+        Store near = SqlStores.open(database.url());
         var node = new Payer(far);
         var peer = new Payer(near)) {
       relay.delay(Duration.ofMillis(40));
@@ -48,8 +50,9 @@ class Goodput {
               .count();
 
       System.out.printf(
-          "goodput on Java %d: %.0f a second at best, %.0f of %d a second under overload; %.1f%% of"
-              + " refusals within 50 ms; %d of the first 1000 refused keys unknown%n",
+          "goodput on %s, Java %d: %.0f a second at best, %.0f of %d a second under overload;"
+              + " %.1f%% of refusals within 50 ms; %d of the first 1000 refused keys unknown%n",
+          database.product(),
           Runtime.version().feature(),
           best,
           rate(replies, 30),

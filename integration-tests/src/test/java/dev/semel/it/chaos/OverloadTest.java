@@ -12,14 +12,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Decision;
+import dev.semel.it.SqlStores;
 import dev.semel.memory.MemoryStore;
-import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
-import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
 import dev.semel.rig.Relay;
+import dev.semel.rig.SqlServer;
 import dev.semel.rig.Wait;
 import dev.semel.store.Store;
 import java.util.ArrayDeque;
@@ -45,15 +45,15 @@ class OverloadTest {
   private final Store memory = closing(MemoryStore.create());
 
   @ParameterizedTest
-  @CsvSource({"150,8", "40,2"})
-  void burstOnDistantPostgres(int millis, int connections) {
-    Database database = PostgresServer.shared().newDatabase();
+  @CsvSource({"POSTGRES,150,8", "POSTGRES,40,2", "MYSQL,150,8", "MYSQL,40,2"})
+  void burstOnDistantDatabase(SqlServer server, int millis, int connections) {
+    Database database = server.newDatabase();
     Relay relay = closing(new Relay(database.port()));
     HikariDataSource pool = closing(new HikariDataSource());
     pool.setJdbcUrl(database.through(relay.port()).url());
     pool.setMaximumPoolSize(connections);
-    Payer node = node(closing(PostgresStore.using(pool)));
-    Payer peer = node(closing(PostgresStore.open(database.url())));
+    Payer node = node(closing(SqlStores.using(pool)));
+    Payer peer = node(closing(SqlStores.open(database.url())));
     relay.delay(ofMillis(millis));
 
     List<Decision> answers = burst(node, 400);
