@@ -1,9 +1,9 @@
 package dev.semel.sql.internal;
 
 import dev.semel.internal.recovery.StepLog;
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -29,8 +29,9 @@ final class SqlStepLog implements StepLog {
   }
 
   @Override
-  public Commit begin(Connection connection, Lease lease, int number, byte[] ifCommittedEarly)
+  public Commit begin(
+      OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
-    return rows.begin(connection, lease, number, ifCommittedEarly);
+    return rows.begin(transaction, lease, number, ifCommittedEarly);
   }
 }

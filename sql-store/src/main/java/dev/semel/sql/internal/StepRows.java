@@ -1,6 +1,7 @@
 package dev.semel.sql.internal;
 
 import dev.semel.internal.recovery.StepLog;
+import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.sql.Connection;
@@ -16,6 +17,7 @@ public interface StepRows {
   SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException;
 
   /** Runs on the application's connection and thread. */
-  StepLog.Commit begin(Connection connection, Lease lease, int number, byte[] ifCommittedEarly)
+  StepLog.Commit begin(
+      OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException;
 }
