@@ -2,6 +2,7 @@ package dev.semel.bench;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.memory.MemoryStore;
+import dev.semel.mysql.MySqlStore;
 import dev.semel.postgres.PostgresStore;
 import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.store.Store;
@@ -40,8 +41,11 @@ public class Application {
   private final MemoryStore memory = MemoryStore.withBudget(1L << 30);
   private final HikariDataSource pool = new HikariDataSource();
 
+  private final HikariDataSource mysqlPool = new HikariDataSource();
+
   Application(Environment environment) {
     pool.setJdbcUrl(environment.getRequiredProperty("database"));
+    mysqlPool.setJdbcUrl(environment.getRequiredProperty("mysql"));
   }
 
   public static void main(String[] arguments) {
@@ -61,10 +65,10 @@ public class Application {
   }
 
   /** The unguarded insert, in a transaction as a service would run it. */
-  @PostMapping("/insert/rows")
-  ResponseEntity<Map<String, Object>> insert(@RequestBody Map<String, Object> order)
-      throws SQLException {
-    try (Connection connection = pool.getConnection()) {
+  @PostMapping({"/insert/rows", "/mysql-insert/rows"})
+  ResponseEntity<Map<String, Object>> insert(
+      @RequestBody Map<String, Object> order, HttpServletRequest request) throws SQLException {
+    try (Connection connection = poolFor(request).getConnection()) {
       connection.setAutoCommit(false);
       insertRow(connection, order);
       connection.commit();
@@ -72,16 +76,16 @@ public class Application {
     return echo(order);
   }
 
-  @PostMapping("/autocommit/rows")
-  ResponseEntity<Map<String, Object>> insertAlone(@RequestBody Map<String, Object> order)
-      throws SQLException {
-    try (Connection connection = pool.getConnection()) {
+  @PostMapping({"/autocommit/rows", "/mysql-autocommit/rows"})
+  ResponseEntity<Map<String, Object>> insertAlone(
+      @RequestBody Map<String, Object> order, HttpServletRequest request) throws SQLException {
+    try (Connection connection = poolFor(request).getConnection()) {
       insertRow(connection, order);
     }
     return echo(order);
   }
 
-  @PostMapping("/transactional/rows")
+  @PostMapping({"/transactional/rows", "/mysql-transactional/rows"})
   ResponseEntity<Map<String, Object>> insertGuarded(
       @RequestBody Map<String, Object> order, HttpServletRequest request) throws SQLException {
     insertRow(IdempotencyFilter.attempt(request).orElseThrow().connection(), order);
@@ -124,12 +128,21 @@ public class Application {
     guards.put("postgres", IdempotencyFilter.builder().store(postgres).build());
     guards.put(
         "transactional", IdempotencyFilter.builder().store(postgres).transactional(true).build());
+    Store mysql = MySqlStore.using(mysqlPool);
+    guards.put("mysql", IdempotencyFilter.builder().store(mysql).build());
+    guards.put(
+        "mysql-transactional",
+        IdempotencyFilter.builder().store(mysql).transactional(true).build());
     return context ->
         guards.forEach(
             (way, filter) ->
                 context
                     .addFilter(way, filter)
                     .addMappingForUrlPatterns(null, true, "/" + way + "/*"));
+  }
+
+  private HikariDataSource poolFor(HttpServletRequest request) {
+    return request.getRequestURI().startsWith("/mysql") ? mysqlPool : pool;
   }
 
   private static void insertRow(Connection connection, Map<String, Object> order)

@@ -37,12 +37,16 @@ record Cell(String way, Kind kind, int connections) {
     add(cells, Kind.FIRST, 32, "replicated", "confirmed");
     add(cells, Kind.FIRST, 32, "insert", "transactional", "autocommit");
     add(cells, Kind.REPLAY, 32, "transactional");
+    add(cells, Kind.FIRST, 32, "mysql-insert", "mysql-transactional", "mysql-autocommit", "mysql");
+    add(cells, Kind.REPLAY, 32, "mysql-transactional", "mysql");
     add(cells, Kind.GET, 32, "unguarded", "redis");
     return cells;
   }
 
   String path() {
-    return "/" + way + (way.matches("insert|transactional|autocommit") ? "/rows" : "/orders");
+    return "/"
+        + way
+        + (way.matches("(mysql-)?(insert|transactional|autocommit)") ? "/rows" : "/orders");
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.semel.memory.MemoryStore;
 import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.Database;
+import dev.semel.rig.MySqlServer;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
@@ -46,6 +47,11 @@ public final class RecordGrowth {
     }
     try (var server = new PostgresServer("fsync=on", "max_wal_size=4GB")) {
       compare("PostgreSQL", filled(server.newDatabase(), FEW), filled(server.newDatabase(), MANY));
+    }
+    try (MySqlServer server = MySqlBed.start()) {
+      Database few = server.newDatabase();
+      compare(
+          few.product(), MySqlBed.filled(few, FEW), MySqlBed.filled(server.newDatabase(), MANY));
     }
   }
 

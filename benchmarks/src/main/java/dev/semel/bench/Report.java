@@ -89,6 +89,7 @@ record Report(Map<Cell, List<Sample>> samples) {
           case "confirmed" -> List.of("replicated", "redis");
           case "memory", "excluded" -> List.of("unguarded");
           case "transactional" -> List.of("insert", "autocommit");
+          case "mysql-transactional" -> List.of("mysql-insert", "mysql-autocommit");
           default -> List.of();
         };
     var ratios = new StringJoiner(", ");

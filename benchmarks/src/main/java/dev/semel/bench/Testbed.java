@@ -7,6 +7,7 @@ import dev.semel.rig.Child;
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
+import dev.semel.rig.MySqlServer;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
@@ -34,6 +35,10 @@ final class Testbed implements AutoCloseable {
   private final PostgresServer postgres = new PostgresServer("fsync=on", "max_wal_size=4GB");
   private final Database database =
       postgres.newDatabase("create table purchase (id bigserial primary key, customer text)");
+  private final MySqlServer mysql = MySqlBed.start();
+  private final Database mysqlDatabase =
+      mysql.newDatabase(
+          "create table purchase (id bigint auto_increment primary key, customer text)");
   private final Path folder = Io.tempFolder();
   private final int port = Io.freePort();
   private final Child application;
@@ -64,6 +69,7 @@ final class Testbed implements AutoCloseable {
             "--redis=" + redis.port(),
             "--redis-delayed=" + delayed.port(),
             "--primary=" + primary.url(),
+            "--mysql=" + mysqlDatabase.url(),
             "--database=" + database.url()));
     application = new Child(command).awaitPort(port);
   }
@@ -133,6 +139,7 @@ final class Testbed implements AutoCloseable {
     delayed.close();
     Stream.of(redis, replica, primary).forEach(RedisServer::close);
     postgres.close();
+    mysql.close();
     Io.delete(folder);
   }
 
@@ -149,6 +156,9 @@ final class Testbed implements AutoCloseable {
       until(() -> replica.cli("dbsize").equals("0"));
     }
     Http.post(port, "/clear").send();
+    if (cell.way().startsWith("mysql")) {
+      mysqlDatabase.execute("truncate purchase; truncate semel_record");
+    }
     if (cell.way().matches("postgres|transactional|insert|autocommit")) {
       database.execute("truncate purchase, semel_record");
     }
@@ -157,6 +167,9 @@ final class Testbed implements AutoCloseable {
   private double recordBytes(Cell cell, long redisBefore, long runs) {
     if (cell.way().matches("floor|redis|by-hand")) {
       return (redis.info("used_memory:") - redisBefore) / (double) runs;
+    }
+    if (cell.way().matches("mysql|mysql-transactional")) {
+      return MySqlBed.recordBytes(mysqlDatabase) / (double) runs;
     }
     return cell.way().matches("postgres|transactional")
         ? database.number("select pg_total_relation_size('semel_record')") / (double) runs
@@ -171,6 +184,7 @@ final class Testbed implements AutoCloseable {
                 redis.process().pid(),
                 primary.process().pid(),
                 replica.process().pid(),
+                mysql.pid(),
                 server.pid()),
             server.children().map(ProcessHandle::pid))
         .mapToLong(Testbed::cpuMicros)

@@ -7,7 +7,9 @@ import dev.semel.sql.internal.Dialect;
 import dev.semel.sql.internal.LeasedRows;
 import dev.semel.sql.internal.ReadOnlyRecovery;
 import dev.semel.sql.internal.RecordTable;
+import dev.semel.sql.internal.RunRows;
 import dev.semel.sql.internal.SqlStore;
+import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -63,6 +65,16 @@ public final class MySqlDialect implements Dialect {
   @Override
   public LeasedRows leasedRows() {
     return new MySqlLeasedRows(server);
+  }
+
+  @Override
+  public RunRows runRows() {
+    return new MySqlRunRows(server);
+  }
+
+  @Override
+  public StepRows stepRows() {
+    return new MySqlStepRows(server);
   }
 
   @Override

@@ -12,12 +12,16 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Deletes the rows of {@code semel_step} that have stopped counting. That happens with the one
  * statement that ends their record, and for good, so the rows themselves may go later.
  */
 final class StepPurge {
+  private static final Logger log = LoggerFactory.getLogger(StepPurge.class);
+
   /** A row that a crash or an expiry leaves behind goes within this time. */
   static final Sql NEXT_CHECK = Fragments.fromNow(Duration.ofHours(1));
 
@@ -26,12 +30,16 @@ final class StepPurge {
 
   private StepPurge() {}
 
-  /** Follows the end of a record. */
-  static void afterEnd(Session session, RecordId id) throws SQLException {
-    for (Owned steps : new LinkedHashSet<>(find(session, key(id)))) {
-      if (!steps.counts()) {
-        delete(session, steps);
+  /** Follows the end of a record, which stands even if this fails. */
+  static void afterEnd(Session session, RecordId id) {
+    try {
+      for (Owned steps : new LinkedHashSet<>(find(session, key(id)))) {
+        if (!steps.counts()) {
+          delete(session, steps);
+        }
       }
+    } catch (SQLException e) {
+      log.debug("A run's steps are left to the purge", e);
     }
   }
 

@@ -51,10 +51,6 @@ final class TransactionMark {
     return !isSameTransaction() && session.finds(sql("select 1 from ?", firstRow));
   }
 
-  boolean isConfirmed() {
-    return state == State.CONFIRMED;
-  }
-
   private boolean isSameTransaction() throws SQLException {
     if (state == State.SET) {
       try {
@@ -67,6 +63,6 @@ final class TransactionMark {
         state = State.LOST;
       }
     }
-    return isConfirmed();
+    return state == State.CONFIRMED;
   }
 }

@@ -25,13 +25,15 @@ create table if not exists semel_record (
 
 -- The steps of resumable runs. A row counts while its owner is among the owners of its record.
 create table if not exists semel_step (
-  namespace varbinary(64) not null,
-  reference varbinary(64) not null,
-  owner     bigint not null,
-  number    int not null,
-  data      longblob not null,
+  namespace       varbinary(64) not null,
+  reference       varbinary(64) not null,
+  owner           bigint not null,
+  number          int not null,
+  data            longblob not null,
+  -- True if the server committed the step's transaction before the step had finished.
+  committed_early boolean not null,
   -- When the purge next asks whether the row still counts.
-  check_at  datetime(6) not null,
+  check_at        datetime(6) not null,
   primary key (namespace, reference, owner, number),
   index semel_step_check_at (check_at)
 ) engine = InnoDB;

@@ -1,0 +1,122 @@
+package dev.semel.mysql.internal;
+
+import static dev.semel.mysql.internal.Fragments.IS_LIVE;
+import static dev.semel.mysql.internal.Fragments.held;
+import static dev.semel.mysql.internal.Fragments.key;
+import static dev.semel.mysql.internal.Sql.sql;
+
+import dev.semel.internal.recovery.StepLog;
+import dev.semel.internal.transaction.OpenTransaction;
+import dev.semel.sql.internal.StepRows;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The steps of resumable runs. Each owner writes rows of its own, so a successor never waits for a
+ * row that a frozen owner has not committed. The record says whose rows count.
+ */
+final class MySqlStepRows implements StepRows {
+  private static final String COLUMNS =
+      "semel_step (namespace, reference, owner, number, data, committed_early, check_at)";
+
+  private final Server server;
+
+  MySqlStepRows(Server server) {
+    this.server = server;
+  }
+
+  /** The shared lock makes a take-over wait until the row has committed. */
+  @Override
+  public boolean append(Connection connection, Lease lease, int number, byte[] data)
+      throws SQLException {
+    Session session = server.on(connection);
+    return session.changes(
+            sql(
+                "insert ignore into " + COLUMNS + " select ? from ? lock in share mode",
+                values(lease, number, data, false),
+                resumableRecord(lease)))
+        || session.finds(sql("select 1 from ?", resumableRecord(lease)));
+  }
+
+  /** Of two rows with one number, the one that was there first counts. */
+  @Override
+  public SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException {
+    return server
+        .on(connection)
+        .query(
+            sql(
+                "select s.number, s.data from semel_record r straight_join semel_step s on"
+                    + " s.namespace = r.namespace and s.reference = r.reference where r.namespace ="
+                    + " ? and r.reference = ? and ? and find_in_set(s.owner, r.owners) order by"
+                    + " s.committed_early, find_in_set(s.owner, r.owners)",
+                id.namespace(),
+                id.reference(),
+                IS_LIVE),
+            rows -> {
+              SortedMap<Integer, byte[]> entries = new TreeMap<>();
+              while (rows.next()) {
+                entries.putIfAbsent(rows.getInt(1), rows.getBytes(2));
+              }
+              return entries;
+            });
+  }
+
+  /** It reads nothing yet: a lock on the record would hold up its renewals for the whole step. */
+  @Override
+  public StepLog.Commit begin(
+      OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
+      throws SQLException {
+    Session session = server.on(transaction.connection());
+    transaction.afterEnd(() -> session.execute(IdleLimit.RESTORE));
+    session.execute(IdleLimit.set(lease.duration()));
+    session.update(
+        sql(
+            "insert into " + COLUMNS + " values (?)",
+            values(lease, number, ifCommittedEarly, true)));
+    Sql own = sql("? and owner = ? and number = ?", key(lease.id()), lease.owner(), number);
+    return new Commit(
+        session, lease, own, new TransactionMark(session, lease, sql("semel_step where ?", own)));
+  }
+
+  private record Commit(Session session, Lease lease, Sql own, TransactionMark mark)
+      implements StepLog.Commit {
+    @Override
+    public void write(byte[] data, boolean andCommit) throws SQLException {
+      mark.requireSameTransaction();
+      if (!session.changes(
+          sql("update semel_step set data = ?, committed_early = false where ?", data, own))) {
+        throw TransactionMark.ended();
+      }
+      Sql fence = sql("select 1 from ? lock in share mode", resumableRecord(lease));
+      if (!session.finds(session.pastSnapshot(fence))) {
+        throw new StepLog.NotOwner();
+      }
+    }
+
+    @Override
+    public boolean wasCommittedEarly() throws SQLException {
+      return mark.wasCommittedEarly();
+    }
+  }
+
+  private static Sql resumableRecord(Lease lease) {
+    return sql("semel_record force index (primary) where ? and owners is not null", held(lease));
+  }
+
+  private static Sql values(Lease lease, int number, byte[] data, boolean early) {
+    RecordId id = lease.id();
+    return sql(
+        "?, ?, ?, ?, ?, ?, ?",
+        id.namespace(),
+        id.reference(),
+        lease.owner(),
+        number,
+        data,
+        early,
+        StepPurge.NEXT_CHECK);
+  }
+}
