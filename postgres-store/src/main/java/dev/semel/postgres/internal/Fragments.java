@@ -13,7 +13,10 @@ import java.util.Base64;
  */
 final class Fragments {
   /** Takes a namespace and a reference. */
-  static final String LIVE = "namespace = ? and reference = ? and expires_at > clock_timestamp()";
+  static final String KEY = "namespace = ? and reference = ?";
+
+  /** Takes the same. */
+  static final String LIVE = KEY + " and expires_at > clock_timestamp()";
 
   /** Takes milliseconds. */
   static final String FROM_NOW = "clock_timestamp() + ? * interval '1 millisecond'";
@@ -40,7 +43,49 @@ final class Fragments {
           + " excluded.owner, lease_ends_at = excluded.lease_ends_at, expires_at ="
           + " excluded.expires_at, data = excluded.data where old.expires_at <= clock_timestamp()";
 
+  /**
+   * The condition of the index {@code semel_record_unfinished}. No look-up by key may imply it: the
+   * planner would prefer that index, which seems empty but is full of dead entries until a vacuum.
+   */
+  static final String UNLISTED =
+      "state in ('running', 'abandoned') and lease_ends_at > '-infinity'";
+
+  /**
+   * A run whose loss is still to be reported if its lease has ended. A lock is none: it expires as
+   * its lease ends, give or take two readings of the clock.
+   */
+  static final String UNREPORTED =
+      "("
+          + UNLISTED
+          + " and (state = 'abandoned' or expires_at >= lease_ends_at + interval '1 millisecond')"
+          + " and expires_at > clock_timestamp() - interval '1 hour')";
+
+  /** Joins a record {@code r} and a listing or step {@code u}. */
+  static final String SAME_KEY = "r.namespace = u.namespace and r.reference = u.reference";
+
+  /** Whether the listing {@code u} is about the record {@code r} as that is now. */
+  static final String LISTING_MATCHES =
+      SAME_KEY
+          + " and r.owner = u.owner and (r.state = 'completed') = (u.state = 'completed') and"
+          + " r.expires_at > clock_timestamp()";
+
+  /** With {@code exists}, the planner might read all records to answer this for many listings. */
+  static final String LISTING_COUNTS =
+      "coalesce((select true from semel_record r where " + LISTING_MATCHES + "), false)";
+
+  /**
+   * Two columns that end the transaction of a node that has frozen or vanished. Each takes {@link
+   * #idleLimit}.
+   */
+  static final String LIMIT_IDLENESS =
+      "set_config('idle_in_transaction_session_timeout', ?, true) is null,"
+          + " set_config('tcp_user_timeout', ?, true) is null";
+
   private Fragments() {}
+
+  static String idleLimit(Lease lease) {
+    return Long.toString(Math.min(lease.duration().toMillis(), Integer.MAX_VALUE));
+  }
 
   /** The parameters of {@link #INSERT}, and then those of its condition. */
   static Object[] values(String state, Lease lease, byte[] data, Object... more) {

@@ -8,7 +8,9 @@ import dev.semel.sql.internal.Dialect;
 import dev.semel.sql.internal.LeasedRows;
 import dev.semel.sql.internal.ReadOnlyRecovery;
 import dev.semel.sql.internal.RecordTable;
+import dev.semel.sql.internal.RunRows;
 import dev.semel.sql.internal.SqlStore;
+import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -34,18 +36,27 @@ public final class PostgresDialect implements Dialect {
           "unsupported startup parameter|no such (database|user)|authentication failed");
 
   private final PoolerDetector poolers;
+  private final Migration migration;
+  private final PostgresLeasedRows leasedRows;
+  private final RunRows runRows;
 
-  private PostgresDialect(boolean applicationHasPool) {
+  private PostgresDialect(DataSource database, boolean createSchema, boolean applicationHasPool) {
     poolers = new PoolerDetector(applicationHasPool);
+    migration = new Migration(createSchema, database);
+    var leftovers = new Leftovers();
+    leasedRows = new PostgresLeasedRows(migration, leftovers);
+    runRows = new PostgresRunRows(migration, leasedRows, leftovers);
   }
 
   public static Store open(String text) {
     PostgresUrl url = PostgresUrl.parse(text);
-    return SqlStore.open(new PostgresDialect(false), url.server(), url.address(), url.options());
+    var dialect = new PostgresDialect(url.server(), url.options().createSchema(), false);
+    return SqlStore.open(dialect, url.server(), url.address(), url.options());
   }
 
   public static Store using(DataSource dataSource, boolean createSchema) {
-    return SqlStore.using(new PostgresDialect(true), dataSource, createSchema);
+    var dialect = new PostgresDialect(dataSource, createSchema, true);
+    return SqlStore.using(dialect, dataSource, createSchema);
   }
 
   @Override
@@ -65,12 +76,22 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public RecordTable table() {
-    return new PostgresTable();
+    return new PostgresTable(migration);
   }
 
   @Override
   public LeasedRows leasedRows() {
-    return new PostgresLeasedRows();
+    return leasedRows;
+  }
+
+  @Override
+  public RunRows runRows() {
+    return runRows;
+  }
+
+  @Override
+  public StepRows stepRows() {
+    return new PostgresStepRows(migration);
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 
@@ -21,36 +20,75 @@ final class PostgresLeasedRows implements LeasedRows {
       "select from semel_record where " + Fragments.LIVE + " and owner = ?";
   private static final int CLAIM_TRIES = 3;
 
+  private static final String CLAIM =
+      Fragments.INSERT
+          + ABSENT
+          + " and "
+          + ABSENT
+          + " and pg_try_advisory_xact_lock_shared(?)"
+          + Fragments.OR_REPLACE_EXPIRED;
+
+  /** Takes the key again. Only the call that creates the record deletes, and no repeat of it. */
+  private static final String CLAIM_WITHOUT_STEPS =
+      "with claimed as ("
+          + CLAIM
+          + " returning 1) delete from semel_step where exists (select from claimed) and ";
+
+  /** While the lease holds nobody lists the run, so this statement sees its listing, if any. */
+  private static final String COMPLETE_RUNNING =
+      "update semel_record set state = 'completed', data = ?, lease_ends_at = clock_timestamp(),"
+          + " expires_at = "
+          + Fragments.FROM_NOW
+          + " where "
+          + Fragments.LIVE
+          + " and owner = ? and "
+          + Fragments.IS_RUNNING
+          + " returning 1";
+
+  private static final String IF_COMPLETED = " where exists (select from completed) and ";
+
+  private final Migration migration;
+  private final Leftovers leftovers;
+
+  PostgresLeasedRows(Migration migration, Leftovers leftovers) {
+    this.migration = migration;
+    this.leftovers = leftovers;
+  }
+
+  @Override
+  public StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
+    return claim(connection, lease, data, false);
+  }
+
   /**
    * Inserts the record, and reads whichever is there. The read finds none if this owner was
    * released, if a transaction has the key, or if the record has just gone. Only the last is cured
    * by another try.
    */
-  @Override
-  public StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
+  static StoredRecord claim(Connection connection, Lease lease, byte[] data, boolean resumable)
+      throws SQLException {
     RecordId id = lease.id();
+    Object[] values =
+        Fragments.values(
+            "running",
+            lease,
+            data,
+            id.namespace(),
+            id.reference(),
+            id.namespace(),
+            markerReference(lease),
+            Fragments.lockOf(id));
     for (int i = 0; i < CLAIM_TRIES; i++) {
       Statements sql =
-          beginLockingOwner(lease)
-              .add(
-                  Fragments.INSERT
-                      + ABSENT
-                      + " and "
-                      + ABSENT
-                      + " and pg_try_advisory_xact_lock_shared(?)"
-                      + Fragments.OR_REPLACE_EXPIRED,
-                  Fragments.values(
-                      "running",
-                      lease,
-                      data,
-                      id.namespace(),
-                      id.reference(),
-                      id.namespace(),
-                      markerReference(lease),
-                      Fragments.lockOf(id)))
-              .add(Fragments.FIND, id.namespace(), id.reference());
+          resumable
+              ? lockOwner(Statements.beginByKey(), lease)
+                  .add(CLAIM_WITHOUT_STEPS, values)
+                  .append(Fragments.KEY, id.namespace(), id.reference())
+              : lockOwner(Statements.begin(), lease).add(CLAIM, values);
       Optional<StoredRecord> found =
-          commit(connection, sql, results -> RecordRows.read(results.skip().next()));
+          sql.add(Fragments.FIND, id.namespace(), id.reference())
+              .commit()
+              .run(connection, results -> RecordRows.read(results.skip().next()));
       if (found.isPresent()) {
         return found.get();
       }
@@ -62,175 +100,265 @@ final class PostgresLeasedRows implements LeasedRows {
   @Override
   public boolean renew(Connection connection, Lease lease) throws SQLException {
     long held = lease.duration().toMillis();
-    return anyRow(
-        connection,
-        begin()
-            .add(
-                "update semel_record set lease_ends_at = "
-                    + Fragments.FROM_NOW
-                    + ", expires_at = "
-                    + Fragments.FROM_NOW
-                    + " where "
-                    + OWN_OPEN_ROW
-                    + " and state = 'running' returning 1",
-                held,
-                held + lease.retention().toMillis(),
-                lease.id().namespace(),
-                lease.id().reference(),
-                lease.owner()));
+    return Statements.begin()
+        .add(
+            "update semel_record set lease_ends_at = "
+                + Fragments.FROM_NOW
+                + ", expires_at = "
+                + Fragments.FROM_NOW
+                + " where "
+                + OWN_OPEN_ROW
+                + " and state = 'running' returning 1",
+            held,
+            held + lease.retention().toMillis(),
+            lease.id().namespace(),
+            lease.id().reference(),
+            lease.owner())
+        .commit()
+        .run(connection, Statements.Results::any);
   }
 
+  /** Nearly every run ends while its lease holds, and then one statement does it all. */
   @Override
   public boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException {
+    return migration.adapt(
+        connection,
+        withTables ->
+            completingRunning(lease, data, withTables)
+                    .commit()
+                    .run(connection, Statements.Results::any)
+                || tidying(completing(lease, data), lease.id(), withTables)
+                    .commit()
+                    .run(connection, results -> results.skip().any()));
+  }
+
+  private static Statements completingRunning(Lease lease, byte[] data, boolean withTables) {
     RecordId id = lease.id();
-    Statements sql =
-        beginLockingOwner(lease)
-            .add(
-                Fragments.INSERT
-                    + ABSENT
-                    + Fragments.OR_REPLACE_EXPIRED
-                    + " or (old.owner = excluded.owner and old.state <> 'completed')",
-                Fragments.values("completed", lease, data, id.namespace(), markerReference(lease)))
-            .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
-    return commit(connection, sql, results -> results.skip().next().next());
+    Object[] values = {
+      data, lease.retention().toMillis(), id.namespace(), id.reference(), lease.owner()
+    };
+    if (!withTables) {
+      return Statements.begin().add(COMPLETE_RUNNING, values);
+    }
+    return Statements.beginByKey()
+        .add("with completed as (" + COMPLETE_RUNNING, values)
+        .append(
+            "), steps as (delete from semel_step" + IF_COMPLETED + Fragments.KEY,
+            id.namespace(),
+            id.reference())
+        .append(
+            "), listing as (delete from semel_unsettled" + IF_COMPLETED + Fragments.KEY,
+            id.namespace(),
+            id.reference())
+        .append(") select from completed");
+  }
+
+  /** Completes the record in any state, or creates it. The second result has a row if it did. */
+  static Statements completing(Lease lease, byte[] data) {
+    RecordId id = lease.id();
+    return lockOwner(Statements.beginByKey(), lease)
+        .add(
+            Fragments.INSERT
+                + ABSENT
+                + Fragments.OR_REPLACE_EXPIRED
+                + " or (old.owner = excluded.owner and old.state <> 'completed')",
+            Fragments.values("completed", lease, data, id.namespace(), markerReference(lease)))
+        .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
   }
 
   @Override
   public void release(Connection connection, Lease lease) throws SQLException {
     RecordId id = lease.id();
     Lease marker = RecordRows.releaseMarker(lease);
+    boolean isLock = lease.retention().isZero();
     var unused =
-        anyRow(
+        migration.adapt(
             connection,
-            beginLockingOwner(lease)
-                .add(
-                    "delete from semel_record where " + OWN_OPEN_ROW,
-                    id.namespace(),
-                    id.reference(),
-                    lease.owner())
-                .add(
-                    Fragments.INSERT + "true" + Fragments.OR_REPLACE_EXPIRED,
-                    Fragments.values("released", marker, new byte[0])));
+            withTables -> {
+              Statements sql =
+                  lockOwner(Statements.beginByKey(), lease)
+                      .add(
+                          "delete from semel_record where " + OWN_OPEN_ROW,
+                          id.namespace(),
+                          id.reference(),
+                          lease.owner())
+                      .add(
+                          Fragments.INSERT + "true" + Fragments.OR_REPLACE_EXPIRED,
+                          Fragments.values("released", marker, new byte[0]));
+              return tidying(sql, id, withTables && !isLock)
+                  .commit()
+                  .run(connection, results -> true);
+            });
   }
 
   @Override
   public boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException {
-    return anyRow(
+    return migration.adapt(
         connection,
-        begin()
-            .add(
-                "update semel_record set state = 'abandoned', data = ?, expires_at = "
-                    + Fragments.FROM_NOW
-                    + " where "
-                    + OWN_OPEN_ROW
-                    + " returning 1",
-                data,
-                lease.retention().toMillis(),
-                lease.id().namespace(),
-                lease.id().reference(),
-                lease.owner()));
+        withTables ->
+            following(abandoning(lease, data), lease.id(), withTables)
+                .commit()
+                .run(connection, results -> results.skip().any()));
+  }
+
+  /** The second result has a row if the record is abandoned. */
+  static Statements abandoning(Lease lease, byte[] data) {
+    return Fence.orFail(
+        Statements.beginByKey(),
+        "update semel_record set state = 'abandoned', data = ?, lease_ends_at ="
+            + " least(lease_ends_at, now()), expires_at = "
+            + Fragments.FROM_NOW,
+        new Object[] {data, lease.retention().toMillis()},
+        OWN_OPEN_ROW,
+        lease.id().namespace(),
+        lease.id().reference(),
+        lease.owner());
   }
 
   @Override
   public boolean takeOver(Connection connection, Lease lease, long previousOwner, byte[] data)
       throws SQLException {
+    String lapsed = "state <> 'completed' and not " + Fragments.IS_RUNNING;
+    return takeOver(connection, lease, previousOwner, data, lapsed);
+  }
+
+  /** Gives the record and its listing to the lease's owner, if the record meets the condition. */
+  boolean takeOver(
+      Connection connection, Lease lease, long previousOwner, byte[] data, String condition)
+      throws SQLException {
     RecordId id = lease.id();
     long held = lease.duration().toMillis();
-    return anyRow(
+    return migration.prefer(
         connection,
-        begin()
-            .add(
-                "update semel_record set state = 'running', owner = ?, data = ?, lease_ends_at = "
-                    + Fragments.FROM_NOW
-                    + ", expires_at = "
-                    + Fragments.FROM_NOW
-                    + " where "
-                    + OWN_OPEN_ROW
-                    + " and not "
-                    + Fragments.IS_RUNNING,
-                lease.owner(),
-                data,
-                held,
-                held + lease.retention().toMillis(),
-                id.namespace(),
-                id.reference(),
-                previousOwner)
-            .add(IS_OWNER, id.namespace(), id.reference(), lease.owner()));
+        withTables -> {
+          Statements sql =
+              Fence.orSkip(
+                      Statements.beginByKey(),
+                      "update semel_record set state = 'running', owner = ?, data = ?,"
+                          + " lease_ends_at = "
+                          + Fragments.FROM_NOW
+                          + ", expires_at = "
+                          + Fragments.FROM_NOW,
+                      new Object[] {lease.owner(), data, held, held + lease.retention().toMillis()},
+                      Fragments.LIVE + " and owner = ? and " + condition,
+                      id.namespace(),
+                      id.reference(),
+                      previousOwner)
+                  .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
+          if (withTables) {
+            sql.add(
+                    "update semel_unsettled set owner = ?, state = 'taken', queue = null where "
+                        + Fragments.KEY
+                        + " and owner = ?",
+                    lease.owner(),
+                    id.namespace(),
+                    id.reference(),
+                    previousOwner)
+                .append(
+                    " and exists (" + IS_OWNER + ")",
+                    id.namespace(),
+                    id.reference(),
+                    lease.owner());
+          }
+          return following(sql, id, withTables)
+              .commit()
+              .run(connection, results -> results.skip().skip().any());
+        });
   }
 
   @Override
   public Optional<StoredRecord> find(Connection connection, RecordId id) throws SQLException {
-    return commit(
-        connection,
-        begin().add(Fragments.FIND, id.namespace(), id.reference()),
-        results -> RecordRows.read(results.next()));
+    return Statements.begin()
+        .add(Fragments.FIND, id.namespace(), id.reference())
+        .commit()
+        .run(connection, results -> RecordRows.read(results.next()));
   }
 
   @Override
   public boolean forget(Connection connection, RecordId id, long owner) throws SQLException {
-    return anyRow(
+    return migration.adapt(
         connection,
-        begin()
-            .add(
-                "delete from semel_record where "
-                    + Fragments.LIVE
-                    + " and owner = ? and not "
-                    + Fragments.IS_RUNNING,
-                id.namespace(),
-                id.reference(),
-                owner)
-            .add("select where " + ABSENT, id.namespace(), id.reference()));
+        withTables -> {
+          Statements sql =
+              Fence.orSkip(
+                      Statements.beginByKey(),
+                      "delete from semel_record",
+                      new Object[0],
+                      Fragments.LIVE + " and owner = ? and not " + Fragments.IS_RUNNING,
+                      id.namespace(),
+                      id.reference(),
+                      owner)
+                  .add("select where " + ABSENT, id.namespace(), id.reference());
+          return tidying(sql, id, withTables)
+              .commit()
+              .run(connection, results -> results.skip().skip().any());
+        });
+  }
+
+  @Override
+  public int purge(Connection connection, int limit) throws SQLException {
+    int records = purgeRecords(connection, limit);
+    return migration.adapt(
+        connection,
+        withTables -> {
+          if (!withTables) {
+            return records;
+          }
+          if (records < limit) {
+            leftovers.tidySteps(connection);
+          }
+          return Math.max(records, Leftovers.purgeListings(connection, limit));
+        });
   }
 
   /**
    * This compares with {@code now()}, which can use the index where {@code clock_timestamp()}
-   * cannot. It skips rows that another node is purging. A {@code ctid} finds a row quickly, but is
-   * unique only within a partition, so {@code tableoid} is compared too.
+   * cannot. It skips rows that another node is purging, and runs whose loss is still to be
+   * reported. A {@code ctid} finds a row quickly, but is unique only within a partition, so {@code
+   * tableoid} is compared too.
    */
-  @Override
-  public int purge(Connection connection, int limit) throws SQLException {
-    Statements sql =
-        begin()
-            .add(
-                "with expired as materialized (select tableoid, ctid from semel_record where"
-                    + " expires_at < now() order by expires_at limit ? for update skip locked),"
-                    + " gone as (delete from semel_record where ctid = any (array(select ctid from"
-                    + " expired)) and (tableoid, ctid) in (select * from expired) returning 1)"
-                    + " select count(*) from gone",
-                limit);
-    return commit(
-        connection,
-        sql,
-        results -> {
-          ResultSet count = results.next();
-          return count.next() ? count.getInt(1) : 0;
-        });
+  private static int purgeRecords(Connection connection, int limit) throws SQLException {
+    return Statements.begin()
+        .add(
+            "with expired as materialized (select tableoid, ctid from semel_record where"
+                + " expires_at < now() and not "
+                + Fragments.UNREPORTED
+                + " order by expires_at limit ? for update skip locked),"
+                + " gone as (delete from semel_record where ctid = any (array(select ctid from"
+                + " expired)) and (tableoid, ctid) in (select * from expired) returning 1)"
+                + " select count(*) from gone",
+            limit)
+        .commit()
+        .run(connection, Statements.Results::count);
   }
 
-  /** Each statement must see what was committed before it, whatever the database's default. */
-  private static Statements begin() {
-    return new Statements().add("set transaction isolation level read committed");
+  /** Deletes the record's listing and steps, if they count no more. */
+  private static Statements tidying(Statements sql, RecordId id, boolean withTables) {
+    return withTables ? Leftovers.deleteListing(Leftovers.deleteSteps(sql, id), id) : sql;
+  }
+
+  /** Makes the record's listing expire with it. */
+  private static Statements following(Statements sql, RecordId id, boolean withTables) {
+    return withTables
+        ? sql.add(
+            "update semel_unsettled u set expires_at = r.expires_at from semel_record r where"
+                + " u.namespace = ? and u.reference = ? and "
+                + Fragments.LISTING_MATCHES,
+            id.namespace(),
+            id.reference())
+        : sql;
   }
 
   /**
    * Makes one owner's calls on a record take turns. A claim and its release may run on two
    * connections at once, and neither would see the other's uncommitted row.
    */
-  private static Statements beginLockingOwner(Lease lease) {
+  private static Statements lockOwner(Statements sql, Lease lease) {
     long lock = Fragments.lockOf(lease.id()) ^ lease.owner();
-    return begin().add("select pg_advisory_xact_lock(?, ?)", (int) (lock >> 32), (int) lock);
+    return sql.add("select pg_advisory_xact_lock(?, ?)", (int) (lock >> 32), (int) lock);
   }
 
   private static String markerReference(Lease lease) {
     return RecordRows.releaseMarker(lease).id().reference();
-  }
-
-  private static boolean anyRow(Connection connection, Statements sql) throws SQLException {
-    return commit(connection, sql, results -> results.next().next());
-  }
-
-  private static <T> T commit(Connection connection, Statements sql, Statements.Reader<T> reader)
-      throws SQLException {
-    return sql.add("commit").run(connection, reader);
   }
 }

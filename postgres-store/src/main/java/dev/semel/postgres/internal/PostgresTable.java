@@ -3,6 +3,7 @@ package dev.semel.postgres.internal;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.sql.internal.RecordTable;
 import dev.semel.store.StoreException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,6 +23,12 @@ final class PostgresTable implements RecordTable {
       where not has_table_privilege('semel_record', r)\
       """;
 
+  private final Migration migration;
+
+  PostgresTable(Migration migration) {
+    this.migration = migration;
+  }
+
   @Override
   public String script() {
     return "dev/semel/postgres/migration/V1__semel_record.sql";
@@ -34,6 +41,10 @@ final class PostgresTable implements RecordTable {
 
   @Override
   public void lock(Statement statement) throws SQLException {
+    takeTurn(statement);
+  }
+
+  static void takeTurn(Statement statement) throws SQLException {
     statement.execute("set transaction isolation level read committed");
     statement.execute("select pg_advisory_xact_lock(" + CREATING + ")");
   }
@@ -62,6 +73,11 @@ final class PostgresTable implements RecordTable {
       }
     }
     requireUniqueKeys(statement);
+  }
+
+  @Override
+  public void migrate(Connection connection) throws SQLException {
+    migration.refresh(connection);
   }
 
   private static void requireUniqueKeys(Statement statement) throws SQLException {

@@ -9,22 +9,53 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.jdbc.PgConnection;
 
 /** Statements that travel in one round trip. Every value is bound. */
 final class Statements {
   private final StringBuilder text = new StringBuilder();
-  private final List<Object> values = new ArrayList<>();
+  private final List<@Nullable Object> values = new ArrayList<>();
 
   /** Reads the results, with a cursor that stands before the first. */
   interface Reader<T> {
     T read(Results results) throws SQLException;
   }
 
-  Statements add(String statement, Object... parameters) {
-    text.append(text.isEmpty() ? "" : ";\n").append(statement);
+  /** Each statement must see what was committed before it, whatever the database's default. */
+  static Statements begin() {
+    return new Statements().add("set transaction isolation level read committed");
+  }
+
+  /**
+   * The same for statements on listings or steps. Those tables are often empty, and a plan that was
+   * made then would go on reading all rows while they fill.
+   */
+  static Statements beginByKey() {
+    return begin().add("set local enable_seqscan = off");
+  }
+
+  /**
+   * The same for those that read the first rows of an index. Only a plain index scan stops there,
+   * and marks the dead entries that it passes. No estimate is a reason to compile them.
+   */
+  static Statements beginScan() {
+    return beginByKey().add("set local enable_bitmapscan = off").add("set local jit = off");
+  }
+
+  Statements add(String statement, @Nullable Object... parameters) {
+    return append(text.isEmpty() ? statement : ";\n" + statement, parameters);
+  }
+
+  /** Continues the last statement. */
+  Statements append(String more, @Nullable Object... parameters) {
+    text.append(more);
     Collections.addAll(values, parameters);
     return this;
+  }
+
+  Statements commit() {
+    return add("commit");
   }
 
   <T> T run(Connection connection, Reader<T> reader) throws SQLException {
@@ -76,6 +107,16 @@ final class Statements {
       }
       taken = true;
       return requireNonNull(statement.getResultSet());
+    }
+
+    /** Whether the next result has a row. */
+    boolean any() throws SQLException {
+      return next().next();
+    }
+
+    int count() throws SQLException {
+      ResultSet count = next();
+      return count.next() ? count.getInt(1) : 0;
     }
 
     Results skip() throws SQLException {

@@ -24,15 +24,13 @@ import org.postgresql.util.ServerErrorMessage;
  * wait for the first run's commit, where the lock answers them at once.
  */
 final class TransactionalRows {
-  /** The two timeouts end the transaction of a node that has frozen or vanished. */
   private static final String LOCK =
       """
       select pg_try_advisory_xact_lock(?), now(), current_setting('transaction_isolation'),
         current_setting('transaction_read_only')::boolean,
         current_setting('default_transaction_read_only')::boolean or pg_is_in_recovery(),
-        set_config('idle_in_transaction_session_timeout', ?, true) is null,
-        set_config('tcp_user_timeout', ?, true) is null\
-      """;
+      """
+          + Fragments.LIMIT_IDLENESS;
 
   /**
    * A serializable read locks its page of the index, and so would conflict with the runs of all the
@@ -68,7 +66,7 @@ final class TransactionalRows {
           + Fragments.OR_REPLACE_EXPIRED
           + " returning 1) select 1 / count(*) from written";
 
-  private static final String DIVISION_BY_ZERO = "22012";
+  static final String DIVISION_BY_ZERO = "22012";
 
   private TransactionalRows() {}
 
@@ -137,7 +135,7 @@ final class TransactionalRows {
 
   private static Lock lock(Connection connection, Lease lease) throws SQLException {
     RecordId id = lease.id();
-    String bound = Long.toString(Math.min(lease.duration().toMillis(), Integer.MAX_VALUE));
+    String bound = Fragments.idleLimit(lease);
     return new Statements()
         .add(LOCK, Fragments.lockOf(id), bound, bound)
         .add(FIND_UNLESS_SERIALIZABLE, id.namespace(), id.reference())
@@ -180,10 +178,10 @@ final class TransactionalRows {
   }
 
   /**
-   * Whether the probe met a row that was committed after its snapshot. Other conflicts among
+   * Whether a statement met a row that was committed after its snapshot. Other conflicts among
    * serializable transactions have the same SQLSTATE, but the server raises them in predicate.c.
    */
-  private static boolean isRowOutsideSnapshot(SQLException failure) {
+  static boolean isRowOutsideSnapshot(SQLException failure) {
     ServerErrorMessage error =
         failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
     return SqlStates.isConflict(failure)
@@ -198,7 +196,7 @@ final class TransactionalRows {
       throws SQLException {
     Statements sql = new Statements().add(WRITE, values);
     try {
-      var unused = (andCommit ? sql.add("commit") : sql).run(connection, results -> true);
+      var unused = (andCommit ? sql.commit() : sql).run(connection, results -> true);
     } catch (SQLException e) {
       throw DIVISION_BY_ZERO.equals(e.getSQLState())
           ? new SQLException(

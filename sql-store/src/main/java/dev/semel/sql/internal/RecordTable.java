@@ -1,6 +1,7 @@
 package dev.semel.sql.internal;
 
 import dev.semel.store.StoreException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
@@ -27,4 +28,10 @@ public interface RecordTable {
 
   /** Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the table will not do. */
   void verify(Statement statement) throws SQLException;
+
+  /**
+   * Applies later migrations where it may, in transactions of its own, after the steps above have
+   * been committed. The store must work without them.
+   */
+  default void migrate(Connection connection) throws SQLException {}
 }

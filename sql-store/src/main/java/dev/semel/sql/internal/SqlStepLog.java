@@ -29,8 +29,7 @@ final class SqlStepLog implements StepLog {
   }
 
   @Override
-  public Commit begin(
-      OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
+  public Commit begin(OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
     return rows.begin(transaction, lease, number, ifCommittedEarly);
   }
