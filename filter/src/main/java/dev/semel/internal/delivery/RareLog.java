@@ -3,6 +3,7 @@ package dev.semel.internal.delivery;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,12 +33,20 @@ public final class RareLog {
   }
 
   public void warn(Supplier<String> message, @Nullable Throwable cause) {
+    pass(message, text -> log.warn(text, cause));
+  }
+
+  public void info(Supplier<String> message) {
+    pass(message, log::info);
+  }
+
+  private void pass(Supplier<String> message, Consumer<String> line) {
     long now = System.nanoTime();
     long due =
         next.getAndUpdate(at -> now - at >= 0 ? now - Math.min(now - at, burst) + PAUSE : at);
     if (now - due >= 0) {
       long more = held.getAndSet(0);
-      log.warn(message.get() + (more == 0 ? "" : " (and " + more + " more like it)"), cause);
+      line.accept(message.get() + (more == 0 ? "" : " (and " + more + " more like it)"));
     } else {
       held.incrementAndGet();
     }

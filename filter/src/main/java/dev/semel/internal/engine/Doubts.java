@@ -15,6 +15,7 @@ final class Doubts {
   private static final Logger log = LoggerFactory.getLogger(Doubts.class);
 
   private final Map<String, RareLog> byRoute = new ConcurrentHashMap<>();
+  private final RareLog retries = new RareLog(log, BURST);
   private final Events events;
 
   Doubts(Events events) {
@@ -30,6 +31,11 @@ final class Doubts {
   /** A retry has met a lost run that the store cannot list, so that no node has reported it. */
   void met(RunStatus run, String route) {
     log.warn("{}", describe(run, route));
+  }
+
+  /** A retry is refused for a run that has been reported. */
+  void refused(RunStatus run, String route) {
+    retries.info(() -> "Refused a retry on " + details(run, route));
   }
 
   /**
@@ -59,7 +65,11 @@ final class Doubts {
   }
 
   private static String describe(RunStatus run, String route) {
-    return "Outcome unknown on %s, because %s: reference %s, derived key %s%s%s"
+    return "Outcome unknown on " + details(run, route);
+  }
+
+  private static String details(RunStatus run, String route) {
+    return "%s, because %s: reference %s, derived key %s%s%s"
         .formatted(
             route,
             run.cause().orElse(""),

@@ -44,6 +44,7 @@ final class LostRun {
 
   CompletableFuture<Verdict> lapsed(StoredRecord found, Entry entry) {
     if (!mayGoOn(entry)) {
+      context.doubts().refused(statusOf(found, entry), call.route());
       return report(found, entry).thenApply(any -> unknown());
     }
     if (context.ticker().isRunning(call.id())) {
@@ -98,7 +99,7 @@ final class LostRun {
 
   /** A retry may meet a lost run before any sweep has, and a take-over would then hide the loss. */
   private CompletableFuture<?> report(StoredRecord found, Entry entry) {
-    RunStatus status = RunStatus.of(call.id(), found.state(), entry, List.of());
+    RunStatus status = statusOf(found, entry);
     RunIndex index = context.index();
     if (index == null) {
       context.doubts().met(status, call.route());
@@ -174,6 +175,10 @@ final class LostRun {
     }
     log.warn("The reconciler failed: reference {}", call.id().reference(), Stages.cause(thrown));
     return completedFuture(Inquiry.Open.UNKNOWN);
+  }
+
+  private RunStatus statusOf(StoredRecord found, Entry entry) {
+    return RunStatus.of(call.id(), found.state(), entry, List.of());
   }
 
   private TakeOver takeOver() {

@@ -29,6 +29,7 @@ final class StepTransaction {
   private final String step;
   private final int number;
   private StepLog.@Nullable Commit commit;
+  private boolean entryWasSent;
   private boolean commitMayBeSent;
 
   StepTransaction(
@@ -87,7 +88,8 @@ final class StepTransaction {
     }
     Transaction transaction = null;
     try {
-      transaction = context.transactions().begin(database.dataSource(), call.policy().isolation());
+      transaction =
+          context.transactions().beginStep(database.dataSource(), call.policy().isolation());
       byte[] inDoubt = StepEntry.mark(step, StepEntry.State.BEGUN).encode();
       commit = context.requireIndex().steps().begin(transaction, lease, number, inDoubt);
       return transaction;
@@ -121,6 +123,9 @@ final class StepTransaction {
     // Once the commit may have been sent, only the server's own word shows that it failed.
     if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
       return journal.stop(Decision.STORE_UNAVAILABLE, cause);
+    }
+    if (!entryWasSent && cause instanceof RuntimeException ofFlush) {
+      return ofFlush;
     }
     return new CommitException(
         SqlStates.isConflict(cause)
@@ -158,6 +163,7 @@ final class StepTransaction {
     private void write(boolean andCommit) throws SQLException {
       lent.requireCommittable();
       timeout = new NetworkTimeout(connection, lease.duration());
+      entryWasSent = true;
       commitMayBeSent = andCommit;
       requireNonNull(commit).write(data, andCommit);
       commitMayBeSent = true;

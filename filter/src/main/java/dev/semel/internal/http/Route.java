@@ -83,7 +83,7 @@ public final class Route {
       throw new SettingException(
           "'isolation' on " + pattern.text() + " has no effect unless 'transactional' is true.");
     }
-    if (config.isSetOnRoute(Settings.MAX_RESUMES) || config.isSetOnRoute(Settings.RESUME_PAUSE)) {
+    if (Settings.ONLY_FOR_OPERATIONS.stream().anyMatch(config::isSetOnRoute)) {
       throw new SettingException(
           "'max-resumes' and 'resume-pause' have no effect on "
               + pattern.text()

@@ -266,6 +266,10 @@ public final class Settings {
           text -> text,
           "The class of a ResumeContext, which carries the tenant to an operation's resumed runs.");
 
+  /** Only a node resumes a run in the background, and only an operation's. */
+  public static final List<Setting<?>> ONLY_FOR_OPERATIONS =
+      List.of(MAX_RESUMES, RESUME_PAUSE, RESUME_CONTEXT);
+
   private Settings() {}
 
   public static List<Setting<?>> all() {

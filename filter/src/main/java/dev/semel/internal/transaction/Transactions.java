@@ -18,6 +18,14 @@ public interface Transactions {
     return begin(dataSource, Isolation.DEFAULT);
   }
 
+  /**
+   * Begins a step's transaction, on a thread that is in none. It is an ordinary one, which saves
+   * what the application's own would, and its connection is given back when it ends.
+   */
+  default Transaction beginStep(DataSource dataSource, Isolation isolation) throws SQLException {
+    return begin(dataSource, isolation);
+  }
+
   /** Work on a connection. */
   interface Work<T> {
     T run(Connection connection) throws SQLException;

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,17 @@ class KeyFateTest {
   private static final Route STRICT = route("retryable-statuses", "429");
   private static final Route TRANSACTIONAL = route("transactional", "true");
   private static final Map<KeyFate, String> WORDS =
-      Map.of(STORE, "Stored", FREE, "Freed", DOUBT, "In doubt", ROLL_BACK, "Rolled back");
+      Map.of(
+          STORE,
+          "Stored",
+          KeyFate.STORE_IN_DOUBT,
+          "Stored, and in doubt",
+          FREE,
+          "Freed",
+          DOUBT,
+          "In doubt",
+          ROLL_BACK,
+          "Rolled back");
 
   private static Route route(String... setting) {
     var config = new Config();
@@ -52,7 +63,7 @@ class KeyFateTest {
         for (Author author : Author.values()) {
           for (Key.Source key : Key.Source.values()) {
             for (int status : statusesOf(end)) {
-              for (int flags = 0; flags < 4; flags++) {
+              for (int flags = 0; flags < 8; flags++) {
                 all.add(
                     new RunFacts(
                         start,
@@ -62,7 +73,7 @@ class KeyFateTest {
                         flags % 2 == 1,
                         key,
                         flags / 2 == 1,
-                        false,
+                        flags / 4 == 1,
                         RunFacts.Steps.NONE));
               }
             }
@@ -93,6 +104,7 @@ class KeyFateTest {
   private static Map<String, BiPredicate<RunFacts, Route>> rows() {
     Map<String, BiPredicate<RunFacts, Route>> rows = new LinkedHashMap<>();
     rows.put("An async timeout", (run, route) -> run.end() == End.CUT_OFF);
+    rows.put("`Attempt.declareUnknown()`", (run, route) -> run.declaredUnknown());
     rows.put("`Attempt.release()`", (run, route) -> run.released());
     rows.put(
         "A refusal before",
@@ -122,6 +134,9 @@ class KeyFateTest {
             run.author() == Author.SEMEL
                 && route.retryableStatuses.contains(run.status() == 503 ? 423 : run.status()));
     rows.put("A 5xx, with", (run, route) -> route.equals(RERUN) && run.status() >= 500);
+    rows.put(
+        "A 5xx that an exception handler",
+        (run, route) -> run.end() == End.EXCEPTION_ANSWERED && run.status() >= 500);
     rows.put(
         "A denial by a check",
         (run, route) -> run.author() == Author.FRAMEWORK_MIDWAY && run.end() != End.THREW);
@@ -161,6 +176,9 @@ class KeyFateTest {
             .computeIfAbsent(row, unused -> new TreeSet<>())
             .add(WORDS.get(KeyFate.of(run, route)));
       }
+      if (run.declaredUnknown()) {
+        continue;
+      }
       boolean undone =
           run.end() != End.ANSWERED
               || run.status() >= 500
@@ -180,6 +198,39 @@ class KeyFateTest {
                         .flatMap(start -> found.get(start).stream()))
                 .as(row)
                 .containsExactly(fate));
+  }
+
+  @Test
+  void stepNeverLetsItsKeyBeFreedOrItsUnfinishedRunBeStored() {
+    Route resuming = new Route(PathPattern.parse("/**"), resumingConfig());
+    for (RunFacts plain : everyCombination()) {
+      for (RunFacts.Steps steps : EnumSet.complementOf(EnumSet.of(RunFacts.Steps.NONE))) {
+        var run =
+            new RunFacts(
+                plain.start(),
+                plain.end(),
+                plain.author(),
+                plain.status(),
+                plain.retryAfter(),
+                plain.key(),
+                plain.released(),
+                plain.declaredUnknown(),
+                steps);
+        boolean unfinished =
+            steps == RunFacts.Steps.STOPPED
+                || (run.end() != End.ANSWERED && steps != RunFacts.Steps.FAILED_FOR_GOOD);
+        KeyFate fate = KeyFate.of(run, resuming);
+        if (KeyFate.of(run, PLAIN) == FREE || fate == FREE || (unfinished && fate != DOUBT)) {
+          throw new AssertionError(run + " gets " + fate);
+        }
+      }
+    }
+  }
+
+  private static Config resumingConfig() {
+    Config config = new Config().child();
+    config.set("unknown-outcome", "resume");
+    return config;
   }
 
   @Test

@@ -79,7 +79,12 @@ class RoutesTest {
             .map(method -> method.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
             .toList();
 
-    assertThat(methods).containsAll(Settings.all().stream().map(Setting::name).toList());
+    assertThat(methods)
+        .containsAll(
+            Settings.all().stream()
+                .filter(setting -> !Settings.ONLY_FOR_OPERATIONS.contains(setting))
+                .map(Setting::name)
+                .toList());
   }
 
   private static void expectRefusal(String words, Consumer<IdempotencyFilterBuilder> settings) {

@@ -24,7 +24,7 @@ class FingerprintDetailTest {
         List.of(List.<SecretKey>of(), List.<SecretKey>of(new SecretKeySpec(new byte[16], "AES")))) {
       var codec = new EntryCodec(keys, false);
       for (int i = 0; i < 300; i++) {
-        byte[] detail = bytes(i % 5 * 16, 256);
+        byte[] detail = bytes(i % 5 * 16, 255);
         byte[] result = bytes(i < 20 ? i / 5 : random.nextInt(70_000), 1 << random.nextInt(9));
         var running = new Entry.Unfinished(Loss.SILENCE, Duration.ofDays(1));
         Fingerprint asking = PLAIN.detailed(detail, found -> Arrays.equals(found.detail(), detail));

@@ -202,6 +202,7 @@ class StartUpTest {
         .containsExactlyInAnyOrderElementsOf(
             Settings.all().stream()
                 .filter(setting -> setting.perRoute() && !setting.name().endsWith("paths"))
+                .filter(setting -> !Settings.ONLY_FOR_OPERATIONS.contains(setting))
                 .map(setting -> setting.name().replace("-", ""))
                 .toList());
   }

@@ -2,8 +2,10 @@ package dev.semel.spring.ledger;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.ResumeContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.Map;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -39,6 +41,21 @@ public class Ledger implements WebMvcConfigurer {
     @Override
     public boolean validateExistingCurrentSessions() {
       return false;
+    }
+  }
+
+  /** Carries the tenant to resumed runs. */
+  public static class Carried implements ResumeContext {
+    @Override
+    public Map<String, String> capture() {
+      return Map.of("tenant", tenant());
+    }
+
+    @Override
+    public AutoCloseable restore(Map<String, String> captured) {
+      String own = tenant();
+      TENANT.set(captured.get("tenant"));
+      return () -> TENANT.set(own);
     }
   }
 

@@ -13,6 +13,9 @@ import org.springframework.util.ClassUtils;
  */
 interface Entities {
   Entities NONE = new Entities() {};
+  boolean HAS_HIBERNATE =
+      Stream.of("org.hibernate.Session", "org.springframework.orm.jpa.EntityManagerHolder")
+          .allMatch(name -> ClassUtils.isPresent(name, Entities.class.getClassLoader()));
 
   /**
    * Those of the transaction that has these resources.
@@ -20,10 +23,14 @@ interface Entities {
    * @param openInView whether the persistence context was open before the transaction began
    */
   static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
-    boolean hasHibernate =
-        Stream.of("org.hibernate.Session", "org.springframework.orm.jpa.EntityManagerHolder")
-            .allMatch(name -> ClassUtils.isPresent(name, Entities.class.getClassLoader()));
-    return hasHibernate ? HibernateEntities.of(holders, openInView) : NONE;
+    return HAS_HIBERNATE ? HibernateEntities.of(holders, openInView) : NONE;
+  }
+
+  /**
+   * What gives the connection back after the transaction, which an open-in-view session would keep.
+   */
+  static Runnable connectionRelease(List<ResourceHolderSupport> holders) {
+    return HAS_HIBERNATE ? HibernateEntities.connectionRelease(holders) : () -> {};
   }
 
   /** Before a read-only service. */

@@ -15,6 +15,8 @@ import org.hibernate.Session;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionStatus;
@@ -41,13 +43,32 @@ final class HibernateEntities implements Entities {
   }
 
   static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
+    SessionImplementor session = sessionOf(holders);
+    return session == null ? NONE : new HibernateEntities(session, openInView);
+  }
+
+  static Runnable connectionRelease(List<ResourceHolderSupport> holders) {
+    SessionImplementor session = sessionOf(holders);
+    return () -> {
+      if (session != null && session.isOpen()) {
+        try {
+          session.getJdbcCoordinator().getLogicalConnection().manualDisconnect();
+        } catch (RuntimeException broken) {
+          LoggerFactory.getLogger(HibernateEntities.class)
+              .debug("The connection is broken, so its pool drops it", broken);
+        }
+      }
+    };
+  }
+
+  private static @Nullable SessionImplementor sessionOf(List<ResourceHolderSupport> holders) {
     for (ResourceHolderSupport holder : holders) {
       if (holder instanceof EntityManagerHolder jpa
           && jpa.getEntityManager().getDelegate() instanceof Session session) {
-        return new HibernateEntities(session.unwrap(SessionImplementor.class), openInView);
+        return session.unwrap(SessionImplementor.class);
       }
     }
-    return NONE;
+    return null;
   }
 
   @Override

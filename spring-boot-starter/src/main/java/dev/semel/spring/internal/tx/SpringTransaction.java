@@ -37,17 +37,24 @@ final class SpringTransaction implements Transaction {
   private final TransactionStatus status;
   private final Connection connection;
 
-  /** Null if the transaction is the caller's. */
+  /**
+   * Null if the transaction is the caller's or a step's, in which services join in the usual way.
+   */
   private final @Nullable JoinedServices services;
+
+  private final Runnable afterEnd;
 
   private static final class Definition extends DefaultTransactionDefinition {}
 
   SpringTransaction(
-      AbstractPlatformTransactionManager manager, DataSource dataSource, Isolation isolation)
+      AbstractPlatformTransactionManager manager,
+      DataSource dataSource,
+      Isolation isolation,
+      boolean ofStep)
       throws SQLException {
     this.manager = manager;
     WatchedManager watch = requireNonNull(WatchedManager.of(manager));
-    var definition = new Definition();
+    var definition = ofStep ? new DefaultTransactionDefinition() : new Definition();
     definition.setIsolationLevel(isolation.level());
     if (watch.hasJustEnded()) {
       definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
@@ -66,7 +73,10 @@ final class SpringTransaction implements Transaction {
                 + " needs");
       }
       connection = DataSourceUtils.getConnection(dataSource);
-      if (status.isNewTransaction()) {
+      afterEnd = ofStep ? Entities.connectionRelease(holdersOf(manager, dataSource)) : () -> {};
+      if (ofStep) {
+        services = null;
+      } else if (status.isNewTransaction()) {
         services = follow(manager, dataSource, earlier);
         watch.report(services);
       } else {
@@ -90,19 +100,22 @@ final class SpringTransaction implements Transaction {
 
   private JoinedServices follow(
       AbstractPlatformTransactionManager owner, DataSource dataSource, Set<Object> earlier) {
-    List<ResourceHolderSupport> holders =
-        Stream.of(
-                dataSource,
-                BeanProperties.read(owner, "entityManagerFactory"),
-                BeanProperties.read(owner, "sessionFactory"))
-            .filter(Objects::nonNull)
-            .map(TransactionSynchronizationManager::getResource)
-            .filter(ResourceHolderSupport.class::isInstance)
-            .map(ResourceHolderSupport.class::cast)
-            .toList();
+    List<ResourceHolderSupport> holders = holdersOf(owner, dataSource);
     boolean openInView = holders.stream().skip(1).anyMatch(earlier::contains);
     return new JoinedServices(
         connection, holders, Entities.of(holders, openInView), owner.getDefaultTimeout());
+  }
+
+  private static List<ResourceHolderSupport> holdersOf(Object manager, DataSource dataSource) {
+    return Stream.of(
+            dataSource,
+            BeanProperties.read(manager, "entityManagerFactory"),
+            BeanProperties.read(manager, "sessionFactory"))
+        .filter(Objects::nonNull)
+        .map(TransactionSynchronizationManager::getResource)
+        .filter(ResourceHolderSupport.class::isInstance)
+        .map(ResourceHolderSupport.class::cast)
+        .toList();
   }
 
   @Override
@@ -139,6 +152,7 @@ final class SpringTransaction implements Transaction {
     } catch (RuntimeException e) {
       log.debug("The connection is broken, so the server ends its transaction", e);
     }
+    afterEnd.run();
   }
 
   @Override
@@ -165,7 +179,9 @@ final class SpringTransaction implements Transaction {
 
   private void commitOwn(LastWrite write) throws SQLException {
     try {
-      requireNonNull(services).beginCommit();
+      if (services != null) {
+        services.beginCommit();
+      }
     } catch (RuntimeException e) {
       write.beforeRollback();
       rollback();
@@ -181,6 +197,8 @@ final class SpringTransaction implements Transaction {
         throw requireNonNullElse(last.failure, e);
       }
       log.error("A callback failed after the commit, which stands", e);
+    } finally {
+      afterEnd.run();
     }
     if (!last.committed) {
       throw new SQLException("The transaction was rolled back", SqlStates.ABORTED);

@@ -34,10 +34,20 @@ public final class SpringTransactions implements Transactions {
 
   @Override
   public Transaction begin(DataSource dataSource, Isolation isolation) throws SQLException {
+    return begin(dataSource, isolation, false);
+  }
+
+  @Override
+  public Transaction beginStep(DataSource dataSource, Isolation isolation) throws SQLException {
+    return begin(dataSource, isolation, true);
+  }
+
+  private Transaction begin(DataSource dataSource, Isolation isolation, boolean ofStep)
+      throws SQLException {
     Optional<PlatformTransactionManager> manager = managerOf(dataSource);
     return manager.isPresent()
         ? new SpringTransaction(
-            (AbstractPlatformTransactionManager) manager.get(), dataSource, isolation)
+            (AbstractPlatformTransactionManager) manager.get(), dataSource, isolation, ofStep)
         : JDBC.begin(dataSource, isolation);
   }
 

@@ -1,0 +1,63 @@
+package dev.semel.it;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.semel.internal.recovery.RunIndex;
+import dev.semel.internal.recovery.StepLog;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One node's way to a shared store, which a test can cut in whole or for one call. */
+final class Link {
+  final Store store;
+
+  private volatile boolean down;
+  private volatile Fault next;
+
+  private record Fault(String method, AtomicInteger skip, boolean lands) {}
+
+  Link(Store shared) {
+    store = (Store) through(shared, Store.class, RunIndex.Source.class);
+  }
+
+  /** The node's calls fail and change nothing, so to other nodes it has died. */
+  void cut() {
+    down = true;
+  }
+
+  void mend() {
+    down = false;
+  }
+
+  /** One later call of a method fails, after or without reaching the store. */
+  void fail(String method, int skip, boolean lands) {
+    next = new Fault(method, new AtomicInteger(skip), lands);
+  }
+
+  private Object through(Object target, Class<?>... types) {
+    return Proxy.newProxyInstance(
+        getClass().getClassLoader(),
+        types,
+        (proxy, method, arguments) -> {
+          Class<?> type = method.getReturnType();
+          if (type != CompletableFuture.class) {
+            Object result = method.invoke(target, arguments);
+            return type == RunIndex.class || type == StepLog.class ? through(result, type) : result;
+          }
+          var lost = new StoreException(StoreException.Kind.UNSURE, "the link is cut");
+          Fault fault = next;
+          boolean fails =
+              fault != null
+                  && fault.method().equals(method.getName())
+                  && fault.skip().getAndDecrement() == 0;
+          if (down || (fails && !fault.lands())) {
+            return failedFuture(lost);
+          }
+          var reply = (CompletableFuture<?>) method.invoke(target, arguments);
+          return fails ? reply.thenCompose(landed -> failedFuture(lost)) : reply;
+        });
+  }
+}
