@@ -26,8 +26,8 @@ class ModuleBoundaryTest {
             + " DatabaseFamily",
         "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore OpenTransaction"
             + " DatabaseFamily",
-        "mysql|ArtifactVersions SqlStates TransactionalStore OpenTransaction DatabaseFamily"
-            + " Isolation",
+        "mysql|ArtifactVersions RunIndex StepLog SqlStates TransactionalStore OpenTransaction"
+            + " DatabaseFamily Isolation",
         "concurrency|DatabaseFamily ArtifactVersions LockLeases LockFormat CurrentAttempt"
             + " Participant Transactions SqlStates Setting Settings SettingException Values"
             + " Conflicts ProblemSender",

@@ -46,12 +46,16 @@ class Teller {
   }
 
   static App start(Database database, List<Class<?>> more, String... properties) {
+    return start(database.url(), more, properties);
+  }
+
+  static App start(String url, List<Class<?>> more, String... properties) {
     return new App(
         Stream.concat(Stream.<Class<?>>of(Teller.class), more.stream()).toList(),
         Stream.concat(
                 Stream.of(
                     "features=jpa,actuator",
-                    "spring.datasource.url=" + database.url(),
+                    "spring.datasource.url=" + url,
                     Ledger.RESOLVER,
                     "semel.store=datasource",
                     "semel.paths=/**"),
