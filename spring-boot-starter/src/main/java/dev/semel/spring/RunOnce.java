@@ -15,6 +15,9 @@ import java.lang.annotation.Target;
  * <p>It stands outside {@code @Transactional}, so the result is recorded after the commit. Within a
  * caller's transaction it is recorded after that commit, and a rollback leaves the outcome unknown.
  * The settings are as for {@link Idempotent}.
+ *
+ * <p>The method may return a {@code Mono}, or be a Kotlin {@code suspend} function. Each
+ * subscription is then a call, and a cancel does not stop it.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -35,7 +35,6 @@ import org.springframework.security.web.server.util.matcher.ServerWebExchangeMat
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import reactor.netty.channel.AbortedException;
 
 /** A running WebFlux application, behind Spring Security. Anybody may sign in with "secret". */
 final class App implements AutoCloseable {
@@ -87,11 +86,11 @@ final class App implements AutoCloseable {
     @Bean
     @Order(-200)
     WebFilter hangUpCounter(Runs runs) {
+      // Only the clients that hang up send no User-Agent.
       return (exchange, chain) ->
-          chain
-              .filter(exchange)
-              .doOnError(AbortedException.class, aborted -> runs.hangUps.incrementAndGet())
-              .doOnCancel(runs.hangUps::incrementAndGet);
+          exchange.getRequest().getHeaders().getFirst("User-Agent") != null
+              ? chain.filter(exchange)
+              : chain.filter(exchange).doFinally(end -> runs.hangUps.incrementAndGet());
     }
   }
 

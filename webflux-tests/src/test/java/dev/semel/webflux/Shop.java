@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.Attempt;
+import dev.semel.ResumeContext;
 import dev.semel.webflux.kotlin.Coroutines;
+import dev.semel.webflux.kotlin.SuspendedBilling;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -28,7 +30,15 @@ import reactor.core.publisher.Mono;
 
 /** The application that most tests share. It guards {@code /api/**}, and never {@code /bare/**}. */
 @EnableReactiveMethodSecurity
-@Import({Orders.class, Orders.Advice.class, Accounts.class, Accounts.Vault.class})
+@Import({
+  Orders.class,
+  Orders.Advice.class,
+  Accounts.class,
+  Accounts.Vault.class,
+  Transfers.class,
+  Billing.class,
+  Billing.Audit.class
+})
 class Shop {
   static final int MAX_RESPONSE = 256 << 10;
 
@@ -41,6 +51,7 @@ class Shop {
               List.of(Shop.class),
               "semel.paths=/api/**",
               "semel.max-request=2MB",
+              "semel.sweep-interval=50ms",
               "semel.max-upload=3MB",
               "semel.max-response=256KB",
               "semel.encryption-keys=" + Base64.getEncoder().encodeToString(new byte[32]),
@@ -70,6 +81,16 @@ class Shop {
   @Bean
   Coroutines coroutines(App.Runs runs) {
     return new Coroutines(runs::next, runs::gate);
+  }
+
+  @Bean
+  SuspendedBilling suspendedBilling(App.Runs runs) {
+    return new SuspendedBilling(runs::next, runs::gate);
+  }
+
+  @Bean
+  ResumeContext tenant() {
+    return Billing.tenantContext();
   }
 
   @Bean

@@ -72,6 +72,10 @@ public final class Journal {
     return requireNonNull(call.policy().resume());
   }
 
+  public RunProgress progress() {
+    return progress;
+  }
+
   public String reference() {
     return attempt.reference();
   }

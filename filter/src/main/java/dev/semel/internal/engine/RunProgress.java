@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ public final class RunProgress {
   private volatile boolean inTransaction;
   private volatile @Nullable Interruption stop;
   private volatile @Nullable Throwable finalFailure;
+  private volatile @Nullable BooleanSupplier onEventLoop;
 
   /** The operations that it has called and that may yet be resumed, by their references. */
   private volatile Map<String, Interruption> openCalls = Map.of();
@@ -49,6 +51,20 @@ public final class RunProgress {
   /** Whether the last step threw, so that a refusal may only be its exception in another form. */
   public boolean didStepThrow() {
     return stepThrew;
+  }
+
+  /** The run's code is reactive. The test says whether the calling thread must not block. */
+  public void runsReactively(BooleanSupplier threadMustNotBlock) {
+    onEventLoop = threadMustNotBlock;
+  }
+
+  public boolean isReactive() {
+    return onEventLoop != null;
+  }
+
+  public boolean isOnEventLoop() {
+    BooleanSupplier test = onEventLoop;
+    return test != null && test.getAsBoolean();
   }
 
   public boolean isInTransaction() {

@@ -100,17 +100,21 @@ public final class BackgroundOperation<T> {
     return arguments.decode(input.arguments());
   }
 
-  private @Nullable T runAgain(RunInput input, Attempt attempt, Work<T> work) throws Exception {
-    if (context == null) {
-      if (!input.context().isEmpty()) {
-        throw new IllegalStateException(
-            "This run of '"
-                + operation.name()
-                + "' has a context, and this node has no ResumeContext to restore it with.");
-      }
-      return work.run(argumentsOf(input), attempt);
+  /** Gives this thread the context of a run's first call, until the result is closed. */
+  public AutoCloseable restore(RunInput input) {
+    if (context == null && !input.context().isEmpty()) {
+      throw new IllegalStateException(
+          "This run of '"
+              + operation.name()
+              + "' has a context, and this node has no ResumeContext to restore it with.");
     }
-    try (AutoCloseable restored = context.restore(Collections.unmodifiableMap(input.context()))) {
+    return context == null
+        ? () -> {}
+        : context.restore(Collections.unmodifiableMap(input.context()));
+  }
+
+  private @Nullable T runAgain(RunInput input, Attempt attempt, Work<T> work) throws Exception {
+    try (AutoCloseable restored = restore(input)) {
       return work.run(argumentsOf(input), attempt);
     }
   }

@@ -1,11 +1,13 @@
 package dev.semel.internal.operations;
 
 import dev.semel.Steps;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.engine.StepNames;
 import dev.semel.internal.record.Keys;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,13 @@ public final class DirectSteps implements StepCalls.Runner {
   public <T extends @Nullable Object> T call(
       Step step, Steps.Work<String, T, ?> work, Steps.@Nullable Check<T> check) throws Exception {
     return take(step, () -> work.run(Keys.ofStep(derivedKey, step.name())));
+  }
+
+  @Override
+  public CompletableFuture<@Nullable Object> start(Step step, StagedStep staged) {
+    names.enter(step.name());
+    return Stages.start(() -> staged.work().apply(Keys.ofStep(derivedKey, step.name())))
+        .whenComplete((result, failure) -> names.leave(failure == null));
   }
 
   private <T extends @Nullable Object> T take(Step step, Callable<T> work) throws Exception {

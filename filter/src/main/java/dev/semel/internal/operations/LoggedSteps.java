@@ -4,27 +4,44 @@ import dev.semel.Steps;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.engine.Journal;
+import dev.semel.internal.engine.StepNames;
 import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The steps of a resumable run, for code that blocks. */
+/** The steps of a resumable run. */
 record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner {
   @Override
   public <T extends @Nullable Object> T transact(Step step, Steps.Work<Connection, T, ?> work)
       throws Exception {
+    if (journal.progress().isReactive()) {
+      throw StepNames.misused(
+          step.name(),
+          "is inTransaction, which needs JDBC, and so cannot be used on WebFlux or in a method that"
+              + " returns a Mono or suspends. Make the writes an idempotent step, under its key.");
+    }
     return resultOf(flow(step).transact(journal.tracing(), work));
   }
 
   @Override
   public <T extends @Nullable Object> T call(
       Step step, Steps.Work<String, T, ?> work, Steps.@Nullable Check<T> check) throws Exception {
+    if (journal.progress().isOnEventLoop()) {
+      throw StepNames.misused(
+          step.name(), "would block an event loop. Take it through ReactiveSteps.of(attempt).");
+    }
     return resultOf(
         flow(step)
             .call(
                 journal.tracing(),
                 key -> StepFlow.stageOf(() -> work.run(key)),
                 check == null ? null : key -> StepFlow.stageOf(() -> check.find(key))));
+  }
+
+  @Override
+  public CompletableFuture<@Nullable Object> start(Step step, StagedStep staged) {
+    return new StepFlow(mappers, journal, staged.scheduler(), step)
+        .call(staged.tracing(), staged.work(), staged.check());
   }
 
   private StepFlow flow(Step step) {

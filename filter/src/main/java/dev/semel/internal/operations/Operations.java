@@ -8,9 +8,7 @@ import dev.semel.ResumableOperation;
 import dev.semel.ResumeContext;
 import dev.semel.Semel;
 import dev.semel.StandInAttempt;
-import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Journal;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
@@ -94,11 +92,6 @@ public final class Operations implements Semel {
 
   private static void giveSteps(Engine engine, Mappers mappers) {
     engine.makeStepsWith(journal -> new StepCalls(new LoggedSteps(mappers, journal)));
-  }
-
-  /** One step of a run on an event loop. */
-  public StepFlow flowOf(Journal journal, Scheduler scheduler, Step step) {
-    return new StepFlow(shared.mappers(), journal, scheduler, step);
   }
 
   /** An attempt for a handler that nothing guards. */

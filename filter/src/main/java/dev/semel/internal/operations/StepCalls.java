@@ -8,9 +8,10 @@ import java.lang.reflect.Type;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the many methods of {@link Steps} down to the two of a {@link Runner}. */
+/** Brings the many methods of {@link Steps} down to those of a {@link Runner}. */
 record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless) implements Steps {
   /** Takes a step on the caller's thread, and throws what its work throws. */
   interface Runner {
@@ -19,6 +20,9 @@ record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless) imple
 
     <T extends @Nullable Object> T call(
         Step step, Work<String, T, ?> work, @Nullable Check<T> check) throws Exception;
+
+    /** Takes a step without waiting for it. */
+    CompletableFuture<@Nullable Object> start(Step step, StagedStep work);
   }
 
   StepCalls(Runner runner) {
@@ -96,7 +100,7 @@ record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless) imple
     return new StepCalls(runner, more);
   }
 
-  private Step step(Step.Kind kind, String name, Type type) {
+  Step step(Step.Kind kind, String name, Type type) {
     return new Step(kind, requireNonNull(name, "A step needs a name"), type, harmless);
   }
 

@@ -1,4 +1,4 @@
-/** Semel on WebFlux: the hooks in their reactive forms. None of them may block. */
+/** Semel on WebFlux: the hooks and the steps in their reactive forms. None of them may block. */
 @NullMarked
 package dev.semel.spring.reactive;
 

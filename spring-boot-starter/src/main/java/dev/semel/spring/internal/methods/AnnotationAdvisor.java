@@ -3,6 +3,7 @@ package dev.semel.spring.internal.methods;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.settings.SettingException;
+import dev.semel.spring.RunOnce;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -90,22 +91,8 @@ final class AnnotationAdvisor<A extends Annotation> extends StaticMethodMatcherP
         throw new SettingException(
             "Spring cannot intercept a method that is private, static or final");
       }
-      if (Stream.of(method.getParameterTypes())
-          .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"))) {
-        throw new SettingException(
-            "the method must finish its work before it returns, so it cannot be a Kotlin suspend"
-                + " function. Annotate a plain function, and call that in"
-                + " withContext(Dispatchers.IO)");
-      }
-      Class<?> result = method.getReturnType();
-      if (Future.class.isAssignableFrom(result)
-          || CompletionStage.class.isAssignableFrom(result)
-          || Flow.Publisher.class.isAssignableFrom(result)
-          || result.getName().startsWith("kotlinx.coroutines.")
-          || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null) {
-        throw new SettingException(
-            "the method must finish its work before it returns, so it cannot return a "
-                + result.getSimpleName());
+      if (annotationType != RunOnce.class || ReactiveResult.of(method) == null) {
+        requireFinishedWork(method);
       }
       return preparation.prepare(requireNonNull(annotationOf(method, type)), method, type);
     } catch (IllegalArgumentException | ParseException e) {
@@ -117,6 +104,26 @@ final class AnnotationAdvisor<A extends Annotation> extends StaticMethodMatcherP
               + ": "
               + e.getMessage(),
           e);
+    }
+  }
+
+  private static void requireFinishedWork(Method method) {
+    if (Stream.of(method.getParameterTypes())
+        .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"))) {
+      throw new SettingException(
+          "the method must finish its work before it returns, so it cannot be a Kotlin suspend"
+              + " function. Annotate a plain function, and call that in"
+              + " withContext(Dispatchers.IO)");
+    }
+    Class<?> result = method.getReturnType();
+    if (Future.class.isAssignableFrom(result)
+        || CompletionStage.class.isAssignableFrom(result)
+        || Flow.Publisher.class.isAssignableFrom(result)
+        || result.getName().startsWith("kotlinx.coroutines.")
+        || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null) {
+      throw new SettingException(
+          "the method must finish its work before it returns, so it cannot return a "
+              + result.getSimpleName());
     }
   }
 

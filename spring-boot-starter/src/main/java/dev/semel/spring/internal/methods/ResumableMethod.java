@@ -39,6 +39,7 @@ final class ResumableMethod {
   private final BackgroundOperation<Object> background;
   private final Method method;
   private final int attemptIndex;
+  private final @Nullable ReactiveResult later;
 
   /**
    * What the method itself did in each run that is resumed here. An outer aspect may swallow that.
@@ -58,19 +59,35 @@ final class ResumableMethod {
     for (Type parameter : method.getGenericParameterTypes()) {
       types.add(GenericTypeResolver.resolveType(parameter, type));
     }
-    types.remove(attemptIndex);
-    background = new BackgroundOperation<>(operation, types);
+    later = ReactiveResult.of(method);
+    background = new BackgroundOperation<>(operation, storedOf(types));
   }
 
   String name() {
     return background.operation().name();
   }
 
+  BackgroundOperation<Object> background() {
+    return background;
+  }
+
+  List<@Nullable Object> storedArguments(MethodInvocation call) {
+    return storedOf(Arrays.asList(call.getArguments()));
+  }
+
+  /** A call's arguments, with the stored ones in their places. */
+  Object[] argumentsOf(List<@Nullable Object> stored, Attempt attempt, MethodInvocation call) {
+    Object[] arguments = call.getArguments().clone();
+    Object[] replaced = withAttempt(stored, attempt);
+    System.arraycopy(replaced, 0, arguments, 0, replaced.length);
+    return arguments;
+  }
+
   /** The payload is null unless the annotation gives one. */
   Outcome<Object> run(String key, @Nullable Object payload, MethodInvocation call)
       throws Exception {
-    List<@Nullable Object> given = new ArrayList<>(Arrays.asList(call.getArguments()));
-    Object callers = given.remove(attemptIndex);
+    List<@Nullable Object> given = storedArguments(call);
+    Object callers = call.getArguments()[attemptIndex];
     return background.run(
         key,
         payload != null ? payload : given,
@@ -118,9 +135,13 @@ final class ResumableMethod {
         && resuming.containsKey(attempt);
   }
 
+  /** What the method must tell of its end, in such a call. */
+  CompletableFuture<@Nullable Object> takeResuming(MethodInvocation call) {
+    return requireNonNull(resuming.remove((Attempt) call.getArguments()[attemptIndex]));
+  }
+
   @Nullable Object proceedResumed(MethodInvocation call) throws Exception {
-    CompletableFuture<@Nullable Object> own =
-        requireNonNull(resuming.remove((Attempt) call.getArguments()[attemptIndex]));
+    CompletableFuture<@Nullable Object> own = takeResuming(call);
     try {
       background.operation().requireNoTransaction(null);
       Object result = RunOnceAdvice.proceed(call);
@@ -142,7 +163,11 @@ final class ResumableMethod {
               ? method
               : bean.getClass().getMethod(method.getName(), method.getParameterTypes());
       ReflectionUtils.makeAccessible(visible);
-      var unused = visible.invoke(bean, withAttempt(arguments, attempt));
+      if (later == null) {
+        var unused = visible.invoke(bean, withAttempt(arguments, attempt));
+      } else {
+        ReactiveRunOnce.callAndWait(later, visible, bean, withAttempt(arguments, attempt));
+      }
     } catch (InvocationTargetException e) {
       own.completeExceptionally(new CompletionException(e.getCause()));
     } finally {
@@ -152,6 +177,15 @@ final class ResumableMethod {
         new IllegalStateException(
             "Advice around '" + name() + "' returned without calling the method"));
     return Stages.outcome(own);
+  }
+
+  /** All parameters but the attempt, and the continuation of a suspend function. */
+  private <T extends @Nullable Object> List<T> storedOf(List<T> parameters) {
+    List<T> stored =
+        new ArrayList<>(
+            parameters.subList(0, parameters.size() - (later == ReactiveResult.SUSPEND ? 1 : 0)));
+    stored.remove(attemptIndex);
+    return stored;
   }
 
   private Object[] withAttempt(List<@Nullable Object> arguments, Attempt attempt) {

@@ -9,6 +9,7 @@ import dev.semel.spring.NotRunException;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.internal.AnnotationSettings;
 import java.lang.reflect.Method;
+import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class RunOnceAdvice implements MethodInterceptor {
   private final @Nullable ArgumentExpression payload;
   private final int attemptIndex;
   private final boolean returnsNothing;
+  private final @Nullable ReactiveRunOnce reactive;
 
   RunOnceAdvice(RunOnce annotation, Method method, Class<?> type, ApplicationContext context) {
     name = annotation.name();
@@ -36,15 +38,14 @@ final class RunOnceAdvice implements MethodInterceptor {
             ? null
             : new ArgumentExpression(annotation.payload(), method);
     attemptIndex = List.of(method.getParameterTypes()).indexOf(Attempt.class);
-    returnsNothing = method.getReturnType() == void.class;
+    ReactiveResult later = ReactiveResult.of(method);
+    Type result =
+        later != null
+            ? later.valueOf(method, type)
+            : GenericTypeResolver.resolveType(method.getGenericReturnType(), type);
+    returnsNothing = result.equals(void.class) || (later != null && result.equals(Void.class));
     GuardedOperation<Object> built =
-        context
-            .getBean(Operations.class)
-            .ofType(
-                name,
-                returnsNothing
-                    ? Void.class
-                    : GenericTypeResolver.resolveType(method.getGenericReturnType(), type));
+        context.getBean(Operations.class).ofType(name, returnsNothing ? Void.class : result);
     for (Map.Entry<String, String> setting :
         AnnotationSettings.of(annotation, context.getEnvironment()).entrySet()) {
       built = built.with(setting.getKey(), setting.getValue());
@@ -55,6 +56,7 @@ final class RunOnceAdvice implements MethodInterceptor {
     built.checkSettings();
     operation = built;
     resumable = built.policy().resume() == null ? null : new ResumableMethod(built, method, type);
+    reactive = later == null ? null : new ReactiveRunOnce(this, built, context);
   }
 
   /** Null unless the method's runs are resumed. */
@@ -64,10 +66,39 @@ final class RunOnceAdvice implements MethodInterceptor {
 
   @Override
   public @Nullable Object invoke(MethodInvocation call) throws Exception {
+    if (reactive != null) {
+      return reactive.invoke(call);
+    }
     if (resumable != null && resumable.isResuming(call)) {
       return resumable.proceedResumed(call);
     }
-    Outcome<Object> outcome = run(call);
+    return resultOf(run(call));
+  }
+
+  String keyOf(MethodInvocation call) {
+    return key.key(call);
+  }
+
+  /** Null unless the annotation gives one. */
+  @Nullable Object payloadOf(MethodInvocation call) {
+    return payload == null ? null : payload.value(call);
+  }
+
+  /** The attempt that the caller has passed. */
+  @Nullable Attempt attemptIn(MethodInvocation call) {
+    return attemptIndex < 0 ? null : (Attempt) call.getArguments()[attemptIndex];
+  }
+
+  Object[] argumentsWith(Attempt attempt, MethodInvocation call) {
+    Object[] arguments = call.getArguments().clone();
+    if (attemptIndex >= 0) {
+      arguments[attemptIndex] = attempt;
+    }
+    return arguments;
+  }
+
+  /** Throws {@link NotRunException} if there is none to give. */
+  @Nullable Object resultOf(Outcome<Object> outcome) {
     if (outcome instanceof Outcome.Done<Object> done) {
       return done.result();
     }
@@ -79,7 +110,7 @@ final class RunOnceAdvice implements MethodInterceptor {
 
   private Outcome<Object> run(MethodInvocation call) throws Exception {
     if (resumable != null) {
-      return resumable.run(key.key(call), payload == null ? null : payload.value(call), call);
+      return resumable.run(keyOf(call), payloadOf(call), call);
     }
     Operation.Work<Object, Exception> work =
         attempt -> {

@@ -10,9 +10,9 @@ import dev.semel.internal.http.Route;
 import dev.semel.internal.http.body.Body;
 import dev.semel.internal.http.body.BodyCollector;
 import dev.semel.internal.http.body.BodyDigester;
+import dev.semel.spring.internal.reactive.Loop;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferFactory;
@@ -31,7 +31,7 @@ final class KeptBody implements AutoCloseable {
 
   private final Route route;
   private final BodyDigester digester;
-  private final ScheduledExecutorService loop;
+  private final Loop loop;
 
   /** What has arrived and is not with the collector yet. */
   private final ByteWriter fresh = new ByteWriter(0);
@@ -41,7 +41,7 @@ final class KeptBody implements AutoCloseable {
   private @Nullable BodyCollector collector;
   private boolean closed;
 
-  KeptBody(Route route, BodyDigester digester, ScheduledExecutorService loop) {
+  KeptBody(Route route, BodyDigester digester, Loop loop) {
     this.route = route;
     this.digester = digester;
     this.loop = loop;
@@ -99,7 +99,7 @@ final class KeptBody implements AutoCloseable {
               return in;
             })
         .subscribeOn(Schedulers.boundedElastic())
-        .publishOn(Schedulers.fromExecutor(loop), 4)
+        .publishOn(loop.scheduler(), 4)
         .map(buffers::wrap);
   }
 
@@ -131,7 +131,7 @@ final class KeptBody implements AutoCloseable {
   private Mono<BodySummary> finish(HeaderValue type) {
     Mono<BodySummary> summary = Mono.fromCallable(() -> digest(type));
     return large
-        ? summary.subscribeOn(Schedulers.boundedElastic()).publishOn(Schedulers.fromExecutor(loop))
+        ? summary.subscribeOn(Schedulers.boundedElastic()).publishOn(loop.scheduler())
         : summary;
   }
 

@@ -20,19 +20,22 @@ import dev.semel.internal.http.body.BodyDigester;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.spring.internal.operators.Spans;
+import dev.semel.spring.internal.reactive.Loop;
+import dev.semel.spring.internal.reactive.RunContext;
 import dev.semel.spring.internal.web.DeclaredRoutes;
-import java.util.concurrent.ScheduledExecutorService;
+import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** The way of a request: find its route and key, ask the engine, and act on the verdict. */
-final class ReactiveGuard implements AutoCloseable {
+final class ReactiveGuard {
   private final BodyDigester digester = new BodyDigester("Semel's filter, by semel.filter-order,");
-  private final EventLoops loops = new EventLoops();
   private final Engine engine;
   private final Routes routes;
   private final DeclaredRoutes declared;
@@ -40,6 +43,7 @@ final class ReactiveGuard implements AutoCloseable {
   private final CallFactory calls;
   private final ReactiveHooks hooks;
   private final Answers answers;
+  private final @Nullable Spans spans;
   private final ExchangeView.Server server;
   private final ServerCodecConfigurer codecs;
 
@@ -55,7 +59,8 @@ final class ReactiveGuard implements AutoCloseable {
     routes = new Routes(config);
     routes.all().forEach(ReactiveGuard::refuseIfTransactional);
     routes.check(engine, declared.all());
-    LogContext.register();
+    RunContext.register();
+    spans = context.getBeanProvider(Spans.class).getIfAvailable();
     calls = new CallFactory(engine.namespace());
     hooks = ReactiveHooks.of(context, config);
     answers = new Answers(dispatch, new ControllerCalls(context), hooks.problemWriter(), context);
@@ -96,11 +101,6 @@ final class ReactiveGuard implements AutoCloseable {
         .flatMap(own -> guard(own.isPresent() ? own.get() : routes.find(request), request, chain));
   }
 
-  @Override
-  public void close() {
-    loops.close();
-  }
-
   private Mono<Void> guard(@Nullable Route route, ExchangeView request, WebFilterChain chain) {
     if (route == null || isForActuatorPort(request.exchange())) {
       return chain.filter(request.exchange());
@@ -126,7 +126,12 @@ final class ReactiveGuard implements AutoCloseable {
 
   private Mono<Void> refuse(BadRequest refused, Route route, ExchangeView request) {
     engine.report(refused.decision(), route.name(), null);
+    Spans.mark(spanOf(request.exchange()), refused.decision(), route.name(), null);
     return answers.refuse(refused.problem(), request.exchange());
+  }
+
+  private static Observation.@Nullable Context spanOf(ServerWebExchange exchange) {
+    return ServerRequestObservationContext.findCurrent(exchange.getAttributes()).orElse(null);
   }
 
   /** One guarded request, from its body on. */
@@ -135,14 +140,14 @@ final class ReactiveGuard implements AutoCloseable {
     private final ExchangeView request;
     private final WebFilterChain chain;
     private final Client client;
-    private final ScheduledExecutorService loop;
+    private final Loop loop;
 
     Passage(Route route, ExchangeView request, WebFilterChain chain, Client client) {
       this.route = route;
       this.request = request;
       this.chain = chain;
       this.client = client;
-      loop = loops.of(request.exchange().getRequest());
+      loop = EventLoops.of(request.exchange().getRequest());
     }
 
     Mono<Void> take(@Nullable Key headerKey) {
@@ -172,24 +177,33 @@ final class ReactiveGuard implements AutoCloseable {
       if (key == null) {
         return unguarded(exchange);
       }
-      NonBlockingEngine onLoop = engine.on(loop);
+      NonBlockingEngine onLoop = engine.on(loop.executor());
+      String traceId = spans == null ? null : spans.traceId(spanOf(exchange));
       return ExchangeView.of(exchange, server, route, hooks.callerResolver())
+          .map(known -> calls.of(known, route, key, body).traced(traceId))
           .flatMap(
-              known -> Mono.fromCompletionStage(onLoop.resolve(calls.of(known, route, key, body))))
+              call ->
+                  call.alias() == null ? Mono.just(call) : loop.await(() -> onLoop.resolve(call)))
           .flatMap(
               call ->
                   Mono.deferContextual(
                           context ->
-                              Mono.fromCompletionStage(
-                                  onLoop.begin(call, hooks.inquiry(exchange, context))))
+                              loop.await(
+                                  () -> onLoop.begin(call, hooks.inquiry(exchange, context))))
                       .flatMap(verdict -> actOn(verdict, call, key, exchange, onLoop)));
     }
 
     private Mono<Void> actOn(
         Verdict verdict, Call call, Key key, KeptExchange exchange, RunEnds ends) {
+      String reference =
+          verdict instanceof Verdict.Proceed won
+              ? won.run().attempt().reference()
+              : call.id().reference();
+      Spans.mark(spanOf(exchange), verdict.decision(), route.name(), reference);
       if (verdict instanceof Verdict.Proceed proceed) {
         var ender = new RunEnder(ends, proceed.run(), route, key, new RunReport());
-        return new ReactiveRun(ender, exchange, client, dispatch, answers).handle(chain);
+        var exit = new RunExit(ender, exchange, client, loop, answers, engine);
+        return new ReactiveRun(ender, exit, exchange, dispatch).handle(chain, loop);
       }
       if (verdict instanceof Verdict.Unguarded unguarded) {
         exchange.getAttributes().put(Attempt.class.getName(), unguarded.attempt());
@@ -198,9 +212,7 @@ final class ReactiveGuard implements AutoCloseable {
       return client.whileThere(
           () ->
               answers.answer(
-                  verdict,
-                  () -> DuplicateAnswer.to(verdict, route, key, call.id().reference()),
-                  exchange));
+                  verdict, () -> DuplicateAnswer.to(verdict, route, key, reference), exchange));
     }
 
     /** Nothing is recorded, so a hang-up cancels the handler as it would without Semel. */

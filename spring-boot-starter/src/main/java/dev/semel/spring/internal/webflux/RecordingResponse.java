@@ -9,6 +9,7 @@ import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
@@ -57,10 +58,20 @@ final class RecordingResponse extends AbstractServerHttpResponse {
     client = otherClient;
   }
 
-  /** Drops this response, and gives an empty one in its place. */
-  RecordingResponse afresh() {
+  /** Drops this response, and gives one in its place that has only some of its headers. */
+  RecordingResponse afresh(Predicate<String> keptHeaders) {
     recording.discard();
-    return new RecordingResponse(real, client, route, run);
+    if (!client.isGone() && !real.isCommitted()) {
+      Headers.apply(Headers.changes(givenHeaders, outerHeaders), real.getHeaders());
+      real.setStatusCode(HttpStatus.OK);
+    }
+    var next = new RecordingResponse(real, client, route, run);
+    Headers.apply(
+        Headers.changes(outerHeaders, Headers.copyOf(getHeaders())).stream()
+            .filter(call -> keptHeaders.test(call.name()))
+            .toList(),
+        next.getHeaders());
+    return next;
   }
 
   Client client() {

@@ -1,0 +1,215 @@
+package dev.semel.spring.internal.methods;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.Attempt;
+import dev.semel.Outcome;
+import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.NonBlockingEngine;
+import dev.semel.internal.engine.Resumer;
+import dev.semel.internal.engine.Run;
+import dev.semel.internal.engine.RunEnds;
+import dev.semel.internal.engine.RunProgress;
+import dev.semel.internal.engine.RunScope;
+import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.operations.BackgroundOperation;
+import dev.semel.internal.operations.GuardedOperation;
+import dev.semel.internal.operations.OperationCall;
+import dev.semel.internal.operations.Operations;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.RunInput;
+import dev.semel.internal.settings.SettingException;
+import dev.semel.spring.internal.reactive.Loop;
+import dev.semel.spring.internal.reactive.RunContext;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.CoroutinesUtils;
+import org.springframework.util.ClassUtils;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Signal;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
+
+/**
+ * Runs a method that returns a {@code Mono}, or suspends, as an operation. Each subscription is a
+ * call. A cancel does not stop it, so that its result is still recorded.
+ */
+final class ReactiveRunOnce {
+  private static final boolean HAS_TRANSACTIONS =
+      ClassUtils.isPresent(
+          "org.springframework.transaction.ReactiveTransactionManager",
+          ReactiveRunOnce.class.getClassLoader());
+
+  private final RunOnceAdvice advice;
+  private final GuardedOperation<Object> operation;
+  private final Operations operations;
+  private final @Nullable Engine engine;
+
+  ReactiveRunOnce(
+      RunOnceAdvice advice, GuardedOperation<Object> operation, ApplicationContext context) {
+    if (operation.policy().transactional()) {
+      throw new SettingException(
+          "'transactional' needs a JDBC transaction, which holds a thread, so it cannot be used on"
+              + " a method that returns a Mono or suspends. Turn it off, or make the method"
+              + " block.");
+    }
+    this.advice = advice;
+    this.operation = operation;
+    operations = context.getBean(Operations.class);
+    engine = context.getBeanProvider(Engine.class).getIfAvailable();
+    RunContext.register();
+  }
+
+  /** Calls such a method on a thread that may block, and waits for its end. */
+  static void callAndWait(ReactiveResult kind, Method method, Object bean, Object[] arguments)
+      throws ReflectiveOperationException {
+    Publisher<?> result =
+        kind == ReactiveResult.MONO
+            ? (Mono<?>) method.invoke(bean, arguments)
+            : CoroutinesUtils.invokeSuspendingFunction(
+                method, bean, Arrays.copyOf(arguments, arguments.length + 1));
+    Signal<?> end = RunContext.start(Mono.from(result), threadState()).join();
+    if (end.hasError()) {
+      throw new InvocationTargetException(end.getThrowable());
+    }
+  }
+
+  Object invoke(MethodInvocation call) {
+    ResumableMethod resumable = advice.resumable();
+    if (resumable != null && resumable.isResuming(call)) {
+      CompletableFuture<@Nullable Object> own = resumable.takeResuming(call);
+      return perform(call, requireNonNull(advice.attemptIn(call)), null, Loop.none())
+          .doOnSuccess(own::complete)
+          .doOnError(failure -> own.completeExceptionally(new CompletionException(failure)));
+    }
+    RunProgress onThread = RunScope.current();
+    return Mono.deferContextual(
+        context -> {
+          RunProgress caller =
+              advice.attemptIn(call) instanceof CurrentAttempt given
+                  ? given.progress()
+                  : RunContext.progressIn(context).orElse(onThread);
+          Mono<Outcome<Object>> outcome = Mono.defer(() -> decide(call, caller, Loop.in(context)));
+          return Mono.fromFuture(
+                  RunContext.start(outcome.mapNotNull(advice::resultOf), context), true)
+              .dematerialize();
+        });
+  }
+
+  private Mono<Outcome<Object>> decide(
+      MethodInvocation call, @Nullable RunProgress caller, Loop loop) {
+    String key = advice.keyOf(call);
+    if (engine == null) {
+      return unguarded(call, operations.standIn(key), loop);
+    }
+    Object payload = advice.payloadOf(call);
+    ResumableMethod resumable = advice.resumable();
+    List<@Nullable Object> stored = resumable == null ? List.of() : resumable.storedArguments(call);
+    RunInput input = resumable == null ? null : resumable.background().inputOf(key, stored);
+    Fingerprint fingerprint =
+        payload == null && resumable == null
+            ? Fingerprint.ANY
+            : operation.fingerprintOf(requireNonNullElse(payload, stored));
+    NonBlockingEngine onLoop = engine.on(loop.executor());
+    Mono<RunEnds> ends = HAS_TRANSACTIONS ? CallersTransaction.ends(onLoop) : Mono.just(onLoop);
+    return ends.flatMap(
+        chosen -> {
+          if (resumable != null) {
+            operation.requireNoTransaction(
+                chosen instanceof NonBlockingEngine ? caller : RunProgress.inTransaction());
+          }
+          OperationCall<Object> prepared = operation.prepare(key, fingerprint, input, caller);
+          return loop.await(() -> onLoop.begin(prepared.call(), null))
+              .flatMap(verdict -> actOn(verdict, prepared, call, chosen, loop));
+        });
+  }
+
+  private Mono<Outcome<Object>> actOn(
+      Verdict verdict,
+      OperationCall<Object> prepared,
+      MethodInvocation call,
+      RunEnds ends,
+      Loop loop) {
+    if (verdict instanceof Verdict.Unguarded unguarded) {
+      return unguarded(call, unguarded.attempt(), loop);
+    }
+    if (!(verdict instanceof Verdict.Proceed proceed)) {
+      return Mono.fromCallable(() -> prepared.refused(verdict));
+    }
+    Run run = proceed.run();
+    return perform(call, run.attempt(), Resumer.inputOf(run), loop)
+        .materialize()
+        .flatMap(
+            end -> {
+              Throwable failure = end.getThrowable();
+              return failure == null
+                  ? loop.await(() -> prepared.returned(ends, run, end.get()))
+                  : loop.await(() -> prepared.threw(ends, run, failure))
+                      .flatMap(
+                          instead -> Mono.justOrEmpty(instead).switchIfEmpty(Mono.error(failure)));
+            });
+  }
+
+  private Mono<Outcome<Object>> unguarded(MethodInvocation call, Attempt attempt, Loop loop) {
+    return perform(call, attempt, null, loop)
+        .singleOptional()
+        .map(value -> new Outcome.Done<>(value.orElse(null), false));
+  }
+
+  /** With the input of a first call, the method gets that call's arguments and context. */
+  private Mono<Object> perform(
+      MethodInvocation call, Attempt attempt, @Nullable RunInput first, Loop loop) {
+    ResumableMethod resumable = advice.resumable();
+    if (first == null || resumable == null) {
+      return RunContext.within(
+          attempt, loop, () -> proceed(call, advice.argumentsWith(attempt, call)));
+    }
+    return RunContext.within(
+        attempt,
+        loop,
+        () ->
+            Mono.deferContextual(
+                context -> {
+                  BackgroundOperation<Object> background = resumable.background();
+                  CompletableFuture<Signal<Object>> end;
+                  try (AutoCloseable restored = background.restore(first)) {
+                    Object[] arguments =
+                        resumable.argumentsOf(background.argumentsOf(first), attempt, call);
+                    end =
+                        RunContext.start(
+                            proceed(call, arguments), Context.of(context).putAll(threadState()));
+                  } catch (Exception e) {
+                    return Mono.error(e);
+                  }
+                  return Mono.fromFuture(end).dematerialize();
+                }));
+  }
+
+  /** Each subscription has a call of its own, which aspects further in must be able to find. */
+  private static Mono<Object> proceed(MethodInvocation call, Object[] arguments) {
+    try {
+      MethodInvocation again = ((ProxyMethodInvocation) call).invocableClone(arguments);
+      Object result = ExposeInvocationInterceptor.INSTANCE.invoke(again);
+      return result == null ? Mono.empty() : Mono.from((Publisher<?>) result);
+    } catch (Throwable e) {
+      return Mono.error(e);
+    }
+  }
+
+  /** What Micrometer's context propagation finds on this thread, if the application has that. */
+  private static ContextView threadState() {
+    return Mono.deferContextual(Mono::just).contextCapture().toFuture().getNow(Context.empty());
+  }
+}
