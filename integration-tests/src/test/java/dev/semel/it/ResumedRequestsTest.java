@@ -85,7 +85,7 @@ class ResumedRequestsTest extends ContainerTest {
     assertThat(replaced.outcome()).isEqualTo(INTERRUPTED);
     assertThat(replaced.header("Retry-After")).isEqualTo("1");
     assertThat(replaced.header("Access-Control-Allow-Origin")).isEqualTo("https://a.example");
-    assertThat(replaced.header("ETag")).isNull();
+    assertThat(replaced.header("ETag")).isEmpty();
 
     twice(site, request);
     assertThat(charges).hasValue(1);
@@ -237,11 +237,12 @@ class ResumedRequestsTest extends ContainerTest {
     mode.set("doubt");
     Answer doubt = request.send();
     assertThat(doubt.outcome()).isEqualTo("500 outcome-unknown");
-    assertThat(transfer.records().forgetStep(doubt.json().path("reference").asText(), "mail"))
+    mode.set("fine");
+assertThat(transfer.records().forgetStep(doubt.json().path("reference").asText(), "mail"))
         .isTrue();
 
-    mode.set("fine");
-    assertThat(twice(site, request).text()).contains("sent");
+    Nodes.awaitFinished(transfer, "k");
+assertThat(twice(site, request).text()).contains("sent");
     assertThat(charges).hasValue(1);
   }
 

@@ -20,7 +20,7 @@ class ModuleBoundaryTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "memory|ArtifactVersions InHeap Values",
+        "memory|ArtifactVersions InHeap Values RunIndex StepLog",
         "redis|ArtifactVersions Threads",
         "sql|Threads Values NetworkTimeout SqlStates TransactionalStore OpenTransaction"
             + " DatabaseFamily",
@@ -40,7 +40,7 @@ class ModuleBoundaryTest {
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
             + " SettingException Values Transactions Transaction OpenTransaction Resets"
             + " DatabaseFamily Isolation Participant SqlStates Guard Framework Route HandlerReport"
-            + " PendingTransaction HttpRecords Conflicts ProblemSender Call RunReport"
+            + " PendingTransaction HttpRecords Conflicts ProblemSender Call RunReport Policy BackgroundOperation GuardedOperation RunInput Resumer RunScope Stages Run DirectSteps CurrentAttempt"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =
