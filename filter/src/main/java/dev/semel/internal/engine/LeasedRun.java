@@ -1,5 +1,7 @@
 package dev.semel.internal.engine;
 
+import dev.semel.Decision;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -78,6 +80,11 @@ final class LeasedRun implements Run {
     return renewal.nanosLeft();
   }
 
+  @Override
+  public void report(Decision decision) {
+    context.events().tell(listener -> listener.decided(decision, call.route(), call.id().reference()));
+  }
+
   /** Gives a resumable run the steps that its earlier tries have logged. */
   void resumeFrom(SortedMap<Integer, byte[]> log, boolean inBackground) {
     var steps = new Journal(context, call, lease, attempt, log, inBackground);
@@ -116,7 +123,7 @@ final class LeasedRun implements Run {
               new RunNote.StoredError(
                   Instant.now(), call.policy().retention(), result.summary().get(), false);
           Entry inDoubt = entry.noted(note().with(error));
-          report(StoredRecord.State.COMPLETED, inDoubt);
+          reportUnsettled(StoredRecord.State.COMPLETED, inDoubt);
           return finalCalls().completionInDoubt(inDoubt, result);
         });
   }
@@ -197,7 +204,7 @@ final class LeasedRun implements Run {
                     ? note
                     : note.with(steps.resumptionAfter(requireNonNull(entry.resumption()))));
     if (steps == null || !steps.hasNewOwner()) {
-      report(StoredRecord.State.LAPSED, lost);
+      reportUnsettled(StoredRecord.State.LAPSED, lost);
     }
     return finalCalls().abandonment(lost);
   }
@@ -208,7 +215,7 @@ final class LeasedRun implements Run {
     return note != null ? note.with((RunNote.StoredError) null) : call.note(context.codec());
   }
 
-  private void report(StoredRecord.State state, Entry unsettled) {
+  private void reportUnsettled(StoredRecord.State state, Entry unsettled) {
     Journal steps = journal;
     context
         .doubts()

@@ -1,5 +1,7 @@
 package dev.semel.internal.engine;
 
+import dev.semel.Decision;
+
 import dev.semel.Attempt;
 import dev.semel.CommitException;
 import dev.semel.internal.record.Loss;
@@ -17,6 +19,9 @@ public sealed interface Run permits LeasedRun, TransactionalRun {
    * @throws CommitException if the run is transactional, and the result must not be given out
    */
   void complete(Result result);
+
+  /** Tells the listeners what the caller is answered in place of the run's own answer. */
+  default void report(Decision decision) {}
 
   /** Frees the key, as this run did nothing or can undo it. */
   void release();

@@ -121,16 +121,15 @@ record KeySettlement(RunEnds ends, Run run, Route route, Key key, @Nullable Thro
     return facts.end() == End.THREW || facts.status() / 100 == 4;
   }
 
-  private ProblemDetails problem(@Nullable Interruption why) {
-    if (why != null && why.decision() != Decision.INTERRUPTED) {
-      return Problems.interruption(why);
-    }
+  /** Listeners hear of the problem too. */
+private ProblemDetails problem(@Nullable Interruption why) {
     boolean retryGoesOn = route.resumes() && !attempt().isDeclaredUnknown();
-    return Problems.interruption(
-        new Interruption(
-            retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN,
-            attempt().reference(),
-            null));
+    Interruption told =
+        why != null && why.decision() != Decision.INTERRUPTED
+            ? why
+            : new Interruption(retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN, attempt().reference(), null);
+    run.report(told.decision());
+    return Problems.interruption(told);
   }
 
   private CurrentAttempt attempt() {
