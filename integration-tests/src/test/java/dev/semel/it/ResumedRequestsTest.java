@@ -238,11 +238,11 @@ class ResumedRequestsTest extends ContainerTest {
     Answer doubt = request.send();
     assertThat(doubt.outcome()).isEqualTo("500 outcome-unknown");
     mode.set("fine");
-assertThat(transfer.records().forgetStep(doubt.json().path("reference").asText(), "mail"))
+    assertThat(transfer.records().forgetStep(doubt.json().path("reference").asText(), "mail"))
         .isTrue();
 
     Nodes.awaitFinished(transfer, "k");
-assertThat(twice(site, request).text()).contains("sent");
+    assertThat(twice(site, request).text()).contains("sent");
     assertThat(charges).hasValue(1);
   }
 

@@ -1,10 +1,9 @@
 package dev.semel.internal.engine;
 
-import dev.semel.Decision;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.semel.Decision;
 import dev.semel.internal.delivery.Backlog.Delivery;
 import dev.semel.internal.delivery.Backlog.FinalCall;
 import dev.semel.internal.delivery.Renewal;
@@ -82,7 +81,9 @@ final class LeasedRun implements Run {
 
   @Override
   public void report(Decision decision) {
-    context.events().tell(listener -> listener.decided(decision, call.route(), call.id().reference()));
+    context
+        .events()
+        .tell(listener -> listener.decided(decision, call.route(), call.id().reference()));
   }
 
   /** Gives a resumable run the steps that its earlier tries have logged. */

@@ -1,9 +1,8 @@
 package dev.semel.internal.engine;
 
-import dev.semel.Decision;
-
 import dev.semel.Attempt;
 import dev.semel.CommitException;
+import dev.semel.Decision;
 import dev.semel.internal.record.Loss;
 
 /** The right to run a handler. Only the first end counts. */

@@ -122,12 +122,15 @@ record KeySettlement(RunEnds ends, Run run, Route route, Key key, @Nullable Thro
   }
 
   /** Listeners hear of the problem too. */
-private ProblemDetails problem(@Nullable Interruption why) {
+  private ProblemDetails problem(@Nullable Interruption why) {
     boolean retryGoesOn = route.resumes() && !attempt().isDeclaredUnknown();
     Interruption told =
         why != null && why.decision() != Decision.INTERRUPTED
             ? why
-            : new Interruption(retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN, attempt().reference(), null);
+            : new Interruption(
+                retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN,
+                attempt().reference(),
+                null);
     run.report(told.decision());
     return Problems.interruption(told);
   }
