@@ -18,6 +18,10 @@ public final class PgBouncer implements AutoCloseable {
    * The mode is {@code session}, or {@code transaction} with two server connections used in turn.
    */
   public PgBouncer(Database behind, String mode) {
+    this(behind, mode, mode.equals("session") ? 50 : 2);
+  }
+
+  public PgBouncer(Database behind, String mode, int serverConnections) {
     this.behind = behind;
     Path users = write("users", "\"postgres\" \"\"");
     Path settings =
@@ -32,7 +36,7 @@ public final class PgBouncer implements AutoCloseable {
             "auth_type = trust",
             "auth_file = " + users,
             "pool_mode = " + mode,
-            "default_pool_size = " + (mode.equals("session") ? 50 : 2),
+            "default_pool_size = " + serverConnections,
             "server_round_robin = 1");
     List<String> command =
         new ArrayList<>(List.of(Files.exists(DEBIANS) ? DEBIANS.toString() : "pgbouncer"));

@@ -1,0 +1,132 @@
+package dev.semel.postgres;
+
+import static dev.semel.postgres.Runs.DUE;
+import static dev.semel.postgres.Runs.NAMESPACE;
+import static dev.semel.rig.Wait.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.internal.recovery.RunIndex.Position;
+import dev.semel.rig.Database;
+import dev.semel.rig.PostgresServer;
+import dev.semel.store.Lease;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Counts the rows that the server reads among many finished and many listed runs. {@code
+ * scripts/stress} does it with a million of each, and prints the times.
+ */
+class LargeTableTest {
+  private static final int ROWS = Integer.getInteger("rows", 40_000);
+
+  private static final String LISTED_ROWS =
+      """
+      with listed as (
+        insert into semel_record
+        select 'runs', md5('listed' || n) || '12345678901', 'abandoned', n, '-infinity',
+          now() + interval '30 days', 'x' from generate_series(1, %d) n returning *)
+      insert into semel_unsettled
+      select namespace, reference, owner, 'lapsed', 2000 + owner, expires_at, 'bodies',
+        now() + interval '1 day' from listed\
+      """;
+
+  private static final String ROWS_READ =
+      """
+      select (select sum(seq_tup_read) from pg_stat_user_tables)
+        + (select sum(idx_tup_read) from pg_stat_user_indexes)\
+      """;
+
+  private final Database database = PostgresServer.shared().newDatabase(Runs.V1);
+  private final List<String> times = new ArrayList<>();
+
+  @Test
+  void lostRunIsFoundAndListedWithoutReadingTheOthers() {
+    database.execute(Runs.finishedRows(ROWS));
+    migrateUnderLoad();
+    // The planner is left to believe that the new tables are empty.
+    database.execute("alter table semel_unsettled set (autovacuum_enabled = false)");
+    database.execute("vacuum analyze");
+    database.execute(LISTED_ROWS.formatted(ROWS));
+    long before = rowsRead();
+
+    try (var runs = new Runs(database.url())) {
+      for (int round = 0; round < 3; round++) {
+        times.subList(1, times.size()).clear();
+        loseListAndSettle(runs);
+      }
+    }
+
+    // Each search also checks a thousand listings, which reads three rows for each.
+    assertThat(rowsRead() - before).isLessThan(20_000);
+    try (var runs = new Runs(database.url())) {
+      runs.finish();
+      assertThat(timed("totals", runs::total)).isEqualTo(ROWS);
+    }
+    System.out.printf(
+        "rows: %,d finished and as many listed: %s%n", ROWS, String.join(", ", times));
+  }
+
+  private void loseListAndSettle(Runs runs) {
+    Lease run = runs.lose();
+    assertThat(timed("lost", runs::lost)).containsExactly(run.id());
+    assertThat(call("enlist", () -> runs.index.enlist(run.id(), run.owner(), DUE))).isTrue();
+    assertThat(call("due", () -> runs.index.due(NAMESPACE, Set.of("queue", "bodies"), 9)))
+        .hasSize(1);
+    var middle = new Position(Instant.ofEpochMilli(ROWS / 2), "");
+    assertThat(call("page", () -> runs.index.page(NAMESPACE, middle, 100))).hasSize(100);
+    Lease successor = Runs.rival(run);
+    assertThat(call("take-over", () -> runs.store.takeOver(successor, run.owner(), Runs.DATA)))
+        .isTrue();
+    assertThat(call("complete", () -> runs.store.complete(successor, Runs.DATA))).isTrue();
+    Lease listed = runs.listedWithAStep();
+    assertThat(runs.store.forget(listed.id(), listed.owner()).join()).isTrue();
+  }
+
+  /** A node that leaves the schema alone makes first runs throughout. */
+  private void migrateUnderLoad() {
+    try (var serving = new Runs(database.url() + "&createSchema=false")) {
+      serving.finish();
+      long began = System.nanoTime();
+      long slowest = 0;
+      try (var migrating = new Runs(database.url())) {
+        var ready = CompletableFuture.supplyAsync(migrating::awaitLost, t -> new Thread(t).start());
+        while (!ready.isDone()) {
+          long start = System.nanoTime();
+          serving.finish();
+          slowest = Math.max(slowest, System.nanoTime() - start);
+        }
+        assertThat(ready.join()).isEmpty();
+      }
+      times.add(
+          "migration %.0f ms with the slowest first run at %.0f ms"
+              .formatted((System.nanoTime() - began) / 1e6, slowest / 1e6));
+    }
+  }
+
+  /** A session reports what it has read when it ends. */
+  private long rowsRead() {
+    until(
+        () ->
+            database.count(
+                    "pg_stat_activity where datname = current_database() and pid <>"
+                        + " pg_backend_pid()")
+                == 0);
+    return database.number(ROWS_READ);
+  }
+
+  private <T> T call(String name, Supplier<CompletableFuture<T>> call) {
+    return timed(name, () -> call.get().join());
+  }
+
+  private <T> T timed(String name, Supplier<T> call) {
+    long start = System.nanoTime();
+    T result = call.get();
+    times.add("%s %.1f ms".formatted(name, (System.nanoTime() - start) / 1e6));
+    return result;
+  }
+}
