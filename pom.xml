@@ -45,6 +45,7 @@
     <module>boot4-tests</module>
     <module>webflux-tests</module>
     <module>webflux-boot4-tests</module>
+    <module>gateway</module>
     <module>samples/demo-server</module>
     <module>samples/war</module>
     <module>samples/spring-shop</module>
@@ -68,6 +69,7 @@
     <blockhound.version>1.0.16.RELEASE</blockhound.version>
     <boot.version>3.5.16</boot.version>
     <boot4.version>4.2.0</boot4.version>
+    <cloud-gateway.version>4.3.5</cloud-gateway.version>
     <formatter.version>1.28.0</formatter.version>
     <hikari.version>6.3.3</hikari.version>
     <junit.version>5.14.5</junit.version>

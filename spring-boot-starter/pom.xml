@@ -115,6 +115,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-gateway-server</artifactId>
+      <version>${cloud-gateway.version}</version>
+      <scope>provided</scope>
+      <!-- Compiled against. Its tests are in webflux-tests, as it will not start beside MVC. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
       <scope>provided</scope>
@@ -259,6 +272,7 @@
         <configuration>
           <classpathDependencyExcludes>
             <exclude>org.springframework.boot:spring-boot-health</exclude>
+            <exclude>org.springframework.cloud:spring-cloud-gateway-server</exclude>
           </classpathDependencyExcludes>
         </configuration>
       </plugin>

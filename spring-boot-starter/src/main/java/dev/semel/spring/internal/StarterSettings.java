@@ -30,6 +30,14 @@ public final class StarterSettings {
           false,
           Values::flag,
           "Whether an IfMatch parameter takes tags that a compressing proxy has rewritten.");
+  public static final Setting<String> DERIVED_KEY_HEADER =
+      new Setting<>(
+          "derived-key-header",
+          "Semel-Derived-Key",
+          false,
+          StarterSettings::headerName,
+          "The header in which Spring Cloud Gateway on WebFlux gives the upstream the derived"
+              + " key.");
 
   private static final boolean HAS_LOCKS =
       ClassUtils.isPresent("dev.semel.concurrency.Locks", StarterSettings.class.getClassLoader());
@@ -37,10 +45,18 @@ public final class StarterSettings {
   private StarterSettings() {}
 
   public static List<Setting<?>> all() {
-    List<Setting<?>> all = new ArrayList<>(List.of(ENABLED, FILTER_ORDER, ACCEPT_REWRITTEN_TAGS));
+    List<Setting<?>> all =
+        new ArrayList<>(List.of(ENABLED, FILTER_ORDER, ACCEPT_REWRITTEN_TAGS, DERIVED_KEY_HEADER));
     if (HAS_LOCKS) {
       all.addAll(List.of(LockSettings.WAIT, LockSettings.LEASE, LockSettings.EDIT_LEASE));
     }
     return all;
+  }
+
+  private static String headerName(String text) {
+    if (!text.matches("[A-Za-z0-9-]+")) {
+      throw new IllegalArgumentException("'" + text + "' is not a name of letters, digits and -");
+    }
+    return text;
   }
 }

@@ -48,7 +48,10 @@ class ModuleBoundaryTest {
                 .withImportOption(new ImportOption.DoNotIncludeTests())
                 .importPackages("dev.semel." + module)
                 .stream()
-                .filter(type -> !module.equals("spring") || !type.getName().contains(".webflux."))
+                .filter(
+                    type ->
+                        !module.equals("spring")
+                            || !type.getName().matches(".*\\.(webflux|gateway)\\..*"))
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .map(Dependency::getTargetClass)
                 .map(JavaClass::getName)

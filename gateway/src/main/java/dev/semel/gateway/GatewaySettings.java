@@ -1,0 +1,203 @@
+package dev.semel.gateway;
+
+import dev.semel.internal.settings.Setting;
+import dev.semel.internal.settings.Values;
+import io.netty.handler.ipfilter.IpFilterRuleType;
+import io.netty.handler.ipfilter.IpSubnetFilterRule;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.interfaces.RSAPublicKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.springframework.security.converter.RsaKeyConverters;
+
+/** The settings that only the runnable gateway has. */
+final class GatewaySettings {
+  private static final List<Setting<?>> ALL = new ArrayList<>();
+
+  static final Setting<URI> UPSTREAM =
+      add("upstream", "", GatewaySettings::origin, "The service: its scheme, host and port.");
+  static final Setting<Integer> PORT =
+      add("port", "8080", GatewaySettings::port, "The port for clients. 0 takes a free one.");
+  static final Setting<InetAddress> HOST =
+      add("host", "127.0.0.1", GatewaySettings::address, "The address for clients.");
+  static final Setting<Integer> MANAGEMENT_PORT =
+      add(
+          "management-port",
+          "0",
+          GatewaySettings::port,
+          "The port for health, metrics and the operators' page. 0 takes a free one.");
+  static final Setting<InetAddress> MANAGEMENT_HOST =
+      add(
+          "management-host",
+          "127.0.0.1",
+          GatewaySettings::address,
+          "The address of the management port, which asks for no password.");
+  static final Setting<Optional<String>> MANAGEMENT_ACCESS =
+      add(
+          "management-access",
+          "",
+          optional(GatewaySettings::access),
+          "What operators may do: read-only or unrestricted. Unless set, they may change records"
+              + " only on loopback.");
+  static final Setting<Duration> TIMEOUT =
+      add(
+          "timeout",
+          "60s",
+          Values.duration("1ms"),
+          "How long the upstream may take to begin its answer, or pause in a guarded one.");
+  static final Setting<Duration> CONNECT_TIMEOUT =
+      add(
+          "connect-timeout",
+          "5s",
+          Values.duration("1ms"),
+          "How long a connection to the upstream may take to open.");
+  static final Setting<Duration> KEEP_ALIVE =
+      add(
+          "keep-alive",
+          "1s",
+          Values.duration("0s"),
+          "How long an idle connection to the upstream may be used again. Keep it under the"
+              + " upstream's own limit.");
+  static final Setting<Boolean> PRESERVE_HOST =
+      add(
+          "preserve-host",
+          "false",
+          Values::flag,
+          "Whether the upstream gets the client's Host header, in place of its own name.");
+  static final Setting<List<IpSubnetFilterRule>> TRUSTED_PROXIES =
+      add(
+          "trusted-proxies",
+          "",
+          GatewaySettings::networks,
+          "Addresses or networks, such as 10.0.0.0/8, whose forwarding headers are passed on.");
+  static final Setting<Optional<String>> JWT_ISSUER =
+      add(
+          "jwt-issuer",
+          "",
+          optional(text -> text),
+          "The issuer that tokens must name. Alone, it is also the URL that leads to their keys.");
+  static final Setting<Optional<URI>> JWT_JWKS =
+      add(
+          "jwt-jwks",
+          "",
+          optional(GatewaySettings::url),
+          "The URL of the JWK set that verifies tokens.");
+  static final Setting<Optional<RSAPublicKey>> JWT_KEY =
+      add(
+          "jwt-key",
+          "",
+          optional(GatewaySettings::publicKey),
+          "A PEM file with the RSA public key that verifies RS256 tokens.");
+  static final Setting<Optional<String>> JWT_AUDIENCE =
+      add("jwt-audience", "", optional(text -> text), "The audience that tokens must name.");
+  static final Setting<String> JWT_CLAIM =
+      add("jwt-claim", "sub", text -> text, "The claim that names the caller.");
+
+  private GatewaySettings() {}
+
+  static List<Setting<?>> all() {
+    return List.copyOf(ALL);
+  }
+
+  /** No message repeats the text, which may hold a password. */
+  static URI url(String text) {
+    try {
+      var url = new URI(text);
+      if (url.getHost() != null
+          && url.getPort() <= 65535
+          && url.getPort() != 0
+          && String.valueOf(url.getScheme()).matches("(?i)https?")) {
+        return url;
+      }
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException("it is not a URL: " + e.getReason(), e);
+    }
+    throw new IllegalArgumentException(
+        "it must be a URL such as http://127.0.0.1:3000, with no underscore in the host's name");
+  }
+
+  private static URI origin(String text) {
+    URI url = url(text);
+    if (url.getRawUserInfo() != null
+        || !url.getRawPath().matches("/?")
+        || url.getRawQuery() != null
+        || url.getRawFragment() != null) {
+      throw new IllegalArgumentException(
+          "requests keep their own path and credentials, so give only a scheme, host and port");
+    }
+    return URI.create(url.getScheme().toLowerCase(Locale.ROOT) + "://" + url.getRawAuthority());
+  }
+
+  private static int port(String text) {
+    if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65535) {
+      throw new IllegalArgumentException("'" + text + "' is not a number from 0 to 65535");
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static InetAddress address(String text) {
+    try {
+      return InetAddress.getAllByName(text)[0];
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException("'" + text + "' is not an address such as 0.0.0.0", e);
+    }
+  }
+
+  private static String access(String text) {
+    if (!text.matches("(?i)read-only|unrestricted")) {
+      throw new IllegalArgumentException("'" + text + "' is not read-only or unrestricted");
+    }
+    return text;
+  }
+
+  private static List<IpSubnetFilterRule> networks(String text) {
+    return Stream.of(text.split("[,\\s]+", -1))
+        .filter(item -> !item.isEmpty())
+        .map(GatewaySettings::network)
+        .toList();
+  }
+
+  private static IpSubnetFilterRule network(String text) {
+    String[] parts = text.split("/", 2);
+    InetAddress address = NetUtil.createInetAddressFromIpAddressString(parts[0]);
+    if (address == null || (parts.length == 2 && !parts[1].matches("\\d{1,3}"))) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not an address, or a network such as 10.0.0.0/8");
+    }
+    int bits = parts.length == 2 ? Integer.parseInt(parts[1]) : address.getAddress().length * 8;
+    return new IpSubnetFilterRule(address, bits, IpFilterRuleType.ACCEPT);
+  }
+
+  private static RSAPublicKey publicKey(String file) {
+    try (InputStream pem = Files.newInputStream(Path.of(file))) {
+      return RsaKeyConverters.x509().convert(pem);
+    } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new IllegalArgumentException(
+          "'" + file + "' is not a readable PEM file with an RSA public key", e);
+    }
+  }
+
+  private static <T> Function<String, Optional<T>> optional(Function<String, T> parser) {
+    return text -> text.isEmpty() ? Optional.empty() : Optional.of(parser.apply(text));
+  }
+
+  private static <T> Setting<T> add(
+      String name, String fallback, Function<String, T> parser, String description) {
+    var setting = new Setting<>(name, fallback, false, parser, description);
+    ALL.add(setting);
+    return setting;
+  }
+}

@@ -1,0 +1,18 @@
+package dev.semel.gateway;
+
+import dev.semel.rig.RedisServer;
+import java.util.UUID;
+
+/** One gateway on Redis with the default settings, for all tests. They end with the test's JVM. */
+final class Shared {
+  static final Upstream upstream = new Upstream();
+  static final RedisServer redis = RedisServer.start();
+  static final Gateway gateway =
+      new Gateway(upstream.port, "--store=" + redis.url(), "--store-timeout=30s");
+
+  private Shared() {}
+
+  static String newKey() {
+    return UUID.randomUUID().toString();
+  }
+}
