@@ -5,6 +5,9 @@ public interface StepStatus {
   /** The name that the code gave it. */
   String name();
 
+  /** The UUID that it was given, under which other services know its call. */
+  String key();
+
   /** True if its result is stored. Otherwise it has begun, and nobody knows what it did. */
   boolean isDone();
 }

@@ -31,16 +31,17 @@ record RunStatus(
     boolean resumesByItself,
     List<StepStatus> steps)
     implements RecordStatus {
-  private record Step(String name, boolean isDone) implements StepStatus {}
+  private record Step(String name, String key, boolean isDone) implements StepStatus {}
 
   static RunStatus of(
       RecordId id, StoredRecord.State state, Entry entry, Collection<StepEntry> steps) {
     Optional<RunNote> note = Optional.ofNullable(entry.note());
     Resumption resumption = entry.resumption();
+    String derivedKey = Keys.derived(id, entry.nonce());
     return new RunStatus(
         id.reference(),
         state,
-        Keys.derived(id, entry.nonce()),
+        derivedKey,
         Optional.ofNullable(causeOf(state, entry, steps)),
         note.map(RunNote::route),
         note.filter(known -> known.kind() == RunNote.Kind.OPERATION).isPresent(),
@@ -48,7 +49,10 @@ record RunStatus(
         note.map(RunNote::traceId).filter(trace -> !trace.isEmpty()),
         resumption != null,
         resumption != null && resumption.pause() != null,
-        steps.stream().<StepStatus>map(step -> new Step(step.name(), step.isDone())).toList());
+        steps.stream()
+            .<StepStatus>map(
+                step -> new Step(step.name(), Keys.ofStep(derivedKey, step.name()), step.isDone()))
+            .toList());
   }
 
   /** One damaged record must not hide the rest of the list. */

@@ -17,7 +17,7 @@ public interface Tracing {
   @Nullable String traceId();
 
   /**
-   * Opens the span of a step. A step that blocks ends it on the same thread.
+   * Opens the span of a step, and makes it this thread's current one.
    *
    * @param kind {@code in-transaction}, {@code idempotent} or {@code at-most-once}
    */
@@ -27,6 +27,10 @@ public interface Tracing {
 
   /** A step's span. */
   interface Span {
+    /** Called on the thread that opened it, before that turns to other work. */
+    default void leaveThread() {}
+
+    /** Called last, on any thread. */
     void end(Steps.Ending ending, @Nullable Throwable failure);
   }
 }

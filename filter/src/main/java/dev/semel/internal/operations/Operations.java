@@ -9,6 +9,7 @@ import dev.semel.ResumeContext;
 import dev.semel.Semel;
 import dev.semel.StandInAttempt;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.Operator;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
@@ -146,8 +147,8 @@ public final class Operations implements Semel {
   }
 
   /** Gives a lost run a result that an operator has written as JSON. */
-  public static boolean resolve(Engine engine, String reference, byte[] json) {
-    return engine.operator().resolve(reference, ResultCodec.ofJson(json));
+  public static boolean resolve(Operator operator, String reference, byte[] json) {
+    return operator.resolve(reference, ResultCodec.ofJson(json));
   }
 
   @Override

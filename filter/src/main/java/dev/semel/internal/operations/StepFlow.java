@@ -96,14 +96,22 @@ public final class StepFlow {
     StepEntry logged = journal.enter(step.name());
     Tracing.Span span =
         tracing.step(journal.route(), journal.reference(), step.name(), step.kind().word());
-    return Stages.start(
-            () ->
-                logged == null ? run.get() : logged.isDone() ? skip(logged) : lookInto(run, check))
-        .whenComplete(
-            (result, failure) -> {
-              span.end(ending, failure == null ? null : Stages.cause(failure));
-              journal.leave(step.name(), ending, Duration.ofNanos(System.nanoTime() - start));
-            });
+    CompletableFuture<@Nullable Object> taken;
+    try {
+      taken =
+          Stages.start(
+              () ->
+                  logged == null
+                      ? run.get()
+                      : logged.isDone() ? skip(logged) : lookInto(run, check));
+    } finally {
+      span.leaveThread();
+    }
+    return taken.whenComplete(
+        (result, failure) -> {
+          span.end(ending, failure == null ? null : Stages.cause(failure));
+          journal.leave(step.name(), ending, Duration.ofNanos(System.nanoTime() - start));
+        });
   }
 
   private CompletableFuture<@Nullable Object> skip(StepEntry done) {
