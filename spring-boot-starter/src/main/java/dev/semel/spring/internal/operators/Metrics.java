@@ -2,12 +2,16 @@ package dev.semel.spring.internal.operators;
 
 import dev.semel.Decision;
 import dev.semel.Listener;
+import dev.semel.RecordStatus;
+import dev.semel.Steps;
 import dev.semel.spring.internal.methods.RetryCounts;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
@@ -15,8 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +35,40 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
   private final CompositeMeterRegistry registries = new CompositeMeterRegistry();
 
   private final Map<List<Object>, Counter> requests = new ConcurrentHashMap<>();
-  private final Map<String, io.micrometer.core.instrument.Timer> calls = new ConcurrentHashMap<>();
+  private final Map<String, Timer> calls = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Timer> steps = new ConcurrentHashMap<>();
   private final Map<String, List<LongSupplier>> counted = new ConcurrentHashMap<>();
   private final LongAdder running = new LongAdder();
   private final Counter failedCompletions = registries.counter("semel.completions.failed");
 
-  Metrics() {
+  private final long countLifeNanos;
+  private volatile @Nullable Count lastCount;
+
+  private record Count(long runs, Duration oldestAge, long madeAt) {}
+
+  /**
+   * @param countLife how long a count of the unsettled runs is shown if no other follows it
+   */
+  Metrics(Duration countLife) {
+    countLifeNanos = countLife.toNanos();
     Gauge.builder("semel.attempts.running", running, LongAdder::sum).register(registries);
+    Gauge.builder("semel.records.unsettled", () -> fromLastCount(Count::runs))
+        .description("Runs of all nodes whose outcome is unknown, or NaN if they cannot be counted")
+        .register(registries);
+    TimeGauge.builder(
+            "semel.records.unsettled.age",
+            () -> fromLastCount(count -> count.oldestAge().toMillis()),
+            TimeUnit.MILLISECONDS)
+        .description("Since the oldest unsettled run began, or NaN if they cannot be counted")
+        .register(registries);
+  }
+
+  /** A zero would say that all is well, when nobody knows. */
+  private double fromLastCount(ToLongFunction<Count> part) {
+    Count count = lastCount;
+    return count == null || System.nanoTime() - count.madeAt() > countLifeNanos
+        ? Double.NaN
+        : (double) part.applyAsLong(count);
   }
 
   @Override
@@ -75,6 +108,35 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
     if (operation.equals("complete")) {
       failedCompletions.increment();
     }
+  }
+
+  @Override
+  public void runUnsettled(RecordStatus run) {
+    registries.counter("semel.runs.unsettled", "route", run.route().orElse("unknown")).increment();
+  }
+
+  @Override
+  public void unsettledCounted(long count, Duration oldestAge) {
+    lastCount = new Count(count, oldestAge, System.nanoTime());
+  }
+
+  @Override
+  public void runResumed(String route, String reference, boolean inBackground) {
+    registries
+        .counter("semel.runs.resumed", "route", route, "by", inBackground ? "node" : "caller")
+        .increment();
+  }
+
+  /** A step's name may hold data, such as a row's id, so it is no tag. */
+  @Override
+  public void stepEnded(
+      String route, String reference, String step, Steps.Ending ending, Duration took) {
+    steps
+        .computeIfAbsent(
+            List.of(ending, route),
+            unused ->
+                registries.timer("semel.steps", "route", route, "ending", RunTracing.code(ending)))
+        .record(took);
   }
 
   @Override

@@ -1,25 +1,36 @@
 package dev.semel.spring.internal.operators;
 
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.settings.Settings;
+import dev.semel.spring.internal.SemelProperties;
 import dev.semel.spring.internal.WhenEnabled;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
  * Boot 3 and Boot 4 have their health types in different packages, so there is a class for each.
  */
 @Configuration(proxyBeanMethods = false)
+@Import(WebEndpointConfiguration.class)
 public class OperatorsConfiguration {
   @Bean
   @Conditional(WhenEnabled.class)
@@ -27,12 +38,44 @@ public class OperatorsConfiguration {
     return new Spans(registries);
   }
 
+  @Bean
+  @Conditional(WhenEnabled.class)
+  SmartInitializingSingleton semelTracing(ObjectProvider<Engine> engine, Spans spans) {
+    return () -> engine.getObject().trace(new RunTracing(spans));
+  }
+
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(MeterBinder.class)
   static class WithMicrometer {
+    /** The gauges outlast a sweep that fails, and the pause after counting a long list. */
+    private static final int SWEEPS_PER_COUNT = 2;
+
+    private static final Duration COUNT_GRACE = Duration.ofSeconds(20);
+
     @Bean
-    Metrics semelMetrics() {
-      return new Metrics();
+    Metrics semelMetrics(Environment environment) {
+      Duration sweepInterval = SemelProperties.peek(environment, Settings.SWEEP_INTERVAL);
+      return new Metrics(sweepInterval.multipliedBy(SWEEPS_PER_COUNT).plus(COUNT_GRACE));
+    }
+
+    /** Micrometer would time each step's span too, which {@code semel.steps} does already. */
+    @Bean
+    MeterFilter semelStepSpans() {
+      return MeterFilter.deny(
+          meter ->
+              meter.getName().equals(RunTracing.STEP)
+                  || meter.getName().equals(RunTracing.STEP + ".active"));
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(DispatcherServlet.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  @Conditional(WhenEnabled.class)
+  static class WithMvc {
+    @Bean
+    WebMvcConfigurer semelAsyncRuns() {
+      return new AsyncRuns();
     }
   }
 
