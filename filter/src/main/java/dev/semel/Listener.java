@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@code route} is a configured pattern, never a client's text. An {@code operation} is the
  * name of a {@link Store} method in lower case, such as {@code claim} or {@code take-over}, or
- * {@code check} for the call at start-up.
+ * {@code check} for the call at start-up. Steps and operators add {@code step}, {@code steps},
+ * {@code list}, {@code count}, {@code enlist} and {@code rewrite}. Sweeps are not reported.
  */
 public interface Listener {
   /**

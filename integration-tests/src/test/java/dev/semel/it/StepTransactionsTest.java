@@ -18,6 +18,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -148,7 +149,8 @@ class StepTransactionsTest extends SiteTest {
                 until(
                     () -> {
                       execute(connection, "select 1");
-                      return successor.run("k", "a") instanceof Outcome.Done;
+                      return CompletableFuture.supplyAsync(() -> successor.run("k", "a")).join()
+                          instanceof Outcome.Done;
                     }));
 
     assertThat(overrunning.run("k", "a")).isInstanceOf(Outcome.InProgress.class);

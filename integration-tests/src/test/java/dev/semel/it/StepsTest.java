@@ -38,6 +38,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -284,6 +285,10 @@ class StepsTest extends StoreTest {
     assertThatThrownBy(() -> operation.run("2", "b"))
         .isInstanceOf(RunFailedException.class)
         .hasMessageEndingWith("Overdrawn: short of 5");
+    assertThat(operation.records().erase(operation.records().reference("1"))).isTrue();
+    assertThatThrownBy(() -> operation.run("1", "a"))
+        .isExactlyInstanceOf(NoFunds.class)
+        .hasMessage(null);
     assertThat(calls).hasSize(2);
     assertThat(operation.records().unsettled(null, 10).records()).isEmpty();
   }
@@ -566,6 +571,71 @@ class StepsTest extends StoreTest {
     assertThat(calls).hasSize(2);
     assertThatThrownBy(() -> plain.run("other", attempt -> chargeAndMail("", attempt)))
         .hasMessageContaining("unknown-outcome=resume");
+  }
+
+  @Test
+  void runThatOutlivesTheRecordOfItsOperationDoesNotCallItAgain() {
+    Semel node = nodes.start();
+    var inner = pay(node, this::chargeAndMail).with("retention", "300ms");
+    Operation<String> outer =
+        node.operation("order", String.class).with("unknown-outcome", "resume");
+    Function<String, Outcome<String>> order =
+        key ->
+            outer.run(
+                key,
+                attempt -> {
+                  if (key.equals("stuck earlier")) {
+                    attempt.steps().idempotent("before", step -> failWhileBroken());
+                  }
+                  Outcome<String> paid = inner.run(key, key);
+                  failWhileBroken();
+                  return paid.toString();
+                });
+    assertThatThrownBy(() -> order.apply("stuck earlier")).hasMessage("broken");
+    assertThatThrownBy(() -> order.apply("paid")).hasMessage("broken");
+    until(() -> inner.records().find(inner.records().reference("paid")).isEmpty());
+    broken.set(false);
+
+    assertThat(order.apply("paid"))
+        .isEqualTo(new Outcome.Unknown<>(outer.records().reference("paid")));
+    assertThat(order.apply("stuck earlier")).isInstanceOf(Outcome.Done.class);
+    assertThat(calls).containsExactly("charge paid", "mail", "charge stuck earlier", "mail");
+  }
+
+  @Test
+  void nodeResumesOnlyTheOperationsThatItHas() {
+    var link = new Link(nodes.store);
+    var unused =
+        pay(
+                nodes.start(link),
+                (order, attempt) -> {
+                  link.cut();
+                  return order;
+                })
+            .run("k", "a");
+    Semel stranger = nodes.start();
+    var other =
+        stranger.resumable(
+            "other",
+            String.class,
+            String.class,
+            (order, attempt) -> {
+              note("other " + order);
+              if (!attempt.followsLostRun()) {
+                throw new IllegalStateException();
+              }
+              return order;
+            });
+    OperationRecords<String> listed = stranger.operation("pay", String.class).records();
+    until(() -> listed.unsettled(null, 1).records().size() == 1);
+    assertThatThrownBy(() -> other.run("k", "b")).isInstanceOf(IllegalStateException.class);
+    Nodes.awaitFinished(other, "k");
+
+    assertThat(listed.unsettled(null, 1).records())
+        .singleElement()
+        .matches(RecordStatus::resumesByItself);
+    Nodes.awaitFinished(pay(nodes.start(), this::chargeAndMail), "k");
+    assertThat(calls).containsExactly("other b", "other b", "charge a", "mail");
   }
 
   @Test

@@ -42,13 +42,12 @@ public record Call(
    *
    * @param traceId empty if there is none
    * @param input set if any node may resume the run
+   * @param oldCaller the reference of a resumed run that makes this call, if that is so old that an
+   *     earlier try's record may have expired. Having no record then proves nothing.
    */
-  public record Origin(RunNote.Kind kind, String traceId, @Nullable RunInput input) {
-    public static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null);
-
-    public static Origin operation(@Nullable RunInput input) {
-      return new Origin(RunNote.Kind.OPERATION, "", input);
-    }
+  public record Origin(
+      RunNote.Kind kind, String traceId, @Nullable RunInput input, @Nullable String oldCaller) {
+    static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null, null);
   }
 
   public Call(
@@ -81,9 +80,19 @@ public record Call(
       Fingerprint fingerprint,
       String name,
       Policy policy,
-      @Nullable RunInput input) {
+      @Nullable RunInput input,
+      @Nullable String oldCaller) {
     return new Call(
-        id, key, fingerprint, name, policy, false, true, null, null, Origin.operation(input));
+        id,
+        key,
+        fingerprint,
+        name,
+        policy,
+        false,
+        true,
+        null,
+        null,
+        new Origin(RunNote.Kind.OPERATION, "", input, oldCaller));
   }
 
   /** The same call within a trace. Text that does not look like a trace id is left out. */
@@ -100,7 +109,7 @@ public record Call(
             replayable,
             fallback,
             alias,
-            new Origin(origin.kind(), traceId, origin.input()));
+            new Origin(origin.kind(), traceId, origin.input(), origin.oldCaller()));
   }
 
   /** What the call claims its record with, before a note is added. */

@@ -42,6 +42,9 @@ final class Claim {
 
   /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
   CompletableFuture<Verdict> make() {
+    if (call.origin().oldCaller() != null) {
+      return Stages.onStoreFailure(followRecord(), this::unreadable);
+    }
     Entry entry = call.firstEntry(lease).noted(call.note(context.codec()));
     CompletableFuture<Verdict> verdict =
         claim(context.codec().encode(call.id(), entry))
@@ -58,6 +61,25 @@ final class Claim {
     var claim = new Claim(context, Scheduler.BLOCKING, call, null);
     return Stages.result(
         Stages.onStoreFailure(Stages.start(() -> claim.duplicate(found)), claim::unreadable));
+  }
+
+  /** Goes on with a record that is there, and makes none. */
+  private CompletableFuture<Verdict> followRecord() {
+    return context
+        .store()
+        .call(scheduler, "find", store -> store.find(call.id()))
+        .thenCompose(
+            found -> {
+              if (found.isPresent()) {
+                return duplicate(found.get());
+              }
+              log.warn(
+                  "A resumed run calls '{}' more than that operation's retention after it began, so"
+                      + " nobody knows whether an earlier try has done that work: reference {}",
+                  call.route(),
+                  call.origin().oldCaller());
+              return refuse(Decision.OUTCOME_UNKNOWN);
+            });
   }
 
   private Verdict won(Entry entry) {

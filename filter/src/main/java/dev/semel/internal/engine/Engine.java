@@ -248,9 +248,17 @@ public final class Engine implements AutoCloseable {
     return resumer;
   }
 
-  /** Logs a resumable run's exception that no caller will get, up to a rate. */
-  public void logFailure(String route, String reference, Throwable failure) {
-    context.doubts().threw(route, reference, failure);
+  /**
+   * Logs a resumable run's exception that no caller will get, up to a rate. A busy store or
+   * operation is no news.
+   */
+  public void logFailure(String route, Attempt attempt, Throwable failure) {
+    Interruption why = RunProgress.of(attempt).interruption();
+    if (why == null
+        || (why.decision() != Decision.IN_PROGRESS
+            && why.decision() != Decision.STORE_UNAVAILABLE)) {
+      context.doubts().threw(route, attempt.reference(), failure);
+    }
   }
 
   /**

@@ -121,7 +121,7 @@ public final class Journal {
   public void leave(String step, Steps.Ending ending, Duration took) {
     boolean done = ending == Steps.Ending.RAN || ending == Steps.Ending.SKIPPED;
     names.leave(done);
-    progress.stepEnded(!done);
+    progress.stepEnded(ending);
     context.events().tell(listener -> listener.stepEnded(route(), reference(), step, ending, took));
     if (done) {
       cutOffIfAsked(step, true);

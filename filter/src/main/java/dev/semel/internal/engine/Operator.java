@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -119,13 +120,18 @@ public final class Operator {
             () -> context.store().await("forget", store -> store.forget(id, found.owner())));
   }
 
-  /** Puts a summary in the place of a completed record's result. */
-  public boolean erase(String reference, byte[] summary) {
+  /**
+   * Puts a summary in the place of a completed record's result.
+   *
+   * @param summaryOf is given the result, or nothing if only its own request can open that
+   */
+  public boolean erase(String reference, UnaryOperator<byte[]> summaryOf) {
     RunIndex index = context.requireIndex();
     Idle idle = idle(reference);
     if (idle == null || idle.isLapsed()) {
       return false;
     }
+    byte[] summary = summaryOf.apply(reader.resultOf(idle.id(), idle.entry()));
     byte[] data = context.codec().encode(idle.id(), withoutResult(idle.entry(), summary));
     return logged(
         "erase the result of",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
 import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.recovery.RunIndex;
@@ -52,6 +53,15 @@ record RecordReader(EngineContext context, String namespace) {
       return context.codec().opened(id, entry);
     } catch (StoreException unreadable) {
       return entry;
+    }
+  }
+
+  /** Nothing if the result needs its request as the dictionary, or is under an unknown key. */
+  byte[] resultOf(RecordId id, Entry finished) {
+    try {
+      return context.codec().unpack(id, finished, Fingerprint.ANY).bytes();
+    } catch (StoreException unreadable) {
+      return new byte[0];
     }
   }
 

@@ -44,7 +44,7 @@ final class Resume {
           var run = new LeasedRun(context, call, lease, entry, start, true);
 
           return Stages.onStoreFailure(
-              logOf(context, scheduler, lease, before).thenApply(log -> proceed(run, before, log)),
+              logOf(context, scheduler, lease, before).thenApply(log -> proceed(run, lapsed, log)),
               failure -> giveBack(run, failure));
         });
   }
@@ -81,10 +81,12 @@ final class Resume {
                 .with(new Resumption(true, tries, pause, before.input(), before.unconfirmed())));
   }
 
-  private Verdict proceed(LeasedRun run, Resumption before, SortedMap<Integer, byte[]> log) {
+  private Verdict proceed(LeasedRun run, Entry lapsed, SortedMap<Integer, byte[]> log) {
     run.resumeFrom(log, inBackground);
-    if (before.began()) {
-      run.attempt().progress().beganEarlier();
+    if (requireNonNull(lapsed.resumption()).began()) {
+      run.attempt()
+          .progress()
+          .beganEarlier(call.id().reference(), requireNonNull(lapsed.note()).startedAt());
     } else {
       run.earlierRunDidNothing();
     }

@@ -15,6 +15,7 @@ import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -80,6 +81,10 @@ public final class Resumer {
     return run instanceof LeasedRun leased && leased.attempt().followsLostRun()
         ? leased.input()
         : null;
+  }
+
+  public List<String> operations() {
+    return lanes.values().stream().map(Lane::name).toList();
   }
 
   Set<String> queuesWithRoom() {
@@ -154,7 +159,7 @@ public final class Resumer {
     }
     var call =
         Call.ofOperation(
-            id, input.key(), entry.fingerprint(), lane.name(), lane.target().policy(), input);
+            id, input.key(), entry.fingerprint(), lane.name(), lane.target().policy(), input, null);
     if (Stages.result(new Resume(context, Scheduler.BLOCKING, call, true).of(due.record(), entry))
         instanceof Verdict.Proceed proceed) {
       try {

@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.Attempt;
 import dev.semel.Decision;
+import dev.semel.Steps;
 import dev.semel.internal.transaction.SqlStates;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunProgress {
   private volatile boolean beganEarlier;
+  private volatile @Nullable EarlierTries earlier;
   private volatile boolean reachedStep;
   private volatile boolean stepThrew;
   private volatile boolean inTransaction;
@@ -27,6 +32,9 @@ public final class RunProgress {
 
   /** The operations that it has called and that may yet be resumed, by their references. */
   private volatile Map<String, Interruption> openCalls = Map.of();
+
+  /** Tries since that time may have come as far as this one has. */
+  private record EarlierTries(String reference, Instant since) {}
 
   /** A stand-in's progress is of no consequence. */
   public static RunProgress of(Attempt attempt) {
@@ -120,16 +128,33 @@ public final class RunProgress {
     openCalls = calls;
   }
 
-  void beganEarlier() {
+  /**
+   * The run's reference if an earlier try may have finished a call whose record has expired since,
+   * and else null. The margin is for the clocks of two nodes.
+   */
+  public @Nullable String outlived(Duration retention) {
+    EarlierTries tries = earlier;
+    Duration margin = Collections.min(List.of(retention.dividedBy(10), Duration.ofMinutes(5)));
+    return tries != null && tries.since().plus(retention.minus(margin)).isBefore(Instant.now())
+        ? tries.reference()
+        : null;
+  }
+
+  void beganEarlier(String reference, Instant since) {
     beganEarlier = true;
+    earlier = new EarlierTries(reference, since);
   }
 
   void stepReached() {
     reachedStep = true;
   }
 
-  void stepEnded(boolean threw) {
-    stepThrew = threw;
+  void stepEnded(Steps.Ending ending) {
+    stepThrew = ending == Steps.Ending.FAILED || ending == Steps.Ending.IN_DOUBT;
+    if (ending == Steps.Ending.RAN) {
+      // No earlier try has got past this step, and so none has reached what follows it.
+      earlier = null;
+    }
   }
 
   void setInTransaction(boolean now) {

@@ -24,17 +24,14 @@ record FinalFailure(String className, @Nullable String message) {
 
   /** A failure is also its own summary, since a duplicate must never take it for a success. */
   static Result resultOf(Throwable thrown) {
-    String message = thrown.getMessage();
-    var out =
-        new ByteWriter(128)
-            .put(VERSION)
-            .text(thrown.getClass().getName())
-            .put(message == null ? 0 : 1);
-    if (message != null) {
-      out.text(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
-    }
-    byte[] stored = out.toByteArray();
+    byte[] stored = new FinalFailure(thrown.getClass().getName(), thrown.getMessage()).encode();
     return new Result(stored, () -> stored);
+  }
+
+  /** What erasure leaves of a failure. Null if the bytes are a result. */
+  static byte @Nullable [] withoutMessage(byte[] stored) {
+    FinalFailure failure = in(stored);
+    return failure == null ? null : new FinalFailure(failure.className(), null).encode();
   }
 
   /** Null if the bytes are a result. */
@@ -62,6 +59,14 @@ record FinalFailure(String className, @Nullable String message) {
       return new RunFailedException(className, message);
     }
     return new RunFailedException(className, message);
+  }
+
+  private byte[] encode() {
+    var out = new ByteWriter(128).put(VERSION).text(className).put(message == null ? 0 : 1);
+    if (message != null) {
+      out.text(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
+    }
+    return out.toByteArray();
   }
 
   private @Nullable Exception madeBy(Constructor<?> constructor) {

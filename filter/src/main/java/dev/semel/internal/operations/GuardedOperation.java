@@ -180,7 +180,10 @@ public final class GuardedOperation<T> implements Operation<T> {
   public OperationCall<T> prepare(
       String key, Fingerprint fingerprint, @Nullable RunInput input, @Nullable RunProgress caller) {
     checkSettings();
-    return callOf(Call.ofOperation(id(key), key, fingerprint, name, policy, input), caller);
+    String oldCaller =
+        caller == null || policy.resume() == null ? null : caller.outlived(policy.retention());
+    return callOf(
+        Call.ofOperation(id(key), key, fingerprint, name, policy, input, oldCaller), caller);
   }
 
   OperationCall<T> callOf(Call call, @Nullable RunProgress caller) {

@@ -78,7 +78,12 @@ public final class OperationCall<T> {
         yield new Outcome.KeyReused<>();
       }
       case IN_PROGRESS, STORE_UNAVAILABLE -> unfinished(interruption(verdict.decision()));
-      default -> unfinished(interruption(Decision.OUTCOME_UNKNOWN));
+      default ->
+          unfinished(
+              new Interruption(
+                  Decision.OUTCOME_UNKNOWN,
+                  requireNonNullElse(call.origin().oldCaller(), reference()),
+                  null));
     };
   }
 

@@ -10,6 +10,7 @@ import dev.semel.RecordAccess;
 import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
 import dev.semel.internal.engine.Operator;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +52,11 @@ public abstract class OperatorCalls implements RecordAccess {
 
   @Override
   public boolean erase(String reference) {
-    return mayChange(reference) && operator.erase(reference, erased());
+    return mayChange(reference)
+        && operator.erase(
+            reference,
+            result ->
+                Objects.requireNonNullElseGet(FinalFailure.withoutMessage(result), this::erased));
   }
 
   @Override

@@ -50,6 +50,7 @@ record StepResults(Mappers mappers, Journal journal) {
     try {
       return new ResultCodec<>(mappers, step.type()).decode(journal.resultOf(done));
     } catch (ResultCodec.Unreadable | StoreException e) {
+      journal.resultIsUnreadable();
       throw StepNames.misused(
           step.name(),
           "is done, but its stored result cannot be read as %s, because %s. It is kept: deploy code that can read it, and resume the run."

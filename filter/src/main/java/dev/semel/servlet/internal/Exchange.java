@@ -175,9 +175,7 @@ final class Exchange {
     if (problem.isEmpty() || !exit.replace(problem.get())) {
       return false;
     }
-    requireNonNull(keyed)
-        .engine()
-        .logFailure(keyed.route().name(), keyed.call().id().reference(), thrown);
+    requireNonNull(keyed).engine().logFailure(keyed.route().name(), ender.run().attempt(), thrown);
     return true;
   }
 

@@ -40,7 +40,9 @@ class ModuleBoundaryTest {
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
             + " SettingException Values Transactions Transaction OpenTransaction Resets"
             + " DatabaseFamily Isolation Participant SqlStates Guard Framework Route HandlerReport"
-            + " PendingTransaction HttpRecords Conflicts ProblemSender Call RunReport Policy BackgroundOperation GuardedOperation RunInput Resumer RunScope Stages Run DirectSteps CurrentAttempt"
+            + " PendingTransaction HttpRecords Conflicts ProblemSender Call RunReport Policy"
+            + " BackgroundOperation GuardedOperation RunInput Resumer RunScope Stages Run"
+            + " DirectSteps CurrentAttempt"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =

@@ -7,9 +7,11 @@ import dev.semel.internal.operations.Operations;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.spring.RunOnce;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -38,6 +40,8 @@ final class Resuming implements SmartLifecycle, SmartInitializingSingleton {
     this.beans = beans;
     this.advisor = advisor;
     this.engine = engine;
+    // A bean may make a resumable operation long before the application is ready to run it.
+    engine.resumer().setPaused(true);
   }
 
   @Override
@@ -48,15 +52,16 @@ final class Resuming implements SmartLifecycle, SmartInitializingSingleton {
         annotatedMethodsOf(type).forEach(method -> add(bean, method, type));
       }
     }
+    List<String> names =
+        Stream.concat(targets.keySet().stream(), engine.resumer().operations().stream()).toList();
     String tenancy =
-        targets.isEmpty() || beans.getBean(Operations.class).hasResumeContext()
+        names.isEmpty() || beans.getBean(Operations.class).hasResumeContext()
             ? null
             : Tenancy.signIn(beans);
     if (tenancy != null) {
       throw new SettingException(
           "The application has %s, and a resumed run of '%s' would write to the default tenant. Add a bean of type %s that captures and restores the tenant."
-              .formatted(
-                  tenancy, targets.keySet().iterator().next(), ResumeContext.class.getName()));
+              .formatted(tenancy, names.get(0), ResumeContext.class.getName()));
     }
   }
 

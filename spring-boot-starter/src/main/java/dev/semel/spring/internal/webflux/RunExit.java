@@ -95,7 +95,7 @@ final class RunExit {
               if (instead.isEmpty() || !canReplace()) {
                 return passOn(failure);
               }
-              engine.logFailure(ender.route().name(), ender.run().attempt().reference(), failure);
+              engine.logFailure(ender.route().name(), ender.run().attempt(), failure);
               return replace(instead.get());
             });
   }
