@@ -224,6 +224,14 @@ public final class Journal {
     }
   }
 
+  /**
+   * Stops the run even if its code catches the step's exception, as it would then finish without
+   * that result.
+   */
+  public void resultIsUnreadable() {
+    var unused = stop(Decision.INTERRUPTED, null);
+  }
+
   List<StepEntry> inDoubt() {
     return List.copyOf(logged.values()).stream()
         .filter(step -> step.state() == StepEntry.State.BEGUN)
