@@ -37,6 +37,9 @@ final class LoopWatch implements BeforeEachCallback, AfterEachCallback, AfterAll
           "org.springframework.http.MediaTypeFactory",
           "java.util.ServiceLoader");
 
+  /** A lock around a hand-over to Lettuce or to the SQL workers, which is held for no I/O. */
+  private static final List<String> HAND_OVERS = List.of("io.lettuce.core.protocol.SharedLock", "java.util.concurrent.ThreadPoolExecutor");
+
   private static final AppenderBase<ILoggingEvent> LEAK_LOG =
       new AppenderBase<>() {
         @Override
@@ -96,7 +99,7 @@ final class LoopWatch implements BeforeEachCallback, AfterEachCallback, AfterAll
   private static void note(Throwable call) {
     for (StackTraceElement frame : call.getStackTrace()) {
       String type = frame.getClassName();
-      if (NOT_OURS.stream().anyMatch(type::startsWith)) {
+      if (NOT_OURS.stream().anyMatch(type::startsWith) || HAND_OVERS.contains(type)) {
         return;
       }
       if (type.startsWith("dev.semel.") && !type.equals(LoopWatch.class.getName())) {

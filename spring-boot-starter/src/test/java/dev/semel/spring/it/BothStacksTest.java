@@ -1,5 +1,8 @@
 package dev.semel.spring.it;
 
+import dev.semel.servlet.Caller;
+import dev.semel.servlet.CallerResolver;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -224,6 +227,19 @@ class BothStacksTest {
 
     assertThat(List.of(again.outcome(), again.header("Location"), again.header("Content-Language")))
         .containsExactly("302 replay", "https://bank.example/next", "fr-CA");
+  }
+
+  static class ServletHook {
+    @Bean
+    CallerResolver callers() {
+      return request -> Caller.anonymous();
+    }
+  }
+
+  @Test
+  void servletHookStopsWebFlux() {
+    assertThatThrownBy(() -> node(ServletHook.class, "spring.webflux.base-path=/shop", "reactive").close())
+        .hasStackTraceContaining("Make it a ReactiveCallerResolver");
   }
 
   private static App node(Class<?> stack, String basePath, String type) {

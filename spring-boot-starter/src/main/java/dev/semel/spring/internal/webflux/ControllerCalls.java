@@ -37,14 +37,9 @@ import reactor.core.publisher.Mono;
 final class ControllerCalls {
   private final List<Arguments> adapters;
 
-  ControllerCalls(ApplicationContext context) {
-    adapters =
-        context
-            .getBeanProvider(RequestMappingHandlerAdapter.class)
-            .orderedStream()
-            .map(ControllerCalls::watch)
-            .toList();
-  }
+  ControllerCalls(List<RequestMappingHandlerAdapter> watched) {
+ adapters = watched.stream().map(ControllerCalls::watch).toList();
+}
 
   /** An argument that cannot be had without running the request is null. */
   Mono<@Nullable Object[]> arguments(HandlerMethod handler, ServerWebExchange exchange) {

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
+import java.util.List;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
@@ -62,8 +64,11 @@ final class ReactiveGuard {
     RunContext.register();
     spans = context.getBeanProvider(Spans.class).getIfAvailable();
     calls = new CallFactory(engine.namespace());
-    hooks = ReactiveHooks.of(context, config);
-    answers = new Answers(dispatch, new ControllerCalls(context), hooks.problemWriter(), context);
+    // An application that only has operations is left as it is.
+    boolean idle = guardsNothing();
+    hooks = idle ? ReactiveHooks.NONE : ReactiveHooks.of(context, config);
+    var controllers = new ControllerCalls(idle ? List.of() : context.getBeanProvider(RequestMappingHandlerAdapter.class).orderedStream().toList());
+    answers = new Answers(dispatch, controllers, hooks.problemWriter(), context);
     server = ExchangeView.Server.of(context);
     codecs =
         context

@@ -28,6 +28,8 @@ record ReactiveHooks(
     @Nullable ReactiveCallerResolver callerResolver,
     ReactiveProblemWriter problemWriter,
     @Nullable ReactiveReconciler reconciler) {
+  static final ReactiveHooks NONE = new ReactiveHooks(null, ReactiveProblemWriter.json(), null);
+
   static ReactiveHooks of(ApplicationContext context, Config config) {
     return new ReactiveHooks(
         find(

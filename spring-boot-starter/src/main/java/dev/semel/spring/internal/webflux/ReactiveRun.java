@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import dev.semel.Attempt;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.RunEnder;
@@ -37,6 +39,7 @@ final class ReactiveRun implements GuardedRun {
   private final Dispatch dispatch;
   private final HandlerWatch watch;
   private final AtomicBoolean errorTaken = new AtomicBoolean();
+  private final Disposable.Swap errorTimer = Disposables.swap();
   private volatile boolean overdue;
 
   ReactiveRun(RunEnder ender, RunExit exit, KeptExchange request, Dispatch dispatch) {
@@ -142,7 +145,7 @@ final class ReactiveRun implements GuardedRun {
     exchange.getAttributes().put(AWAITS_ERROR_PAGE, this);
     Mono<Void> unseen =
         Mono.defer(() -> takeError() ? exit.answeredInFront(failure) : Mono.empty());
-    Mono.delay(ERROR_WAIT).then(unseen).subscribe();
+    errorTimer.update(Mono.delay(ERROR_WAIT).subscribe(tick -> unseen.subscribe()));
     exit.leaveOpen().beforeCommit(() -> unseen);
     return Mono.error(failure);
   }
@@ -174,6 +177,7 @@ final class ReactiveRun implements GuardedRun {
   }
 
   private boolean takeError() {
+    errorTimer.dispose();
     return errorTaken.compareAndSet(false, true);
   }
 }
