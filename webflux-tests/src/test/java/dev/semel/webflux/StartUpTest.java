@@ -70,7 +70,8 @@ class StartUpTest {
   @Test
   void hookOfTheWrongKindIsRefused() {
     assertRefused(
-        runner.withPropertyValues("semel.paths=/**", "semel.reconciler=java.lang.Object"), "ReactiveReconciler");
+        runner.withPropertyValues("semel.paths=/**", "semel.reconciler=java.lang.Object"),
+        "ReactiveReconciler");
   }
 
   @Test

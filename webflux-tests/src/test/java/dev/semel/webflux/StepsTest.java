@@ -82,8 +82,8 @@ class StepsTest {
   }
 
   @Test
-  void refusalBeforeTheHandlerIsStillRefusal() {
-    assertThat(app.story(request.json("{"), request)).isEqualTo("400, 200; ran 3");
+  void refusalBeforeTheFirstStepIsStillRefusal() {
+    assertThat(app.story(request.json("{"), request.header("X-Fail", "first denied"), request)).isEqualTo("400, 403, 200; ran 3");
   }
 
   @Test

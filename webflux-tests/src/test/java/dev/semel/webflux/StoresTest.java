@@ -1,5 +1,7 @@
 package dev.semel.webflux;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Config;
 import dev.semel.rig.Io;
@@ -14,7 +16,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,7 +35,13 @@ class StoresTest {
   void crowdAndShutdown(String kind) {
     try (RedisServer redis = kind.equals("redis") ? RedisServer.start() : null) {
       String store = redis != null ? redis.url() : PostgresServer.shared().newDatabase().url();
-      var app = new App(List.of(Orders.class), "semel.store=" + store, "semel.store-timeout=20s", "semel.paths=/api/**", "semel.wait=60s");
+      var app =
+          new App(
+              List.of(Orders.class),
+              "semel.store=" + store,
+              "semel.store-timeout=20s",
+              "semel.paths=/api/**",
+              "semel.wait=60s");
       assertEachKeyRunsOnce(app);
       assertRunIsRecordedAtShutdown(app, store);
     }
@@ -44,7 +51,9 @@ class StoresTest {
     String prefix = UUID.randomUUID().toString();
     int before = app.runs();
 
-    List<String> answers = Wait.forAll(KEYS * 3, 24, i -> app.post("/api/patient/open").key(prefix + i / 3).send().text());
+    List<String> answers =
+        Wait.forAll(
+            KEYS * 3, 24, i -> app.post("/api/patient/open").key(prefix + i / 3).send().text());
 
     assertThat(Set.copyOf(answers)).hasSize(KEYS).allMatch(text -> text.endsWith("is done"));
     assertThat(app.runs()).isEqualTo(before + KEYS);
@@ -57,7 +66,8 @@ class StoresTest {
     int port = app.port();
     app.hangUpOn("/api/slow/last", "last");
 
-    CompletableFuture<Void> closing = CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
+    CompletableFuture<Void> closing =
+        CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
     Wait.until(() -> !Io.listens(port));
     runs.open("last");
     closing.join();
@@ -65,7 +75,8 @@ class StoresTest {
     var config = new Config();
     config.set("store", store);
     try (var engine = new Engine(config, null, null)) {
-      assertThat(engine.operator().find(reference).orElseThrow().state()).isEqualTo(StoredRecord.State.COMPLETED);
+      assertThat(engine.operator().find(reference).orElseThrow().state())
+          .isEqualTo(StoredRecord.State.COMPLETED);
     }
   }
 }

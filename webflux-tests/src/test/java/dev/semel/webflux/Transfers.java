@@ -46,6 +46,9 @@ class Transfers {
       @PathVariable String gate,
       @RequestHeader(name = "X-Fail", defaultValue = "") String fail,
       Attempt attempt) {
+    if (fail.equals("first denied")) {
+      return failure("first", fail).thenReturn("");
+    }
     ReactiveSteps steps = ReactiveSteps.of(attempt).harmlessOn(ConnectException.class);
     return steps
         .idempotent(

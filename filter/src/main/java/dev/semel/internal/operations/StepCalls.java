@@ -124,6 +124,7 @@ record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless) imple
     }
   }
 
+  @SuppressWarnings("NullAway") // It does not read the annotation on the type argument.
   private static <I, E extends Exception> Work<I, @Nullable Void, E> withoutResult(
       Action<I, E> action) {
     return input -> {

@@ -1,14 +1,14 @@
 package dev.semel.spring.it;
 
-import dev.semel.servlet.Caller;
-import dev.semel.servlet.CallerResolver;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.RedisServer;
+import dev.semel.servlet.Caller;
+import dev.semel.servlet.CallerResolver;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -238,7 +238,8 @@ class BothStacksTest {
 
   @Test
   void servletHookStopsWebFlux() {
-    assertThatThrownBy(() -> node(ServletHook.class, "spring.webflux.base-path=/shop", "reactive").close())
+    assertThatThrownBy(
+            () -> node(ServletHook.class, "spring.webflux.base-path=/shop", "reactive").close())
         .hasStackTraceContaining("Make it a ReactiveCallerResolver");
   }
 

@@ -14,7 +14,6 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
-import org.springframework.context.ApplicationContext;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
 import org.springframework.util.ReflectionUtils;
@@ -38,8 +37,8 @@ final class ControllerCalls {
   private final List<Arguments> adapters;
 
   ControllerCalls(List<RequestMappingHandlerAdapter> watched) {
- adapters = watched.stream().map(ControllerCalls::watch).toList();
-}
+    adapters = watched.stream().map(ControllerCalls::watch).toList();
+  }
 
   /** An argument that cannot be had without running the request is null. */
   Mono<@Nullable Object[]> arguments(HandlerMethod handler, ServerWebExchange exchange) {

@@ -1,7 +1,5 @@
 package dev.semel.spring.internal.webflux;
 
-import java.util.List;
-import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
@@ -27,10 +25,12 @@ import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.reactive.RunContext;
 import dev.semel.spring.internal.web.DeclaredRoutes;
 import io.micrometer.observation.Observation;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
@@ -67,7 +67,14 @@ final class ReactiveGuard {
     // An application that only has operations is left as it is.
     boolean idle = guardsNothing();
     hooks = idle ? ReactiveHooks.NONE : ReactiveHooks.of(context, config);
-    var controllers = new ControllerCalls(idle ? List.of() : context.getBeanProvider(RequestMappingHandlerAdapter.class).orderedStream().toList());
+    var controllers =
+        new ControllerCalls(
+            idle
+                ? List.of()
+                : context
+                    .getBeanProvider(RequestMappingHandlerAdapter.class)
+                    .orderedStream()
+                    .toList());
     answers = new Answers(dispatch, controllers, hooks.problemWriter(), context);
     server = ExchangeView.Server.of(context);
     codecs =
@@ -135,7 +142,7 @@ final class ReactiveGuard {
     return answers.refuse(refused.problem(), request.exchange());
   }
 
-  private static Observation.@Nullable Context spanOf(ServerWebExchange exchange) {
+  static Observation.@Nullable Context spanOf(ServerWebExchange exchange) {
     return ServerRequestObservationContext.findCurrent(exchange.getAttributes()).orElse(null);
   }
 

@@ -1,7 +1,5 @@
 package dev.semel.spring.internal.webflux;
 
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 import dev.semel.Attempt;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.RunEnder;
@@ -17,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 import org.springframework.web.server.WebFilterChain;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /**
@@ -133,9 +133,7 @@ final class ReactiveRun implements GuardedRun {
   private Mono<Void> failed(Throwable failure) {
     watch.escaped(failure);
     RecordingResponse response = exit.response();
-    boolean denial =
-        ender.report().failedAs(Failure.DENIAL) || ender.report().failedAs(Failure.DENIED_MIDWAY);
-    if (denial || response.isCommitted() || response.wasBypassed()) {
+    if (exit.isDenied() || response.isCommitted() || response.wasBypassed()) {
       return exit.escaped(failure);
     }
     // A filter in front could give a resumable run's client the 4xx that it must never get.

@@ -1,5 +1,8 @@
 package dev.semel.spring.internal.webflux;
 
+import java.util.stream.Stream;
+import dev.semel.Decision;
+import dev.semel.spring.internal.operators.Spans;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.engine.Engine;
@@ -58,6 +61,11 @@ final class RunExit {
     return response;
   }
 
+  /** Whether the handler's exception denies access, which a filter in front will answer. */
+  boolean isDenied() {
+    return ender.report().failedAs(RunReport.Failure.DENIAL) || ender.report().failedAs(RunReport.Failure.DENIED_MIDWAY);
+  }
+
   /** From now on every end counts as {@link Loss#CUT_OFF}. */
   void cutOff() {
     cutOff = true;
@@ -88,8 +96,7 @@ final class RunExit {
 
   /** Ends the run on an exception, and leaves the answer to what stands in front. */
   Mono<Void> escaped(Throwable failure) {
-    return settle(() -> ender.threw(failure, RunReport.Failure.THROWN))
-        .flatMap(instead -> instead.isPresent() ? Mono.just(instead) : lose(Loss.EXCEPTION))
+    return (isDenied() ? settle(() -> ender.threw(failure, RunReport.Failure.DENIAL)) : lose(Loss.EXCEPTION))
         .flatMap(
             instead -> {
               if (instead.isEmpty() || !canReplace()) {
@@ -162,6 +169,9 @@ final class RunExit {
 
   /** A browser is refused by an exception, which goes on to the error page. */
   private Mono<Void> replace(ProblemDetails problem) {
+    Stream.of(Decision.values())
+        .filter(decision -> decision.code().equals(problem.code()))
+        .forEach(decision -> Spans.mark(ReactiveGuard.spanOf(request), decision, ender.route().name(), null));
     return refuse(problem, StoredResponse::outlivesReplacement)
         .materialize()
         .flatMap(
