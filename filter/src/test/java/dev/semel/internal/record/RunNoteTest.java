@@ -107,7 +107,7 @@ class RunNoteTest {
 
   private RunNote anyNote() {
     return new RunNote(
-        RunNote.Kind.values()[random.nextInt(3)],
+        List.of(RunNote.Kind.values()).get(random.nextInt(3)),
         "/zahlung/ü" + random.nextInt(),
         Instant.ofEpochMilli(random.nextLong(1L << 45)),
         random.nextBoolean() ? "" : "abc",
