@@ -24,12 +24,17 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 @ConditionalOnWebApplication
 @Conditional(WhenEnabled.class)
 class WebEndpointConfiguration {
+  /** A test slice has no resolver, and serves no endpoint. */
   @Bean
   @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
   RecordsWebEndpoint semelWebEndpoint(
-      RecordsEndpoint endpoint, Engine engine, EndpointAccessResolver access) {
+      RecordsEndpoint endpoint, Engine engine, ObjectProvider<EndpointAccessResolver> access) {
     return new RecordsWebEndpoint(
-        endpoint, engine, access.accessFor(RecordsEndpoint.ID, Access.NONE) != Access.UNRESTRICTED);
+        endpoint,
+        engine,
+        access.stream()
+            .noneMatch(
+                each -> each.accessFor(RecordsEndpoint.ID, Access.NONE) == Access.UNRESTRICTED));
   }
 
   @Bean
