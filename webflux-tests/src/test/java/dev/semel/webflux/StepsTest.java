@@ -83,7 +83,8 @@ class StepsTest {
 
   @Test
   void refusalBeforeTheFirstStepIsStillRefusal() {
-    assertThat(app.story(request.json("{"), request.header("X-Fail", "first denied"), request)).isEqualTo("400, 403, 200; ran 3");
+    assertThat(app.story(request.json("{"), request.header("X-Fail", "first denied"), request))
+        .isEqualTo("400, 403, 200; ran 3");
   }
 
   @Test

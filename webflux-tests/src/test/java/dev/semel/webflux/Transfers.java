@@ -5,6 +5,7 @@ import dev.semel.Attempt;
 import dev.semel.StepFinding;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.reactive.ReactiveSteps;
+import io.micrometer.observation.Observation;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +31,9 @@ import reactor.core.scheduler.Schedulers;
 class Transfers {
   /** The keys that the steps were given. */
   final List<String> calls = new CopyOnWriteArrayList<>();
+
+  /** The spans in which their work ran. */
+  final List<String> spansOfWork = new CopyOnWriteArrayList<>();
 
   private final App.Runs runs;
   private final Billing billing;
@@ -99,7 +103,12 @@ class Transfers {
   private Mono<Void> call(String key, String step, String fail) {
     runs.next();
     calls.add(step + " " + key);
-    return Mono.delay(Duration.ofMillis(1)).then(failure(step, fail));
+    return Mono.delay(Duration.ofMillis(1))
+        .then(
+            Mono.deferContextual(
+                context -> Mono.just(context.<Observation>get("micrometer.observation"))))
+        .doOnNext(span -> spansOfWork.add(span.getContext().getContextualName()))
+        .then(failure(step, fail));
   }
 
   private static Mono<Void> failure(String place, String fail) {

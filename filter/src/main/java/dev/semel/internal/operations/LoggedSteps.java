@@ -41,7 +41,7 @@ record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner
   @Override
   public CompletableFuture<@Nullable Object> start(Step step, StagedStep staged) {
     return new StepFlow(mappers, journal, staged.scheduler(), step)
-        .call(staged.tracing(), staged.work(), staged.check());
+        .call(staged.observing(journal.tracing()), staged.work(), staged.check());
   }
 
   private StepFlow flow(Step step) {

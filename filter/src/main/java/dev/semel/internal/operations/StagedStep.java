@@ -8,10 +8,14 @@ import java.lang.reflect.Type;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The work of a step that holds no thread, and what it waits with. */
+/**
+ * The work of a step that holds no thread, and what it waits with.
+ *
+ * @param inSpan runs before the work, on a thread whose current span is the step's
+ */
 public record StagedStep(
     Scheduler scheduler,
-    Tracing tracing,
+    Runnable inSpan,
     StepFlow.Task<@Nullable Object> work,
     StepFlow.@Nullable Task<StepFinding<?>> check) {
   /** Takes it as one of these steps, which may be a stand-in's. */
@@ -22,5 +26,21 @@ public record StagedStep(
           "These steps are not Semel's. In a test, use StandInAttempt.");
     }
     return calls.runner().start(calls.step(kind, name, type), this);
+  }
+
+  Tracing observing(Tracing tracing) {
+    return new Tracing() {
+      @Override
+      public @Nullable String traceId() {
+        return tracing.traceId();
+      }
+
+      @Override
+      public Span step(String route, String reference, String step, String kind) {
+        Span span = tracing.step(route, reference, step, kind);
+        inSpan.run();
+        return span;
+      }
+    };
   }
 }

@@ -3,9 +3,8 @@ package dev.semel.internal.record;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.Objects;
-import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
@@ -15,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Compression {
 
   /** To make either costs more than to use it on a small result, so a few are kept. */
-  private final Deque<Deflater> deflaters = new LinkedBlockingDeque<>(16);
+  private final Spares<Deflater> deflaters = new Spares<>();
 
-  private final Deque<Inflater> inflaters = new LinkedBlockingDeque<>(16);
+  private final Spares<Inflater> inflaters = new Spares<>();
 
   private final int smallestWorthTrying;
 
@@ -33,7 +32,7 @@ final class Compression {
     }
     Deflater deflater =
         Objects.requireNonNullElseGet(
-            deflaters.poll(), () -> new Deflater(Deflater.BEST_SPEED, true));
+            deflaters.take(), () -> new Deflater(Deflater.BEST_SPEED, true));
     try {
       int room = plain.length + (optional ? -plain.length / 8 : plain.length / 4 + 64);
       ByteWriter out = new ByteWriter(room).number(plain.length);
@@ -45,8 +44,7 @@ final class Compression {
       return deflater.finished() ? out.put(trailer).toByteArray() : null;
     } finally {
       deflater.reset();
-      // The one that was used last is still in the processor's cache.
-      if (!deflaters.offerFirst(deflater)) {
+      if (!deflaters.keep(deflater)) {
         deflater.end();
       }
     }
@@ -66,7 +64,7 @@ final class Compression {
   private Inflated read(byte[] deflated, byte[] dictionary) {
     var in = new ByteReader(deflated);
     var plain = new byte[Math.toIntExact(in.number())];
-    Inflater inflater = Objects.requireNonNullElseGet(inflaters.poll(), () -> new Inflater(true));
+    Inflater inflater = Objects.requireNonNullElseGet(inflaters.take(), () -> new Inflater(true));
     try {
       inflater.setDictionary(dictionary);
       inflater.setInput(in.rest());
@@ -80,9 +78,37 @@ final class Compression {
       throw ByteReader.unreadable("is damaged: " + e.getMessage());
     } finally {
       inflater.reset();
-      if (!inflaters.offerFirst(inflater)) {
+      if (!inflaters.keep(inflater)) {
         inflater.end();
       }
+    }
+  }
+
+  /**
+   * A pool that takes no lock, since event loops use it. The first slots are used most, so what
+   * they hold is still in the processor's cache.
+   */
+  private static final class Spares<T> {
+    private final AtomicReferenceArray<@Nullable T> slots = new AtomicReferenceArray<>(16);
+
+    @Nullable T take() {
+      for (int i = 0; i < slots.length(); i++) {
+        T spare = slots.get(i);
+        if (spare != null && slots.compareAndSet(i, spare, null)) {
+          return spare;
+        }
+      }
+      return null;
+    }
+
+    /** False if there is no room. */
+    boolean keep(T spare) {
+      for (int i = 0; i < slots.length(); i++) {
+        if (slots.get(i) == null && slots.compareAndSet(i, null, spare)) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 }

@@ -8,18 +8,25 @@ import dev.semel.Steps;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.operations.StagedStep;
 import dev.semel.internal.operations.Step;
+import dev.semel.internal.operations.StepFlow;
 import dev.semel.spring.reactive.ReactiveSteps;
+import io.micrometer.observation.Observation;
 import java.lang.reflect.Type;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /** Takes each step through the stages that the blocking steps go through. */
 public record MonoSteps(Steps steps) implements ReactiveSteps {
+  /** Where Micrometer keeps the current span in a Reactor context. */
+  private static final String OBSERVATION = "micrometer.observation";
+
   @Override
   public <T> Mono<T> idempotent(String name, Class<T> type, Function<String, Mono<T>> work) {
     return take(Step.Kind.IDEMPOTENT, name, type, work, null);
@@ -85,19 +92,30 @@ public record MonoSteps(Steps steps) implements ReactiveSteps {
     return Mono.deferContextual(
         context -> {
           Loop loop = Loop.in(context);
-          var staged =
-              new StagedStep(
-                  Scheduler.on(loop.executor()),
-                  () -> null,
-                  key -> MonoSteps.<Object>stageOf(() -> work.apply(key), loop, context),
-                  check == null
-                      ? null
-                      : key ->
-                          MonoSteps.<StepFinding<?>>stageOf(
-                              () -> check.apply(key).defaultIfEmpty(StepFinding.unknown()),
-                              loop,
-                              context));
-          return (Mono<T>) loop.await(() -> staged.take(steps, kind, name, type));
+          Observation outer = context.<Observation>getOrEmpty(OBSERVATION).orElse(Observation.NOOP);
+          var inStep = new AtomicReference<>(context);
+          Runnable inSpan =
+              () -> {
+                Observation own = outer.getObservationRegistry().getCurrentObservation();
+                if (own != null && !outer.isNoop()) {
+                  inStep.set(Context.of(context).put(OBSERVATION, own));
+                }
+              };
+          StepFlow.Task<@Nullable Object> task =
+              key ->
+                  MonoSteps.<Object>stageOf(
+                      () -> work.apply(key), loop, requireNonNull(inStep.get()));
+          StepFlow.Task<StepFinding<?>> finder =
+              check == null
+                  ? null
+                  : key ->
+                      MonoSteps.<StepFinding<?>>stageOf(
+                          () -> check.apply(key).defaultIfEmpty(StepFinding.unknown()),
+                          loop,
+                          requireNonNull(inStep.get()));
+          var staged = new StagedStep(Scheduler.on(loop.executor()), inSpan, task, finder);
+          return (Mono<T>)
+              loop.await(() -> outer.scoped(() -> staged.take(steps, kind, name, type)));
         });
   }
 

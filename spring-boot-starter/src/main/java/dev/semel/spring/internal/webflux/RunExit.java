@@ -1,21 +1,21 @@
 package dev.semel.spring.internal.webflux;
 
-import java.util.stream.Stream;
-import dev.semel.Decision;
-import dev.semel.spring.internal.operators.Spans;
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.Decision;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.record.Loss;
+import dev.semel.spring.internal.operators.Spans;
 import dev.semel.spring.internal.reactive.Loop;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,7 +63,8 @@ final class RunExit {
 
   /** Whether the handler's exception denies access, which a filter in front will answer. */
   boolean isDenied() {
-    return ender.report().failedAs(RunReport.Failure.DENIAL) || ender.report().failedAs(RunReport.Failure.DENIED_MIDWAY);
+    return ender.report().failedAs(RunReport.Failure.DENIAL)
+        || ender.report().failedAs(RunReport.Failure.DENIED_MIDWAY);
   }
 
   /** From now on every end counts as {@link Loss#CUT_OFF}. */
@@ -96,7 +97,9 @@ final class RunExit {
 
   /** Ends the run on an exception, and leaves the answer to what stands in front. */
   Mono<Void> escaped(Throwable failure) {
-    return (isDenied() ? settle(() -> ender.threw(failure, RunReport.Failure.DENIAL)) : lose(Loss.EXCEPTION))
+    return (isDenied()
+            ? settle(() -> ender.threw(failure, RunReport.Failure.DENIAL))
+            : lose(Loss.EXCEPTION))
         .flatMap(
             instead -> {
               if (instead.isEmpty() || !canReplace()) {
@@ -171,7 +174,9 @@ final class RunExit {
   private Mono<Void> replace(ProblemDetails problem) {
     Stream.of(Decision.values())
         .filter(decision -> decision.code().equals(problem.code()))
-        .forEach(decision -> Spans.mark(ReactiveGuard.spanOf(request), decision, ender.route().name(), null));
+        .forEach(
+            decision ->
+                Spans.mark(ReactiveGuard.spanOf(request), decision, ender.route().name(), null));
     return refuse(problem, StoredResponse::outlivesReplacement)
         .materialize()
         .flatMap(
