@@ -112,7 +112,7 @@ record Report(Map<Cell, List<Sample>> samples) {
   }
 
   /** The median, and the median distance of a round from it. */
-  private static <T> String figure(List<T> rounds, ToDoubleFunction<T> value, String format) {
+  static <T> String figure(List<T> rounds, ToDoubleFunction<T> value, String format) {
     double median = median(rounds.stream().mapToDouble(value));
     double spread = median(rounds.stream().mapToDouble(value).map(each -> Math.abs(each - median)));
     return String.format(Locale.ROOT, format + " ±%.0f%%", median, 100 * spread / median);

@@ -44,6 +44,11 @@ final class Testbed implements AutoCloseable {
   private final Child application;
 
   Testbed(List<String> jvmOptions) throws IOException {
+    this(System.getProperty("java.class.path"), jvmOptions);
+  }
+
+  /** With the application of another build. */
+  Testbed(String classPath, List<String> jvmOptions) throws IOException {
     delayed.delay(Duration.ofMillis(1));
     RedisGroup.awaitReplicas(primary, 1);
     Files.write(folder.resolve("order.json"), Order.json());
@@ -60,7 +65,7 @@ final class Testbed implements AutoCloseable {
     command.addAll(
         List.of(
             "-cp",
-            System.getProperty("java.class.path"),
+            classPath,
             Application.class.getName(),
             "--server.address=127.0.0.1",
             "--server.port=" + port,
