@@ -82,7 +82,10 @@ class TransactionalFaultsTest extends SiteTest {
     fresh.handler =
         Ledger.writesAnd(
             (request, response) ->
-                relay.loseReplyTo(database.url().startsWith("jdbc:mariadb") ? "COMMIT" : "commit"));
+                relay.loseReplyTo(
+                    database.url().startsWith("jdbc:mariadb") && !MySqlServer.isMariaDb()
+                        ? "COMMIT"
+                        : "commit"));
     Http done = fresh.post();
 
     assertThat(outcomes(done, done)).containsExactly("503 store-unavailable", "201 replay");

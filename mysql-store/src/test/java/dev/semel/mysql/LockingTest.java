@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LockingTest {
   private static final String SESSION =
       "select concat_ws(' ', connection_id(), @@wait_timeout, @@autocommit, @semel_wait_timeout,"
-          + " @semel_lock, @semel_data, release_all_locks())";
+          + " @semel_data, release_all_locks())";
 
   private final Database database = MySqlServer.shared().newDatabase("create table t (n int)");
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();

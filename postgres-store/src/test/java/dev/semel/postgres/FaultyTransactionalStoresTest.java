@@ -16,7 +16,6 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -129,7 +128,8 @@ class FaultyTransactionalStoresTest {
   }
 
   private static Claimed claimReally(OpenTransaction transaction, Lease lease) throws SQLException {
-    return real.claim(transaction, lease, () -> new byte[0]);
+    return real.claim(
+        transaction, lease, new TransactionalStore.Doubt(lease.retention(), () -> new byte[0]));
   }
 
   private static Claimed claimAgainOnFailure(OpenTransaction transaction, Lease lease)
@@ -170,7 +170,7 @@ class FaultyTransactionalStoresTest {
 
           @Override
           public Claimed claim(
-              OpenTransaction transaction, Lease lease, Supplier<byte[]> unfinished)
+              OpenTransaction transaction, Lease lease, TransactionalStore.Doubt doubt)
               throws SQLException {
             return fault.claim(transaction, lease);
           }

@@ -134,7 +134,10 @@ class IsolationTest {
           }
         };
     return requireNonNull(TransactionalStore.of(store))
-        .claim(transaction, lease(key), () -> new byte[0]);
+        .claim(
+            transaction,
+            lease(key),
+            new TransactionalStore.Doubt(Duration.ZERO, () -> new byte[0]));
   }
 
   private void run(Connection connection, String key) throws SQLException {

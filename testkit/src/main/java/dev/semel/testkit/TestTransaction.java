@@ -40,7 +40,10 @@ final class TestTransaction implements OpenTransaction, AutoCloseable {
   }
 
   TransactionalStore.Claimed claim(Lease lease) throws SQLException {
-    return store.claim(this, lease, () -> ContractFixtures.SECOND);
+    return store.claim(
+        this,
+        lease,
+        new TransactionalStore.Doubt(ContractFixtures.LONG, () -> ContractFixtures.SECOND));
   }
 
   TransactionalStore.Completion win(Lease lease) throws SQLException {

@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Claims keys within transactions, which hold them until they end. */
@@ -117,8 +116,10 @@ final class TransactionalClaims {
 
   private Tried attempt(Transaction transaction, Call call) throws SQLException {
     Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
-    Supplier<byte[]> unfinished = () -> ifCommittedEarly(call, lease);
-    return new Tried(call, lease, store.claim(transaction, lease, unfinished));
+    var doubt =
+        new TransactionalStore.Doubt(
+            call.policy().unsettledRetention(), () -> ifCommittedEarly(call, lease));
+    return new Tried(call, lease, store.claim(transaction, lease, doubt));
   }
 
   private byte[] ifCommittedEarly(Call call, Lease lease) {

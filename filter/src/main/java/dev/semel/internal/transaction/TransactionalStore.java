@@ -5,6 +5,7 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -28,19 +29,17 @@ public interface TransactionalStore {
   /** Where the transactions get their connections. */
   DataSource dataSource();
 
-  /**
-   * Looks for the record, and if there is none takes its key until the transaction ends.
-   *
-   * @param unfinished the data of the lapsed record that is left if the server commits early
-   */
-  Claimed claim(OpenTransaction transaction, Lease lease, Supplier<byte[]> unfinished)
-      throws SQLException;
+  /** Looks for the record, and if there is none takes its key until the transaction ends. */
+  Claimed claim(OpenTransaction transaction, Lease lease, Doubt doubt) throws SQLException;
 
   /**
    * Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the server is known to take
    * no result of that many bytes. This holds for leased runs too.
    */
   default void requireRoomFor(long bytes) {}
+
+  /** The lapsed record that is left if the server commits early. */
+  record Doubt(Duration retention, Supplier<byte[]> data) {}
 
   /** How a claim went. */
   sealed interface Claimed {}

@@ -8,6 +8,7 @@ import static dev.semel.mysql.internal.Sql.sql;
 
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -50,10 +51,8 @@ final class Columns {
     return set("queue", lease.retention().isZero() ? null : lease.id().namespace());
   }
 
-  Columns abandoned(Lease lease, byte[] data) {
-    return set("state", "abandoned")
-        .set("expires_at", fromNow(lease.retention()))
-        .set("data", data);
+  Columns abandoned(Duration retention, byte[] data) {
+    return set("state", "abandoned").set("expires_at", fromNow(retention)).set("data", data);
   }
 
   Columns completed(Lease lease, byte[] data) {

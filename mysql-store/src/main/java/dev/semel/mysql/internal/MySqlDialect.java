@@ -17,7 +17,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** MySQL, MariaDB and their drivers, as the shared SQL store needs to know them. */
@@ -81,11 +80,11 @@ public final class MySqlDialect implements Dialect {
   public TransactionalStore.Claimed claimInTransaction(
       OpenTransaction transaction,
       Lease lease,
-      Supplier<byte[]> unfinished,
+      TransactionalStore.Doubt doubt,
       ReadOnlyRecovery readOnly)
       throws SQLException {
     Session session = server.on(transaction.connection());
-    return new TransactionalClaim(transaction, session, lease, unfinished.get()).make(readOnly);
+    return new TransactionalClaim(transaction, session, lease, doubt).make(readOnly);
   }
 
   @Override

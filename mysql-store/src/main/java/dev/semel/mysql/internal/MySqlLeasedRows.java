@@ -115,7 +115,8 @@ final class MySqlLeasedRows implements LeasedRows {
   public boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException {
     return server
         .on(connection)
-        .changes(new Columns().abandoned(lease, data).update(Fragments.unfinished(lease)));
+        .changes(
+            new Columns().abandoned(lease.retention(), data).update(Fragments.unfinished(lease)));
   }
 
   @Override
@@ -127,6 +128,9 @@ final class MySqlLeasedRows implements LeasedRows {
   static boolean takeOver(
       Session session, Lease lease, long previousOwner, byte[] data, Sql condition)
       throws SQLException {
+    if (!RowLocks.awaitRow(session, lease.id())) {
+      return false;
+    }
     Columns change =
         new Columns()
             .leased(lease)
@@ -150,8 +154,7 @@ final class MySqlLeasedRows implements LeasedRows {
   public boolean forget(Connection connection, RecordId id, long owner) throws SQLException {
     Session session = server.on(connection);
     Sql any = sql("select 1 from semel_record where ?", live(id));
-    // A delete would wait for a transaction that has the key, where a read finds nothing.
-    if (!session.finds(any)) {
+    if (!session.finds(any) || !RowLocks.awaitRow(session, id)) {
       return true;
     }
     if (session.changes(

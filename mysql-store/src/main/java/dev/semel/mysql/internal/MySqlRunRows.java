@@ -51,7 +51,7 @@ final class MySqlRunRows implements RunRows {
   @Override
   public boolean abandon(Connection connection, Lease lease, byte[] data, Listing listing)
       throws SQLException {
-    Columns change = listed(new Columns().abandoned(lease, data), lease.id(), listing);
+    Columns change = listed(new Columns().abandoned(lease.retention(), data), lease.id(), listing);
     return server.on(connection).changes(change.update(Fragments.unfinished(lease)));
   }
 
@@ -76,6 +76,9 @@ final class MySqlRunRows implements RunRows {
   public boolean enlist(Connection connection, RecordId id, long owner, Listing listing)
       throws SQLException {
     Session session = server.on(connection);
+    if (!RowLocks.awaitRow(session, id)) {
+      return false;
+    }
     Sql owned = sql("? and owner = ? and ?", key(id), owner, IS_WRITABLE);
     // An expired record gets these columns too, and no query shows it.
     if (session.changes(

@@ -71,26 +71,22 @@ final class MySqlStepRows implements StepRows {
       OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
     Session session = server.on(transaction.connection());
-    transaction.afterEnd(() -> session.execute(IdleLimit.RESTORE));
-    session.execute(IdleLimit.set(lease.duration()));
-    session.update(
-        sql(
-            "insert into " + COLUMNS + " values (?)",
-            values(lease, number, ifCommittedEarly, true)));
     Sql own = sql("? and owner = ? and number = ?", key(lease.id()), lease.owner(), number);
-    return new Commit(
-        session, lease, own, new TransactionMark(session, lease, sql("semel_step where ?", own)));
+    var hold = new Hold(transaction, session, lease, sql("semel_step where ?", own), null);
+    var unused =
+        hold.begin(
+            sql(
+                "insert into " + COLUMNS + " values (?)",
+                values(lease, number, ifCommittedEarly, true)));
+    return new Commit(session, lease, own, hold);
   }
 
-  private record Commit(Session session, Lease lease, Sql own, TransactionMark mark)
+  private record Commit(Session session, Lease lease, Sql own, Hold hold)
       implements StepLog.Commit {
     @Override
     public void write(byte[] data, boolean andCommit) throws SQLException {
-      mark.requireSameTransaction();
-      if (!session.changes(
-          sql("update semel_step set data = ?, committed_early = false where ?", data, own))) {
-        throw TransactionMark.ended();
-      }
+      hold.end(
+          sql("update semel_step set data = ?, committed_early = false where ?", data, own), false);
       Sql fence = sql("select 1 from ? lock in share mode", resumableRecord(lease));
       if (!session.finds(session.pastSnapshot(fence))) {
         throw new StepLog.NotOwner();
@@ -99,7 +95,7 @@ final class MySqlStepRows implements StepRows {
 
     @Override
     public boolean wasCommittedEarly() throws SQLException {
-      return mark.wasCommittedEarly();
+      return hold.wasCommittedEarly();
     }
   }
 

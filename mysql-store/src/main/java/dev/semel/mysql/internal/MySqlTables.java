@@ -95,15 +95,18 @@ final class MySqlTables implements RecordTable {
                 "show variables where variable_name in ('version', 'max_allowed_packet', 'log_bin',"
                     + " 'binlog_format', 'innodb_snapshot_isolation')"),
             row -> settings.put(row.getString(1), row.getString(2)) == null);
-    requireSkipLocked(settings.getOrDefault("version", ""));
+    String version = settings.getOrDefault("version", "");
+    requireSkipLocked(version);
     if ("ON".equals(settings.get("log_bin")) && "STATEMENT".equals(settings.get("binlog_format"))) {
       throw misconfigured(
           "binlog_format is STATEMENT, under which InnoDB takes no write at READ COMMITTED. Set it"
               + " to ROW or MIXED.");
     }
     server.learn(
-        Long.parseLong(Objects.requireNonNull(settings.get("max_allowed_packet"))),
-        settings.containsKey("innodb_snapshot_isolation"));
+        new Server.Traits(
+            Long.parseLong(Objects.requireNonNull(settings.get("max_allowed_packet"))),
+            "ON".equals(settings.get("innodb_snapshot_isolation")),
+            version.contains("MariaDB")));
   }
 
   private static void requireSkipLocked(String version) {

@@ -8,22 +8,24 @@ final class Server {
   /** For what a record has besides the body of its response. */
   private static final long HEADROOM = 64 << 10;
 
-  private volatile long maxPacket = Integer.MAX_VALUE;
-  private volatile boolean checksSnapshots;
-
   /**
-   * @param checksSnapshots whether it has MariaDB's {@code innodb_snapshot_isolation}, on or off
+   * @param checksSnapshots whether MariaDB's {@code innodb_snapshot_isolation} is on
+   * @param takesBlocks whether it runs {@code begin not atomic ... end}, as MariaDB does
    */
-  void learn(long maxPacket, boolean checksSnapshots) {
-    this.maxPacket = maxPacket;
-    this.checksSnapshots = checksSnapshots;
+  record Traits(long maxPacket, boolean checksSnapshots, boolean takesBlocks) {}
+
+  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false);
+
+  void learn(Traits found) {
+    traits = found;
   }
 
   Session on(Connection connection) {
-    return new Session(connection, maxPacket, checksSnapshots);
+    return new Session(connection, traits);
   }
 
   void requireRoomFor(long bytes) {
+    long maxPacket = traits.maxPacket();
     if (bytes + HEADROOM > maxPacket) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,

@@ -18,10 +18,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 
-/** Runs statements on one connection, one round trip each. */
-record Session(Connection connection, long maxPacket, boolean checksSnapshots) {
+/** Runs statements on one connection. */
+record Session(Connection connection, Server.Traits server) {
   /** For a statement's text, and a row's other columns. */
   private static final int MARGIN = 4 << 10;
+
+  /** A block has its data in hexadecimal, which costs more than it saves above this size. */
+  private static final int MOST_IN_BLOCK = 16 << 10;
 
   interface Reader<T> {
     T read(ResultSet rows) throws SQLException;
@@ -44,6 +47,32 @@ record Session(Connection connection, long maxPacket, boolean checksSnapshots) {
     try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
       run(statement, sql);
       return statement.getUpdateCount();
+    }
+  }
+
+  /** Runs statements of which only the last changes rows, and says whether it did. */
+  boolean changesAfter(List<String> first, Sql last) throws SQLException {
+    if (fitsInBlock(last)) {
+      return block(String.join("; ", first) + "; " + last.withLiterals()) > 0;
+    }
+    for (String statement : first) {
+      execute(statement);
+    }
+    return changes(last);
+  }
+
+  boolean fitsInBlock(Sql sql) {
+    return server.takesBlocks() && sql.dataBytes() <= Math.min(MOST_IN_BLOCK, largestPiece());
+  }
+
+  /**
+   * Runs statements in one round trip, up to the first that fails, and says how many rows they
+   * changed. A block cannot be prepared with parameters.
+   */
+  int block(String statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      return statement.executeUpdate("begin not atomic " + statements + "; end");
     }
   }
 
@@ -84,7 +113,7 @@ record Session(Connection connection, long maxPacket, boolean checksSnapshots) {
    * may otherwise roll the whole transaction back.
    */
   Sql pastSnapshot(Sql statement) {
-    return checksSnapshots
+    return server.checksSnapshots()
         ? sql("set statement innodb_snapshot_isolation = off for ?", statement)
         : statement;
   }
@@ -109,12 +138,12 @@ record Session(Connection connection, long maxPacket, boolean checksSnapshots) {
 
   /** A driver may send each byte as two characters. */
   private int largestPiece() {
-    return (int) Math.max((maxPacket - MARGIN) / 2, 256);
+    return (int) Math.max((server.maxPacket() - MARGIN) / 2, 256);
   }
 
   private int updateInPieces(Sql sql, byte[] data) throws SQLException {
-    if (data.length > maxPacket - MARGIN) {
-      throw MySqlErrors.tooLarge(data.length, maxPacket);
+    if (data.length > server.maxPacket() - MARGIN) {
+      throw MySqlErrors.tooLarge(data.length, server.maxPacket());
     }
     try (AutoReset reset = () -> execute("set @semel_data = null")) {
       execute("set @semel_data = _binary ''");
@@ -124,7 +153,7 @@ record Session(Connection connection, long maxPacket, boolean checksSnapshots) {
       }
       // If the limit has been lowered since start-up, concat gives null and no error.
       if (!holds(sql("length(@semel_data) = ?", data.length))) {
-        throw MySqlErrors.tooLarge(data.length, maxPacket);
+        throw MySqlErrors.tooLarge(data.length, server.maxPacket());
       }
       return update(sql);
     }

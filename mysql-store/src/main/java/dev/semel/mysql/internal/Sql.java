@@ -1,6 +1,9 @@
 package dev.semel.mysql.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,23 @@ record Sql(String text, List<@Nullable Object> values) {
   static Sql join(String separator, List<?> items) {
     String template = (separator + "?").repeat(items.size()).substring(separator.length());
     return sql(template, items.toArray());
+  }
+
+  /** The text with each value as a number or in hexadecimal, which no value can break out of. */
+  String withLiterals() {
+    return sql(text, values.stream().map(value -> sql(literal(value))).toArray()).text;
+  }
+
+  int dataBytes() {
+    return values.stream().mapToInt(value -> value instanceof byte[] data ? data.length : 0).sum();
+  }
+
+  private static String literal(@Nullable Object value) {
+    if (value == null || value instanceof Number || value instanceof Boolean) {
+      return String.valueOf(value);
+    }
+    byte[] bytes = value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value;
+    return "x'" + HexFormat.of().formatHex(bytes) + "'";
   }
 
   /** The same with a piece of SQL in place of one value. */

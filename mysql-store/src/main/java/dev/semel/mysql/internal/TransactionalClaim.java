@@ -31,41 +31,52 @@ import java.util.Optional;
  * <p>A first run reads nothing. A locking read of an absent key would lock its gap against other
  * keys, and a plain one would fix the snapshot that the handler sees.
  */
-final class TransactionalClaim {
+final class TransactionalClaim implements TransactionalStore.Completion {
   private final OpenTransaction transaction;
   private final Session session;
   private final Lease lease;
   private final String lock;
   private final Columns row;
+  private final Sql own;
+  private final Hold hold;
 
-  TransactionalClaim(OpenTransaction transaction, Session session, Lease lease, byte[] unfinished)
+  TransactionalClaim(
+      OpenTransaction transaction, Session session, Lease lease, TransactionalStore.Doubt doubt)
       throws SQLException {
     this.transaction = transaction;
     this.session = session;
     this.lease = lease;
     lock = session.lockOf(lease.id());
-    row = Columns.of(lease).abandoned(lease, unfinished).watched(lease);
+    row = Columns.of(lease).abandoned(doubt.retention(), doubt.data().get()).watched(lease);
+    own = sql("? and owner = ?", key(lease.id()), lease.owner());
+    hold = new Hold(transaction, session, lease, sql("semel_record where ?", own), lock);
   }
 
   Claimed make(ReadOnlyRecovery readOnly) throws SQLException {
-    // The lock's name has only hexadecimal digits after its prefix.
-    transaction.afterEnd(
-        () ->
-            session.execute(
-                IdleLimit.RESTORE
-                    + ", @semel_lock = if(release_lock('"
-                    + lock
-                    + "'), null, null)"));
-    session.execute(IdleLimit.set(lease.duration()));
     try {
       Sql insert = row.insertIfAbsent(lease.id(), sql("? and get_lock(?, 0)", IS_WRITABLE, lock));
-      return session.changes(session.pastSnapshot(insert)) ? won() : duplicate();
+      return hold.begin(session.pastSnapshot(insert)) ? new Won(this) : duplicate();
     } catch (SQLException e) {
       if (!MySqlErrors.isReadOnly(e) && !session.connection().isReadOnly()) {
         throw e;
       }
       return replayOrRefuse(readOnly, e);
     }
+  }
+
+  @Override
+  public void write(byte[] data, boolean andCommit) throws SQLException {
+    hold.end(new Columns().completed(lease, data).update(own), andCommit);
+  }
+
+  @Override
+  public void withdraw() throws SQLException {
+    hold.end(sql("delete from semel_record where ?", own), false);
+  }
+
+  @Override
+  public boolean wasCommittedEarly() throws SQLException {
+    return hold.wasCommittedEarly();
   }
 
   private Claimed duplicate() throws SQLException {
@@ -86,7 +97,7 @@ final class TransactionalClaim {
     Sql take = sql("select 1 from semel_record where ? for update skip locked", dead);
     return session.finds(session.pastSnapshot(take))
             && session.changes(session.pastSnapshot(row.update(dead)))
-        ? won()
+        ? new Won(this)
         : new Busy();
   }
 
@@ -120,43 +131,5 @@ final class TransactionalClaim {
     }
     readOnly.replace(session.connection());
     throw refusal;
-  }
-
-  private Won won() throws SQLException {
-    Sql own = sql("? and owner = ?", key(lease.id()), lease.owner());
-    return new Won(
-        new Completion(new TransactionMark(session, lease, sql("semel_record where ?", own)), own));
-  }
-
-  private final class Completion implements TransactionalStore.Completion {
-    private final TransactionMark mark;
-    private final Sql own;
-
-    Completion(TransactionMark mark, Sql own) {
-      this.mark = mark;
-      this.own = own;
-    }
-
-    /**
-     * The caller commits, as a driver sends one statement at a time unless it is told otherwise.
-     */
-    @Override
-    public void write(byte[] data, boolean andCommit) throws SQLException {
-      mark.requireSameTransaction();
-      if (!session.changes(new Columns().completed(lease, data).update(own))) {
-        throw TransactionMark.ended();
-      }
-    }
-
-    @Override
-    public void withdraw() throws SQLException {
-      mark.requireSameTransaction();
-      session.update(sql("delete from semel_record where ?", own));
-    }
-
-    @Override
-    public boolean wasCommittedEarly() throws SQLException {
-      return mark.wasCommittedEarly();
-    }
   }
 }

@@ -17,7 +17,6 @@ import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -98,7 +97,7 @@ public final class PostgresDialect implements Dialect {
   public TransactionalStore.Claimed claimInTransaction(
       OpenTransaction transaction,
       Lease lease,
-      Supplier<byte[]> unfinished,
+      TransactionalStore.Doubt doubt,
       ReadOnlyRecovery readOnly)
       throws SQLException {
     return TransactionalRows.claim(transaction.connection(), lease, readOnly);

@@ -8,7 +8,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
@@ -46,7 +45,7 @@ public interface Dialect {
   TransactionalStore.Claimed claimInTransaction(
       OpenTransaction transaction,
       Lease lease,
-      Supplier<byte[]> unfinished,
+      TransactionalStore.Doubt doubt,
       ReadOnlyRecovery readOnly)
       throws SQLException;
 

@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** Keeps records in the table {@code semel_record} of any database that has a {@link Dialect}. */
@@ -170,10 +169,10 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
     }
 
     @Override
-    public Claimed claim(OpenTransaction transaction, Lease lease, Supplier<byte[]> unfinished)
+    public Claimed claim(OpenTransaction transaction, Lease lease, TransactionalStore.Doubt doubt)
         throws SQLException {
       awaitSchema();
-      return dialect.claimInTransaction(transaction, lease, unfinished, readOnly);
+      return dialect.claimInTransaction(transaction, lease, doubt, readOnly);
     }
 
     @Override

@@ -1,0 +1,148 @@
+package dev.semel.mysql.internal;
+
+import static dev.semel.mysql.internal.Sql.sql;
+
+import dev.semel.internal.transaction.OpenTransaction;
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.store.Lease;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Semel's hold on an application's transaction, from a first write to a last one.
+ *
+ * <p>The server ends a transaction by itself in two ways, and begins the next without a word: a
+ * deadlock rolls it back, and DDL commits it. A savepoint shows that one of them has happened, and
+ * the row of the first write shows which.
+ *
+ * <p>Meanwhile {@code wait_timeout} is the lease, so that the server ends the session of a node
+ * that has frozen or vanished, and with it the transaction and its locks.
+ */
+final class Hold {
+  /** The most that a server on Windows takes for {@code wait_timeout}. */
+  private static final long LONGEST_SECONDS = 2_147_483;
+
+  private static final String COMPLETION_UNKNOWN = "40003";
+
+  private static final String ROW_OR_FAIL =
+      "if row_count() = 0 then signal sqlstate '"
+          + SqlStates.ABORTED
+          + "' set message_text = 'The handler has deleted the row that held its key'; end if";
+
+  private final Session session;
+  private final Lease lease;
+  private final Sql firstRow;
+  private final String savepoint;
+  private final String reset;
+  private Savepoint state = Savepoint.SET;
+  private boolean isReset;
+
+  private enum Savepoint {
+    SET,
+    /** In the transaction that set it. */
+    RELEASED,
+    LOST
+  }
+
+  /**
+   * @param firstRow a table and a condition, which find the row of the first write
+   * @param lock the name of a lock that the first write may take, in letters, digits and colons
+   */
+  Hold(
+      OpenTransaction transaction,
+      Session session,
+      Lease lease,
+      Sql firstRow,
+      @Nullable String lock) {
+    this.session = session;
+    this.lease = lease;
+    this.firstRow = firstRow;
+    savepoint = "savepoint semel_" + Long.toHexString(lease.owner());
+    // Of several holds on one transaction, the first to be reset restores the timeout for all.
+    reset =
+        "set session wait_timeout = cast(coalesce(@semel_wait_timeout, @@session.wait_timeout) as"
+            + " unsigned), @semel_wait_timeout = "
+            + (lock == null ? "null" : "if(release_lock('" + lock + "'), null, null)");
+    transaction.afterEnd(
+        () -> {
+          if (!isReset) {
+            session.execute(reset);
+          }
+        });
+  }
+
+  /** Makes the first write, and says whether it has changed a row. */
+  boolean begin(Sql write) throws SQLException {
+    long seconds = Math.min(lease.duration().plusMillis(999).toSeconds(), LONGEST_SECONDS);
+    String limit =
+        "set @semel_wait_timeout = coalesce(@semel_wait_timeout, @@session.wait_timeout), session"
+            + " wait_timeout = "
+            + Math.max(seconds, 1);
+    return session.changesAfter(List.of(limit, savepoint), write);
+  }
+
+  /**
+   * Makes the last write, and throws unless that is in the transaction of the first.
+   *
+   * @param andCommit whether the commit and the reset may travel in the same round trip
+   */
+  void end(Sql write, boolean andCommit) throws SQLException {
+    if (state != Savepoint.SET || !session.fitsInBlock(write)) {
+      if (!isSameTransaction() || !session.changes(write)) {
+        throw ended();
+      }
+      return;
+    }
+    String statements =
+        String.join("; ", "release " + savepoint, write.withLiterals(), ROW_OR_FAIL);
+    state = Savepoint.RELEASED;
+    try {
+      session.block(andCommit ? statements + "; commit; " + reset : statements);
+      isReset = andCommit;
+    } catch (SQLException e) {
+      if (andCommit && mayFollowCommit(e)) {
+        throw new SQLException("The commit was not confirmed", COMPLETION_UNKNOWN, e);
+      }
+      noteIfLost(e);
+      throw ended();
+    }
+  }
+
+  boolean wasCommittedEarly() throws SQLException {
+    return !isSameTransaction() && session.finds(sql("select 1 from ?", firstRow));
+  }
+
+  private boolean isSameTransaction() throws SQLException {
+    if (state == Savepoint.SET) {
+      try {
+        session.execute("release " + savepoint);
+        state = Savepoint.RELEASED;
+      } catch (SQLException e) {
+        noteIfLost(e);
+      }
+    }
+    return state == Savepoint.RELEASED;
+  }
+
+  /** Throws any other failure on. */
+  private void noteIfLost(SQLException failure) throws SQLException {
+    if (!SqlStates.isMissingSavepoint(failure)) {
+      throw failure;
+    }
+    state = Savepoint.LOST;
+  }
+
+  /** A block does not say which statement failed, and a timeout or a kill can stop it anywhere. */
+  private static boolean mayFollowCommit(SQLException failure) {
+    return !SqlStates.isMissingSavepoint(failure)
+        && !SqlStates.isConflict(failure)
+        && !SqlStates.of(failure).equals(SqlStates.ABORTED);
+  }
+
+  private static SQLException ended() {
+    return new SQLException(
+        "The transaction ended before the handler did, as it does at a deadlock or at DDL",
+        SqlStates.ABORTED);
+  }
+}

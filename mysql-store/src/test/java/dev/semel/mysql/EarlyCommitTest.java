@@ -1,0 +1,92 @@
+package dev.semel.mysql;
+
+import static dev.semel.rig.Wait.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.semel.CommitException;
+import dev.semel.Operation;
+import dev.semel.Outcome;
+import dev.semel.ResumableOperation;
+import dev.semel.Semel;
+import dev.semel.rig.Database;
+import dev.semel.rig.MySqlServer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** DDL in an operation or a step leaves its run in doubt, for an operator to settle. */
+class EarlyCommitTest {
+  private final Database database =
+      MySqlServer.shared().newDatabase("create table t (n int); create table scratch (n int)");
+
+  @AutoClose
+  final Semel semel = Semel.builder().store(database.url()).set("sweep-interval", "100ms").build();
+
+  @Test
+  void transactionalRunIsListedAndOutlastsItsRetention() throws SQLException {
+    Operation<Integer> book = semel.operation("book", Integer.class).with("transactional", "true");
+
+    assertThatThrownBy(() -> book.run("key", attempt -> writeAndTruncate(attempt.connection())))
+        .isInstanceOf(CommitException.class)
+        .hasFieldOrPropertyWithValue("kind", CommitException.Kind.UNSURE)
+        .hasMessageContaining("DDL");
+
+    assertThat(book.run("key", attempt -> 2)).isInstanceOf(Outcome.Unknown.class);
+    until(() -> database.count("semel_record where listed_in is not null") == 1);
+    assertThat(database.count("semel_record where expires_at > now() + interval 28 day")).isOne();
+    assertThat(book.resolve("key", 1)).isTrue();
+    assertThat(book.run("key", attempt -> 2)).isEqualTo(new Outcome.Done<>(1, true));
+    assertThat(database.count("t")).isOne();
+  }
+
+  @Test
+  void stepIsNotRunAgain() {
+    ResumableOperation<Integer, Integer> book =
+        semel.resumable(
+            "book",
+            Integer.class,
+            Integer.class,
+            (cents, attempt) ->
+                attempt
+                    .steps()
+                    .inTransaction("write", Integer.class, EarlyCommitTest::writeAndTruncate));
+
+    catchThrowable(() -> book.run("key", 5));
+
+    assertThat(book.run("key", 5)).isInstanceOf(Outcome.Unknown.class);
+    assertThat(database.count("t")).isOne();
+  }
+
+  @Test
+  void stepsOfARunThatHasEndedAreDeleted() {
+    ResumableOperation<Integer, Integer> book =
+        semel.resumable(
+            "book",
+            Integer.class,
+            Integer.class,
+            (cents, attempt) ->
+                attempt.steps().inTransaction("write", Integer.class, connection -> cents) / cents);
+    catchThrowable(() -> book.with("max-resumes", "0").run("unfinished", 0));
+
+    book.run("finished", 5);
+    assertThat(database.count("semel_step")).isOne();
+
+    database.execute(
+        "insert into semel_step values ('semel', 'left behind', 1, 0, '', false, now());"
+            + " update semel_step set check_at = '2000-01-01'");
+    until(() -> database.count("semel_step where check_at < '2001-01-01'") == 0);
+    assertThat(database.count("semel_step")).isOne();
+  }
+
+  private static int writeAndTruncate(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("insert into t values (1)");
+      statement.execute("truncate scratch");
+      return 1;
+    }
+  }
+}
