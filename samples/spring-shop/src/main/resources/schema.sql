@@ -2,6 +2,8 @@ create table if not exists product (
   id bigint primary key, name varchar(200) not null, stock int not null, version bigint not null);
 create table if not exists purchase (
   id uuid primary key, customer varchar(200) not null, product_id bigint not null, quantity int not null);
+alter table purchase add column if not exists charge_id uuid;
+create table if not exists charge (id uuid primary key, purchase_id uuid not null);
 create table if not exists shipment (id uuid primary key, purchase_id uuid not null);
 create table if not exists customer (
   id uuid primary key, name varchar(200) not null, tax_number varchar(40) not null unique);

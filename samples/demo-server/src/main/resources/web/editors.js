@@ -1,82 +1,127 @@
-'use strict';
+// The second half: two editors change one product, and the conclusion is drawn from what is left of their changes.
 
-/** One column of the second half: an editor's copy of the product, and the answers to their requests. */
+import {ask, newKey, oneAtATime, pause, refusal} from './common.js';
+
+// Each visit has a product of its own, so that nobody waits for another visitor's lock.
+const product = 'products/visit-' + newKey();
+const log = document.getElementById('edits');
+const describe = ({price, stock}) => `price ${price}, stock ${stock}`;
+let refusals;
+
+/** An answer after which the editors cannot go on. */
+class Stop extends Error {}
+
 class Editor {
-  constructor(id) {
-    this.log = document.querySelector(`#${id} ol`);
+  constructor(name, change) {
+    this.name = name;
+    this.change = change;
   }
 
-  async request(words, method, path, headers = {}, change) {
-    const response = await fetch('products/1' + path, {
-      method,
-      headers: {'Content-Type': 'application/json', ...headers},
-      body: change && JSON.stringify({...this.copy, ...change(this.copy)}),
-    });
-    const body = await response.json();
-    const line = this.log.appendChild(document.createElement('li'));
-    line.className = response.ok ? '' : 'refused';
-    line.textContent = `${words}: ${response.status} ${body.code ?? (body.name ? describe(body) : 'locked for this editor')}`;
-    return {body, tag: response.headers.get('ETag')};
+  /** Any refusal but the one with this code stops the experiment. */
+  async request(words, path, options, tolerated) {
+    await pause(120);
+    const answer = await ask(product + path, options);
+    const said = `${this.name} ${words}: ${!answer.ok ? refusal(answer)
+      : `${answer.status} ${answer.body.name ? describe(answer.body) : 'locked for ' + this.name}`}`;
+    log.append(Object.assign(document.createElement('li'), {textContent: said, className: `${this.name} ${answer.ok ? '' : 'refused'}`}));
+    if (!answer.ok && (!tolerated || answer.body.code !== tolerated)) throw new Stop(said);
+    if (!answer.ok) refusals.push(answer.status);
+    return answer;
   }
 
   async read() {
-    ({body: this.copy, tag: this.tag} = await this.request('reads', 'GET', ''));
+    const {body, headers} = await this.request('reads', '');
+    this.copy = body;
+    this.tag = headers.get('ETag');
   }
 
-  async lock() {
-    this.token = (await this.request('asks for the lock', 'POST', '/edit-lock')).body.lockToken ?? 'none';
+  async lock(tolerated) {
+    this.token = (await this.request('asks for the lock', '/edit-lock', {method: 'POST'}, tolerated)).body.lockToken;
+    return Boolean(this.token);
   }
 
-  save(change, headers) {
-    return this.request('saves', 'PUT', '', headers, change);
+  /** A save that succeeds frees the lock. */
+  async save(headers, tolerated) {
+    const {ok} = await this.request('saves', '', {
+      method: 'PUT',
+      headers: {'Content-Type': 'application/json', 'Idempotency-Key': newKey(), ...headers},
+      body: JSON.stringify({...this.copy, ...this.change(this.copy)}),
+    }, tolerated);
+    if (ok) this.token = undefined;
+    return ok;
+  }
+
+  /** The request outlives the page. A token is kept until its lock is known to be free. */
+  async unlock() {
+    if (!this.token) return;
+    const {status} = await ask(product + '/edit-lock', {method: 'DELETE', headers: {'X-Lock-Token': this.token}, keepalive: true});
+    if (status && status < 500) this.token = undefined;
   }
 }
 
-const describe = product => `price ${product.price}, stock ${product.stock}`;
-const reprice = product => ({price: product.price + 100});
-const restock = product => ({stock: product.stock + 5});
-const pricing = new Editor('pricing');
-const stocking = new Editor('stocking');
+const ann = new Editor('Ann', ({price}) => ({price: price + 100}));
+const bob = new Editor('Bob', ({stock}) => ({stock: stock + 5}));
+const unlockAll = () => Promise.all([ann.unlock(), bob.unlock()]);
 
 const collisions = {
   async blind() {
-    await pricing.read();
-    await stocking.read();
-    await pricing.save(reprice, {'If-Match': '*'});
-    await stocking.save(restock, {'If-Match': '*'});
-    return 'Both were told 200, and the second save has put the old price back: a lost update.';
+    await ann.read();
+    await bob.read();
+    await ann.save({'If-Match': '*'});
+    await bob.save({'If-Match': '*'});
   },
   async version() {
-    await pricing.read();
-    await stocking.read();
-    await pricing.save(reprice, {'If-Match': pricing.tag});
-    await stocking.save(restock, {'If-Match': stocking.tag});
-    await stocking.read();
-    await stocking.save(restock, {'If-Match': stocking.tag});
-    return 'The second save named a version that was gone. After a new read, both changes stand.';
+    await ann.read();
+    await bob.read();
+    await ann.save({'If-Match': ann.tag});
+    if (await bob.save({'If-Match': bob.tag}, 'precondition-failed')) return;
+    await bob.read();
+    await bob.save({'If-Match': bob.tag});
   },
   async lock() {
-    await pricing.lock();
-    await pricing.read();
-    await stocking.lock();
-    await pricing.save(reprice, {'X-Lock-Token': pricing.token});
-    await stocking.lock();
-    await stocking.read();
-    await stocking.save(restock, {'X-Lock-Token': stocking.token});
-    return 'The second editor learnt of the first before typing anything. Saving frees the lock.';
+    await ann.lock();
+    await ann.read();
+    const bobHasIt = await bob.lock('locked');
+    await ann.save({'X-Lock-Token': ann.token});
+    if (!bobHasIt) await bob.lock();
+    await bob.read();
+    await bob.save({'X-Lock-Token': bob.token});
   },
 };
 
-const choices = document.querySelectorAll('#collisions button');
-choices.forEach(button => button.addEventListener('click', async () => {
-  const moral = document.getElementById('moral');
-  choices.forEach(each => each.disabled = true);
-  [pricing, stocking].forEach(editor => editor.log.replaceChildren());
-  try {
-    moral.textContent = await collisions[button.id]();
-  } catch {
-    moral.textContent = 'The server did not answer.';
-  } finally {
-    choices.forEach(each => each.disabled = false);
-  }
-}));
+async function conclusion() {
+  const now = await ask(product);
+  if (!now.ok) return `The product cannot be read: ${refusal(now)}`;
+  const lost = [
+    now.body.price !== ann.copy.price + 100 && 'Ann\'s price',
+    now.body.stock !== bob.copy.stock + 5 && 'Bob\'s stock',
+  ].filter(Boolean);
+  return [
+    refusals.includes(412) && 'Bob\'s first save named a version that was gone, so he read again.',
+    refusals.includes(423) && 'Bob learnt of Ann\'s lock before he typed anything, and her save freed it.',
+    !refusals.length && 'Both saves were told 200.',
+    `The product has ${describe(now.body)}:`,
+    lost.length ? `${lost.join(' and ')} did not last. That is a lost update.` : 'both changes stand.',
+  ].filter(Boolean).join(' ');
+}
+
+const moral = document.getElementById('moral');
+document.getElementById('product').textContent = '/' + product;
+addEventListener('pagehide', unlockAll);
+
+oneAtATime(document.querySelectorAll('#collisions button'), {
+  async start(id) {
+    moral.textContent = 'They are editing…';
+    log.replaceChildren();
+    refusals = [];
+    try {
+      await unlockAll();
+      await collisions[id]();
+      moral.textContent = await conclusion();
+    } catch (stop) {
+      if (!(stop instanceof Stop)) throw stop;
+      moral.textContent = `The editors had to stop. ${stop.message}`;
+      await unlockAll();
+    }
+  },
+});

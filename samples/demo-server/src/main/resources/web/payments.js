@@ -1,123 +1,121 @@
-'use strict';
+// The two sides of the page: a payment's requests, their answers, and what the server says it has charged.
 
-const pause = millis => new Promise(resume => setTimeout(resume, millis));
-const newKey = () => crypto.getRandomValues(new Uint32Array(3)).join('-');
-const dollars = cents => '$' + (cents / 100).toFixed(2);
+import {ask, newKey, pause, refusal} from './common.js';
 
-/** One column of the page: a payment's requests, their answers, and what the server charged. */
+export const dollars = cents => '$' + (cents / 100).toFixed(2);
+
+const keys = [];
+
 class Side {
-  constructor(id, path) {
+  constructor(id, prefix) {
+    this.id = id;
+    this.prefix = prefix;
     this.view = document.getElementById(id);
-    this.path = path;
+    this.log = this.view.querySelector('ol');
+    this.answers = [];
+    this.charges = [];
   }
 
-  newPayment() {
-    this.key = newKey();
-    this.view.querySelector('ol').replaceChildren();
+  /** Both sides charge through one bank, so this tells their charges apart. */
+  order(key = keys.at(-1)) {
+    return `guard-${this.id}-${key}`;
   }
 
-  /** Sends the payment and shows the answer. Returns its status, or 0 if it was lost. */
-  async send({amount = 1200, bankMillis = 0, signal} = {}) {
-    const line = this.view.querySelector('ol').appendChild(document.createElement('li'));
-    line.textContent = 'sending…';
-    try {
-      const response = await fetch(this.path, {
-        method: 'POST',
-        headers: {'Content-Type': 'application/json', 'Idempotency-Key': this.key, 'X-Bank-Millis': bankMillis},
-        body: JSON.stringify({amount, currency: 'USD', order: this.key}),
-        signal,
-      });
-      const body = await response.json();
-      const replayed = response.headers.has('Idempotent-Replayed');
-      line.className = !response.ok ? 'refused' : replayed ? 'replay' : '';
-      line.textContent = response.ok
-        ? `${response.status} ${replayed ? 'replayed' : 'charged'} ${dollars(body.amount)}, payment ${body.id.slice(0, 8)}`
-        : `${response.status} ${body.code}: ${body.title}`;
-      return response.status;
-    } catch {
-      line.className = 'lost';
-      line.textContent = 'no response: was the card charged?';
-      return 0;
-    }
+  show(selector, text) {
+    this.view.querySelector(selector).textContent = text;
   }
 
-  async charges() {
-    const all = await (await fetch('payments')).json();
-    return all.filter(payment => payment.order === this.key);
+  begin(resource) {
+    this.path = this.prefix + resource;
+    this.answers = [];
+    this.charges = [];
+    this.log.replaceChildren();
+    this.show('h2 code', 'POST /' + this.path);
+    this.showTally();
   }
 
-  async showTally() {
-    const charges = await this.charges();
-    const show = (name, text) => this.view.querySelector(name).textContent = text;
-    show('.requests', this.view.querySelectorAll('li').length);
-    show('.charges', charges.length);
-    show('.total', `(${dollars(charges.reduce((sum, charge) => sum + charge.amount, 0))})`);
-    this.view.classList.toggle('overcharged', charges.length > 1);
+  note(text, className = '') {
+    return this.log.appendChild(Object.assign(document.createElement('li'), {textContent: text, className}));
+  }
+
+  /** Sends the payment under its key, and shows the answer. */
+  async send({amount = 1200, headers, signal} = {}) {
+    const answer = {};
+    const line = this.note('sending…', 'lost');
+    this.answers.push(answer);
+    this.showTally();
+    Object.assign(answer, await ask(this.path, {
+      method: 'POST',
+      headers: {'Content-Type': 'application/json', 'Idempotency-Key': keys.at(-1), ...headers},
+      body: JSON.stringify({amount, currency: 'USD', order: this.order()}),
+      priority: 'low',
+      signal,
+    }));
+    answer.replayed = answer.headers.has('Idempotent-Replayed');
+    answer.abandoned = !answer.status && signal?.aborted;
+    line.className = !answer.status ? 'lost' : !answer.ok ? 'refused' : answer.replayed ? 'replay' : '';
+    line.textContent = answer.ok
+      ? `${answer.status} ${answer.replayed ? 'replayed' : 'charged'} ${dollars(answer.body.amount)}, payment ${answer.body.id.slice(0, 8)}`
+      : answer.status ? refusal(answer) : 'no response: was the card charged?';
+    this.log.append(line);
+    this.foldIntoTwin(line);
+    await count();
+    return answer;
+  }
+
+  /** Equal answers in a row become one line with their number. */
+  foldIntoTwin(line) {
+    const twin = [...this.log.children].findLast(other => other !== line && other.className !== 'lost');
+    if (twin?.textContent !== line.textContent) return;
+    twin.dataset.times = Number(twin.dataset.times ?? 1) + 1;
+    line.remove();
+  }
+
+  showTally() {
+    this.show('.requests', this.answers.length);
+    this.show('.charges', this.charges?.length ?? '?');
+    this.show('.total', this.charges ? `(${dollars(this.charges.reduce((sum, charge) => sum + charge.amount, 0))})` : '');
+    this.view.classList.toggle('overcharged', this.charges?.length > 1);
+  }
+
+  countIn(payments) {
+    const orders = new Set(keys.map(key => this.order(key)));
+    this.charges = payments?.filter(payment => keys.length && payment.order === this.order());
+    this.show('.all', payments?.filter(payment => orders.has(payment.order)).length ?? '?');
+    this.showTally();
   }
 }
 
-const atOnce = (count, side) => Promise.all(Array.from({length: count}, () => side.send({bankMillis: 200})));
+export const on = new Side('on', '');
+export const off = new Side('off', 'unguarded/');
+export const hasPayment = () => keys.length > 0;
 
-const experiments = {
-  'pay': {
-    lesson: 'One request, one charge. When nothing goes wrong the two sides are alike. Now press Retry.',
-    run: side => side.send(),
-  },
-  'retry': {
-    continues: true,
-    lesson: 'The same key and the same request. Semel replays the first response, and the handler does not run.',
-    run: side => side.send(),
-  },
-  'double-click': {
-    lesson: 'The second click arrives while the first is still with the bank. Semel answers 409: ask again in a moment.',
-    run: side => atOnce(2, side),
-  },
-  'burst': {
-    lesson: 'Twenty copies race for one key and one wins. The rest get 409 while it runs, and its response afterwards.',
-    run: side => atOnce(20, side),
-  },
-  'change': {
-    continues: true,
-    lesson: 'The same key with $99 is a bug in the client. A replay would be a lie, so Semel answers 422.',
-    run: side => side.send({amount: 9900}),
-  },
-  'lose': {
-    lesson: 'The card is charged, and the connection drops before the answer. The client can only retry; with Semel it learns what happened.',
-    async run(side) {
-      const connection = new AbortController();
-      const first = side.send({bankMillis: 800, signal: connection.signal});
-      for (let tries = 0; tries < 100 && !(await side.charges()).length; tries++) await pause(20);
-      connection.abort();
-      await first;
-      do await pause(900); while (await side.send() === 409);
-    },
-  },
-};
-
-const sides = [new Side('on', 'payments'), new Side('off', 'unguarded/payments')];
-const buttons = document.querySelectorAll('#experiments button');
-
-async function tryOn(side, experiment) {
-  if (!experiment.continues || !side.key) {
-    side.newPayment();
-    if (experiment.continues) await side.send();
-  }
-  await experiment.run(side);
-  await side.showTally();
+export function newPayment(resource) {
+  keys.push(newKey());
+  document.getElementById('key').textContent = keys.at(-1);
+  [on, off].forEach(side => side.begin(resource));
 }
 
-buttons.forEach(button => button.addEventListener('click', async () => {
-  const lesson = document.getElementById('lesson');
-  buttons.forEach(other => {
-    other.disabled = true;
-    other.ariaCurrent = other === button ? 'true' : null;
-  });
-  lesson.textContent = experiments[button.id].lesson;
-  try {
-    for (const side of sides) await tryOn(side, experiments[button.id]);
-  } catch {
-    lesson.textContent = 'The demo server does not answer. Is it still running?';
-  } finally {
-    buttons.forEach(other => other.disabled = false);
+let asked = 0;
+let shown = 0;
+
+/** Sets every counter from the server's list. An answer that a later one has overtaken is dropped. */
+export async function count() {
+  const turn = ++asked;
+  const {ok, body} = await ask('payments', {priority: 'high'});
+  if (turn < shown) return;
+  shown = turn;
+  [on, off].forEach(side => side.countIn(ok ? body : undefined));
+  document.getElementById('listed').textContent = ok ? body.length : '?';
+}
+
+/** Other tabs pay too, and a charge is made before its answer comes. */
+async function countForever() {
+  for (let tick = 0; ; tick++) {
+    const waiting = [...on.answers, ...off.answers].some(answer => answer.status === undefined);
+    if (!document.hidden && (waiting || tick % 10 === 0)) await count();
+    await pause(200);
   }
-}));
+}
+
+countForever();

@@ -30,15 +30,12 @@ class CollectionServlet extends HttpServlet {
       return;
     }
     String id = UUID.randomUUID().toString();
-    Map<String, Object> item = new LinkedHashMap<>(Map.of("id", id));
+    Map<String, Object> item;
     try {
-      item.putAll(new TreeMap<>(reader.apply(Fields.of(request))));
+      item = add(id, reader.apply(Fields.of(request)));
     } catch (Fields.Invalid e) {
       Responses.invalid(request, response, e);
       return;
-    }
-    synchronized (items) {
-      items.put(id, item);
     }
     created(request);
     response.setHeader("Location", request.getServletPath().replace("/unguarded", "") + "/" + id);
@@ -57,6 +54,15 @@ class CollectionServlet extends HttpServlet {
           response, 404, "not-found", "Not found", "This process has made nothing with that id.");
     } else {
       Responses.json(response, 200, found);
+    }
+  }
+
+  /** Creates an item, unless there is one with this id. */
+  final Map<String, Object> add(String id, Map<String, Object> members) {
+    Map<String, Object> item = new LinkedHashMap<>(Map.of("id", id));
+    item.putAll(new TreeMap<>(members));
+    synchronized (items) {
+      return items.computeIfAbsent(id, unused -> item);
     }
   }
 

@@ -62,7 +62,7 @@ record Flags(String host, int port, boolean help, Map<String, String> settings) 
     return text.append(
             "\n"
                 + "The values are the library's defaults. The demo itself sets hash-window=1m and\n"
-                + "exclude-paths=/unguarded/**, and gives its routes their keys.\n")
+                + "exclude-paths=/unguarded/**,/orders/**, and gives its routes their keys.\n")
         .toString();
   }
 

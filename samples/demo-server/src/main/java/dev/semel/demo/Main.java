@@ -40,7 +40,7 @@ public final class Main {
   private static void start(Flags flags) throws LifecycleException {
     IdempotencyFilterBuilder guard =
         IdempotencyFilter.builder()
-            .excludePaths("/unguarded/**")
+            .excludePaths("/unguarded/**", "/orders/**")
             .hashWindow(Duration.ofMinutes(1))
             .route("payments", route -> route.paths("/payments").missingKey("reject"))
             .route("products", route -> route.paths("/products/**").methods("POST", "PUT"))
@@ -62,6 +62,7 @@ public final class Main {
     flags.settings().forEach(config::set);
     Store store = reachableStore(config);
     var payments = new PaymentsServlet();
+    var orders = new OrdersServlet(new Checkout(store, config.get(Settings.NAMESPACE), payments));
     server.start(
         guard.store(store).build(),
         store,
@@ -70,6 +71,10 @@ public final class Main {
             payments,
             "/unguarded/payments",
             payments,
+            "/orders/*",
+            orders,
+            "/unguarded/orders",
+            orders,
             "/products/*",
             new ProductServlet(
                 EditLocks.on(

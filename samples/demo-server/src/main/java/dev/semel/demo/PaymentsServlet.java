@@ -11,11 +11,16 @@ final class PaymentsServlet extends CollectionServlet {
     super(PaymentsServlet::payment);
   }
 
-  private static Map<String, Object> payment(Fields fields) {
+  static String currency(Fields fields) {
     String currency = fields.text("currency").toUpperCase(Locale.ROOT);
     if (!currency.matches("[A-Z]{3}")) {
       throw new Fields.Invalid("'currency' must be three letters, such as USD.");
     }
+    return currency;
+  }
+
+  private static Map<String, Object> payment(Fields fields) {
+    String currency = currency(fields);
     Map<String, Object> payment =
         new HashMap<>(Map.of("amount", fields.number("amount", 1), "currency", currency));
     fields.optional("order").ifPresent(order -> payment.put("order", order));

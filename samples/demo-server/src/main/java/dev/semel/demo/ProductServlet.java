@@ -1,6 +1,7 @@
 package dev.semel.demo;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.concurrency.EditLocks;
 import dev.semel.concurrency.IfMatch;
@@ -12,17 +13,23 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** One product, which an editor may change by naming its version or by holding its edit lock. */
+/**
+ * Products that an editor may change by naming the version or by holding the edit lock. There is
+ * {@code /products/1}, and one for each visit to the page.
+ */
 final class ProductServlet extends HttpServlet {
-  private static final String RESOURCE = "product:1";
+  private static final Pattern PATH = Pattern.compile("/(1|visit-[\\w-]{1,40})(/edit-lock)?");
+  private static final Versioned<Product> UNCHANGED =
+      new Versioned<>(new Product("Coffee", BigDecimal.valueOf(1200), 10), "1");
 
   record Product(String name, BigDecimal price, long stock) {}
 
-  private final AtomicReference<Versioned<Product>> current =
-      new AtomicReference<>(
-          new Versioned<>(new Product("Coffee", BigDecimal.valueOf(1200), 10), "1"));
+  private final Map<String, Versioned<Product>> changed = new ConcurrentHashMap<>();
   private final EditLocks locks;
 
   ProductServlet(EditLocks locks) {
@@ -32,13 +39,14 @@ final class ProductServlet extends HttpServlet {
   @Override
   protected void service(HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
+    Matcher path = PATH.matcher(String.valueOf(request.getPathInfo()));
     try {
-      switch (String.valueOf(request.getPathInfo())) {
-        case "/1" -> super.service(request, response);
-        case "/1/edit-lock" -> locks.serve(RESOURCE, request, response);
-        default ->
-            Responses.problem(
-                response, 404, "not-found", "Not found", "The only product is /products/1.");
+      if (!path.matches()) {
+        Responses.problem(response, 404, "not-found", "Not found", "Try /products/1.");
+      } else if (path.group(2) != null) {
+        locks.serve("product:" + path.group(1), request, response);
+      } else {
+        super.service(request, response);
       }
     } catch (RefusalException e) {
       e.send(request, response);
@@ -50,7 +58,7 @@ final class ProductServlet extends HttpServlet {
   @Override
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    send(requireNonNull(current.get()), response);
+    send(changed.getOrDefault(id(request), UNCHANGED), response);
   }
 
   @Override
@@ -59,7 +67,7 @@ final class ProductServlet extends HttpServlet {
     String token = request.getHeader(EditLocks.HEADER);
     send(
         locks
-            .forWrite(RESOURCE, token)
+            .forWrite("product:" + id(request), token)
             .call(() -> save(request, token != null && !token.isBlank())),
         response);
   }
@@ -68,14 +76,20 @@ final class ProductServlet extends HttpServlet {
       throws IOException {
     IfMatch condition = holdsLock ? IfMatch.optional(request) : IfMatch.required(request);
     Fields fields = Fields.of(request);
-    var changed =
+    var product =
         new Product(fields.text("name"), fields.amount("price"), fields.number("stock", 0));
     return requireNonNull(
-        current.updateAndGet(
-            old -> {
-              condition.requireMatch(old.version());
-              return new Versioned<>(changed, Long.toString(Long.parseLong(old.version()) + 1));
+        changed.compute(
+            id(request),
+            (id, old) -> {
+              String version = requireNonNullElse(old, UNCHANGED).version();
+              condition.requireMatch(version);
+              return new Versioned<>(product, Long.toString(Long.parseLong(version) + 1));
             }));
+  }
+
+  private static String id(HttpServletRequest request) {
+    return request.getPathInfo().substring(1);
   }
 
   private static void send(Versioned<Product> product, HttpServletResponse response)

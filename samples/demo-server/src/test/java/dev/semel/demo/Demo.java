@@ -12,10 +12,15 @@ import java.util.stream.Stream;
 final class Demo implements AutoCloseable {
   private static final Path JAR = copy();
 
-  final int port = Io.freePort();
+  final int port;
   final Child process;
 
   Demo(String... flags) {
+    this(Io.freePort(), flags);
+  }
+
+  Demo(int port, String... flags) {
+    this.port = port;
     process =
         run(Stream.concat(Stream.of("--port", Integer.toString(port)), Stream.of(flags))
                 .toArray(String[]::new))

@@ -1,6 +1,7 @@
 package dev.semel.shop;
 
 import dev.semel.spring.Idempotent;
+import io.swagger.v3.oas.annotations.Operation;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
 import jakarta.validation.constraints.Size;
@@ -28,6 +29,7 @@ class Customers {
     this.jdbc = jdbc;
   }
 
+  @Operation(summary = "Register a customer, once for each tax number")
   @Idempotent(keyFields = "taxNumber", scope = "global", compare = "key", duplicate = "reject")
   @PostMapping("/customers")
   @ResponseStatus(HttpStatus.CREATED)

@@ -1,12 +1,18 @@
 package dev.semel.shop;
 
+import dev.semel.Attempt;
 import dev.semel.spring.Idempotent;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotNull;
 import java.security.Principal;
 import java.util.List;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -17,24 +23,37 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class Orders {
   record NewOrder(
-      @io.swagger.v3.oas.annotations.media.Schema(example = "1") long productId,
-      @Min(1) @Max(1000) int quantity) {}
+      @NotNull @Schema(example = "1") Long productId,
+      @NotNull @Min(1) @Max(1000) @Schema(example = "1") Integer quantity) {}
 
+  private final Checkout checkout;
   private final Sales sales;
 
-  Orders(Sales sales) {
+  Orders(Checkout checkout, Sales sales) {
+    this.checkout = checkout;
     this.sales = sales;
   }
 
-  @Idempotent(missingKey = "reject")
+  /** The work is an operation, which can finish with no client. A retry collects its result. */
+  @Operation(summary = "Place an order, once for each Idempotency-Key")
+  @Idempotent(missingKey = "reject", unknownOutcome = "resume", transactional = false)
   @PostMapping("/orders")
   @ResponseStatus(HttpStatus.CREATED)
-  Sales.Purchase place(@Valid @RequestBody NewOrder order, Principal customer) {
-    return sales.sell(customer.getName(), order.productId(), order.quantity());
+  Sales.Purchase place(@Valid @RequestBody NewOrder order, Principal customer, Attempt attempt) {
+    return checkout.place(
+        attempt.derivedKey(),
+        new Checkout.Order(customer.getName(), order.productId(), order.quantity()),
+        null);
   }
 
+  @Operation(summary = "List your orders")
   @GetMapping("/orders")
   List<Sales.Purchase> list(Principal customer) {
     return sales.of(customer.getName());
+  }
+
+  @ExceptionHandler
+  ProblemDetail refused(Sales.Refused refusal) {
+    return ProblemDetail.forStatusAndDetail(HttpStatus.UNPROCESSABLE_ENTITY, refusal.getMessage());
   }
 }

@@ -4,9 +4,11 @@ import dev.semel.concurrency.IfMatch;
 import dev.semel.concurrency.Versioned;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.VersionedEntities;
+import io.swagger.v3.oas.annotations.Operation;
 import jakarta.persistence.EntityManager;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
+import jakarta.validation.constraints.NotNull;
 import jakarta.validation.constraints.PositiveOrZero;
 import jakarta.validation.constraints.Size;
 import org.springframework.http.ResponseEntity;
@@ -20,7 +22,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** An edit must name the version that it was made from. */
 @RestController
 class Products {
-  record Fields(@NotBlank @Size(max = 200) String name, @PositiveOrZero int stock) {}
+  record Fields(@NotBlank @Size(max = 200) String name, @NotNull @PositiveOrZero Integer stock) {}
 
   private final EntityManager entities;
 
@@ -28,6 +30,7 @@ class Products {
     this.entities = entities;
   }
 
+  @Operation(summary = "Read a product, with its version as the ETag")
   @GetMapping("/products/{id}")
   ResponseEntity<Fields> read(@PathVariable long id) {
     Product product = entities.find(Product.class, id);
@@ -36,6 +39,7 @@ class Products {
         : answer(product, IfMatch.etag(product.version));
   }
 
+  @Operation(summary = "Replace a product, if it still has the version in If-Match")
   @Idempotent
   @Transactional
   @PutMapping("/products/{id}")

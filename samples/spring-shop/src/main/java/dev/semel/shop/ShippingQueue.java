@@ -6,7 +6,6 @@ import java.util.UUID;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.event.TransactionalEventListener;
 
 /** Carries purchases to the warehouse. Like any queue, it may deliver one more than once. */
 @Component
@@ -19,9 +18,8 @@ class ShippingQueue {
     this.shipments = shipments;
   }
 
-  @TransactionalEventListener
-  void send(Sales.Purchase purchase) {
-    jms.convertAndSend("shipping", purchase.id().toString());
+  void send(UUID purchaseId) {
+    jms.convertAndSend("shipping", purchaseId.toString());
   }
 
   /** To return acknowledges the message, and to throw has it delivered again. */

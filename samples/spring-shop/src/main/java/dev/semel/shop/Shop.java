@@ -2,17 +2,7 @@ package dev.semel.shop;
 
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.context.annotation.Bean;
-import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.EnableScheduling;
-import org.springframework.security.config.annotation.web.builders.HttpSecurity;
-import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
-import org.springframework.security.config.http.SessionCreationPolicy;
-import org.springframework.security.core.userdetails.User;
-import org.springframework.security.core.userdetails.UserDetailsService;
-import org.springframework.security.provisioning.InMemoryUserDetailsManager;
-import org.springframework.security.web.SecurityFilterChain;
-import org.springframework.security.web.authentication.HttpStatusEntryPoint;
 
 /** Starts the shop. */
 @SpringBootApplication
@@ -23,7 +13,9 @@ import org.springframework.security.web.authentication.HttpStatusEntryPoint;
             title = "Semel shop",
             version = "1",
             description =
-                "Authorize as demo or other, with the password demo. Then send one order twice."),
+                "Authorize as demo or other, with the password demo. Then send one order twice."
+                    + " Orders that are cut off wait on [the operators' page](/actuator/semel),"
+                    + " which is open to demo."),
     security = @io.swagger.v3.oas.annotations.security.SecurityRequirement(name = "basic"))
 @io.swagger.v3.oas.annotations.security.SecurityScheme(
     name = "basic",
@@ -32,34 +24,5 @@ import org.springframework.security.web.authentication.HttpStatusEntryPoint;
 public class Shop {
   public static void main(String[] arguments) {
     SpringApplication.run(Shop.class, arguments);
-  }
-
-  /**
-   * With no session and no challenge, a browser adds no credentials by itself, so CSRF has no hold.
-   */
-  @Bean
-  SecurityFilterChain security(HttpSecurity http) throws Exception {
-    return http.authorizeHttpRequests(
-            rules ->
-                rules
-                    .requestMatchers(
-                        "/", "/error", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**")
-                    .permitAll()
-                    .anyRequest()
-                    .authenticated())
-        .httpBasic(
-            basic ->
-                basic.authenticationEntryPoint(new HttpStatusEntryPoint(HttpStatus.UNAUTHORIZED)))
-        .sessionManagement(
-            sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-        .csrf(AbstractHttpConfigurer::disable)
-        .build();
-  }
-
-  @Bean
-  UserDetailsService users() {
-    return new InMemoryUserDetailsManager(
-        User.withUsername("demo").password("{noop}demo").build(),
-        User.withUsername("other").password("{noop}demo").build());
   }
 }

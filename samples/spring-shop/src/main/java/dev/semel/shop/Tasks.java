@@ -1,8 +1,10 @@
 package dev.semel.shop;
 
 import dev.semel.spring.Idempotent;
+import io.swagger.v3.oas.annotations.Operation;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
+import jakarta.validation.constraints.NotNull;
 import jakarta.validation.constraints.PositiveOrZero;
 import jakarta.validation.constraints.Size;
 import java.time.Instant;
@@ -21,7 +23,8 @@ import org.springframework.web.server.ResponseStatusException;
 /** The two sides of the race: a worker's request, and the scheduled job. */
 @RestController
 class Tasks {
-  record NewTask(@NotBlank @Size(max = 180) String title, @PositiveOrZero int dueInSeconds) {}
+  record NewTask(
+      @NotBlank @Size(max = 180) String title, @NotNull @PositiveOrZero Integer dueInSeconds) {}
 
   record View(UUID id, String title, Task.State state, boolean urgent) {
     static View of(Task task) {
@@ -35,11 +38,13 @@ class Tasks {
     this.board = board;
   }
 
+  @Operation(summary = "List the tasks")
   @GetMapping("/tasks")
-  List<View> list() {
+  List<View> all() {
     return board.all().stream().map(View::of).toList();
   }
 
+  @Operation(summary = "Add a task that expires when it is due")
   @PostMapping("/tasks")
   @ResponseStatus(HttpStatus.CREATED)
   View add(@Valid @RequestBody NewTask task) {
@@ -49,6 +54,7 @@ class Tasks {
   /**
    * A retry needs a new transaction for each try, so this route does not share one with its record.
    */
+  @Operation(summary = "Finish a task, unless it has expired")
   @Idempotent(transactional = false)
   @PostMapping("/tasks/{id}/done")
   View finish(@PathVariable UUID id) {

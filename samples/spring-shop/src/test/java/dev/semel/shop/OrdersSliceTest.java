@@ -1,6 +1,10 @@
 package dev.semel.shop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.eq;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
 
 import dev.semel.Decision;
 import dev.semel.spring.test.AutoConfigureSemel;
@@ -8,6 +12,7 @@ import dev.semel.spring.test.SemelTester;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Import;
 import org.springframework.http.HttpHeaders;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.web.servlet.MockMvc;
@@ -16,9 +21,11 @@ import org.springframework.test.web.servlet.request.MockMvcRequestBuilders;
 /** How a shop's own test of one controller looks. */
 @org.springframework.boot.test.autoconfigure.web.servlet.WebMvcTest(Orders.class)
 @AutoConfigureSemel
+@Import(Security.class)
 class OrdersSliceTest {
   @Autowired MockMvc mvc;
   @Autowired SemelTester semel;
+  @MockitoBean Checkout checkout;
   @MockitoBean Sales sales;
 
   private int order() throws Exception {
@@ -42,6 +49,6 @@ class OrdersSliceTest {
     semel.clear();
     order();
 
-    org.mockito.Mockito.verify(sales, org.mockito.Mockito.times(2)).sell("demo", 1, 2);
+    verify(checkout, times(2)).place(any(), eq(new Checkout.Order("demo", 1, 2)), any());
   }
 }

@@ -5,11 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.Listener;
+import dev.semel.Steps;
+import dev.semel.rig.Child;
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Wait;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -22,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -40,6 +45,8 @@ class PostgresProfileTest {
           "--spring.profiles.active=postgres",
           "--spring.datasource.url=" + database.url(),
           "--server.port=" + port,
+          "--spring.artemis.embedded.persistent=false",
+          "--semel.sweep-interval=100ms",
           "--logging.level.dev.semel.shop=warn");
 
   private final TaskBoard board = shop.getBean(TaskBoard.class);
@@ -63,12 +70,84 @@ class PostgresProfileTest {
 
     assertThat(outcomes(order.header("Authorization"), order, order))
         .containsExactly("401", "201", "201 replay");
-    assertThat(database.number("select stock from product")).isEqualTo(98);
-    until(() -> database.count("shipment join purchase on purchase.id = purchase_id") == 1);
+    assertThat(database.number("select stock from product where id = 1")).isEqualTo(98);
+    until(
+        () ->
+            database.count(
+                    "shipment join purchase on purchase.id = purchase_id where product_id = 1")
+                == 1);
     assertThat(
             outcomes(
                 edit.header("If-Match", "\"0\""), edit.header("If-Match", "\"1\""), order.newKey()))
         .containsExactly("412 precondition-failed", "200", "422");
+  }
+
+  /** Ends its JVM, with no shutdown, between an order's last commit and its message. */
+  public static final class CrashAfterSettling implements Listener {
+    @Override
+    public void stepEnded(
+        String route, String reference, String step, Steps.Ending ending, Duration took) {
+      if (step.equals("settle")) {
+        Runtime.getRuntime().halt(137);
+      }
+    }
+  }
+
+  @Test
+  void orderOfCrashedNodeIsShippedWithNoRetry(@TempDir Path broker) {
+    database.execute("insert into product values (2, 'Cocoa', 10, 0)");
+    int doomedPort = Io.freePort();
+    Http order = post("/orders", "{\"productId\":2,\"quantity\":3}").newKey();
+    try (Child doomed =
+        Child.main(
+                Shop.class,
+                "--spring.profiles.active=postgres",
+                "--spring.datasource.url=" + database.url(),
+                "--spring.artemis.embedded.data-directory=" + broker,
+                "--server.port=" + doomedPort,
+                "--semel.lease=2s",
+                "--semel.listener=" + CrashAfterSettling.class.getName())
+            .awaitOutput("Started Shop")) {
+      assertThat(order.to(doomedPort).send().status()).isZero();
+      assertThat(doomed.exitCode()).isEqualTo(137);
+    }
+    String ofOrder = " join purchase on purchase.id = purchase_id where product_id = 2";
+
+    until(() -> database.count("shipment" + ofOrder) == 1);
+
+    assertThat(order.settle().status()).isEqualTo(201);
+    assertThat(database.count("charge" + ofOrder + " and charge_id = charge.id")).isEqualTo(1);
+    assertThat(database.count("charge" + ofOrder)).isEqualTo(1);
+    assertThat(database.count("shipment" + ofOrder)).isEqualTo(1);
+    assertThat(database.number("select stock from product where id = 2")).isEqualTo(7);
+  }
+
+  @Test
+  void badInputIsNamed() {
+    Http edit = post("/products/1", "{\"name\":\"Tea\"}").method("PUT").header("If-Match", "*");
+    Http order = post("/orders", "{\"productId\":1,\"quantity\":1.9}").newKey();
+
+    assertThat(
+            Stream.of(
+                    edit,
+                    edit.json("{\"name\":[],\"stock\":1}"),
+                    order,
+                    order.json("{\"quantity\":0}"),
+                    order.json("{\"productId\":1,\"quantity\":99999999999}"),
+                    order.json("{\"productId\":1,"),
+                    order.json("{\"productId\":9,\"quantity\":1}"),
+                    order.header("Authorization", "Basic ZGVtbzp3cm9uZw=="))
+                .map(Http::send)
+                .map(answer -> answer.status() + " " + answer.json().path("detail").asText()))
+        .containsExactly(
+            "400 'stock' is missing.",
+            "400 'name' must be text.",
+            "400 'quantity' must be a whole number within its limits.",
+            "400 'productId' is missing. 'quantity' must be greater than or equal to 1.",
+            "400 'quantity' must be a whole number within its limits.",
+            "400 The body must be a JSON object.",
+            "422 There is no such product.",
+            "401 The user name or password is wrong.");
   }
 
   @Test

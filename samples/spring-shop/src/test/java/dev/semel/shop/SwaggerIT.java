@@ -3,65 +3,127 @@ package dev.semel.shop;
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.semel.rig.Browser;
 import dev.semel.rig.Child;
+import dev.semel.rig.Http;
 import dev.semel.rig.Io;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.function.Predicate;
+import dev.semel.rig.Tab;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.By;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.WebElement;
 
 /** The built jar, with nothing else installed. */
 class SwaggerIT {
-  private final int port = Io.freePort();
+  private static final String DEMO = "Basic ZGVtbzpkZW1v";
+  private static final String OTHER = "Basic b3RoZXI6ZGVtbw==";
+  private static final String ANSWER = ".live-responses-table";
+  private static final int port = Io.freePort();
 
   @AutoClose
-  final Child shop =
-      Child.java("-jar", "target/semel-shop-app.jar", "--server.port=" + port)
+  static final Child shop =
+      Child.java(
+              "-jar",
+              "target/semel-shop-app.jar",
+              "--server.port=" + port,
+              "--semel.max-resumes=0",
+              "--semel.sweep-interval=100ms")
           .awaitOutput("Started Shop");
 
-  @AutoClose("quit")
-  final org.openqa.selenium.chrome.ChromeDriver browser = Browser.open();
+  @AutoClose static final Tab tab = Browser.chromium();
 
   @Test
-  void orderSentTwiceIsReplayed() throws IOException {
-    browser.get("http://127.0.0.1:" + port + "/");
-    find(".btn.authorize").click();
-    find("input[name=username]").sendKeys("demo");
-    find("input[name=password]").sendKeys("demo");
-    find(".auth-btn-wrapper .authorize").click();
-    find(".btn-done").click();
-    find("#operations-orders-place .opblock-summary-control").click();
-    find("input[placeholder=Idempotency-Key]").sendKeys("order-1");
+  void orderSentTwiceIsReplayed() {
+    openAs("demo", "orders-place");
+    fill("input[placeholder=Idempotency-Key]", "order-1");
 
-    String first = execute(answer -> answer.contains("201"));
-    String second = execute(answer -> answer.contains("idempotent-replayed: true"));
-    Files.write(Path.of("target/swagger.png"), browser.getScreenshotAs(OutputType.BYTES));
+    tab.click(".btn.execute");
+    String id = tab.awaitText(ANSWER, "201").replaceAll("(?s).*\"id\": \"([^\"]+)\".*", "$1");
+    assertThat(tab.text(ANSWER)).doesNotContain("idempotent-replayed");
+    tab.click(".btn.execute", 2, 150);
 
-    assertThat(first).doesNotContain("idempotent-replayed");
-    assertThat(second).contains(first.replaceAll("(?s).*(\"id\": \"[^\"]+\").*", "$1"));
-    until(() -> shop.output().contains("Shipping purchase"));
-    assertThat(shop.output()).containsOnlyOnce("Shipping purchase");
+    assertThat(tab.awaitText(ANSWER, "idempotent-replayed: true")).contains(id);
+    assertThat(tab.text(".responses-table:not(" + ANSWER + ")")).contains("Idempotent-Replayed");
+    tab.screenshot("swagger");
+    until(() -> shop.output().contains("Shipping purchase " + id));
+    assertThat(shop.output()).containsOnlyOnce("Shipping purchase " + id);
   }
 
-  private String execute(Predicate<String> awaited) {
-    until(() -> find("textarea").getText().contains("quantity"));
-    find(".btn.execute").click();
-    return until(
-        () ->
-            (String)
-                browser.executeScript(
-                    "return document.querySelector('.live-responses-table')?.innerText ?? ''"),
-        awaited);
+  @Test
+  void staleEditIsDocumentedAndSaysWhatToDo() {
+    openAs("demo", "products-edit");
+    fill("input[placeholder=id]", "1");
+    fill("input[placeholder=If-Match]", "\"99\"");
+    fill("input[placeholder=Idempotency-Key]", "edit-1");
+
+    tab.click(".btn.execute");
+
+    assertThat(tab.awaitText(ANSWER, "412")).contains("new key").doesNotContain("Undocumented");
+    assertThat(tab.text(".responses-table .response-col_status")).contains("428");
+    JsonNode paths = Http.get(port, "/v3/api-docs").send().json().get("paths");
+    assertThat(paths).allSatisfy(path -> assertThat(path).allMatch(each -> each.has("summary")));
   }
 
-  private WebElement find(String selector) {
-    return until(() -> browser.findElements(By.cssSelector(selector)), found -> !found.isEmpty())
-        .get(0);
+  @Test
+  void wrongPasswordIsCalledWrong() {
+    openAs("wrong", "orders-list");
+
+    tab.click(".btn.execute");
+
+    assertThat(tab.awaitText(ANSWER, "401")).contains("password is wrong");
+  }
+
+  @Test
+  void operatorResumesOrderThatTheProviderLeftWaiting() {
+    Http provider = Http.post(port, "/provider").method("PUT").header("Authorization", DEMO);
+    Http order =
+        Http.post(port, "/orders")
+            .header("Authorization", DEMO)
+            .json("{\"productId\":1,\"quantity\":1}")
+            .newKey();
+    provider.json("{\"up\":false}").send();
+    String cutOff = order.send().outcome();
+    provider.json("{\"up\":true}").send();
+    assertThat(cutOff).isEqualTo("503 interrupted");
+    assertThat(Http.get(port, "/actuator/semel").header("Authorization", OTHER).send().status())
+        .isEqualTo(403);
+
+    tab.open("http://demo:demo@127.0.0.1:" + port + "/actuator/semel");
+    tab.awaitText("tbody", "ledger done");
+    tab.resize(1200, 430);
+    tab.screenshot("operators");
+    tab.resize(1200, 760);
+    tab.click("tr:has(small) a");
+    String id =
+        Http.get(port, "/orders")
+            .header("Authorization", DEMO)
+            .send()
+            .json()
+            .findValuesAsText("id")
+            .stream()
+            .filter(each -> !shop.output().contains("Shipping purchase " + each))
+            .findFirst()
+            .orElseThrow();
+    tab.click("#resume");
+    tab.click("#confirm");
+
+    until(() -> shop.output().contains("Shipping purchase " + id));
+    assertThat(shop.output()).containsPattern("resumed the record .*demo");
+    assertThat(order.settle().text()).contains(id);
+  }
+
+  private static void openAs(String password, String operation) {
+    tab.open("http://127.0.0.1:" + port + "/");
+    tab.click(".btn.authorize");
+    fill("input[name=username]", "demo");
+    fill("input[name=password]", password);
+    tab.click(".auth-btn-wrapper .authorize");
+    tab.click(".btn-done");
+    tab.click("#operations-" + operation + " .opblock-summary-control");
+    tab.awaitText(".btn.execute", "Execute");
+  }
+
+  private static void fill(String selector, String text) {
+    tab.click(selector);
+    tab.type(text);
   }
 }
