@@ -9,6 +9,7 @@ import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.SetArgs;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -21,29 +22,44 @@ import org.jspecify.annotations.Nullable;
  * the {@code SET} is refused for, since a server that takes no writes can still replay.
  */
 final class Claims {
+  /** As in {@code record.lua}: a run's record with a shorter retention gets a copy. */
+  private static final Duration COPY_LIFE = Duration.ofHours(1);
+
   /** Redis 6.2 does not take {@code NX} and {@code GET} together. */
   private volatile boolean serverIsTooOld;
 
   /**
-   * Whether this lease's claim may be a plain {@code SET}. If that lands after its release, it is
-   * stopped only by a key that is still taken, and a short-lived record would not see to that.
+   * Whether the claim of a record with this retention may be a plain {@code SET}. If that lands
+   * after its release, it is stopped only by a key that is still taken, and a short-lived result
+   * would not see to that.
    */
-  static boolean mayBePlain(Lease lease) {
-    return lease.retention().compareTo(Store.RELEASE_MEMORY) >= 0;
+  static boolean mayBePlain(Duration retention) {
+    return retention.compareTo(Store.RELEASE_MEMORY) >= 0;
   }
 
-  Request<StoredRecord> of(Lease lease, byte[] data) {
-    var claim = new PendingClaim(lease, data);
-    return mayBePlain(lease) && !serverIsTooOld ? claim : claim.script();
+  /** A claim that writes nothing beside the record. */
+  Request<StoredRecord> of(Lease lease, Duration resultRetention, byte[] data) {
+    var claim = new PendingClaim(lease, data, false);
+    return mayBePlain(resultRetention) && !serverIsTooOld ? claim : claim.script();
+  }
+
+  /** Only the script can clear an earlier claim's steps, or copy a record that expires soon. */
+  Request<StoredRecord> ofRun(
+      Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
+    return resumable || lease.retention().compareTo(COPY_LIFE) < 0
+        ? new PendingClaim(lease, data, true).script()
+        : of(lease, resultRetention, data);
   }
 
   private final class PendingClaim implements Request<StoredRecord> {
     private final Lease lease;
+    private final boolean writesBeside;
     private final byte[] running;
     private final StoredRecord won;
 
-    PendingClaim(Lease lease, byte[] data) {
+    PendingClaim(Lease lease, byte[] data, boolean writesBeside) {
       this.lease = lease;
+      this.writesBeside = writesBeside;
       running = Layout.running(lease, data);
       won = new StoredRecord(StoredRecord.State.RUNNING, lease.owner(), data);
     }
@@ -92,13 +108,13 @@ final class Claims {
       return found == null ? Optional.of(won) : Layout.readIfCompleted(found);
     }
 
-    Script<StoredRecord> script() {
-      return Script.of(
-          "claim",
-          lease,
-          Layout.runningTtl(lease),
-          reply -> reply.isYes() ? won : reply.record().orElseThrow(Claims::released),
-          running);
+    Request<StoredRecord> script() {
+      byte[][] keys =
+          writesBeside
+              ? Layout.runKeys(lease.id(), lease.owner())
+              : Layout.recordKeys(lease.id(), lease.owner());
+      return Script.of(Lua.RECORD, "claim", keys, lease.owner(), Layout.runningTtl(lease), running)
+          .map(reply -> reply.isYes() ? won : reply.record().orElseThrow(Claims::released));
     }
   }
 

@@ -7,6 +7,9 @@ import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.models.partitions.Partitions;
+import io.lettuce.core.protocol.RedisCommand;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -53,6 +56,17 @@ final class Connection {
     return commands;
   }
 
+  void dispatch(RedisCommand<byte[], byte[], ?> command) {
+    state.dispatch(command);
+  }
+
+  /** Null unless this leads to a cluster. */
+  @Nullable Partitions shards() {
+    return state instanceof StatefulRedisClusterConnection<?, ?> cluster
+        ? cluster.getPartitions()
+        : null;
+  }
+
   /** Only for a store whose replicas must confirm writes. */
   Replicas replicas() {
     return requireNonNull(replicas);
@@ -70,6 +84,12 @@ final class Connection {
             .eventExecutorGroup()
             .scheduleWithFixedDelay(task, 0, pause.toMillis(), MILLISECONDS);
     onClose(() -> repeating.cancel(false));
+  }
+
+  /** Runs a task, which must not block, once. */
+  void later(Duration pause, Runnable task) {
+    var unused =
+        state.getResources().eventExecutorGroup().schedule(task, pause.toMillis(), MILLISECONDS);
   }
 
   /** Closes this, because another server has become the primary. */

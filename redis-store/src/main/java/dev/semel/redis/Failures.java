@@ -22,6 +22,11 @@ final class Failures {
               + " not available|SSLHandshakeException|"
               + NO_WAIT);
 
+  /** What the releases of Redis say of a command or key that a user may not use. */
+  private static final Pattern DENIED =
+      Pattern.compile(
+          "NOPERM|ACL failure|user executing the script can't|[Uu]nknown (Redis )?command|unsupported command");
+
   /** What Redis itself says of a command that it has not applied. */
   private static final Pattern REFUSED =
       Pattern.compile(
@@ -39,6 +44,20 @@ final class Failures {
   /** The kind of a failure to connect, which has applied no command. */
   static StoreException.Kind ofConnecting(Throwable failure) {
     return kind(failure, StoreException.Kind.REFUSED);
+  }
+
+  static boolean isDenial(String error) {
+    return DENIED.matcher(error).find();
+  }
+
+  /** A script with several keys is refused while their slot moves to another shard. */
+  static boolean isSlotMoving(Throwable failure) {
+    return String.valueOf(unwrap(failure).getMessage()).startsWith("TRYAGAIN");
+  }
+
+  /** To throw again inside a chain of futures. */
+  static CompletionException wrap(Throwable failure) {
+    return new CompletionException(unwrap(failure));
   }
 
   static StoreException nobodyWaits() {

@@ -10,11 +10,19 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The keys and values in Redis. {@code record.lua} describes them, and reads them too. */
+/** The keys and values in Redis. {@code layout.lua} describes them, and reads them too. */
 final class Layout {
+  /** The bytes of a time or a duration in milliseconds. */
+  static final int TIME = 6;
+
+  /** The hash tag of the keys that all runs share. */
+  static final String SHARED = "all";
+
+  private static final byte[] LISTED = Lua.text(":listed");
+  private static final byte[] STEPS = Lua.text(":steps");
+  private static final byte[] COPY = Lua.text(":copy");
   private static final byte VERSION = 1;
   private static final int HEAD = 10;
-  private static final int RETENTION = 6;
 
   private Layout() {}
 
@@ -26,6 +34,39 @@ final class Layout {
   static byte[] releasedKey(RecordId id, long owner) {
     return (id.namespace() + ":{" + id.reference() + "}:" + Long.toHexString(owner))
         .getBytes(UTF_8);
+  }
+
+  /** A script's keys for a record that is not a run's, such as a lock. */
+  static byte[][] recordKeys(RecordId id, long owner) {
+    return new byte[][] {key(id), releasedKey(id, owner)};
+  }
+
+  /** A script's keys for a run. */
+  static byte[][] runKeys(RecordId id, long owner) {
+    byte[] key = key(id);
+    return new byte[][] {
+      key, releasedKey(id, owner), beside(key, LISTED), beside(key, STEPS), beside(key, COPY)
+    };
+  }
+
+  static String journal(String namespace, String tag) {
+    return namespace + ":runs{" + tag + "}.journal";
+  }
+
+  static byte[] list(String namespace) {
+    return shared(namespace, "listed");
+  }
+
+  static byte[] shared(String namespace, String name) {
+    return (namespace + ":runs{" + SHARED + "}." + name).getBytes(UTF_8);
+  }
+
+  static ByteBuffer putTime(ByteBuffer out, long millis) {
+    return out.putShort((short) (millis >> 32)).putInt((int) millis);
+  }
+
+  static long getTime(ByteBuffer in) {
+    return Short.toUnsignedLong(in.getShort()) << 32 | Integer.toUnsignedLong(in.getInt());
   }
 
   static Duration runningTtl(Lease lease) {
@@ -62,8 +103,17 @@ final class Layout {
     return new Replicas.Write(releasedKey(lease.id(), lease.owner()), new byte[0], new byte[0]);
   }
 
+  static Replicas.Write step(RecordId id, int number) {
+    return new Replicas.Write(beside(key(id), STEPS), Lua.number(number), Lua.text("#"));
+  }
+
+  /** Goes by the first two bytes of a value. */
+  static boolean isUnfinished(byte[] head) {
+    return head.length >= 2 && head[0] == VERSION && (head[1] == 'R' || head[1] == 'A');
+  }
+
   static StoredRecord read(StoredRecord.State state, byte[] value) {
-    int start = state == StoredRecord.State.COMPLETED ? HEAD : HEAD + RETENTION;
+    int start = state == StoredRecord.State.COMPLETED ? HEAD : HEAD + TIME;
     return new StoredRecord(
         state, ByteBuffer.wrap(value).getLong(2), Arrays.copyOfRange(value, start, value.length));
   }
@@ -76,12 +126,13 @@ final class Layout {
   }
 
   private static byte[] unfinished(char mark, Lease lease, byte[] data) {
-    long retention = lease.retention().toMillis();
-    return head(mark, lease, RETENTION + data.length)
-        .putShort((short) (retention >> 32))
-        .putInt((int) retention)
+    return putTime(head(mark, lease, TIME + data.length), lease.retention().toMillis())
         .put(data)
         .array();
+  }
+
+  private static byte[] beside(byte[] key, byte[] suffix) {
+    return ByteBuffer.allocate(key.length + suffix.length).put(key).put(suffix).array();
   }
 
   private static ByteBuffer head(char mark, Lease lease, int more) {

@@ -1,7 +1,6 @@
 package dev.semel.redis;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
@@ -10,7 +9,6 @@ import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -21,21 +19,20 @@ import java.util.function.Supplier;
  * <p>The store opens connections of its own, and replaces one that closes, falls silent or leads to
  * a server that is not the primary. No factory method waits for the server.
  */
-public final class RedisStore implements Store {
+public final class RedisStore implements Store, RunIndex.Source {
   static {
     VersionCheck.run();
   }
 
-  private static final Request<Optional<Boolean>> NO_ANSWER =
-      (connection, caller) -> CompletableFuture.completedFuture(Optional.empty());
-
   private final Claims claims = new Claims();
   private final Commands commands;
-  private final boolean confirms;
+  private final RedisIndex index;
+  private final Transitions transitions;
 
   private RedisStore(Server server) {
     commands = new Commands(server);
-    confirms = server.hasReplicasToConfirm();
+    index = new RedisIndex(server, commands, claims);
+    transitions = index.transitions();
   }
 
   /**
@@ -89,71 +86,49 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    Request<StoredRecord> claim = claims.of(lease, data);
-    return commands.send(
-        confirms
-            ? new Confirmed<>(
-                claim,
-                Layout.ownership(lease),
-                found -> found.owner() == lease.owner(),
-                finding(lease.id()))
-            : claim);
+    return commands.send(transitions.claim(claims.of(lease, lease.retention(), data), lease));
   }
 
-  /** Replicas need not confirm this. If it is lost, the lease ends that much earlier. */
   @Override
   public CompletableFuture<Boolean> renew(Lease lease) {
-    return commands.send(asking("renew", lease, Layout.runningTtl(lease)));
+    return commands.send(Transitions.renew(lease));
   }
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    return end("complete", lease, Layout.completed(lease, data));
+    return commands.send(transitions.complete(lease, data));
   }
 
-  /**
-   * Replicas must confirm this, or a failover could bring back the claim of a key that never ran.
-   * That does not go for a lock, which then just ends with its lease.
-   */
   @Override
   @SuppressWarnings("NullAway") // The only value of Void is null.
   public CompletableFuture<Void> release(Lease lease) {
-    byte[] claim = (Claims.mayBePlain(lease) ? "plain" : "script").getBytes(US_ASCII);
-    Request<Void> release = Script.of("release", lease, RELEASE_MEMORY, reply -> null, claim);
-    return commands.send(
-        confirms && !lease.retention().isZero()
-            ? new Confirmed<>(release, Layout.releaseMarker(lease), done -> true, null)
-            : release);
+    return commands.send(transitions.release(lease).then(done -> Request.<Void>answer(null)));
   }
 
   @Override
   public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return end("abandon", lease, Layout.abandoned(lease, data));
+    return commands.send(transitions.abandon(lease, data));
   }
 
   @Override
   public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
-    Request<Boolean> takeOver =
-        asking(
-            "take-over",
-            lease,
-            Layout.runningTtl(lease),
-            Layout.running(lease, data),
-            Layout.owner(previousOwner));
-    return commands.send(
-        confirms
-            ? new Confirmed<>(takeOver, Layout.ownership(lease), taken -> taken, NO_ANSWER)
-            : takeOver);
+    return commands.send(transitions.takeOver("take-over", lease, previousOwner, data));
   }
 
   @Override
   public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
-    return commands.send(finding(id));
+    return commands.send(Transitions.find(id));
   }
 
   @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
-    return commands.send(Script.of("forget", id, owner, Script.ScriptResult::isYes));
+    return commands.send(transitions.forget(id, owner));
+  }
+
+  /** For Semel's own use. Any release may change it. */
+  @Override
+  public RunIndex runIndex() {
+    return index;
   }
 
   /** Closes the connection, and the client if the store made it. */
@@ -165,20 +140,5 @@ public final class RedisStore implements Store {
   @Override
   public String toString() {
     return commands.toString();
-  }
-
-  private CompletableFuture<Boolean> end(String operation, Lease lease, byte[] value) {
-    Request<Boolean> end = asking(operation, lease, lease.retention(), value);
-    return commands.send(
-        confirms ? new Confirmed<>(end, Layout.ending(lease, value), ended -> ended, null) : end);
-  }
-
-  private static Request<Optional<StoredRecord>> finding(RecordId id) {
-    return Script.of("find", id, 0, Script.ScriptResult::record);
-  }
-
-  private static Request<Boolean> asking(
-      String operation, Lease lease, Duration ttl, byte[]... values) {
-    return Script.of(operation, lease, ttl, Script.ScriptResult::isYes, values);
   }
 }

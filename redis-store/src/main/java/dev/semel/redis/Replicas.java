@@ -8,8 +8,8 @@ interface Replicas {
   /**
    * What a write has left under a key.
    *
-   * @param owner empty for a marker
-   * @param state empty for any
+   * @param owner empty for a marker, and the number for a step
+   * @param state empty for any, and {@code #} for a step
    */
   record Write(byte[] key, byte[] owner, byte[] state) {}
 

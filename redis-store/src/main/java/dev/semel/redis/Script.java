@@ -1,35 +1,18 @@
 package dev.semel.redis;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.failedFuture;
-
-import dev.semel.store.Lease;
-import dev.semel.store.RecordId;
-import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import io.lettuce.core.RedisNoScriptException;
-import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.codec.Base16;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A call of {@code record.lua}. */
-record Script<T>(byte[][] keys, byte[][] arguments, Function<ScriptResult, T> reader)
-    implements Request<T> {
-  private static final byte[] SOURCE = source("record.lua");
-  private static final String SHA = Base16.digest(SOURCE);
-
-  /** A code, and after some codes the record. */
-  record ScriptResult(List<Object> items) {
+/** A call of {@code record.lua} or {@code run.lua}. */
+record Script(Lua lua, byte[][] keys, byte[][] arguments) implements Request<Script.Reply> {
+  /** A code, and after some codes the record or the note that it had. */
+  record Reply(List<Object> items) {
     boolean isYes() {
       return code() == 1;
     }
@@ -41,6 +24,11 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<ScriptResult, T> re
         case 4 -> found(StoredRecord.State.COMPLETED);
         default -> Optional.empty();
       };
+    }
+
+    /** How the run was listed before this call changed that. */
+    @Nullable Note formerNote() {
+      return code() <= 1 && items.size() > 1 ? Note.read((byte[]) items.get(1)) : null;
     }
 
     private Optional<StoredRecord> found(StoredRecord.State state) {
@@ -60,59 +48,19 @@ record Script<T>(byte[][] keys, byte[][] arguments, Function<ScriptResult, T> re
     }
   }
 
-  /** An operation on a record, which an operator may call for any owner. */
-  static <T> Script<T> of(
-      String operation, RecordId id, long owner, Function<ScriptResult, T> reader) {
-    return new Script<>(
-        new byte[][] {Layout.key(id)},
-        new byte[][] {ascii(operation), Layout.owner(owner), millis(Store.RELEASE_MEMORY)},
-        reader);
-  }
-
-  /** An owner's operation. The values are the script's arguments after the TTL. */
-  static <T> Script<T> of(
-      String operation,
-      Lease lease,
-      Duration ttl,
-      Function<ScriptResult, T> reader,
-      byte[]... values) {
+  /** The values are the script's arguments after the TTL. */
+  static Script of(
+      Lua lua, String operation, byte[][] keys, long owner, Duration ttl, byte[]... values) {
     byte[][] arguments = new byte[3 + values.length][];
-    arguments[0] = ascii(operation);
-    arguments[1] = Layout.owner(lease.owner());
-    arguments[2] = millis(ttl);
+    arguments[0] = Lua.text(operation);
+    arguments[1] = Layout.owner(owner);
+    arguments[2] = Lua.number(ttl.toMillis());
     System.arraycopy(values, 0, arguments, 3, values.length);
-    return new Script<>(
-        new byte[][] {Layout.key(lease.id()), Layout.releasedKey(lease.id(), lease.owner())},
-        arguments,
-        reader);
+    return new Script(lua, keys, arguments);
   }
 
   @Override
-  public CompletionStage<T> sendOn(Connection connection, Future<?> caller) {
-    return connection
-        .commands()
-        .<List<Object>>evalsha(SHA, ScriptOutputType.MULTI, keys, arguments)
-        .exceptionallyCompose(
-            failure ->
-                failure instanceof RedisNoScriptException && !caller.isDone()
-                    ? connection.commands().eval(SOURCE, ScriptOutputType.MULTI, keys, arguments)
-                    : failedFuture(failure))
-        .thenApply(items -> reader.apply(new ScriptResult(items)));
-  }
-
-  private static byte[] millis(Duration time) {
-    return ascii(Long.toString(time.toMillis()));
-  }
-
-  private static byte[] ascii(String text) {
-    return text.getBytes(US_ASCII);
-  }
-
-  static byte[] source(String file) {
-    try (InputStream in = requireNonNull(Script.class.getResourceAsStream(file))) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  public CompletionStage<Reply> sendOn(Connection connection, Future<?> caller) {
+    return lua.call(connection, caller, keys, arguments).thenApply(Reply::new);
   }
 }

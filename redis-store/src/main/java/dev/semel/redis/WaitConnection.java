@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** The connection on which a {@link Confirmer} waits, and the commands that it sends there. */
 final class WaitConnection {
-  private static final byte[] TOUCH = Script.source("confirm.lua");
+  private static final byte[] TOUCH = Lua.source("confirm.lua");
   private static final long WAIT_MILLIS = 100;
   private static final long SILENCE = SECONDS.toNanos(2);
   private static final Pattern NOT_ALLOWED =

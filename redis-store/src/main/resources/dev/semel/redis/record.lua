@@ -1,76 +1,94 @@
--- Every operation on a record. There is no "#!lua" line on purpose: with one, a full server
--- refuses the whole script, and could not even replay.
---
--- A record is one string: version (1 byte), state (R running, A abandoned, C completed),
--- owner (8 bytes), retention in ms (6 bytes, unless completed), data.
--- A running record's TTL is its lease plus its retention, so it has lapsed once no more than the
--- retention is left. That needs no clock.
+-- The operations that change a record's state. One that changes how the run is listed answers YES
+-- and what the key "listed" held before.
 --
 -- A claim may land after its own release. If it comes through this script, the owner's marker
 -- refuses it. If it is a plain SET NX, the key must be taken: by a record, or by VACANT.
-local key, released = KEYS[1], KEYS[2]
-local operation, owner, ttl, value, previous = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
-local NO, YES, RUNNING, LAPSED, COMPLETED, DAMAGED, NEWER = 0, 1, 2, 3, 4, 5, 6
-local VACANT = '\1V'
-
-local record = redis.call('GET', key)
-if record == VACANT then record = false end
-
-local version, mark, holder, unreadable
-if record then
-  version, mark, holder = record:byte(1), record:sub(2, 2), record:sub(3, 10)
-  if version ~= 1 then
-    unreadable = version and version > 1 and version < 32 and NEWER or DAMAGED
-  elseif #record < (mark == 'C' and 10 or 16) or (mark ~= 'R' and mark ~= 'A' and mark ~= 'C') then
-    unreadable = DAMAGED
-  end
-end
-local open = holder == owner and mark ~= 'C' and not unreadable
-
-local function state()
-  if mark == 'C' then return COMPLETED end
-  local held = mark == 'R' and redis.call('PTTL', key) > struct.unpack('>I6', record, 11)
-  return held and RUNNING or LAPSED
-end
+local previous, newNote = ARGV[5], ARGV[6]
+local COPY_LIFE = 3600000
 
 local function keepTaken()
   local taken = not redis.call('SET', key, VACANT, 'NX', 'PX', ttl)
   if taken and redis.call('PTTL', key) < tonumber(ttl) then redis.call('PEXPIRE', key, ttl) end
 end
 
+local function dropKeysBeside()
+  if not listed or redis.call('EXISTS', listed, steps, copy) == 0 then return YES end
+  local note = redis.call('GET', listed)
+  redis.call('DEL', listed, steps, copy)
+  return {YES, note or nil}
+end
+
+-- Brings the keys beside the record in line with the value that has just been written.
+local function written()
+  if operation == 'complete' and not newNote then return dropKeysBeside() end
+  if not listed then return YES end
+  local old = redis.call('GET', listed)
+  local note = fits(old) and old
+  if newNote then
+    note = note and newNote:sub(1, 9) .. note:sub(10, 15) .. newNote:sub(16) or newNote
+  elseif note and holder ~= owner then
+    note = 'T' .. owner .. note:sub(10, 15) .. struct.pack('>I6', 0)
+  end
+  if note then redis.call('SET', listed, note, 'PX', ttl) end
+  if operation == 'complete' or operation == 'claim' then
+    redis.call('DEL', steps)
+  else
+    redis.call('PEXPIRE', steps, ttl)
+  end
+  local reported = note and note:sub(1, 1) ~= 'T'
+  if not reported and struct.unpack('>I6', value, 11) < COPY_LIFE then
+    redis.call('SET', copy, value, 'PX', ttl + COPY_LIFE)
+  else
+    redis.call('DEL', copy)
+  end
+  return {YES, old or nil}
+end
+
 if operation == 'release' then
-  if open then redis.call('DEL', key) end
+  local answer = YES
+  if open then
+    redis.call('DEL', key)
+    answer = dropKeysBeside()
+  end
   redis.call('SET', released, '', 'PX', ttl)
   if value == 'plain' and not unreadable then keepTaken() end
-  return YES
+  return answer
 elseif unreadable then
   return unreadable
 elseif not record then
   if (operation == 'claim' or operation == 'complete') and redis.call('EXISTS', released) == 0 then
     redis.call('SET', key, value, 'PX', ttl)
-    return YES
+    return written()
   end
   return operation == 'forget' and YES or NO
 elseif operation == 'claim' or operation == 'find' then
   return {state(), record}
 elseif operation == 'renew' then
-  return open and mark == 'R' and redis.call('PEXPIRE', key, ttl) or NO
+  if not open or mark ~= 'R' then return NO end
+  redis.call('PEXPIRE', key, ttl)
+  if listed then
+    redis.call('PEXPIRE', listed, ttl)
+    redis.call('PEXPIRE', steps, ttl)
+    redis.call('PEXPIRE', copy, ttl + COPY_LIFE)
+  end
+  return YES
 elseif operation == 'forget' then
   if holder ~= owner or state() == RUNNING then return NO end
   redis.call('DEL', key)
   keepTaken()
-  return YES
+  return dropKeysBeside()
 end
 
 local allowed, already
-if operation == 'take-over' then
-  allowed, already = holder == previous and state() == LAPSED, holder == owner
+if operation == 'take-over' or operation == 'reopen' then
+  allowed = holder == previous and state() == (operation == 'reopen' and COMPLETED or LAPSED)
+  already = holder == owner
 else
   allowed, already = open, operation == 'complete' and holder == owner
 end
-if allowed and redis.pcall('SET', key, value, 'PX', ttl).err then
-  -- A full server lets a script grow a value only after it has written something.
-  redis.call('PEXPIRE', key, redis.call('PTTL', key) + 1)
+if not allowed then return already and YES or NO end
+if redis.pcall('SET', key, value, 'PX', ttl).err then
+  makeRoom()
   redis.call('SET', key, value, 'PX', ttl)
 end
-return (allowed or already) and YES or NO
+return written()

@@ -1,0 +1,181 @@
+package dev.semel.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The runs that a sweep must look at, each with the time to look. An entry is written before the
+ * write that it stands for, so no crash between the two hides a run. It proves nothing: the record
+ * decides. Its writer removes it when the run has ended, and a sweep removes those that are left.
+ */
+final class Journal {
+  /** After this time a run's entry is left to the sweeps, in case the run never ends. */
+  private static final long MEMORY_MILLIS = 600_000;
+
+  private record Holder(RecordId id, long owner) {}
+
+  private record Kept(JournalEntry entry, long since) {}
+
+  private final Map<String, JournalWriter> writers = new ConcurrentHashMap<>();
+  private final Map<Holder, Kept> ofOwnRuns = new ConcurrentHashMap<>();
+  private final AtomicInteger serials = new AtomicInteger();
+  private final JournalKeys keys;
+  private final SharedClock clock;
+  private final Rights rights;
+
+  Journal(boolean isCluster, SharedClock clock, Rights rights) {
+    keys = new JournalKeys(isCluster);
+    this.clock = clock;
+    this.rights = rights;
+  }
+
+  /** The claim behind its entry, in one round trip. It is won only when both have landed. */
+  Request<StoredRecord> before(Request<StoredRecord> claim, Lease lease) {
+    return (connection, caller) -> {
+      if (rights.areLacking()) {
+        return claim.sendOn(connection, caller);
+      }
+      JournalKeys.Choice choice = keys.choose(connection, lease.id());
+      var entry =
+          new JournalEntry(choice.journal(), lease.id(), lease.owner(), serials.incrementAndGet());
+      long leaseEnd = clock.millis() + lease.duration().toMillis();
+      CompletionStage<Boolean> added =
+          writer(entry)
+              .add(connection, entry.member(), leaseEnd)
+              .handle((count, failure) -> failure == null);
+      CompletionStage<StoredRecord> claimed =
+          choice.isNear()
+              ? claim.sendOn(connection, caller)
+              : added.thenCompose(
+                  done ->
+                      caller.isDone()
+                          ? failedFuture(Failures.nobodyWaits())
+                          : claim.sendOn(connection, caller));
+      return claimed.thenCompose(
+          found -> {
+            if (found.owner() != lease.owner()) {
+              discard(connection, entry);
+              return completedFuture(found);
+            }
+            keep(entry);
+            // A sweep that came between the entry and a very slow claim has removed the entry.
+            return added.thenCompose(
+                landed ->
+                    landed && clock.millis() < leaseEnd
+                        ? completedFuture(found)
+                        : addAfter(found, entry, leaseEnd, connection, caller));
+          });
+    };
+  }
+
+  /** Adds an entry, even on a full server. Empty if the rights for that are lacking. */
+  Request<Optional<JournalEntry>> add(RecordId id, long owner, long delayMillis) {
+    return add(id, owner, serials.incrementAndGet(), delayMillis);
+  }
+
+  /** The same with an entry that is one and the same for all nodes, however often they add it. */
+  Request<Optional<JournalEntry>> addOnce(RecordId id, long owner, long delayMillis) {
+    return add(id, owner, 0, delayMillis);
+  }
+
+  /** Remembers the entry of a run that this node has, for {@link #ended}. */
+  void keep(JournalEntry entry) {
+    ofOwnRuns.put(new Holder(entry.id(), entry.owner()), new Kept(entry, clock.millis()));
+  }
+
+  /** The owner's run needs no more looking at. */
+  void ended(Connection connection, RecordId id, long owner) {
+    Kept kept = ofOwnRuns.remove(new Holder(id, owner));
+    if (kept != null) {
+      discard(connection, kept.entry());
+    }
+  }
+
+  /** Removes an entry soon, together with others. */
+  void discard(Connection connection, JournalEntry entry) {
+    writer(entry).remove(connection, entry.member());
+  }
+
+  Request<Boolean> remove(JournalEntry entry) {
+    return (connection, caller) ->
+        connection.commands().zrem(entry.key(), entry.member()).thenApply(count -> true);
+  }
+
+  Request<Boolean> postpone(JournalEntry entry, long delayMillis) {
+    return write("postpone", entry, clock.millis() + delayMillis);
+  }
+
+  /** For each journal, up to {@code limit} entries whose time has come. */
+  Request<List<List<JournalEntry>>> due(String namespace, int limit) {
+    long now = clock.millis();
+    ofOwnRuns.values().removeIf(kept -> now - kept.since() > MEMORY_MILLIS);
+    return Request.all(
+        keys.all(namespace).stream()
+            .map(
+                journal ->
+                    SortedSets.until(Lua.text(journal), now, 0, limit)
+                        .map(
+                            members ->
+                                members.stream()
+                                    .map(member -> JournalEntry.read(journal, namespace, member))
+                                    .toList()))
+            .toList());
+  }
+
+  private Request<Optional<JournalEntry>> add(RecordId id, long owner, int serial, long delay) {
+    return (connection, caller) -> {
+      if (rights.areLacking()) {
+        return completedFuture(Optional.empty());
+      }
+      var entry = new JournalEntry(keys.choose(connection, id).journal(), id, owner, serial);
+      return write("add", entry, clock.millis() + delay)
+          .map(added -> Optional.of(entry))
+          .orElse(rights::explain, Optional.empty())
+          .sendOn(connection, caller);
+    };
+  }
+
+  /** The claim has landed, so no failure here may pass for a refusal of it. */
+  private CompletionStage<StoredRecord> addAfter(
+      StoredRecord won, JournalEntry entry, long time, Connection connection, Future<?> caller) {
+    return write("add", entry, time)
+        .sendOn(connection, caller)
+        .handle(
+            (added, failure) -> {
+              if (failure == null || rights.explain(failure)) {
+                return won;
+              }
+              throw new StoreException(
+                  StoreException.Kind.UNSURE,
+                  "Redis has the claim, but not its entry in the journal: "
+                      + Failures.reason(failure),
+                  failure);
+            });
+  }
+
+  private static Request<Boolean> write(String operation, JournalEntry entry, long time) {
+    return SortedSets.call(
+            entry.key(),
+            Lua.text(operation),
+            Lua.number(time),
+            entry.member(),
+            Lua.number(JournalWriter.LIFE.toMillis()))
+        .map(done -> true);
+  }
+
+  private JournalWriter writer(JournalEntry entry) {
+    return writers.computeIfAbsent(entry.journal(), JournalWriter::new);
+  }
+}

@@ -1,0 +1,149 @@
+package dev.semel.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.IntegerOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import io.netty.buffer.ByteBuf;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers this node's additions to one journal, and its removals, into few commands. */
+final class JournalWriter {
+  /** A journal that no node writes to any more goes after this time. */
+  static final Duration LIFE = Duration.ofDays(30);
+
+  private static final Duration BETWEEN_REMOVALS = Duration.ofMillis(20);
+  private static final int MOST_MEMBERS = 500;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final byte[] key;
+  private volatile @Nullable Addition last;
+  private List<byte[]> removals = new ArrayList<>();
+  private @Nullable Connection pausingOn;
+
+  /** A set that has been empty has lost its TTL. */
+  private volatile boolean mayLackTtl = true;
+
+  JournalWriter(String journal) {
+    key = journal.getBytes(UTF_8);
+  }
+
+  /** The member reaches the server before whatever this thread sends there next. */
+  CompletableFuture<?> add(Connection connection, byte[] member, long score) {
+    Addition joined = last;
+    if (joined != null && joined.join(connection, member, score)) {
+      return joined.reply;
+    }
+    var fresh = new Addition(connection, member, score);
+    try {
+      connection.dispatch(fresh.reply);
+      last = fresh;
+      if (mayLackTtl) {
+        mayLackTtl = false;
+        var unused = connection.commands().pexpire(key, LIFE.toMillis());
+      }
+    } catch (RuntimeException e) {
+      return failedFuture(e);
+    }
+    return fresh.reply;
+  }
+
+  /** Nobody waits for this. What it fails to remove, a sweep does. */
+  void remove(Connection connection, byte[] member) {
+    boolean now;
+    lock.lock();
+    try {
+      removals.add(member);
+      now = pausingOn == null || !pausingOn.isOpen();
+      if (now) {
+        pausingOn = connection;
+      }
+    } finally {
+      lock.unlock();
+    }
+    if (now) {
+      sendRemovals(connection);
+    }
+  }
+
+  /** Sends those that have gathered, and looks again after a pause if there were any. */
+  private void sendRemovals(Connection connection) {
+    List<byte[]> members;
+    lock.lock();
+    try {
+      members = removals;
+      removals = new ArrayList<>();
+      if (members.isEmpty()) {
+        pausingOn = null;
+        return;
+      }
+    } finally {
+      lock.unlock();
+    }
+    try {
+      connection.later(BETWEEN_REMOVALS, () -> sendRemovals(connection));
+      var unused = connection.commands().zrem(key, members.toArray(byte[][]::new));
+      mayLackTtl = true;
+    } catch (RuntimeException closed) {
+      // A sweep removes them.
+    }
+  }
+
+  /** A {@code ZADD} that takes more members for as long as it waits for the connection's thread. */
+  private final class Addition extends Command<byte[], byte[], Long> {
+    private record Member(byte[] bytes, long score) {}
+
+    final AsyncCommand<byte[], byte[], Long> reply = new AsyncCommand<>(this);
+    private final List<Member> joined = new ArrayList<>();
+    private final Connection connection;
+    private boolean sealed;
+
+    Addition(Connection connection, byte[] member, long score) {
+      super(
+          CommandType.ZADD,
+          new IntegerOutput<>(ByteArrayCodec.INSTANCE),
+          new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(key).add(score).add(member));
+      this.connection = connection;
+    }
+
+    /** An event loop may be the connection's own, whose commands pass those that wait for it. */
+    boolean join(Connection other, byte[] member, long score) {
+      if (!connection.equals(other) || Thread.currentThread() instanceof FastThreadLocalThread) {
+        return false;
+      }
+      lock.lock();
+      try {
+        return !sealed
+            && !reply.isDone()
+            && joined.size() < MOST_MEMBERS
+            && joined.add(new Member(member, score));
+      } finally {
+        lock.unlock();
+      }
+    }
+
+    @Override
+    public void encode(ByteBuf buffer) {
+      lock.lock();
+      try {
+        sealed = true;
+        joined.forEach(member -> getArgs().add(member.score()).add(member.bytes()));
+        joined.clear();
+      } finally {
+        lock.unlock();
+      }
+      super.encode(buffer);
+    }
+  }
+}

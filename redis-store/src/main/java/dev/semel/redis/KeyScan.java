@@ -1,0 +1,132 @@
+package dev.semel.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import io.lettuce.core.KeyScanCursor;
+import io.lettuce.core.ScanArgs;
+import io.lettuce.core.ScanCursor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Walks slowly through a namespace's keys, again and again, for the runs that no journal has: those
+ * of the first release, of a node that lacked rights, and those whose entry a failover has lost.
+ */
+final class KeyScan {
+  private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
+  private static final Pattern RECORD_OR_NOTE = Pattern.compile("[^{]*\\{([^}]+)}(:listed)?");
+  private static final int KEYS_PER_STEP = 1000;
+  private static final long BETWEEN_STEPS = MILLISECONDS.toNanos(500);
+  private static final long SHORTEST_REST = SECONDS.toNanos(10);
+  private static final long LONGEST_REST = HOURS.toNanos(1);
+  private static final int MOST_FAILURES = 5;
+
+  private final AtomicBoolean busy = new AtomicBoolean();
+  private final Commands commands;
+  private final Journal journal;
+  private final UnsettledList list;
+  private final String namespace;
+
+  // These belong to whoever has set busy.
+  private ScanCursor cursor = ScanCursor.INITIAL;
+  private long nextStep = System.nanoTime();
+  private long passStarted = nextStep;
+  private int failures;
+  private boolean warned;
+
+  KeyScan(Commands commands, Journal journal, UnsettledList list, String namespace) {
+    this.commands = commands;
+    this.journal = journal;
+    this.list = list;
+    this.namespace = namespace;
+  }
+
+  /** Starts the next step if its time has come, and does not wait for it. */
+  void advance() {
+    if (!busy.compareAndSet(false, true)) {
+      return;
+    }
+    if (System.nanoTime() - nextStep < 0) {
+      busy.set(false);
+      return;
+    }
+    var unused = commands.send(step(cursor)).orTimeout(15, SECONDS).whenComplete(this::stepped);
+  }
+
+  private Request<ScanCursor> step(ScanCursor from) {
+    ScanArgs keys = ScanArgs.Builder.matches(namespace + ":{*").limit(KEYS_PER_STEP);
+    Request<KeyScanCursor<byte[]>> scan =
+        (connection, caller) ->
+            connection.commands().scan(from, keys).exceptionally(KeyScan::explained);
+    return scan.then(
+        page -> Request.all(page.getKeys().stream().map(this::visit).toList()).map(all -> page));
+  }
+
+  /** A refusal says nothing against the connection. */
+  private static KeyScanCursor<byte[]> explained(Throwable failure) {
+    if (WaitConnection.isErrorReply(failure)) {
+      throw new StoreException(Failures.ofReply(failure), Failures.reason(failure), failure);
+    }
+    throw Failures.wrap(failure);
+  }
+
+  private Request<Boolean> visit(byte[] key) {
+    Matcher name = RECORD_OR_NOTE.matcher(new String(key, UTF_8));
+    if (!name.matches()) {
+      return Request.answer(false);
+    }
+    var id = new RecordId(namespace, name.group(1));
+    Request<Boolean> isOpen =
+        name.group(2) != null
+            ? Request.answer(true)
+            : (connection, caller) ->
+                connection.commands().getrange(key, 0, 1).thenApply(Layout::isUnfinished);
+    return isOpen
+        .then(open -> open ? adopt(id) : Request.answer(false))
+        .orElse(WaitConnection::isErrorReply, false);
+  }
+
+  private Request<Boolean> adopt(RecordId id) {
+    return Finding.withoutData(id)
+        .then(
+            found -> {
+              StoredRecord record = found.record();
+              return record != null && (found.isLost() || found.isRunning())
+                  ? journal.addOnce(id, record.owner(), found.leaseLeft()).map(added -> true)
+                  : list.follow(id, null, found);
+            });
+  }
+
+  /** After a pass it rests for ten times as long. A cluster's cursor dies with a node. */
+  private void stepped(@Nullable ScanCursor reached, @Nullable Throwable failure) {
+    long now = System.nanoTime();
+    failures = reached == null ? failures + 1 : 0;
+    nextStep = now + BETWEEN_STEPS;
+    if (reached != null && !reached.isFinished()) {
+      cursor = reached;
+    } else if (reached != null || failures >= MOST_FAILURES) {
+      long rest = reached == null ? 0 : Math.min(10 * (now - passStarted), LONGEST_REST);
+      cursor = ScanCursor.INITIAL;
+      nextStep = now + Math.max(rest, SHORTEST_REST);
+      passStarted = nextStep;
+    }
+    if (failure != null && !warned && Failures.isDenial(String.valueOf(failure.getMessage()))) {
+      warned = true;
+      log.warn(
+          "Lost runs of Semel's first release are not listed, since {} refuses SCAN. Grant its"
+              + " user +scan.",
+          commands);
+    }
+    busy.set(false);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.semel.redis;
+
+import dev.semel.internal.recovery.RunIndex.Run;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One search of the journals. It puts off the runs that go on, and removes those that are over. */
+final class LostRuns {
+  private static final int PORTION = 100;
+  private static final int MOST_READS = 20;
+
+  /** Room in one read for entries that turn out not to be lost. */
+  private static final int SPARE = 400;
+
+  private final Map<RecordId, Run> lost = new LinkedHashMap<>();
+  private final Journal journal;
+  private final UnsettledList list;
+  private final String namespace;
+  private final int limit;
+
+  LostRuns(Journal journal, UnsettledList list, String namespace, int limit) {
+    this.journal = journal;
+    this.list = list;
+    this.namespace = namespace;
+    this.limit = limit;
+  }
+
+  Request<List<Run>> search() {
+    return read(MOST_READS).map(done -> lost.values().stream().limit(limit).toList());
+  }
+
+  private Request<Boolean> read(int reads) {
+    return journal
+        .due(namespace, limit + SPARE)
+        .then(
+            journals -> {
+              boolean more = journals.stream().anyMatch(one -> one.size() == limit + SPARE);
+              return reviewAll(journals.stream().flatMap(List::stream).toList())
+                  .then(
+                      done ->
+                          more && lost.size() < limit && reads > 1
+                              ? read(reads - 1)
+                              : Request.answer(true));
+            });
+  }
+
+  private Request<Boolean> reviewAll(List<JournalEntry> entries) {
+    if (entries.isEmpty() || lost.size() >= limit) {
+      return Request.answer(true);
+    }
+    int end = Math.min(entries.size(), PORTION);
+    return Request.all(entries.subList(0, end).stream().map(this::review).toList())
+        .then(
+            found -> {
+              found.forEach(one -> one.ifPresent(run -> lost.put(run.id(), run)));
+              return reviewAll(entries.subList(end, entries.size()));
+            });
+  }
+
+  private Request<Optional<Run>> review(JournalEntry entry) {
+    return Finding.of(entry.id())
+        .then(found -> judge(entry, found))
+        .orElse(Failures::isSlotMoving, Optional.empty());
+  }
+
+  private Request<Optional<Run>> judge(JournalEntry entry, Finding found) {
+    StoredRecord record = found.record();
+    if (record != null && found.isLost() && record.owner() == entry.owner()) {
+      return Request.answer(Optional.of(new Run(entry.id(), record, null)));
+    }
+    Request<Boolean> next =
+        record != null && found.isRunning() && record.owner() == entry.owner()
+            ? journal.postpone(entry, found.leaseLeft())
+            : list.follow(entry.id(), null, found).then(listed -> journal.remove(entry));
+    return next.map(done -> Optional.empty());
+  }
+}
