@@ -10,7 +10,14 @@ import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.models.partitions.Partitions;
 import io.lettuce.core.protocol.RedisCommand;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.async.RedisKeyAsyncCommands;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import java.time.Duration;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -65,6 +72,29 @@ final class Connection {
     return state instanceof StatefulRedisClusterConnection<?, ?> cluster
         ? cluster.getPartitions()
         : null;
+  }
+
+  /** The ids of the servers that hold keys. Outside a cluster there is one, which is empty. */
+  NavigableSet<String> primaries() {
+    Partitions shards = shards();
+    return new TreeSet<>(
+        shards == null
+            ? List.of("")
+            : shards.stream()
+                .filter(node -> !node.hasNoSlots())
+                .map(RedisClusterNode::getNodeId)
+                .toList());
+  }
+
+  /** The commands of one of the {@link #primaries}. */
+  CompletableFuture<RedisKeyAsyncCommands<byte[], byte[]>> commandsOf(String primary) {
+    if (state instanceof StatefulRedisClusterConnection<byte[], byte[]> cluster) {
+      RedisURI address = cluster.getPartitions().getPartitionByNodeId(primary).getUri();
+      return cluster
+          .getConnectionAsync(address.getHost(), address.getPort())
+          .thenApply(StatefulRedisConnection::async);
+    }
+    return CompletableFuture.completedFuture(commands);
   }
 
   /** Only for a store whose replicas must confirm writes. */

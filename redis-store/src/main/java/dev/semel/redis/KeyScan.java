@@ -1,6 +1,7 @@
 package dev.semel.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -11,6 +12,7 @@ import dev.semel.store.StoredRecord;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScanCursor;
+import java.util.NavigableSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,6 +33,12 @@ final class KeyScan {
   private static final long LONGEST_REST = HOURS.toNanos(1);
   private static final int MOST_FAILURES = 5;
 
+  private static final Place START = new Place("", ScanCursor.INITIAL);
+  private static final Place END = new Place("", ScanCursor.FINISHED);
+
+  /** Lettuce can scan a whole cluster itself, but blocks its own thread to connect to a shard. */
+  private record Place(String primary, ScanCursor cursor) {}
+
   private final AtomicBoolean busy = new AtomicBoolean();
   private final Commands commands;
   private final Journal journal;
@@ -38,7 +46,7 @@ final class KeyScan {
   private final String namespace;
 
   // These belong to whoever has set busy.
-  private ScanCursor cursor = ScanCursor.INITIAL;
+  private Place place = START;
   private long nextStep = System.nanoTime();
   private long passStarted = nextStep;
   private int failures;
@@ -60,16 +68,37 @@ final class KeyScan {
       busy.set(false);
       return;
     }
-    var unused = commands.send(step(cursor)).orTimeout(15, SECONDS).whenComplete(this::stepped);
+    var unused = commands.send(step(place)).orTimeout(15, SECONDS).whenComplete(this::stepped);
   }
 
-  private Request<ScanCursor> step(ScanCursor from) {
+  private Request<Place> step(Place from) {
     ScanArgs keys = ScanArgs.Builder.matches(namespace + ":{*").limit(KEYS_PER_STEP);
-    Request<KeyScanCursor<byte[]>> scan =
-        (connection, caller) ->
-            connection.commands().scan(from, keys).exceptionally(KeyScan::explained);
-    return scan.then(
-        page -> Request.all(page.getKeys().stream().map(this::visit).toList()).map(all -> page));
+    return (connection, caller) -> {
+      NavigableSet<String> primaries = connection.primaries();
+      String primary = primaries.ceiling(from.primary());
+      if (primary == null) {
+        return completedFuture(END);
+      }
+      ScanCursor cursor = primary.equals(from.primary()) ? from.cursor() : ScanCursor.INITIAL;
+      Request<KeyScanCursor<byte[]>> scan =
+          (on, waiter) ->
+              on.commandsOf(primary)
+                  .thenCompose(node -> node.scan(cursor, keys))
+                  .exceptionally(KeyScan::explained);
+      return scan.then(
+              page ->
+                  Request.all(page.getKeys().stream().map(this::visit).toList())
+                      .map(visited -> placeAfter(page, primary, primaries)))
+          .sendOn(connection, caller);
+    };
+  }
+
+  private static Place placeAfter(ScanCursor page, String primary, NavigableSet<String> primaries) {
+    if (!page.isFinished()) {
+      return new Place(primary, ScanCursor.of(page.getCursor()));
+    }
+    String next = primaries.higher(primary);
+    return next == null ? END : new Place(next, ScanCursor.INITIAL);
   }
 
   /** A refusal says nothing against the connection. */
@@ -107,16 +136,16 @@ final class KeyScan {
             });
   }
 
-  /** After a pass it rests for ten times as long. A cluster's cursor dies with a node. */
-  private void stepped(@Nullable ScanCursor reached, @Nullable Throwable failure) {
+  /** After a pass it rests for ten times as long. */
+  private void stepped(@Nullable Place reached, @Nullable Throwable failure) {
     long now = System.nanoTime();
     failures = reached == null ? failures + 1 : 0;
     nextStep = now + BETWEEN_STEPS;
-    if (reached != null && !reached.isFinished()) {
-      cursor = reached;
+    if (reached != null && !reached.cursor().isFinished()) {
+      place = reached;
     } else if (reached != null || failures >= MOST_FAILURES) {
       long rest = reached == null ? 0 : Math.min(10 * (now - passStarted), LONGEST_REST);
-      cursor = ScanCursor.INITIAL;
+      place = START;
       nextStep = now + Math.max(rest, SHORTEST_REST);
       passStarted = nextStep;
     }

@@ -4,6 +4,7 @@ import static dev.semel.rig.Wait.until;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.internal.recovery.RunIndex;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
@@ -14,6 +15,7 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.SlotHash;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -75,6 +77,32 @@ class ConfirmationTest {
       assertThat(store.renew(running).join()).isTrue();
       assertThat(writes).noneMatch(Topology::succeeded);
       writes.forEach(write -> write.cancel(false));
+    }
+
+    @Test
+    void writesOfRunsAndStepsWaitForTheReplica() {
+      RunIndex index = RunIndex.of(store);
+      var listing = new RunIndex.Listing(Instant.now(), null, Duration.ZERO);
+      List<Lease> runs = List.of(claimed(), claimed(), claimed(), claimed());
+      store.complete(runs.get(3), DATA).join();
+      assertThat(index.steps().append(runs.get(0), 0, DATA).join()).isTrue();
+      lag(Duration.ofHours(1));
+
+      List<CompletableFuture<?>> writes =
+          List.of(
+              index.claim(onFirstShard(), Duration.ofHours(1), false, DATA),
+              index.claim(onFirstShard(), Duration.ofHours(1), true, DATA),
+              index.steps().append(runs.get(0), 0, DATA),
+              index.steps().append(runs.get(0), 1, DATA),
+              index.abandon(runs.get(1), DATA, listing),
+              index.completeInDoubt(runs.get(2), DATA, listing),
+              index.reopen(Leases.forAnotherOwner(runs.get(3)), runs.get(3).owner(), DATA));
+      awaitWaits(4);
+
+      assertThat(writes).noneMatch(Topology::succeeded);
+      lag(Duration.ZERO);
+      until(() -> writes.stream().allMatch(CompletableFuture::isDone));
+      assertThat(writes.get(3).join()).isEqualTo(true);
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Store;
 import dev.semel.testkit.StoreContract;
+import dev.semel.testkit.internal.RecoveryContract;
 import io.lettuce.core.RedisClient;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
@@ -34,6 +35,14 @@ class RedisStoreContractTest {
         return Optional.of(RedisStore.open(stopped.url()));
       }
     }
+
+    @Nested
+    class Recovery extends RecoveryContract {
+      @Override
+      protected Store store() {
+        return store;
+      }
+    }
   }
 
   @Nested
@@ -57,6 +66,14 @@ class RedisStoreContractTest {
     protected Store store() {
       return store;
     }
+
+    @Nested
+    class Recovery extends RecoveryContract {
+      @Override
+      protected Store store() {
+        return store;
+      }
+    }
   }
 
   @Nested
@@ -79,6 +96,14 @@ class RedisStoreContractTest {
     protected Store store() {
       return store;
     }
+
+    @Nested
+    class Recovery extends RecoveryContract {
+      @Override
+      protected Store store() {
+        return store;
+      }
+    }
   }
 
   @Nested
@@ -89,6 +114,14 @@ class RedisStoreContractTest {
     @Override
     protected Store store() {
       return store;
+    }
+
+    @Nested
+    class Recovery extends RecoveryContract {
+      @Override
+      protected Store store() {
+        return store;
+      }
     }
   }
 }

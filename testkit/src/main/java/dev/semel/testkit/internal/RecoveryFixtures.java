@@ -26,7 +26,7 @@ import java.util.function.BooleanSupplier;
 
 /** The runs that the contracts work on. Each test has a namespace of its own. */
 abstract class RecoveryFixtures {
-  static final Duration LONG = Duration.ofMinutes(5);
+  static final Duration LONG = Duration.ofHours(2);
   static final Duration SHORT = Duration.ofMillis(50);
   static final byte[] FIRST = {0, 1, -1};
   static final byte[] SECOND = {2, 0};

@@ -1,0 +1,304 @@
+package dev.semel.redis;
+
+import static dev.semel.rig.Wait.until;
+import static dev.semel.store.StoredRecord.State.COMPLETED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.internal.recovery.RunIndex;
+import dev.semel.internal.recovery.RunIndex.Listing;
+import dev.semel.internal.recovery.RunIndex.Run;
+import dev.semel.rig.Logs;
+import dev.semel.rig.RedisGroup;
+import dev.semel.rig.RedisServer;
+import dev.semel.rig.Wait;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import io.lettuce.core.cluster.SlotHash;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What the contract cannot ask of lost runs and steps: rights, room, crashes and moving slots. */
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class RedisRecoveryTest {
+  private static final String FIRST_RIGHTS =
+      "+evalsha +eval +get +set +del +exists +pttl +pexpire +info +ping +select +cluster +asking";
+  private static final String MORE_RIGHTS =
+      "+time +getrange +zadd +zrem +zrange +zcard +hexists +hgetall +hsetnx";
+  private static final Duration LONG = Duration.ofHours(2);
+  private static final Duration SHORT = Duration.ofMillis(50);
+  private static final byte[] DATA = {1, 2, 3};
+  private static final Listing DUE = new Listing(Instant.now(), "queue", Duration.ZERO);
+
+  @AutoClose static final RedisServer redis = RedisServer.start();
+
+  private Store store;
+  private RunIndex index;
+
+  @AfterEach
+  void reset() {
+    store.close();
+    redis.cli("config", "set", "maxmemory", "0");
+    redis.cli("flushall");
+  }
+
+  @Test
+  void firstReleasesRightsKeepRecordsWorkingAndTheRestNamesWhatItLacks() {
+    openWith(FIRST_RIGHTS);
+    Lease finished = claimed(LONG);
+    assertThat(store.complete(finished, DATA).join()).isTrue();
+    assertThat(claim(Leases.forAnotherOwner(finished)).join().state()).isEqualTo(COMPLETED);
+    assertThat(index.rewrite(finished.id(), finished.owner(), DATA).join()).isTrue();
+    Lease failed = claimed(LONG);
+    assertThat(index.abandon(failed, DATA, DUE).join()).isTrue();
+    Lease next = Leases.forAnotherOwner(failed);
+    assertThat(store.takeOver(next, failed.owner(), DATA).join()).isTrue();
+    assertThat(store.renew(next).join()).isTrue();
+    var body = new Listing(Instant.now(), "queue", Duration.ofMinutes(1));
+    assertThat(index.completeInDoubt(next, DATA, body).join()).isTrue();
+    assertThat(Long.parseLong(redis.cli("pttl", key(next)))).isBetween(1L, 60_000L);
+    assertThat(store.forget(next.id(), next.owner()).join()).isTrue();
+    Lease lost = claimed(SHORT);
+    assertThat(redis.info("cmdstat_zadd:calls=0,usec=0,usec_per_call=0.00,rejected_calls="))
+        .as("it stops trying")
+        .isLessThanOrEqualTo(2);
+
+    for (CompletableFuture<?> call :
+        List.of(
+            index.lost("semel", 1),
+            index.page("semel", null, 1),
+            index.totals("semel"),
+            index.due("semel", Set.of("queue"), 1),
+            index.enlist(lost.id(), lost.owner(), DUE),
+            index.claim(lease(LONG), LONG, true, DATA),
+            index.steps().append(lost, 0, DATA),
+            index.steps().read(lost.id()))) {
+      assertThat(failureOf(call).kind()).isEqualTo(StoreException.Kind.MISCONFIGURED);
+      assertThat(failureOf(call)).hasMessageEndingWith("Grant it " + MORE_RIGHTS);
+    }
+
+    grant(MORE_RIGHTS + " +scan");
+    awaitLost(List.of(lost));
+  }
+
+  @Test
+  void rightThatIsTakenAwayIsNamedAndStopsNoClaim() {
+    openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
+    index.totals("semel").join();
+    grant("-zadd -zcard");
+
+    assertThat(store.complete(claimed(LONG), DATA).join()).isTrue();
+    assertThat(failureOf(index.totals("semel"))).hasMessageEndingWith("Grant it +zadd +zcard");
+  }
+
+  @Test
+  void claimsFromManyThreadsAreAllFoundWithoutTheScan() {
+    try (var logs = new Logs()) {
+      openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
+      awaitLost(Wait.forAll(1000, 16, i -> claimed(SHORT)));
+      until(() -> logs.text().contains("Grant its user +scan"));
+    }
+  }
+
+  @Test
+  void takeOverStaysInTheJournalThoughItsOwnersClaimHadLost() {
+    openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
+    List<Lease> successors = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      Lease first = claimed(LONG);
+      index.abandon(first, DATA, DUE).join();
+      var second = new Lease(first.id(), first.owner() + 1, SHORT, LONG);
+      assertThat(claim(second).join().owner()).isEqualTo(first.owner());
+      assertThat(store.takeOver(second, first.owner(), DATA).join()).isTrue();
+      successors.add(second);
+    }
+    awaitLost(successors);
+  }
+
+  @Test
+  void finishedRunLeavesItsRecordAndNothingElse() {
+    open(redis.url());
+    Lease first = lease(LONG);
+    index.claim(first, LONG, true, DATA).join();
+    index.steps().append(first, 0, DATA).join();
+    index.abandon(first, DATA, DUE).join();
+    Lease second = Leases.forAnotherOwner(first);
+    store.takeOver(second, first.owner(), DATA).join();
+    store.complete(second, DATA).join();
+    claim(first).join();
+
+    until(() -> redis.cli("keys", "*"), key(first)::equals);
+    assertThat(redis.cli("strlen", key(first))).isEqualTo(Integer.toString(10 + DATA.length));
+  }
+
+  @Test
+  void everyKeyOfALostRunExpires() {
+    open(redis.url());
+    var brief = new Lease(lease(LONG).id(), 1, LONG, Duration.ofSeconds(10));
+    index.claim(brief, LONG, true, DATA).join();
+    index.steps().append(brief, 0, DATA).join();
+    index.abandon(claimed(LONG), DATA, DUE).join();
+
+    assertThat(redis.cli("keys", "*").lines())
+        .hasSize(9)
+        .allSatisfy(key -> assertThat(Long.parseLong(redis.cli("pttl", key))).as(key).isPositive());
+  }
+
+  @Test
+  void runsThatTheFirstReleaseSettlesLeaveTheList() {
+    open(redis.url());
+    List<Lease> runs = List.of(claimed(LONG), claimed(LONG));
+    runs.forEach(run -> index.abandon(run, DATA, DUE).join());
+    redis.cli("del", key(runs.get(0)));
+    redis.cli("setrange", key(runs.get(1)), "1", "C");
+
+    assertThat(index.lost("semel", 10).join()).isEmpty();
+    assertThat(index.totals("semel").join().count()).isZero();
+    assertThat(index.due("semel", Set.of("queue"), 10).join()).isEmpty();
+  }
+
+  /** A list of the wrong type fails the second write, as a crash after the first would. */
+  @Test
+  void listingThatWasCutShortIsFinishedByASweep() {
+    openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
+    redis.cli("set", "semel:runs{all}.listed", "in the way");
+    assertThat(index.abandon(claimed(LONG), DATA, DUE).join()).isTrue();
+    assertThat(index.completeInDoubt(claimed(LONG), DATA, DUE).join()).isTrue();
+    redis.cli("del", "semel:runs{all}.listed");
+
+    until(() -> index.lost("semel", 10).join().isEmpty() && listed() == 2);
+    assertThat(index.due("semel", Set.of("queue"), 10).join()).hasSize(2);
+  }
+
+  @Test
+  void listAndJournalThatAFailoverHasLostAreRebuilt() {
+    open(redis.url());
+    index.abandon(claimed(LONG), DATA, DUE).join();
+    index.completeInDoubt(claimed(LONG), DATA, DUE).join();
+    Lease lost = claimed(SHORT);
+    redis.cli("keys", "semel:runs*").lines().forEach(key -> redis.cli("del", key));
+
+    awaitLost(List.of(lost));
+    until(() -> listed() == 2);
+  }
+
+  @Test
+  void fullServerReplaysAndListsAndKeepsTheStepsOfRunsThatHaveBegun() {
+    open(redis.url());
+    Lease finished = claimed(LONG);
+    store.complete(finished, DATA).join();
+    Lease running = claimed(LONG);
+    Lease lost = claimed(SHORT);
+    redis.cli("config", "set", "maxmemory", "1");
+
+    assertThat(failureOf(claim(lease(LONG))).kind()).isEqualTo(StoreException.Kind.FULL);
+    assertThat(claim(Leases.forAnotherOwner(finished)).join().state()).isEqualTo(COMPLETED);
+    assertThat(index.steps().append(running, 0, DATA).join()).isTrue();
+    assertThat(index.completeInDoubt(running, DATA, DUE).join()).isTrue();
+    awaitLost(List.of(lost));
+    assertThat(index.enlist(lost.id(), lost.owner(), DUE).join()).isTrue();
+    assertThat(index.page("semel", null, 10).join()).hasSize(2);
+    assertThat(store.takeOver(Leases.forAnotherOwner(lost), lost.owner(), DATA).join()).isTrue();
+  }
+
+  @Test
+  void entriesGoToTheirRecordsShardAndAreFoundAfterTheirSlotHasMoved() {
+    try (RedisGroup cluster = RedisGroup.cluster(false)) {
+      List<RedisServer> shards = IntStream.range(0, 3).mapToObj(cluster::server).toList();
+      shards.forEach(shard -> shard.cli("acl", "setuser", "default", "-scan"));
+      open(cluster.url());
+      List<Lease> runs = new ArrayList<>(Wait.forAll(60, 4, i -> claimed(SHORT)));
+      for (RedisServer shard : shards) {
+        assertThat(shard.cli("zcard", shard.cli("keys", "*.journal")))
+            .isEqualTo(Long.toString(shard.cli("keys", "semel:{*").lines().count()));
+      }
+
+      String slot = Integer.toString(SlotHash.getSlot(shards.get(0).cli("keys", "*.journal")));
+      String target = shards.get(1).cli("cluster", "myid");
+      shards.get(1).cli("cluster", "setslot", slot, "importing", shards.get(0).cli("cluster", "myid"));
+      shards.get(0).cli("cluster", "setslot", slot, "migrating", target);
+      runs.addAll(Wait.forAll(30, 4, i -> claimedOutside(slot)));
+      String port = Integer.toString(shards.get(1).port());
+      for (String key : shards.get(0).cli("cluster", "getkeysinslot", slot, "99").split("\n", -1)) {
+        assertThat(shards.get(0).cli("migrate", "127.0.0.1", port, key, "0", "9000")).isEqualTo("OK");
+      }
+      Stream.of(1, 0, 2).forEach(i -> shards.get(i).cli("cluster", "setslot", slot, "node", target));
+      runs.addAll(Wait.forAll(30, 4, i -> claimed(SHORT)));
+
+      awaitLost(runs);
+      store.close();
+    }
+  }
+
+  private void open(String url) {
+    store = RedisStore.open(url);
+    index = RunIndex.of(store);
+  }
+
+  private void openWith(String rights) {
+    grant("reset on >word ~semel:* " + rights);
+    redis.cli("config", "resetstat");
+    open(redis.url().replace("//", "//app:word@"));
+  }
+
+  private static void grant(String rules) {
+    assertThat(redis.cli(("acl setuser app " + rules).split(" ", -1))).isEqualTo("OK");
+  }
+
+  private static Lease lease(Duration duration) {
+    return new Lease(new RecordId("semel", UUID.randomUUID().toString()), 1, duration, LONG);
+  }
+
+  private CompletableFuture<StoredRecord> claim(Lease lease) {
+    return index.claim(lease, LONG, false, DATA);
+  }
+
+  private Lease claimed(Duration duration) {
+    return won(lease(duration));
+  }
+
+  private Lease claimedOutside(String slot) {
+    return won(
+        Stream.generate(() -> lease(SHORT))
+            .filter(lease -> SlotHash.getSlot(key(lease)) != Integer.parseInt(slot))
+            .findFirst()
+            .orElseThrow());
+  }
+
+  private Lease won(Lease lease) {
+    assertThat(claim(lease).join().owner()).isEqualTo(lease.owner());
+    return lease;
+  }
+
+  private long listed() {
+    return index.totals("semel").join().count();
+  }
+
+  private void awaitLost(List<Lease> runs) {
+    List<Run> lost = until(() -> index.lost("semel", 2000).join(), all -> all.size() >= runs.size());
+    assertThat(lost.stream().map(Run::id))
+        .containsExactlyInAnyOrderElementsOf(runs.stream().map(Lease::id).toList());
+  }
+
+  private static String key(Lease lease) {
+    return new String(Layout.key(lease.id()), UTF_8);
+  }
+
+  private static StoreException failureOf(CompletableFuture<?> call) {
+    return call.handle((answer, failure) -> (StoreException) failure).join();
+  }
+}
