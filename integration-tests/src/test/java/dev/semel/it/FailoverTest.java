@@ -147,7 +147,7 @@ class FailoverTest extends SiteTest {
     Site site = site(redis.url().replace("//", "//127.0.0.1:" + stale.port() + ","));
 
     twice(site, site.post());
-    assertThat(redis.successor().cli("dbsize")).isEqualTo("1");
+    assertThat(redis.successor().records()).isOne();
   }
 
   @ParameterizedTest

@@ -34,7 +34,7 @@ class ReplicasTest extends SiteTest {
   @Test
   void handlerStartsOnlyOnceTheReplicaHasTheClaim() {
     Site site = site("store-timeout=30s");
-    site.handler = (request, response) -> response.getWriter().print(replica.cli("dbsize"));
+    site.handler = (request, response) -> response.getWriter().print(replica.records());
     redis.proxy().lag(replica, Duration.ofMillis(500));
 
     assertThat(twice(site, site.post()).text()).isEqualTo("1");

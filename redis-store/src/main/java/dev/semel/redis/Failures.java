@@ -25,7 +25,8 @@ final class Failures {
   /** What the releases of Redis say of a command or key that a user may not use. */
   private static final Pattern DENIED =
       Pattern.compile(
-          "NOPERM|ACL failure|user executing the script can't|[Uu]nknown (Redis )?command|unsupported command");
+          "NOPERM|ACL failure|user executing the script can't|[Uu]nknown (Redis"
+              + " )?command|unsupported command");
 
   /** What Redis itself says of a command that it has not applied. */
   private static final Pattern REFUSED =

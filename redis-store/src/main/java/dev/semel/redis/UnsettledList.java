@@ -193,7 +193,9 @@ final class UnsettledList {
         .then(
             members ->
                 Request.all(
-                    members.stream().map(one -> waiting(queue, Member.read(namespace, one))).toList()))
+                    members.stream()
+                        .map(one -> waiting(queue, Member.read(namespace, one)))
+                        .toList()))
         .then(
             found -> {
               List<Run> runs = join(earlier, found.stream().map(Waiting::due).toList());

@@ -229,14 +229,18 @@ class RedisRecoveryTest {
 
       String slot = Integer.toString(SlotHash.getSlot(shards.get(0).cli("keys", "*.journal")));
       String target = shards.get(1).cli("cluster", "myid");
-      shards.get(1).cli("cluster", "setslot", slot, "importing", shards.get(0).cli("cluster", "myid"));
+      shards
+          .get(1)
+          .cli("cluster", "setslot", slot, "importing", shards.get(0).cli("cluster", "myid"));
       shards.get(0).cli("cluster", "setslot", slot, "migrating", target);
       runs.addAll(Wait.forAll(30, 4, i -> claimedOutside(slot)));
       String port = Integer.toString(shards.get(1).port());
       for (String key : shards.get(0).cli("cluster", "getkeysinslot", slot, "99").split("\n", -1)) {
-        assertThat(shards.get(0).cli("migrate", "127.0.0.1", port, key, "0", "9000")).isEqualTo("OK");
+        assertThat(shards.get(0).cli("migrate", "127.0.0.1", port, key, "0", "9000"))
+            .isEqualTo("OK");
       }
-      Stream.of(1, 0, 2).forEach(i -> shards.get(i).cli("cluster", "setslot", slot, "node", target));
+      Stream.of(1, 0, 2)
+          .forEach(i -> shards.get(i).cli("cluster", "setslot", slot, "node", target));
       runs.addAll(Wait.forAll(30, 4, i -> claimed(SHORT)));
 
       awaitLost(runs);
@@ -289,7 +293,8 @@ class RedisRecoveryTest {
   }
 
   private void awaitLost(List<Lease> runs) {
-    List<Run> lost = until(() -> index.lost("semel", 2000).join(), all -> all.size() >= runs.size());
+    List<Run> lost =
+        until(() -> index.lost("semel", 2000).join(), all -> all.size() >= runs.size());
     assertThat(lost.stream().map(Run::id))
         .containsExactlyInAnyOrderElementsOf(runs.stream().map(Lease::id).toList());
   }

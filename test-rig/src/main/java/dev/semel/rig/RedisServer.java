@@ -65,6 +65,11 @@ public final class RedisServer implements AutoCloseable {
         .strip();
   }
 
+  /** How many records it has, whatever other keys there are. */
+  public long records() {
+    return cli("keys", "*:{*}").lines().count();
+  }
+
   /** The number of a field in {@code INFO}, such as {@code connected_clients:}. */
   public long info(String field) {
     Matcher value =

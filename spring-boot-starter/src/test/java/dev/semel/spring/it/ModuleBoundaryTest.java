@@ -21,7 +21,7 @@ class ModuleBoundaryTest {
       delimiter = '|',
       value = {
         "memory|ArtifactVersions InHeap Values RunIndex StepLog",
-        "redis|ArtifactVersions Threads",
+        "redis|ArtifactVersions Threads RunIndex StepLog",
         "sql|Threads Values NetworkTimeout SqlStates TransactionalStore OpenTransaction"
             + " DatabaseFamily",
         "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore OpenTransaction"
