@@ -184,7 +184,7 @@ public final class Tab implements AutoCloseable {
   private JsonNode call(String method, Map<String, ?> parameters) {
     JsonNode reply =
         until(
-            Duration.ofSeconds(120),
+            Duration.ofMinutes(2),
             () -> send(method, parameters),
             each ->
                 !(method.equals("script.evaluate")
