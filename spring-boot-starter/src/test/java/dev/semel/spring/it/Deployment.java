@@ -18,11 +18,14 @@ import org.springframework.security.web.csrf.CsrfTokenRequestAttributeHandler;
 import org.springframework.security.web.csrf.XorCsrfTokenRequestAttributeHandler;
 
 /** The ways in which applications expose the endpoint. Each is started once, when first used. */
+@SuppressWarnings("ImmutableEnumChecker")
 enum Deployment {
   /** Here a form may pose as a DELETE. */
   MVC(
       "/shop/actuator/semel",
       "features=actuator",
+      "spring.jmx.enabled=true",
+      "management.endpoints.jmx.exposure.include=semel",
       "server.servlet.context-path=/shop",
       "spring.mvc.hiddenmethod.filter.enabled=true"),
   WEBFLUX(
@@ -35,6 +38,8 @@ enum Deployment {
       "features=actuator,security",
       "management.server.port=0",
       "management.server.address=127.0.0.1",
+      "management.endpoints.web.cors.allowed-origins=http://console.test",
+      "management.endpoints.web.cors.allowed-methods=GET,POST",
       "management.server.base-path=/admin",
       "management.endpoints.web.base-path=/ops",
       "management.endpoints.web.path-mapping.semel=runs"),

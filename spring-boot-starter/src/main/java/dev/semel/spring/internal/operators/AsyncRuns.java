@@ -16,7 +16,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
  */
 final class AsyncRuns implements WebMvcConfigurer, CallableProcessingInterceptor {
   /** Not in the request, which may be over before its task is. */
-  private final ThreadLocal<RunScope> scopes = new ThreadLocal<>();
+  private static final ThreadLocal<RunScope> SCOPES = new ThreadLocal<>();
 
   @Override
   public void configureAsyncSupport(AsyncSupportConfigurer async) {
@@ -27,14 +27,14 @@ final class AsyncRuns implements WebMvcConfigurer, CallableProcessingInterceptor
   public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
     if (request.getAttribute(Attempt.class.getName(), RequestAttributes.SCOPE_REQUEST)
         instanceof Attempt attempt) {
-      scopes.set(RunScope.enter(attempt));
+      SCOPES.set(RunScope.enter(attempt));
     }
   }
 
   @Override
   public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
-    RunScope scope = scopes.get();
-    scopes.remove();
+    RunScope scope = SCOPES.get();
+    SCOPES.remove();
     if (scope != null) {
       scope.close();
     }
