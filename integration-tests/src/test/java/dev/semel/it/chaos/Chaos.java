@@ -7,17 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.Decision;
 import dev.semel.internal.Threads;
-import dev.semel.internal.engine.Call;
-import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.Inquiry;
-import dev.semel.internal.engine.Policy;
 import dev.semel.internal.engine.Result;
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.engine.Verdict;
-import dev.semel.internal.record.Fingerprint;
-import dev.semel.internal.record.Keys;
-import dev.semel.internal.settings.Config;
-import dev.semel.internal.transaction.Isolation;
 import dev.semel.rig.Relay;
 import dev.semel.rig.Wait;
 import dev.semel.store.Store;
@@ -37,8 +28,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 
 /**
- * Three engines on one server, each on a way to it that suffers the {@link Weather}, with owners
- * that stall and die. The seed fixes what each request and each fault does, though not how they
+ * Three nodes on one server, each on a way to it that suffers the {@link Weather}, with owners that
+ * stall and die. The seed fixes what each request and each fault does, though not how they
  * interleave.
  */
 final class Chaos implements AutoCloseable {
@@ -61,7 +52,7 @@ final class Chaos implements AutoCloseable {
 
   private final List<Relay> relays = new ArrayList<>();
   private final List<Store> stores = new ArrayList<>();
-  private final List<Engine> engines = new ArrayList<>();
+  private final List<Front> nodes = new ArrayList<>();
   private final List<SlowStore> slowed = new ArrayList<>();
   private final ThreadPoolExecutor bursts = Threads.scheduler("burst", BURST);
   private final AtomicInteger lastBurstKey = new AtomicInteger();
@@ -69,17 +60,23 @@ final class Chaos implements AutoCloseable {
   private final Weather weather;
 
   Chaos(long seed, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
+    this(seed, weather, serverPort, storeOnPort, EngineFront::new);
+  }
+
+  Chaos(
+      long seed,
+      Weather weather,
+      int serverPort,
+      IntFunction<Store> storeOnPort,
+      Front.Maker front) {
     this.seed = seed;
     this.weather = weather;
-    var config = new Config();
-    config.set("store-timeout", "400ms");
-    config.set("shutdown-wait", "0s");
     for (int i = 0; i < 3; i++) {
       relays.add(new Relay(serverPort));
       stores.add(storeOnPort.apply(relays.get(i).port()));
       slowed.add(new SlowStore(stores.get(i), 2, Duration.ZERO));
       Weather.calm(relays.get(i), slowed.get(i));
-      engines.add(new Engine(config, slowed.get(i), null));
+      nodes.add(front.make(slowed.get(i), weather.lease));
     }
   }
 
@@ -99,7 +96,7 @@ final class Chaos implements AutoCloseable {
           }
           int roll = random.nextInt(40);
           return request(
-              engines.get(random.nextInt(3)),
+              nodes.get(random.nextInt(3)),
               key,
               roll < Fate.values().length ? List.of(Fate.values()).get(roll) : Fate.FINISHES);
         });
@@ -115,22 +112,22 @@ final class Chaos implements AutoCloseable {
 
   private void disturb(SplittableRandom dice) {
     int node = dice.nextInt(3);
-    weather.strike(dice, relays.get(node), slowed.get(node), () -> burst(engines.get(node)));
+    weather.strike(dice, relays.get(node), slowed.get(node), () -> burst(nodes.get(node)));
   }
 
   /** Sends many new keys at once, unless the last burst is still on. */
-  private void burst(Engine engine) {
+  private void burst(Front node) {
     if (bursts.getActiveCount() == 0) {
       for (int i = 0; i < BURST; i++) {
         int key = lastBurstKey.decrementAndGet();
-        bursts.execute(() -> request(engine, key, Fate.FINISHES));
+        bursts.execute(() -> request(node, key, Fate.FINISHES));
       }
     }
   }
 
   /**
    * Retries every key until the history is sound, or has had ample time to become so. An owner that
-   * "died" is still at work in the eyes of its own engine, so the engines take turns.
+   * "died" is still at work in the eyes of its own node, so the nodes take turns.
    */
   private void settle() {
     long deadline = System.nanoTime() + SECONDS.toNanos(30);
@@ -145,57 +142,36 @@ final class Chaos implements AutoCloseable {
               8,
               i ->
                   history.of(keys.get(i)).last =
-                      request(engines.get((i + round) % 3), keys.get(i), Fate.FINISHES));
+                      request(nodes.get((i + round) % 3), keys.get(i), Fate.FINISHES));
           List<String> left = history.violations();
           return left.isEmpty()
               || left.stream().anyMatch(violation -> !violation.contains("stuck"))
-              || (round > engines.size() && System.nanoTime() - deadline > 0);
+              || (round > nodes.size() && System.nanoTime() - deadline > 0);
         },
         done -> done);
   }
 
-  private Decision request(Engine engine, int key, Fate fate) {
+  private Decision request(Front node, int key, Fate fate) {
     History.Story story = history.of(key);
     // An owner that is past max-run is not renewed, which is how a stalled one looks from outside.
     boolean renewed = fate == Fate.FINISHES || fate == Fate.DOES_NOTHING;
-    var policy =
-        new Policy(
-            weather.lease,
-            Duration.ofHours(1),
-            Duration.ofHours(2),
-            renewed ? Duration.ofHours(1) : Duration.ofMillis(1),
-            Duration.ZERO,
-            false,
-            false,
-            null,
-            false,
-            false,
-            Isolation.DEFAULT);
-    var call =
-        new Call(
-            Keys.id("chaos", List.of(Long.toString(seed)), List.of(Integer.toString(key))),
-            "key",
-            Fingerprint.ANY,
-            "chaos",
-            policy,
-            false,
-            true);
-    Verdict verdict =
-        engine.begin(call, History.isReconciled(key) ? attempt -> reconcile(story) : null);
-    if (verdict instanceof Verdict.Replay replay) {
-      story.successes.add(new String(replay.result(), 0, EFFECT_LENGTH, UTF_8));
-    } else if (verdict instanceof Verdict.Proceed proceed) {
+    Front.Turn turn =
+        node.begin(
+            seed + ":" + key, renewed, History.isReconciled(key) ? () -> reconcile(story) : null);
+    if (turn.replay() != null) {
+      story.successes.add(new String(turn.replay(), 0, EFFECT_LENGTH, UTF_8));
+    } else if (turn.owner() != null) {
       story.began = true;
       story.busy.set(true);
-      act(proceed.run(), story, fate);
-    } else if (verdict.decision() == Decision.OUTCOME_UNKNOWN) {
+      act(turn.owner(), story, fate);
+    } else if (turn.decision() == Decision.OUTCOME_UNKNOWN) {
       foundLost(story);
-    } else if (verdict.decision() == Decision.STORE_UNAVAILABLE) {
+    } else if (turn.decision() == Decision.STORE_UNAVAILABLE) {
       // Without a back-off an outage would use up the requests in no time.
       LockSupport.parkNanos(MILLISECONDS.toNanos(weather == Weather.LOAD ? 300 : 30));
     }
-    decisions.computeIfAbsent(verdict.decision(), unused -> new LongAdder()).increment();
-    return verdict.decision();
+    decisions.computeIfAbsent(turn.decision(), unused -> new LongAdder()).increment();
+    return turn.decision();
   }
 
   /** A node that is cut off cannot take its claim back in time, so there only the end counts. */
@@ -213,7 +189,7 @@ final class Chaos implements AutoCloseable {
     return story.busy.compareAndSet(false, true) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN;
   }
 
-  private void act(Run run, History.Story story, Fate fate) {
+  private void act(Front.Owner run, History.Story story, Fate fate) {
     boolean hasEffect =
         fate == Fate.FINISHES
             || fate == Fate.STALLS_THEN_FINISHES
@@ -249,7 +225,7 @@ final class Chaos implements AutoCloseable {
   @Override
   public void close() {
     bursts.shutdownNow();
-    engines.forEach(Engine::close);
+    nodes.forEach(Front::close);
     slowed.forEach(Store::close);
     relays.forEach(Relay::close);
     stores.forEach(Store::close);

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** {@code scripts/stress} runs the first three tests with twenty times the requests. */
+/** {@code scripts/stress} runs the first four tests with twenty times the requests. */
 class ChaosTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int REQUESTS = Integer.getInteger("requests", 5000);
@@ -50,6 +50,16 @@ class ChaosTest {
     expectPromise(SqlServer.MYSQL.newDatabase(), weather);
   }
 
+  /** A request over HTTP costs far more, so there are fewer. */
+  @ParameterizedTest
+  @EnumSource
+  void promiseHoldsOnWebFlux(Weather weather) {
+    try (var chaos =
+        new Chaos(SEED, weather, redis.port(), ChaosTest::redisOn, WebFluxFront::new)) {
+      expectPromise("WebFlux and Redis", weather, chaos, REQUESTS / 4);
+    }
+  }
+
   private static void expectPromise(Database database, Weather weather) {
     expectPromise(
         database.product(),
@@ -61,24 +71,28 @@ class ChaosTest {
   private static void expectPromise(
       String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
-      assertThat(chaos.run(weather == Weather.LOAD ? REQUESTS / 2 : REQUESTS)).isEmpty();
-      System.out.println(
-          "chaos on "
-              + name
-              + ", "
-              + weather
-              + ": "
-              + chaos.history.keys().size()
-              + " keys, "
-              + chaos.decisions);
-      assertThat(chaos.decisions)
-          .containsKeys(
-              Decision.RUN,
-              Decision.REPLAY,
-              Decision.IN_PROGRESS,
-              Decision.OUTCOME_UNKNOWN,
-              Decision.STORE_UNAVAILABLE);
+      expectPromise(name, weather, chaos, weather == Weather.LOAD ? REQUESTS / 2 : REQUESTS);
     }
+  }
+
+  private static void expectPromise(String name, Weather weather, Chaos chaos, int requests) {
+    assertThat(chaos.run(requests)).isEmpty();
+    System.out.println(
+        "chaos on "
+            + name
+            + ", "
+            + weather
+            + ": "
+            + chaos.history.keys().size()
+            + " keys, "
+            + chaos.decisions);
+    assertThat(chaos.decisions)
+        .containsKeys(
+            Decision.RUN,
+            Decision.REPLAY,
+            Decision.IN_PROGRESS,
+            Decision.OUTCOME_UNKNOWN,
+            Decision.STORE_UNAVAILABLE);
   }
 
   @Test
