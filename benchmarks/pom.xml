@@ -71,6 +71,17 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-redis</artifactId>
     </dependency>
+    <!-- These two are only on the class path of the reactive application. -->
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-spring-boot-starter</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webflux</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.dbos</groupId>
       <artifactId>transact</artifactId>
@@ -108,6 +119,16 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>reactive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/reactive-classpath</outputFile>
             </configuration>
           </execution>
         </executions>

@@ -20,15 +20,20 @@ public final class Load {
   private Load() {}
 
   public static void main(String[] jvmOptions) throws IOException {
+    boolean reactive = Boolean.getBoolean("reactive");
     List<Cell> cells =
-        Cell.all().stream()
-            .filter(
-                cell ->
-                    Pattern.compile(System.getProperty("only", "")).matcher(cell.toString()).find())
-            .toList();
+        (reactive ? ReactiveBed.cells() : Cell.all())
+            .stream()
+                .filter(
+                    cell ->
+                        Pattern.compile(System.getProperty("only", ""))
+                            .matcher(cell.toString())
+                            .find())
+                .toList();
     Map<Cell, List<Sample>> samples = new LinkedHashMap<>();
     cells.forEach(cell -> samples.put(cell, new ArrayList<>()));
-    try (var testbed = new Testbed(List.of(jvmOptions))) {
+    try (Bed testbed =
+        reactive ? new ReactiveBed(List.of(jvmOptions)) : new Testbed(List.of(jvmOptions))) {
       warmUp(testbed, cells);
       for (int round = 1; round <= Integer.getInteger("rounds", 15); round++) {
         System.err.println("Round " + round);
@@ -39,22 +44,30 @@ public final class Load {
         order.forEach(
             cell ->
                 requireNonNull(samples.get(cell))
-                    .add(testbed.measure(cell, Integer.getInteger("seconds", 2))));
+                    .add(measure(testbed, cell, Integer.getInteger("seconds", 2))));
       }
       var report = new Report(samples);
       System.out.println(report.table());
-      if (System.getProperty("only") == null) {
+      if (!reactive && System.getProperty("only") == null) {
         Files.writeString(Path.of("benchmarks/target/throughput.svg"), report.chart());
       }
     }
   }
 
-  private static void warmUp(Testbed testbed, List<Cell> cells) {
+  private static Sample measure(Bed testbed, Cell cell, int seconds) {
+    try {
+      return testbed.measure(cell, seconds);
+    } catch (IllegalStateException e) {
+      throw new IllegalStateException(testbed.logs(), e);
+    }
+  }
+
+  private static void warmUp(Bed testbed, List<Cell> cells) {
     long end = System.nanoTime() + SECONDS.toNanos(Integer.getInteger("warm", 300));
     while (System.nanoTime() < end) {
       for (Cell cell :
           cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList()) {
-        var unused = testbed.measure(cell, 2);
+        var unused = measure(testbed, cell, 2);
       }
     }
   }

@@ -90,6 +90,8 @@ record Report(Map<Cell, List<Sample>> samples) {
           case "memory", "excluded" -> List.of("unguarded");
           case "transactional" -> List.of("insert", "autocommit");
           case "mysql-transactional" -> List.of("mysql-insert", "mysql-autocommit");
+          case "webflux" -> List.of("webflux-floor");
+          case "gateway" -> List.of("gateway-unguarded");
           default -> List.of();
         };
     var ratios = new StringJoiner(", ");

@@ -1,7 +1,6 @@
 package dev.semel.bench;
 
 import static dev.semel.rig.Wait.until;
-import static java.util.Objects.requireNonNull;
 
 import dev.semel.rig.Child;
 import dev.semel.rig.Database;
@@ -12,22 +11,15 @@ import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.rig.Relay;
-import dev.semel.rig.Wait;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** The application and its stores, and {@code wrk} to load them. */
-final class Testbed implements AutoCloseable {
-  private static final int REPLAYED_KEYS = 512;
-
+final class Testbed implements Bed {
   private final RedisServer redis = RedisServer.start();
   private final Relay delayed = new Relay(redis.port());
   private final RedisServer primary = RedisServer.start("repl-ping-replica-period 1");
@@ -39,7 +31,7 @@ final class Testbed implements AutoCloseable {
   private final Database mysqlDatabase =
       mysql.newDatabase(
           "create table purchase (id bigint auto_increment primary key, customer text)");
-  private final Path folder = Io.tempFolder();
+  private final Wrk wrk = new Wrk();
   private final int port = Io.freePort();
   private final Child application;
 
@@ -51,10 +43,6 @@ final class Testbed implements AutoCloseable {
   Testbed(String classPath, List<String> jvmOptions) throws IOException {
     delayed.delay(Duration.ofMillis(1));
     RedisGroup.awaitReplicas(primary, 1);
-    Files.write(folder.resolve("order.json"), Order.json());
-    try (InputStream script = requireNonNull(Testbed.class.getResourceAsStream("/load.lua"))) {
-      Files.copy(script, folder.resolve("load.lua"));
-    }
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -79,57 +67,17 @@ final class Testbed implements AutoCloseable {
     application = new Child(command).awaitPort(port);
   }
 
-  /** Throws on any refusal, and unless the handler ran exactly when it should. */
-  Sample measure(Cell cell, int seconds) {
+  @Override
+  public Sample measure(Cell cell, int seconds) {
     empty(cell);
-    String prefix = UUID.randomUUID().toString().substring(0, 29);
-    boolean replays = cell.kind() == Cell.Kind.REPLAY;
-    if (replays) {
-      Wait.forAll(
-          REPLAYED_KEYS,
-          8,
-          i ->
-              Http.post(port, cell.path())
-                  .key(prefix + "-" + i)
-                  .body("application/json", Order.json())
-                  .send());
-    }
-    long runs = number("/runs");
     long redisBytes = redis.info("used_memory:");
-    long cpu = cpuMicros();
-    String output =
-        Child.run(
-            List.of(
-                "wrk",
-                "-t1",
-                "-c" + cell.connections(),
-                "-d" + seconds,
-                "--timeout",
-                "10s",
-                "-s",
-                folder.resolve("load.lua").toString(),
-                "http://127.0.0.1:" + port + cell.path(),
-                "--",
-                cell.kind() == Cell.Kind.GET ? "GET" : "POST",
-                folder.resolve("order.json").toString(),
-                prefix,
-                Integer.toString(replays ? REPLAYED_KEYS : 0)));
-    cpu = cpuMicros() - cpu;
-    double[] result =
-        Stream.of(output.substring(output.indexOf("result ") + 7).strip().split(" ", -1))
-            .mapToDouble(Double::parseDouble)
-            .toArray();
-    runs = settledRuns() - runs;
-    if (result[4] > 0 || (replays ? runs != 0 : runs < result[0])) {
-      throw new IllegalStateException(
-          cell + " had refusals or wrong runs (" + runs + "):\n" + output + application.output());
-    }
-    return new Sample(
-        result[0] / result[1] * 1e6,
-        cpu / result[0],
-        result[2] / 1000,
-        result[3] / 1000,
-        cell.kind() == Cell.Kind.FIRST ? recordBytes(cell, redisBytes, runs) : 0);
+    return wrk.measure(
+        cell, seconds, port, port, this::processes, runs -> recordBytes(cell, redisBytes, runs));
+  }
+
+  @Override
+  public String logs() {
+    return application.output();
   }
 
   long number(String path) {
@@ -145,13 +93,7 @@ final class Testbed implements AutoCloseable {
     Stream.of(redis, replica, primary).forEach(RedisServer::close);
     postgres.close();
     mysql.close();
-    Io.delete(folder);
-  }
-
-  /** Requests that wrk left unanswered are still running. */
-  private long settledRuns() {
-    var last = new AtomicLong(-1);
-    return until(() -> number("/runs"), now -> last.getAndSet(now) == now);
+    wrk.close();
   }
 
   private void empty(Cell cell) {
@@ -181,33 +123,16 @@ final class Testbed implements AutoCloseable {
         : 0;
   }
 
-  private long cpuMicros() {
+  private Stream<Long> processes() {
     ProcessHandle server = ProcessHandle.of(postgres.pid()).orElseThrow();
     return Stream.concat(
-            Stream.of(
-                application.pid(),
-                redis.process().pid(),
-                primary.process().pid(),
-                replica.process().pid(),
-                mysql.pid(),
-                server.pid()),
-            server.children().map(ProcessHandle::pid))
-        .mapToLong(Testbed::cpuMicros)
-        .sum();
-  }
-
-  /** With the time of children that have ended, which PostgreSQL's sessions do. A tick is 10 ms. */
-  private static long cpuMicros(long pid) {
-    try {
-      String stat = Files.readString(Path.of("/proc", Long.toString(pid), "stat"));
-      return Stream.of(stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1))
-              .skip(11)
-              .limit(4)
-              .mapToLong(Long::parseLong)
-              .sum()
-          * 10_000;
-    } catch (IOException ended) {
-      return 0;
-    }
+        Stream.of(
+            application.pid(),
+            redis.process().pid(),
+            primary.process().pid(),
+            replica.process().pid(),
+            mysql.pid(),
+            server.pid()),
+        server.children().map(ProcessHandle::pid));
   }
 }

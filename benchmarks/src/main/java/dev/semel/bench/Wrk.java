@@ -1,0 +1,126 @@
+package dev.semel.bench;
+
+import static dev.semel.rig.Wait.until;
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.rig.Child;
+import dev.semel.rig.Http;
+import dev.semel.rig.Io;
+import dev.semel.rig.Wait;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongToDoubleFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Loads a server with {@code wrk}. */
+final class Wrk implements AutoCloseable {
+  private static final int REPLAYED_KEYS = 512;
+
+  private final Path folder = Io.tempFolder();
+
+  Wrk() throws IOException {
+    Files.write(folder.resolve("order.json"), Order.json());
+    try (InputStream script = requireNonNull(Wrk.class.getResourceAsStream("/load.lua"))) {
+      Files.copy(script, folder.resolve("load.lua"));
+    }
+  }
+
+  /**
+   * Throws on any refusal, and unless the handler ran exactly when it should.
+   *
+   * @param handlerPort where {@code /runs} counts the handler's runs
+   * @param processes the ids of those whose processor time counts
+   * @param recordBytes the size of a record, after that many first runs
+   */
+  Sample measure(
+      Cell cell,
+      int seconds,
+      int port,
+      int handlerPort,
+      Supplier<Stream<Long>> processes,
+      LongToDoubleFunction recordBytes) {
+    String prefix = UUID.randomUUID().toString().substring(0, 29);
+    boolean replays = cell.kind() == Cell.Kind.REPLAY;
+    if (replays) {
+      Wait.forAll(
+          REPLAYED_KEYS,
+          8,
+          i ->
+              Http.post(port, cell.path())
+                  .key(prefix + "-" + i)
+                  .body("application/json", Order.json())
+                  .send());
+    }
+    long runs = runs(handlerPort);
+    long cpu = processes.get().mapToLong(Wrk::cpuMicros).sum();
+    String output =
+        Child.run(
+            List.of(
+                "wrk",
+                "-t1",
+                "-c" + cell.connections(),
+                "-d" + seconds,
+                "--timeout",
+                "10s",
+                "-s",
+                folder.resolve("load.lua").toString(),
+                "http://127.0.0.1:" + port + cell.path(),
+                "--",
+                cell.kind() == Cell.Kind.GET ? "GET" : "POST",
+                folder.resolve("order.json").toString(),
+                prefix,
+                Integer.toString(replays ? REPLAYED_KEYS : 0)));
+    cpu = processes.get().mapToLong(Wrk::cpuMicros).sum() - cpu;
+    double[] result =
+        Stream.of(output.substring(output.indexOf("result ") + 7).strip().split(" ", -1))
+            .mapToDouble(Double::parseDouble)
+            .toArray();
+    runs = settledRuns(handlerPort) - runs;
+    if (result[4] > 0 || (replays ? runs != 0 : runs < result[0])) {
+      throw new IllegalStateException(
+          cell + " had refusals or wrong runs (" + runs + "):\n" + output);
+    }
+    return new Sample(
+        result[0] / result[1] * 1e6,
+        cpu / result[0],
+        result[2] / 1000,
+        result[3] / 1000,
+        cell.kind() == Cell.Kind.FIRST ? recordBytes.applyAsDouble(runs) : 0);
+  }
+
+  @Override
+  public void close() {
+    Io.delete(folder);
+  }
+
+  private static long runs(int port) {
+    return Long.parseLong(Http.get(port, "/runs").send().text());
+  }
+
+  /** Requests that wrk left unanswered are still running. */
+  private static long settledRuns(int port) {
+    var last = new AtomicLong(-1);
+    return until(() -> runs(port), now -> last.getAndSet(now) == now);
+  }
+
+  /** With the time of children that have ended, which PostgreSQL's sessions do. A tick is 10 ms. */
+  private static long cpuMicros(long pid) {
+    try {
+      String stat = Files.readString(Path.of("/proc", Long.toString(pid), "stat"));
+      return Stream.of(stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1))
+              .skip(11)
+              .limit(4)
+              .mapToLong(Long::parseLong)
+              .sum()
+          * 10_000;
+    } catch (IOException ended) {
+      return 0;
+    }
+  }
+}
