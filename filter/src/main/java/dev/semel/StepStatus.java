@@ -8,6 +8,9 @@ public interface StepStatus {
   /** The UUID that it was given, under which other services know its call. */
   String key();
 
-  /** True if its result is stored. Otherwise it has begun, and nobody knows what it did. */
+  /**
+   * True if its result is stored. Otherwise nobody knows what it did, or it threw and the run went
+   * on without it.
+   */
   boolean isDone();
 }

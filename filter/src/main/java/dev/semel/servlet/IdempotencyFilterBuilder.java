@@ -3,6 +3,7 @@ package dev.semel.servlet;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Listener;
+import dev.semel.internal.engine.ExceptionClasses;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.Settings;
@@ -161,7 +162,7 @@ public final class IdempotencyFilterBuilder {
   public final IdempotencyFilterBuilder failOn(Class<? extends Exception>... types) {
     List<String> names = new ArrayList<>();
     for (Class<? extends Exception> type : types) {
-      names.add(type.getName());
+      names.add(ExceptionClasses.nameOf(type));
     }
     return with(Settings.FAIL_ON, String.join(",", names));
   }

@@ -15,6 +15,7 @@ final class Link {
   final Store store;
 
   private volatile boolean down;
+  private volatile String broken = "";
   private volatile Fault next;
 
   private record Fault(String method, AtomicInteger skip, boolean lands) {}
@@ -37,6 +38,10 @@ final class Link {
     next = new Fault(method, new AtomicInteger(skip), lands);
   }
 
+  void failEach(String method) {
+    broken = method;
+  }
+
   private Object through(Object target, Class<?>... types) {
     return Proxy.newProxyInstance(
         getClass().getClassLoader(),
@@ -53,7 +58,7 @@ final class Link {
               fault != null
                   && fault.method().equals(method.getName())
                   && fault.skip().getAndDecrement() == 0;
-          if (down || (fails && !fault.lands())) {
+          if (down || broken.equals(method.getName()) || (fails && !fault.lands())) {
             return failedFuture(lost);
           }
           var reply = (CompletableFuture<?>) method.invoke(target, arguments);

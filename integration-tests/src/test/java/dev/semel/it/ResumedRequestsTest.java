@@ -247,6 +247,33 @@ class ResumedRequestsTest extends ContainerTest {
   }
 
   @Test
+  void operationThatIsCalledOnAnotherThreadIsKnownByTheDerivedKey() {
+    var transfer =
+        closing(new Nodes(MemoryStore.create()))
+            .byCalls(
+                (order, attempt) -> {
+                  throw new IllegalStateException();
+                });
+    Site site = resuming();
+    Handler calling =
+        (in, out) -> {
+          String key = IdempotencyFilter.attempt(in).orElseThrow().derivedKey();
+          CompletableFuture.runAsync(() -> transfer.run(key, "a")).join();
+        };
+    site.handler = advised(400, calling);
+    Http request = site.post();
+    assertThat(request.send().outcome()).isEqualTo(INTERRUPTED);
+
+    site.handler =
+        advised(
+            402,
+            (in, out) -> {
+              throw new ArithmeticException("listed, but thrown before the call");
+            });
+    assertThat(request.send().outcome()).isEqualTo(INTERRUPTED);
+  }
+
+  @Test
   void routeThatDoesNotResumeKeepsItsKeyOnceItHasCalledResumableOperation() {
     var transfer =
         closing(new Nodes(MemoryStore.create()))

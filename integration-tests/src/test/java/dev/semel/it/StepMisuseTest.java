@@ -3,6 +3,8 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.semel.Outcome;
 import dev.semel.ResumableOperation;
 import dev.semel.Semel;
@@ -40,6 +42,13 @@ class StepMisuseTest {
 
   record Holder(Runnable task) {}
 
+  record Card(
+      String holder,
+      @JsonProperty(access = JsonProperty.Access.WRITE_ONLY) String token,
+      @JsonIgnore int fee) {}
+
+  record Wallet(List<Card> cards) {}
+
   private final Nodes nodes = new Nodes(MemoryStore.create());
   private final AtomicInteger charges = new AtomicInteger();
 
@@ -63,6 +72,7 @@ class StepMisuseTest {
                       return "done";
                     })
                 .with("max-response", "1KB")
+                .failingOn(RuntimeException.class)
                 .run(key, "a");
     charges.set(0);
 
@@ -103,6 +113,25 @@ class StepMisuseTest {
         "'a'",
         "more than 1024 bytes",
         "'max-response'");
+  }
+
+  @Test
+  void fieldThatResumedRunWouldLackIsRefused() {
+    var pay =
+        nodes
+            .start()
+            .resumable(
+                "wallet", Wallet.class, Integer.class, (wallet, attempt) -> wallet.cards().size());
+
+    assertThatThrownBy(() -> pay.run("k", new Wallet(List.of(new Card("ana", "tok", 0)))))
+        .hasMessageContainingAll("Card.token", "Nothing was run");
+    assertThat(pay.run("k", new Wallet(List.of(new Card("ana", null, 0)))))
+        .isEqualTo(new Outcome.Done<>(1, false));
+    expect(
+        steps -> steps.idempotent("a", Card.class, key -> new Card("ana", null, 30)),
+        "'a'",
+        "Card.fee",
+        "transient");
   }
 
   @Test

@@ -38,7 +38,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -233,7 +232,7 @@ class StepsTest extends StoreTest {
 
   @Test
   void operationThatHangsHoldsUpNoOtherOperation() {
-    Semel node = nodes.start();
+    Semel node = nodes.start(nodes.builder().set("lease", "1h"));
     var hanging = new AtomicInteger();
     ResumableOperation.Work<String, String> work =
         (order, attempt) -> {
@@ -257,6 +256,150 @@ class StepsTest extends StoreTest {
     assertThat(hanging).hasValue(8);
     gate.countDown();
     until(() -> hanging.get() == 12);
+  }
+
+  @Test
+  void runsThatHangDoNotHoldUpTheRestOfTheirOperation() {
+    var hanging = new AtomicInteger();
+    var operation =
+        pay(
+            nodes.start(nodes.builder().set("lease", "3s")),
+            (order, attempt) -> {
+              if (!attempt.followsLostRun()) {
+                throw new IllegalStateException("once");
+              }
+              hanging.incrementAndGet();
+              Wait.on(gate);
+              return order;
+            });
+    IntStream.range(0, 12)
+        .forEach(i -> assertThatThrownBy(() -> operation.run("k" + i, "a")).hasMessage("once"));
+
+    assertThat(until(hanging::get, begun -> begun == 12)).isEqualTo(12);
+  }
+
+  @Test
+  void stepWhoseExceptionWasCaughtThrowsAgainSoThatTheRunKeepsToItsBranch() {
+    var operation =
+        nodes.byCalls(
+            (order, attempt) -> {
+              Steps steps = attempt.steps().harmlessOn(NoFunds.class);
+              String via;
+              try {
+                via =
+                    steps.atMostOnce(
+                        "first",
+                        String.class,
+                        key -> {
+                          if (broken.get()) {
+                            throw order.equals("a") ? new NoFunds("down") : new Overdrawn(1);
+                          }
+                          return note("first");
+                        });
+              } catch (NoFunds e) {
+                via =
+                    steps.atMostOnce("second", String.class, key -> note("second"))
+                        + " as "
+                        + e.getMessage();
+              }
+              steps.idempotent("settle", key -> failWhileBroken());
+              return via;
+            });
+    assertThatThrownBy(() -> operation.run("1", "a")).hasMessage("broken");
+    assertThatThrownBy(() -> operation.run("2", "b")).hasMessage("broken");
+    broken.set(false);
+
+    assertThat(operation.run("1", "a")).isEqualTo(new Outcome.Done<>("second as down", false));
+    assertThatThrownBy(() -> operation.run("2", "b"))
+        .hasMessageContainingAll("'first' threw", "Overdrawn", "inside the step");
+    assertThat(calls).containsExactly("second", "second");
+  }
+
+  @Test
+  void refusalThatIsReturnedIsNotGivenOutUnconfirmedEither() {
+    var link = new Link(nodes.store);
+    var operation =
+        pay(
+            nodes.start(link),
+            (order, attempt) -> {
+              try {
+                return attempt
+                    .steps()
+                    .idempotent(
+                        "debit",
+                        String.class,
+                        key -> {
+                          link.cut();
+                          throw new NoFunds("");
+                        });
+              } catch (NoFunds e) {
+                return "refused";
+              }
+            });
+
+    assertThat(operation.run("k", "a")).isInstanceOf(Outcome.StoreUnavailable.class);
+  }
+
+  @Test
+  void callerDoesNotFailForGoodWhileOperationBelowPlainOneGoesOn() {
+    Semel node = nodes.start(nodes.builder().set("max-resumes", "0"));
+    var inner =
+        node.resumable(
+            "inner",
+            String.class,
+            String.class,
+            (order, attempt) -> {
+              throw new NoFunds("not listed here");
+            });
+    Operation<Object> between = node.operation("between", Object.class);
+    var outer =
+        pay(node, (order, attempt) -> between.run("k", plain -> inner.run("k", order)).toString())
+            .failingOn(NoFunds.class);
+
+    assertThat(outer.run("k", "a")).isInstanceOf(Outcome.InProgress.class);
+    assertThat(Nodes.awaitOperator(outer, "k").isResumable()).isTrue();
+  }
+
+  @Test
+  void runDoesNotFinishWhileItsStepIsUnderWay() {
+    var operation =
+        nodes.byCalls(
+            (order, attempt) -> {
+              var unused =
+                  CompletableFuture.runAsync(
+                      () ->
+                          attempt
+                              .steps()
+                              .idempotent(
+                                  "slow",
+                                  key -> {
+                                    note("begun");
+                                    Wait.on(gate);
+                                  }));
+              until(() -> calls.contains("begun"));
+              return "timed out";
+            });
+
+    assertThat(operation.run("k", "a")).isInstanceOf(Outcome.InProgress.class);
+    assertThat(Nodes.awaitOperator(operation, "k").isResumable()).isTrue();
+  }
+
+  @Test
+  void runIsResumedWhileAnotherPartOfTheSweepFails() {
+    var link = new Link(nodes.store);
+    link.failEach("lost");
+    var operation =
+        pay(
+            nodes.start(link),
+            (order, attempt) -> {
+              if (!attempt.followsLostRun()) {
+                throw new IllegalStateException("once");
+              }
+              return order;
+            });
+
+    assertThatThrownBy(() -> operation.run("k", "a")).hasMessage("once");
+    assertThat(Nodes.awaitFinished(operation, "k").cause()).isEmpty();
   }
 
   @Test
@@ -579,27 +722,19 @@ class StepsTest extends StoreTest {
     var inner = pay(node, this::chargeAndMail).with("retention", "300ms");
     Operation<String> outer =
         node.operation("order", String.class).with("unknown-outcome", "resume");
-    Function<String, Outcome<String>> order =
-        key ->
-            outer.run(
-                key,
-                attempt -> {
-                  if (key.equals("stuck earlier")) {
-                    attempt.steps().idempotent("before", step -> failWhileBroken());
-                  }
-                  Outcome<String> paid = inner.run(key, key);
-                  failWhileBroken();
-                  return paid.toString();
-                });
-    assertThatThrownBy(() -> order.apply("stuck earlier")).hasMessage("broken");
-    assertThatThrownBy(() -> order.apply("paid")).hasMessage("broken");
-    until(() -> inner.records().find(inner.records().reference("paid")).isEmpty());
+    Operation.Work<String, RuntimeException> order =
+        attempt -> {
+          Outcome<String> paid = inner.run("k", "a");
+          failWhileBroken();
+          return paid.toString();
+        };
+    assertThatThrownBy(() -> outer.run("k", order)).hasMessage("broken");
+    until(() -> inner.records().find(inner.records().reference("k")).isEmpty());
     broken.set(false);
 
-    assertThat(order.apply("paid"))
-        .isEqualTo(new Outcome.Unknown<>(outer.records().reference("paid")));
-    assertThat(order.apply("stuck earlier")).isInstanceOf(Outcome.Done.class);
-    assertThat(calls).containsExactly("charge paid", "mail", "charge stuck earlier", "mail");
+    assertThat(outer.run("k", order))
+        .isEqualTo(new Outcome.Unknown<>(outer.records().reference("k")));
+    assertThat(calls).containsExactly("charge a", "mail");
   }
 
   @Test

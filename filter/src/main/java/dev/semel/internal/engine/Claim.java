@@ -75,7 +75,9 @@ final class Claim {
               }
               log.warn(
                   "A resumed run calls '{}' more than that operation's retention after it began, so"
-                      + " nobody knows whether an earlier try has done that work: reference {}",
+                      + " nobody knows whether an earlier try has done that work: reference {}."
+                      + " Resolve the run, or if that work was not done, call the operation"
+                      + " yourself under the same key and then resume the run.",
                   call.route(),
                   call.origin().oldCaller());
               return refuse(Decision.OUTCOME_UNKNOWN);

@@ -18,6 +18,8 @@ public final class CurrentAttempt implements Attempt {
   private final boolean followsLostRun;
   private final RunProgress progress;
   private volatile @Nullable Journal journal;
+  private volatile @Nullable String derivedKey;
+  private volatile boolean holdsLease;
   private volatile boolean released;
   private volatile boolean declaredUnknown;
 
@@ -36,7 +38,16 @@ public final class CurrentAttempt implements Attempt {
 
   @Override
   public String derivedKey() {
-    return Keys.derived(call.id(), nonce);
+    String key = derivedKey;
+    if (key == null) {
+      key = Keys.derived(call.id(), nonce);
+      derivedKey = key;
+      RunScope.remember(key, progress);
+      if (!holdsLease) {
+        RunScope.forget(key, progress);
+      }
+    }
+    return key;
   }
 
   @Override
@@ -85,6 +96,15 @@ public final class CurrentAttempt implements Attempt {
           "Only a run with unknown-outcome=resume has steps. Set that on " + call.route() + ".");
     }
     return kept;
+  }
+
+  /** Only while it does can the run be found by its derived key. */
+  void setHoldsLease(boolean holds) {
+    holdsLease = holds;
+    String key = derivedKey;
+    if (!holds && key != null) {
+      RunScope.forget(key, progress);
+    }
   }
 
   void keepStepsIn(Journal steps) {

@@ -1,6 +1,7 @@
 package dev.semel.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.Decision;
@@ -43,6 +44,7 @@ public final class Journal {
 
   private final AtomicInteger nextNumber;
   private volatile Resumption.@Nullable Unconfirmed unconfirmed;
+  private volatile @Nullable StepEntry lastThrown;
   private volatile boolean handedOn;
   private volatile boolean waitsForOperator;
   private volatile boolean over;
@@ -60,6 +62,7 @@ public final class Journal {
     this.attempt = attempt;
     this.inBackground = inBackground;
     progress = attempt.progress();
+    progress.beforeEachCall(scheduler -> goOn(scheduler, ""));
     logged = Collections.synchronizedMap(StepEntry.latest(log.values()));
     nextNumber = new AtomicInteger(log.isEmpty() ? 0 : log.lastKey() + 1);
   }
@@ -153,6 +156,36 @@ public final class Journal {
     return settle(scheduler, StepEntry.mark(step, StepEntry.State.NOT_DONE));
   }
 
+  /**
+   * A step has thrown. That is logged only if the run catches it and {@linkplain #goOn goes on}.
+   */
+  public void threw(String step, byte[] exception) {
+    lastThrown =
+        context.codec().seals().done(call.id(), step, exception).as(StepEntry.State.GIVEN_UP);
+  }
+
+  /**
+   * Precedes a step, or a call of a resumable operation. If the run has caught another step's
+   * exception to get here, that is logged first. Otherwise a later try could run that step again,
+   * see it work, and take the other branch as well.
+   */
+  public CompletableFuture<?> goOn(Scheduler scheduler, String next) {
+    Interruption stop = progress.stop();
+    if (stop != null) {
+      return failedFuture(stop.toException(null));
+    }
+    StepEntry thrown = lastThrown;
+    lastThrown = null;
+    return thrown == null || thrown.name().equals(next)
+        ? completedFuture(false)
+        : settle(scheduler, thrown).thenRun(() -> logged.put(thrown.name(), thrown));
+  }
+
+  /** Whether this thread is in a transaction of the application's. */
+  public boolean isInsideTransaction() {
+    return context.transactions().isActive();
+  }
+
   /** A step has begun and thrown an exception that ends the run, so it does not hold the run up. */
   public void failedForGood(String step) {
     logged.remove(step);
@@ -175,6 +208,11 @@ public final class Journal {
    * Stops a run that has come to its end past a step in doubt, as after a deploy that removed it.
    */
   void requireNoDoubt() {
+    if (names.isUnderWay()) {
+      // The code has stopped waiting for a step, as at a timeout, and that step may yet take
+      // effect.
+      var unused = stop(Decision.INTERRUPTED, null);
+    }
     if (progress.stop() == null) {
       inDoubt().stream()
           .findFirst()

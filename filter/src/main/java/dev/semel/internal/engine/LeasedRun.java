@@ -67,6 +67,7 @@ final class LeasedRun implements Run {
             call.policy().maxRun());
     context.ticker().put(lease.owner(), renewal);
     context.ticker().runBegan(lease.id());
+    attempt.setHoldsLease(true);
   }
 
   @Override
@@ -248,6 +249,7 @@ final class LeasedRun implements Run {
   }
 
   private void stopRenewing() {
+    attempt.setHoldsLease(false);
     context.ticker().runEnded(lease.id());
     context.ticker().remove(lease.owner(), renewal);
     if (journal != null) {

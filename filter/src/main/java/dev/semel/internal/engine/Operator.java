@@ -163,7 +163,7 @@ public final class Operator {
     StepEntry settled =
         result == null
             ? StepEntry.mark(step, StepEntry.State.NOT_DONE)
-            : context.codec().seals().done(idle.id(), step, result).byOperator();
+            : context.codec().seals().done(idle.id(), step, result).as(StepEntry.State.RESOLVED);
     String what =
         " the step " + LogText.quoted(step) + (result == null ? " as not done in" : " as done in");
     return asOwner(

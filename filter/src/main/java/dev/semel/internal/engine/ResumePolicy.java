@@ -1,5 +1,6 @@
 package dev.semel.internal.engine;
 
+import dev.semel.CommitException;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -57,13 +58,14 @@ public record ResumePolicy(
               + " excludes 'store-down=pass', as steps need the store. Set that to 'reject'"
               + " there.");
     } else {
-      config.get(Settings.FAIL_ON).forEach(ResumePolicy::requireException);
+      config.get(Settings.FAIL_ON).forEach(ExceptionClasses::require);
     }
   }
 
-  /** Subclasses count, and causes do not. */
+  /** Subclasses count, and causes do not. Nor do Semel's own errors, whatever they extend. */
   public boolean endsRun(Throwable thrown) {
-    return endsRun(thrown.getClass());
+    return !(thrown instanceof MisuseException || thrown instanceof CommitException)
+        && endsRun(thrown.getClass());
   }
 
   public boolean endsRun(Class<?> thrown) {
@@ -78,17 +80,5 @@ public record ResumePolicy(
     }
     Duration longest = Collections.max(List.of(firstPause, LONGEST_PAUSE));
     return Collections.min(List.of(firstPause.multipliedBy(1L << Math.min(tries, 20)), longest));
-  }
-
-  private static void requireException(String className) {
-    try {
-      var unused =
-          Class.forName(className, false, Thread.currentThread().getContextClassLoader())
-              .asSubclass(Throwable.class);
-    } catch (ClassNotFoundException | ClassCastException e) {
-      throw new SettingException(
-          "Bad value for 'fail-on': '" + className + "' is not the full name of an exception class",
-          e);
-    }
   }
 }

@@ -21,8 +21,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +31,8 @@ public final class Resumer {
   /** Another node may have the encryption key or the release that this one lacks. */
   static final Duration IF_UNREADABLE = Duration.ofSeconds(20);
 
-  private static final int AT_A_TIME = 8;
-
   private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
-  private final Set<RecordId> underWay = ConcurrentHashMap.newKeySet();
+
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Threads.named("semel-resume"));
   private final EngineContext context;
@@ -52,8 +48,7 @@ public final class Resumer {
     void resume(Call call, Run run, RunInput input) throws Exception;
   }
 
-  private record Lane(
-      String name, Target target, ClassLoader loader, Semaphore room, AtomicBoolean crowded) {}
+  private record Lane(String name, Target target, ClassLoader loader, ResumeRoom room) {}
 
   Resumer(EngineContext context) {
     this.context = context;
@@ -63,11 +58,7 @@ public final class Resumer {
   public boolean register(String operation, Target target) {
     var lane =
         new Lane(
-            operation,
-            target,
-            Thread.currentThread().getContextClassLoader(),
-            new Semaphore(AT_A_TIME),
-            new AtomicBoolean());
+            operation, target, Thread.currentThread().getContextClassLoader(), new ResumeRoom());
     return lanes.putIfAbsent(Listings.queueOf(operation), lane) == null;
   }
 
@@ -91,7 +82,7 @@ public final class Resumer {
     Set<String> queues = new HashSet<>();
     lanes.forEach(
         (queue, lane) -> {
-          if (lane.room().availablePermits() > 0 && lane.target().isReady()) {
+          if (lane.room().hasRoom() && lane.target().isReady()) {
             queues.add(queue);
           }
         });
@@ -109,12 +100,9 @@ public final class Resumer {
     }
     RunNote note = entry.note();
     Lane lane = note == null ? null : lanes.get(Listings.queueOf(note.route()));
-    if (lane == null || context.isAtWorkOn(due.id(), due.record()) || !underWay.add(due.id())) {
-      return;
-    }
-    if (!lane.room().tryAcquire()) {
-      lane.crowded().set(true);
-      underWay.remove(due.id());
+    if (lane == null
+        || context.isAtWorkOn(due.id(), due.record())
+        || !lane.room().enter(due.id(), lane.target().policy().lease().dividedBy(3))) {
       return;
     }
     threads.execute(
@@ -125,9 +113,7 @@ public final class Resumer {
           } catch (Exception | Error e) {
             context.doubts().threw(lane.name(), due.id().reference(), e);
           } finally {
-            underWay.remove(due.id());
-            lane.room().release();
-            if (lane.crowded().getAndSet(false)) {
+            if (lane.room().leave(due.id())) {
               onRoom.run();
             }
           }
@@ -135,7 +121,7 @@ public final class Resumer {
   }
 
   int size() {
-    return underWay.size();
+    return lanes.values().stream().mapToInt(lane -> lane.room().size()).sum();
   }
 
   void stop() {

@@ -1,10 +1,12 @@
 package dev.semel.internal.engine;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Steps;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.transaction.SqlStates;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +15,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +29,10 @@ public final class RunProgress {
   private volatile @Nullable EarlierTries earlier;
   private volatile boolean reachedStep;
   private volatile boolean stepThrew;
+  private volatile boolean anyStepThrew;
   private volatile boolean inTransaction;
+  private volatile Function<Scheduler, CompletableFuture<?>> beforeCall =
+      scheduler -> completedFuture(false);
   private volatile @Nullable Interruption stop;
   private volatile @Nullable Throwable finalFailure;
   private volatile @Nullable BooleanSupplier onEventLoop;
@@ -33,7 +40,7 @@ public final class RunProgress {
   /** The operations that it has called and that may yet be resumed, by their references. */
   private volatile Map<String, Interruption> openCalls = Map.of();
 
-  /** Tries since that time may have come as far as this one has. */
+  /** The run has had tries since that time, which may have made any call. */
   private record EarlierTries(String reference, Instant since) {}
 
   /** A stand-in's progress is of no consequence. */
@@ -103,6 +110,34 @@ public final class RunProgress {
     return SqlStates.causes(thrown).anyMatch(cause -> cause.equals(finalFailure));
   }
 
+  /**
+   * Whether an answer holds although the store has not confirmed it. It does if it follows from
+   * steps that are all logged, since whoever resumes the run then comes to the same one.
+   */
+  public boolean answerHoldsUnconfirmed() {
+    Interruption own = stop;
+    return reachedStep && !anyStepThrew && (own == null || own.decision() != Decision.IN_PROGRESS);
+  }
+
+  /**
+   * Precedes a call of a resumable operation, as it does a step. It fails if this run must stop.
+   */
+  public CompletableFuture<?> beforeCall(Scheduler scheduler) {
+    return beforeCall.apply(scheduler);
+  }
+
+  void beforeEachCall(Function<Scheduler, CompletableFuture<?>> action) {
+    beforeCall = action;
+  }
+
+  /** This run is over, so what it has called counts as called by its own caller. */
+  public void passCallsTo(RunProgress caller) {
+    openCalls.forEach(caller::callIsOpen);
+    if (reachedStep) {
+      caller.callIsOver("", true, finalFailure);
+    }
+  }
+
   /** A resumable operation is called, or has come back unfinished. */
   public synchronized void callIsOpen(String reference, Interruption why) {
     Map<String, Interruption> calls = new LinkedHashMap<>(openCalls);
@@ -151,9 +186,8 @@ public final class RunProgress {
 
   void stepEnded(Steps.Ending ending) {
     stepThrew = ending == Steps.Ending.FAILED || ending == Steps.Ending.IN_DOUBT;
-    if (ending == Steps.Ending.RAN) {
-      // No earlier try has got past this step, and so none has reached what follows it.
-      earlier = null;
+    if (stepThrew) {
+      anyStepThrew = true;
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.semel.internal.engine;
 
 import dev.semel.Attempt;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
@@ -12,6 +14,9 @@ public final class RunScope implements AutoCloseable {
   public static final String MDC_KEY = "semel.reference";
 
   private static final ThreadLocal<@Nullable RunProgress> CURRENT = new ThreadLocal<>();
+
+  /** The runs under way whose derived key has been asked for. */
+  private static final Map<String, RunProgress> BY_DERIVED_KEY = new ConcurrentHashMap<>();
 
   private final @Nullable RunProgress outer = CURRENT.get();
   private final @Nullable String outerReference = MDC.get(MDC_KEY);
@@ -32,6 +37,22 @@ public final class RunScope implements AutoCloseable {
   /** The progress of the innermost run on this thread. */
   public static @Nullable RunProgress current() {
     return CURRENT.get();
+  }
+
+  /**
+   * The run that has this derived key. It finds the caller of an operation that is called on
+   * another thread.
+   */
+  public static @Nullable RunProgress ofDerivedKey(String key) {
+    return BY_DERIVED_KEY.get(key);
+  }
+
+  static void remember(String derivedKey, RunProgress progress) {
+    BY_DERIVED_KEY.put(derivedKey, progress);
+  }
+
+  static void forget(String derivedKey, RunProgress progress) {
+    BY_DERIVED_KEY.remove(derivedKey, progress);
   }
 
   @Override

@@ -19,7 +19,7 @@ public final class StepNames {
   /** Throws if the step may not begin. One that has thrown may be tried again. */
   public synchronized void enter(String name) {
     if (name.isBlank() || name.length() > MAX_LENGTH || !UTF_8.newEncoder().canEncode(name)) {
-      throw new IllegalArgumentException(
+      throw new MisuseException(
           "The step %s needs another name: 1 to %d whole characters, and not only spaces."
               .formatted(
                   LogText.quoted(name.substring(0, Math.min(name.length(), 40))), MAX_LENGTH));
@@ -48,6 +48,10 @@ public final class StepNames {
     current = name;
   }
 
+  synchronized boolean isUnderWay() {
+    return current != null;
+  }
+
   public synchronized void leave(boolean isDone) {
     if (isDone) {
       done.add(requireNonNull(current));
@@ -55,7 +59,11 @@ public final class StepNames {
     current = null;
   }
 
-  public static IllegalStateException misused(String step, String fault) {
-    return new IllegalStateException("The step " + LogText.quoted(step) + " " + fault);
+  public static MisuseException misused(String step, String fault) {
+    return misused(step, fault, null);
+  }
+
+  public static MisuseException misused(String step, String fault, @Nullable Throwable cause) {
+    return new MisuseException("The step " + LogText.quoted(step) + " " + fault, cause);
   }
 }

@@ -15,8 +15,11 @@ import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code inTransaction} step: the application's writes and then its entry, in one commit. */
@@ -80,12 +83,7 @@ final class StepTransaction {
               + context.store()
               + ". Keep the records in the application's database, or make the step idempotent.");
     }
-    if (context.transactions().isActive()) {
-      throw StepNames.misused(
-          step,
-          "is inside another transaction, and could not commit by itself. Remove the @Transactional"
-              + " around it.");
-    }
+
     Transaction transaction = null;
     try {
       transaction =
@@ -97,11 +95,13 @@ final class StepTransaction {
       if (transaction != null) {
         transaction.rollback();
       }
-      throw e instanceof SettingException wrong
-          ? StepNames.misused(
-              step, "is inTransaction, like a transactional run: " + wrong.getMessage())
-          : journal.stop(
-              e instanceof StepLog.NotOwner ? Decision.IN_PROGRESS : Decision.STORE_UNAVAILABLE, e);
+      if (e instanceof SettingException wrong) {
+        throw StepNames.misused(
+            step, "is inTransaction, like a transactional run: " + wrong.getMessage());
+      }
+      throw e instanceof StepLog.NotOwner
+          ? notOwner()
+          : journal.stop(Decision.STORE_UNAVAILABLE, e);
     }
   }
 
@@ -118,7 +118,7 @@ final class StepTransaction {
 
   private RuntimeException failure(Exception cause) {
     if (SqlStates.causes(cause).anyMatch(StepLog.NotOwner.class::isInstance)) {
-      return journal.stop(Decision.IN_PROGRESS, null);
+      return notOwner();
     }
     // Once the commit may have been sent, only the server's own word shows that it failed.
     if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
@@ -135,6 +135,26 @@ final class StepTransaction {
             + LogText.quoted(step)
             + " could not commit, and runs again when its run is resumed",
         cause);
+  }
+
+  /** A routing data source may have led the step to a database that has no such record. */
+  private RuntimeException notOwner() {
+    try {
+      Optional<StoredRecord> found = context.store().await("find", store -> store.find(call.id()));
+      if (found
+          .filter(
+              record ->
+                  record.owner() == lease.owner() && record.state() == StoredRecord.State.RUNNING)
+          .isPresent()) {
+        return StepNames.misused(
+            step,
+            "is inTransaction, but its connection leads to another database or schema than the"
+                + " store's. Nothing was saved. Make it an idempotent step, under its key.");
+      }
+      return journal.stop(Decision.IN_PROGRESS, null);
+    } catch (StoreException e) {
+      return journal.stop(Decision.IN_PROGRESS, e);
+    }
   }
 
   private final class EntryWrite implements Transaction.LastWrite {

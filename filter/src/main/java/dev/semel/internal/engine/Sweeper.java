@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -48,6 +49,7 @@ final class Sweeper {
   private final Duration interval;
   private long countDue = System.nanoTime();
   private boolean lacking;
+  private boolean lackReported;
   private volatile boolean stopped;
 
   Sweeper(EngineContext context, Resumer resumer, String namespace, Duration interval) {
@@ -74,33 +76,43 @@ final class Sweeper {
 
   private void work() {
     while (!stopped) {
-      boolean behind = false;
-      try {
-        behind = sweep();
-        lacking = false;
-      } catch (StoreException e) {
-        report(e);
-      } catch (RuntimeException | OutOfMemoryError e) {
-        failures.warn(() -> "A sweep for lost runs failed", e);
-      }
+      lacking = false;
+      // One part may fail for long, as while a shard is down, and must not stop the others.
+      boolean behind = tried(() -> inBatches(() -> index.lost(namespace, BATCH), this::enlist));
+      behind |= tried(this::resumeDue);
+      behind |=
+          tried(
+              () ->
+                  inBatches(
+                      () -> index.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody));
+      behind |= tried(this::count);
       if (!behind && !stopped) {
+        boolean rests = lacking && resumer.operations().isEmpty();
         LockSupport.parkNanos(
-            (lacking ? Collections.max(List.of(interval, WHILE_LACKING)) : interval).toNanos());
+            (rests ? Collections.max(List.of(interval, WHILE_LACKING)) : interval).toNanos());
       }
     }
   }
 
-  /** True if work is left over. */
-  private boolean sweep() {
-    boolean behind = inBatches(() -> index.lost(namespace, BATCH), this::enlist);
+  /** A part of the sweep says whether it has work left over. */
+  private boolean tried(BooleanSupplier part) {
+    try {
+      return !stopped && part.getAsBoolean();
+    } catch (StoreException e) {
+      report(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failures.warn(() -> "A sweep for lost runs failed", e);
+    }
+    return false;
+  }
+
+  private boolean resumeDue() {
     Set<String> queues = resumer.queuesWithRoom();
     if (!queues.isEmpty()) {
       await(() -> index.due(namespace, queues, BATCH))
           .forEach(run -> resumer.offer(run, this::wake));
     }
-    behind |= inBatches(() -> index.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody);
-    count();
-    return behind;
+    return false;
   }
 
   /** The action says whether it has dealt with the run, so that the next batch will not have it. */
@@ -172,10 +184,10 @@ final class Sweeper {
   }
 
   /** Counting a long list takes a while, and is given a fiftieth of the time. */
-  private void count() {
+  private boolean count() {
     long start = System.nanoTime();
     if (start - countDue < 0 || !context.events().areHeard()) {
-      return;
+      return false;
     }
     RunIndex.Totals totals = await(() -> index.totals(namespace));
     countDue = start + Math.min(50 * (System.nanoTime() - start), LONGEST_BETWEEN_COUNTS);
@@ -184,6 +196,7 @@ final class Sweeper {
     Duration age =
         oldest == null || oldest.isAfter(now) ? Duration.ZERO : Duration.between(oldest, now);
     context.events().tell(listener -> listener.unsettledCounted(totals.count(), age));
+    return false;
   }
 
   private <T> T await(Supplier<CompletableFuture<T>> call) {
@@ -191,14 +204,16 @@ final class Sweeper {
   }
 
   private void report(StoreException failure) {
-    if (stopped || context.resumable().isShuttingDown()) {
+    boolean isLack = failure.kind() == StoreException.Kind.MISCONFIGURED;
+    lacking |= isLack;
+    if (stopped) {
       return;
     }
-    if (failure.kind() != StoreException.Kind.MISCONFIGURED) {
-      failures.warn(() -> "A sweep for lost runs failed: " + failure.getMessage());
-    } else if (!lacking) {
-      lacking = true;
+    if (isLack && !lackReported) {
+      lackReported = true;
       log.warn("Lost runs are not listed or counted: {}", failure.getMessage());
+    } else if (!isLack && !context.resumable().isShuttingDown()) {
+      failures.warn(() -> "A sweep for lost runs failed: " + failure.getMessage());
     }
   }
 }

@@ -66,11 +66,15 @@ record KeySettlement(RunEnds ends, Run run, Route route, Key key, @Nullable Thro
     if (attempt().interruptionAtEnd() != null) {
       return progress.isStopped() ? RunFacts.Steps.STOPPED : RunFacts.Steps.UNFINISHED;
     }
+    if (progress.hasBegun() && !progress.hasReachedStep()) {
+      // Even a listed exception is not final here: an operation of the earlier try may be going on.
+      return RunFacts.Steps.BEGUN_EARLIER;
+    }
     if (exception != null && (route.failsOn(exception) || progress.isFinalFailure(exception))) {
       return RunFacts.Steps.FAILED_FOR_GOOD;
     }
     if (!progress.hasReachedStep()) {
-      return progress.hasBegun() ? RunFacts.Steps.BEGUN_EARLIER : RunFacts.Steps.NONE;
+      return RunFacts.Steps.NONE;
     }
     return progress.didStepThrow() ? RunFacts.Steps.UNFINISHED : RunFacts.Steps.BEGUN;
   }
@@ -80,15 +84,7 @@ record KeySettlement(RunEnds ends, Run run, Route route, Key key, @Nullable Thro
     return switch (KeyFate.of(facts, route)) {
       case STORE ->
           ends.complete(run, ResponseCodec.result(response, whole))
-              .thenApply(
-                  confirmed ->
-                      // Until the store has a refusal, a retry could still finish the run.
-                      confirmed
-                              || !route.resumes()
-                              || facts.steps() == RunFacts.Steps.NONE
-                              || !mayReadAsRefusal(facts)
-                          ? Optional.empty()
-                          : Optional.of(problem(attempt().progress().interruption())));
+              .thenApply(confirmed -> confirmed ? Optional.empty() : insteadOfUnconfirmed(facts));
       case STORE_IN_DOUBT ->
           ends.completeInDoubt(run, ResponseCodec.result(response, whole))
               .thenApply(any -> Optional.empty());
@@ -102,6 +98,15 @@ record KeySettlement(RunEnds ends, Run run, Route route, Key key, @Nullable Thro
       }
       case ROLL_BACK -> ends.release(run).thenApply(any -> Optional.empty());
     };
+  }
+
+  /** Until the store has a refusal, a retry could still finish the run. */
+  private Optional<ProblemDetails> insteadOfUnconfirmed(RunFacts facts) {
+    RunProgress progress = attempt().progress();
+    boolean holds = !mayReadAsRefusal(facts) && progress.answerHoldsUnconfirmed();
+    return !route.resumes() || facts.steps() == RunFacts.Steps.NONE || holds
+        ? Optional.empty()
+        : Optional.of(problem(progress.interruption()));
   }
 
   /**

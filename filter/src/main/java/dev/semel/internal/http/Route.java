@@ -43,7 +43,12 @@ public final class Route {
   private final Policy policy;
   private final Duration hashWindow;
   private final boolean waitIsSet;
+
+  /**
+   * With {@code resume} they do, since the steps go with the record, and a retry is not blocked.
+   */
   private final boolean fieldKeysOutlastRetention;
+
   private final AtomicBoolean freedKeyReported = new AtomicBoolean();
 
   /** An exclusion gives way to a pattern that picks out a part of what it excludes. */
@@ -72,7 +77,7 @@ public final class Route {
     maxUpload = config.get(Settings.MAX_UPLOAD);
     maxResponse = config.get(Settings.MAX_RESPONSE);
     streamedTypes = config.get(Settings.STREAMED_TYPES);
-    fieldKeysOutlastRetention = config.isSetHere(Settings.UNSETTLED_RETENTION);
+    fieldKeysOutlastRetention = config.isSetHere(Settings.UNSETTLED_RETENTION) || resumes();
     ResumePolicy.check(pattern.text(), config);
     hashWindow = config.get(Settings.HASH_WINDOW);
     waitIsSet = config.isSet(Settings.WAIT);

@@ -6,6 +6,7 @@ import dev.semel.Attempt;
 import dev.semel.Outcome;
 import dev.semel.ResumeContext;
 import dev.semel.internal.engine.Call;
+import dev.semel.internal.engine.MisuseException;
 import dev.semel.internal.engine.Resumer;
 import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.RunProgress;
@@ -103,7 +104,7 @@ public final class BackgroundOperation<T> {
   /** Gives this thread the context of a run's first call, until the result is closed. */
   public AutoCloseable restore(RunInput input) {
     if (context == null && !input.context().isEmpty()) {
-      throw new IllegalStateException(
+      throw new MisuseException(
           "This run of '"
               + operation.name()
               + "' has a context, and this node has no ResumeContext to restore it with.");

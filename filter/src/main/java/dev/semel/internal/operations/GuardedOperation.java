@@ -7,8 +7,12 @@ import dev.semel.Operation;
 import dev.semel.OperationRecords;
 import dev.semel.Outcome;
 import dev.semel.RecordStatus;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.engine.ExceptionClasses;
+import dev.semel.internal.engine.MisuseException;
 import dev.semel.internal.engine.Policy;
 import dev.semel.internal.engine.ResumePolicy;
 import dev.semel.internal.engine.Run;
@@ -104,7 +108,7 @@ public final class GuardedOperation<T> implements Operation<T> {
 
   GuardedOperation<T> failingOn(Class<? extends Throwable> type) {
     List<String> more = new ArrayList<>(config.get(Settings.FAIL_ON));
-    more.add(type.getName());
+    more.add(ExceptionClasses.nameOf(type));
     return with(Settings.FAIL_ON.name(), String.join(",", more));
   }
 
@@ -180,14 +184,15 @@ public final class GuardedOperation<T> implements Operation<T> {
   public OperationCall<T> prepare(
       String key, Fingerprint fingerprint, @Nullable RunInput input, @Nullable RunProgress caller) {
     checkSettings();
+    RunProgress known = caller != null ? caller : RunScope.ofDerivedKey(key);
     String oldCaller =
-        caller == null || policy.resume() == null ? null : caller.outlived(policy.retention());
+        known == null || policy.resume() == null ? null : known.outlived(policy.retention());
     return callOf(
-        Call.ofOperation(id(key), key, fingerprint, name, policy, input, oldCaller), caller);
+        Call.ofOperation(id(key), key, fingerprint, name, policy, input, oldCaller), known);
   }
 
   OperationCall<T> callOf(Call call, @Nullable RunProgress caller) {
-    return new OperationCall<>(call, results, harmless, shared.loader(), caller);
+    return new OperationCall<>(call, results, harmless, caller);
   }
 
   Operations.Shared shared() {
@@ -211,7 +216,7 @@ public final class GuardedOperation<T> implements Operation<T> {
       requireNoTransaction(caller);
     }
     OperationCall<T> call = prepare(key, fingerprint, input, caller);
-    Verdict verdict = decide(engine, call.call());
+    Verdict verdict = decide(engine, Stages.result(call.ready(Scheduler.BLOCKING)));
     if (verdict instanceof Verdict.Proceed proceed) {
       return perform(call, proceed.run(), body);
     } else if (verdict instanceof Verdict.Unguarded unguarded) {
@@ -245,7 +250,7 @@ public final class GuardedOperation<T> implements Operation<T> {
   public void requireNoTransaction(@Nullable RunProgress caller) {
     if ((caller != null && caller.isInTransaction())
         || (engine != null && engine.transactions().isActive())) {
-      throw new IllegalStateException(
+      throw new MisuseException(
           "'"
               + name
               + "' is resumable, and cannot be part of its caller's transaction. Call it outside"

@@ -44,7 +44,14 @@ record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner
         .call(staged.observing(journal.tracing()), staged.work(), staged.check());
   }
 
+  /** A rollback would undo the writes of a step that is logged as done. */
   private StepFlow flow(Step step) {
+    if (journal.isInsideTransaction() && !journal.progress().isInTransaction()) {
+      throw StepNames.misused(
+          step.name(),
+          "is inside another transaction, and could not commit by itself. Remove the @Transactional"
+              + " around it.");
+    }
     return new StepFlow(mappers, journal, Scheduler.BLOCKING, step);
   }
 

@@ -1,12 +1,14 @@
 package dev.semel.internal.operations;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.Decision;
 import dev.semel.Outcome;
+import dev.semel.RunFailedException;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.engine.ExceptionClasses;
 import dev.semel.internal.engine.Interruption;
 import dev.semel.internal.engine.ResumePolicy;
 import dev.semel.internal.engine.Run;
@@ -17,7 +19,9 @@ import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.SqlStates;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -32,49 +36,48 @@ public final class OperationCall<T> {
   private final Call call;
   private final OperationResults<T> results;
   private final List<Class<? extends Throwable>> harmless;
-  private final ClassLoader loader;
+
+  /** The caller's run. It hears of the resumable operations that this one calls. */
   private final RunProgress caller;
 
-  /** The caller counts only for a resumable operation, and from now on has it as an open step. */
+  /** The same if this operation is resumable, and so a step of it. Otherwise nobody's. */
+  private final RunProgress stepOf;
+
   OperationCall(
       Call call,
       OperationResults<T> results,
       List<Class<? extends Throwable>> harmless,
-      ClassLoader loader,
       @Nullable RunProgress caller) {
     this.call = call;
     this.results = results;
     this.harmless = harmless;
-    this.loader = loader;
-    this.caller = caller != null && isResumable() ? caller : new RunProgress();
-    this.caller.callIsOpen(reference(), interruption(Decision.INTERRUPTED));
+    this.caller = caller != null ? caller : new RunProgress();
+    stepOf = isResumable() ? this.caller : new RunProgress();
+    stepOf.callIsOpen(reference(), interruption(Decision.INTERRUPTED));
   }
 
-  public Call call() {
+  /** The call, once its caller's run may make it. */
+  public CompletableFuture<Call> ready(Scheduler scheduler) {
+    return stepOf.beforeCall(scheduler).thenApply(any -> call);
+  }
+
+  Call call() {
     return call;
   }
 
   /** The outcome of a call that may not run. Throws what has ended an earlier run for good. */
   public Outcome<T> refused(Verdict verdict) throws Exception {
-    byte[] stored =
-        verdict instanceof Verdict.Replay replay
-            ? replay.result()
-            : verdict instanceof Verdict.NotStored notStored ? notStored.summary() : null;
-    if (stored != null) {
-      FinalFailure failure = FinalFailure.in(stored);
-      Exception again =
-          failure == null ? null : failure.toException(call.policy().resume(), loader);
-      caller.callIsOver(reference(), true, again);
-      if (again != null) {
-        throw again;
-      }
-      return verdict instanceof Verdict.Replay
-          ? results.replay(stored, reference())
-          : new Outcome.NotStored<>();
+    if (verdict instanceof Verdict.Replay replay) {
+      requireNoFailure(replay.result());
+      return results.replay(replay.result(), reference());
+    }
+    if (verdict instanceof Verdict.NotStored notStored) {
+      requireNoFailure(notStored.summary());
+      return new Outcome.NotStored<>();
     }
     return switch (verdict.decision()) {
       case KEY_REUSED -> {
-        caller.callIsOver(reference(), false, null);
+        stepOf.callIsOver(reference(), false, null);
         yield new Outcome.KeyReused<>();
       }
       case IN_PROGRESS, STORE_UNAVAILABLE -> unfinished(interruption(verdict.decision()));
@@ -90,31 +93,43 @@ public final class OperationCall<T> {
   /** Ends a run whose work has returned. */
   public CompletionStage<Outcome<T>> returned(RunEnds ends, Run run, @Nullable T value) {
     var attempt = (CurrentAttempt) run.attempt();
+    RunProgress progress = attempt.progress();
     Interruption why = attempt.interruptionAtEnd();
-    if (why != null && isResumable() && attempt.progress().isStopped()) {
+    progress.passCallsTo(caller);
+    if (why != null && isResumable() && progress.isStopped()) {
       return ends.abandon(run, Loss.EXCEPTION).thenApply(ended -> unfinished(why));
     }
-    if (attempt.isDeclaredUnknown()) {
-      caller.callIsOpen(reference(), interruption(Decision.OUTCOME_UNKNOWN));
-    } else {
-      caller.callIsOver(reference(), !attempt.isReleased(), null);
-    }
     return ends.complete(run, results.toStore(value, reference()))
-        .thenApply(ended -> new Outcome.Done<>(value, false));
+        .thenApply(
+            confirmed -> {
+              if (attempt.isDeclaredUnknown()) {
+                stepOf.callIsOpen(reference(), interruption(Decision.OUTCOME_UNKNOWN));
+              } else if (confirmed || !isResumable() || progress.answerHoldsUnconfirmed()) {
+                stepOf.callIsOver(reference(), !attempt.isReleased(), null);
+              } else {
+                return unconfirmed(progress);
+              }
+              return new Outcome.Done<>(value, false);
+            });
   }
 
   /** Ends a run whose work has thrown. Empty if the caller gets that exception. */
   public CompletionStage<Optional<Outcome<T>>> threw(RunEnds ends, Run run, Throwable thrown) {
     var attempt = (CurrentAttempt) run.attempt();
     RunProgress progress = attempt.progress();
-    ResumePolicy resume = call.policy().resume();
-    boolean settled = !attempt.isDeclaredUnknown() && progress.interruption() == null;
-    if (settled
-        && resume != null
-        && (resume.endsRun(thrown) || progress.isFinalFailure(thrown))
+    progress.passCallsTo(caller);
+    if (endsRun(progress, thrown)
+        && !attempt.isDeclaredUnknown()
         && attempt.interruptionAtEnd() == null) {
-      return ends.complete(run, FinalFailure.resultOf(thrown))
-          .thenApply(stored -> failedForGood(stored, progress, thrown));
+      return ends.complete(run, StoredException.of(thrown).asResult())
+          .thenApply(
+              confirmed -> {
+                if (!confirmed) {
+                  return Optional.of(unconfirmed(progress));
+                }
+                stepOf.callIsOver(reference(), true, thrown);
+                return Optional.empty();
+              });
     }
     if (harmless.stream().anyMatch(type -> type.isInstance(thrown))) {
       attempt.release();
@@ -125,47 +140,64 @@ public final class OperationCall<T> {
             : progress.interruption();
     return ends.abandon(run, Loss.EXCEPTION)
         .thenApply(
-            ended -> {
-              if (attempt.isReleased() && !attempt.followsLostRun()) {
-                caller.callIsOver(reference(), false, null);
+            confirmed -> {
+              if (attempt.isReleased() && confirmed) {
+                stepOf.callIsOver(reference(), false, null);
               }
-              if (why == null || resume == null) {
+              if (why == null || !isResumable()) {
                 return Optional.empty();
               }
               Outcome<T> outcome = unfinished(why);
-              return isApplicationsOwn(why, thrown) ? Optional.empty() : Optional.of(outcome);
+              return !endsRun(progress, thrown) && saysMore(thrown, why)
+                  ? Optional.empty()
+                  : Optional.of(outcome);
             });
   }
 
-  /**
-   * A refusal that the store has not confirmed could still be finished later, so it is not given
-   * out.
-   */
-  private Optional<Outcome<T>> failedForGood(
-      boolean stored, RunProgress progress, Throwable thrown) {
-    if (!stored) {
-      return Optional.of(
-          unfinished(
-              requireNonNullElse(progress.interruption(), interruption(Decision.IN_PROGRESS))));
+  private void requireNoFailure(byte[] stored) throws Exception {
+    StoredException failure = StoredException.in(stored);
+    if (failure == null) {
+      stepOf.callIsOver(reference(), true, null);
+      return;
     }
-    caller.callIsOver(reference(), true, thrown);
-    return Optional.empty();
+    // A stored name makes no class but one that the application has listed.
+    ResumePolicy resume = call.policy().resume();
+    Exception again =
+        Objects.requireNonNullElseGet(
+            resume == null
+                ? null
+                : failure.madeAgain(resume::endsRun, ExceptionClasses.loaderFor(resume)),
+            () -> new RunFailedException(failure.className(), failure.message()));
+    stepOf.callIsOver(reference(), true, again);
+    throw again;
+  }
+
+  private boolean endsRun(RunProgress progress, Throwable thrown) {
+    ResumePolicy resume = call.policy().resume();
+    return resume != null && (resume.endsRun(thrown) || progress.isFinalFailure(thrown));
   }
 
   /**
    * Whether an exception says more than an outcome would, as that of the step which is now in
    * doubt.
    */
-  private boolean isApplicationsOwn(Interruption why, Throwable thrown) {
-    ResumePolicy resume = requireNonNull(call.policy().resume());
-    return !resume.endsRun(thrown)
-        && (why.decision() == Decision.INTERRUPTED
-            || (why.decision() == Decision.OUTCOME_UNKNOWN
-                && SqlStates.causes(thrown).noneMatch(Interruption.Stop.class::isInstance)));
+  private static boolean saysMore(Throwable thrown, Interruption why) {
+    return why.decision() == Decision.INTERRUPTED
+        || (why.decision() == Decision.OUTCOME_UNKNOWN
+            && SqlStates.causes(thrown).noneMatch(Interruption.Stop.class::isInstance));
+  }
+
+  /**
+   * Another try could still come to another end, so a refusal that the store has not confirmed is
+   * not given out.
+   */
+  private Outcome<T> unconfirmed(RunProgress progress) {
+    return unfinished(
+        requireNonNullElse(progress.interruption(), interruption(Decision.IN_PROGRESS)));
   }
 
   private Outcome<T> unfinished(Interruption why) {
-    caller.callIsOpen(reference(), why);
+    stepOf.callIsOpen(reference(), why);
     return switch (why.decision()) {
       case OUTCOME_UNKNOWN -> new Outcome.Unknown<>(why.reference());
       case STORE_UNAVAILABLE -> new Outcome.StoreUnavailable<>(RETRY_AFTER);

@@ -36,7 +36,6 @@ public final class Operations implements Semel {
       Mappers mappers,
       Uncommitted uncommitted,
       Set<String> unreadable,
-      ClassLoader loader,
       @Nullable ResumeContext resumeContext,
       DirectSteps.Database database) {
     Attempt standIn(String key) {
@@ -77,7 +76,6 @@ public final class Operations implements Semel {
             mappers,
             new Uncommitted(),
             ConcurrentHashMap.newKeySet(),
-            Thread.currentThread().getContextClassLoader(),
             context != null ? context : config.hook(Settings.RESUME_CONTEXT, ResumeContext.class),
             application.database());
     this.onClose = onClose;

@@ -56,7 +56,8 @@ public abstract class OperatorCalls implements RecordAccess {
         && operator.erase(
             reference,
             result ->
-                Objects.requireNonNullElseGet(FinalFailure.withoutMessage(result), this::erased));
+                Objects.requireNonNullElseGet(
+                    StoredException.withoutMessage(result), this::erased));
   }
 
   @Override

@@ -47,6 +47,21 @@ public final class ResultCodec<T> {
    */
   byte @Nullable [] encode(@Nullable T result, long limit, Consumer<Unreadable> onUnreadable)
       throws IOException {
+    return encode(result, limit, onUnreadable, false);
+  }
+
+  /**
+   * The same for what a resumed run goes on with, where a field that the mapper leaves out is a
+   * fault too.
+   */
+  byte @Nullable [] encodeWhole(@Nullable T result, long limit, Consumer<Unreadable> onUnreadable)
+      throws IOException {
+    return encode(result, limit, onUnreadable, true);
+  }
+
+  private byte @Nullable [] encode(
+      @Nullable T result, long limit, Consumer<Unreadable> onUnreadable, boolean whole)
+      throws IOException {
     Mappers.Written usual = mappers.write(result, type);
     if (usual.json().length > limit) {
       return null;
@@ -58,6 +73,14 @@ public final class ResultCodec<T> {
       expected = read(usual.json());
     } catch (Unreadable e) {
       fault = e;
+    }
+    String lost = whole && fault == null ? LostFields.firstIn(result, expected) : null;
+    if (lost != null) {
+      onUnreadable.accept(
+          new Unreadable(
+              "its JSON lacks the field "
+                  + lost
+                  + ", which must be transient if a resumed run can do without it"));
     }
     // With its nulls, a field that is missing later is known to be new. The baseline's own form is
     // for where that mapper would misread the application's.

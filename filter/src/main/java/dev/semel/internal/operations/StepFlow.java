@@ -10,6 +10,7 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.engine.Interruption;
 import dev.semel.internal.engine.Journal;
+import dev.semel.internal.engine.MisuseException;
 import dev.semel.internal.engine.Tracing;
 import dev.semel.internal.record.StepEntry;
 import java.sql.Connection;
@@ -99,19 +100,33 @@ public final class StepFlow {
     CompletableFuture<@Nullable Object> taken;
     try {
       taken =
-          Stages.start(
-              () ->
-                  logged == null
-                      ? run.get()
-                      : logged.isDone() ? skip(logged) : lookInto(run, check));
+          Stages.start(() -> journal.goOn(scheduler, step.name()))
+              .thenCompose(any -> actOn(logged, run, check));
     } finally {
       span.leaveThread();
     }
     return taken.whenComplete(
         (result, failure) -> {
-          span.end(ending, failure == null ? null : Stages.cause(failure));
+          Throwable thrown = failure == null ? null : Stages.cause(failure);
+          if (thrown != null && (logged == null || logged.state() == StepEntry.State.BEGUN)) {
+            journal.threw(step.name(), StoredException.of(thrown).encode());
+          }
+          span.end(ending, thrown);
           journal.leave(step.name(), ending, Duration.ofNanos(System.nanoTime() - start));
         });
+  }
+
+  private CompletableFuture<@Nullable Object> actOn(
+      @Nullable StepEntry logged,
+      Supplier<CompletableFuture<@Nullable Object>> run,
+      @Nullable Task<StepFinding<?>> check) {
+    if (logged == null) {
+      return run.get();
+    }
+    if (logged.state() == StepEntry.State.GIVEN_UP) {
+      return failed(results.exceptionOf(step, logged));
+    }
+    return logged.isDone() ? skip(logged) : lookInto(run, check);
   }
 
   private CompletableFuture<@Nullable Object> skip(StepEntry done) {
@@ -136,7 +151,8 @@ public final class StepFlow {
   }
 
   private CompletableFuture<@Nullable Object> threw(Throwable thrown, boolean checked) {
-    if (step.harmless().stream().anyMatch(type -> type.isInstance(thrown))) {
+    if (!(thrown instanceof MisuseException)
+        && step.harmless().stream().anyMatch(type -> type.isInstance(thrown))) {
       return journal.notDone(scheduler, step.name()).thenCompose(marked -> failed(thrown));
     }
     if (journal.policy().endsRun(thrown)) {

@@ -1,5 +1,8 @@
 package dev.semel.internal.operations;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.engine.ExceptionClasses;
 import dev.semel.internal.engine.Journal;
 import dev.semel.internal.engine.StepNames;
 import dev.semel.internal.record.StepEntry;
@@ -15,7 +18,7 @@ record StepResults(Mappers mappers, Journal journal) {
     try {
       stored =
           new ResultCodec<>(mappers, step.type())
-              .encode(
+              .encodeWhole(
                   result,
                   limit,
                   fault -> {
@@ -25,13 +28,11 @@ record StepResults(Mappers mappers, Journal journal) {
                             .formatted(step.type().getTypeName(), fault.getMessage()));
                   });
     } catch (IOException | StackOverflowError | LinkageError e) {
-      IllegalStateException misuse =
-          StepNames.misused(
-              step.name(),
-              "has a result that cannot be written as JSON. Return a plain value, such as a record"
-                  + " or an id.");
-      misuse.initCause(e);
-      throw misuse;
+      throw StepNames.misused(
+          step.name(),
+          "has a result that cannot be written as JSON. Return a plain value, such as a record or"
+              + " an id.",
+          e);
     }
     if (stored == null) {
       throw StepNames.misused(
@@ -41,6 +42,29 @@ record StepResults(Mappers mappers, Journal journal) {
               + " bytes. Return less, such as an id, or raise 'max-response'.");
     }
     return stored;
+  }
+
+  /**
+   * What a step that was given up threw. If that cannot be made again, the run cannot take the same
+   * way.
+   */
+  Exception exceptionOf(Step step, StepEntry givenUp) {
+    String type = "an exception";
+    try {
+      StoredException stored = requireNonNull(StoredException.in(journal.resultOf(givenUp)));
+      type = stored.className();
+      Exception again = stored.madeAgain(any -> true, ExceptionClasses.loaderFor(journal.policy()));
+      if (again != null) {
+        return again;
+      }
+    } catch (StoreException unreadable) {
+      type += " that this node cannot decrypt";
+    }
+    journal.resultIsUnreadable();
+    return StepNames.misused(
+        step.name(),
+        "threw %s in an earlier try, which went on without it, and that cannot be thrown again. An operator must settle the run. Catch such an exception inside the step, and return a result."
+            .formatted(type));
   }
 
   @Nullable Object decode(Step step, StepEntry done) {

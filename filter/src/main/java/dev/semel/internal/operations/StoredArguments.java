@@ -2,6 +2,7 @@ package dev.semel.internal.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.engine.MisuseException;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.SqlStates;
 import java.io.IOException;
@@ -65,7 +66,7 @@ final class StoredArguments {
       }
       return values;
     } catch (ResultCodec.Unreadable e) {
-      throw new IllegalStateException(
+      throw new MisuseException(
           "The stored arguments of '%s' cannot be read, because %s. They are kept: deploy code that can read them, and resume the run."
               .formatted(operation, e.getMessage()),
           e);
@@ -74,7 +75,7 @@ final class StoredArguments {
 
   private byte @Nullable [] encode(ResultCodec<Object> codec, @Nullable Object value, long room) {
     try {
-      return codec.encode(
+      return codec.encodeWhole(
           value,
           room,
           fault -> {

@@ -13,7 +13,7 @@ import java.util.Map;
  * version, state, name, result, CRC-32C of all that
  * </pre>
  *
- * @param result {@linkplain Seals sealed}; nothing unless the step is done
+ * @param result {@linkplain Seals sealed}; nothing unless the step is done or given up
  */
 public record StepEntry(String name, State state, byte[] result) {
   private static final int VERSION = 1;
@@ -25,15 +25,17 @@ public record StepEntry(String name, State state, byte[] result) {
     /** It began, and is known to have done nothing. */
     NOT_DONE,
     /** It is done, with a result that an operator has written, and may correct. */
-    RESOLVED
+    RESOLVED,
+    /** It threw, and the run went on without it. The exception stands in the place of a result. */
+    GIVEN_UP
   }
 
   public boolean isDone() {
     return state == State.DONE || state == State.RESOLVED;
   }
 
-  public StepEntry byOperator() {
-    return new StepEntry(name, State.RESOLVED, result);
+  public StepEntry as(State other) {
+    return new StepEntry(name, other, result);
   }
 
   public static StepEntry mark(String name, State state) {

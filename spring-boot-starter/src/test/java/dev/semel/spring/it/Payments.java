@@ -13,15 +13,18 @@ import dev.semel.spring.ledger.Ledger;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -113,6 +116,7 @@ class Payments {
     @Autowired @Lazy Transfers transfers;
     @Autowired Accounts accounts;
     @Autowired TransactionTemplate template;
+    @Autowired ApplicationEventPublisher events;
 
     @Idempotent(unknownOutcome = "resume")
     @PostMapping("/transfers")
@@ -141,7 +145,18 @@ class Payments {
           status ->
               catchThrowable(() -> attempt.steps().inTransaction("inner", connection -> {}))
                       .getMessage()
+                  + catchThrowable(() -> attempt.steps().idempotent("call", key -> {})).getMessage()
                   + catchThrowable(() -> transfers.run("k", new Order(1, 1), null)).getMessage());
+    }
+
+    @PostMapping("/event")
+    void event(@RequestBody Order order) {
+      template.executeWithoutResult(status -> events.publishEvent(order));
+    }
+
+    @TransactionalEventListener
+    void afterCommit(Order order) throws InsufficientFunds {
+      transfers.run(UUID.randomUUID().toString(), order, null);
     }
 
     @Idempotent

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Attempt;
 import dev.semel.spring.Idempotent;
+import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.ledger.Ledger;
 import java.io.IOException;
@@ -45,6 +46,12 @@ class ResumeStartUpTest {
   static class Streaming {
     @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
     public void pay(String id, InputStream file, Attempt attempt) {}
+  }
+
+  static class Retrying {
+    @RetryOnConflict
+    @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
+    public void pay(String id, Attempt attempt) {}
   }
 
   static class NotResumed {
@@ -119,6 +126,7 @@ class ResumeStartUpTest {
 
   @Test
   void mistakesAreNamed() {
+    expectRefusal("@RetryOnConflict would disturb", Retrying.class);
     expectRefusal("needs a parameter of type Attempt", NoAttempt.class);
     expectRefusal("java.io.InputStream cannot be read back", Streaming.class);
     expectRefusal("'fail-on' on 'pay' has no effect", NotResumed.class);

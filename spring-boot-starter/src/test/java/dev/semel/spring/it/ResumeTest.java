@@ -119,7 +119,16 @@ class ResumeTest {
     assertThat(APP.post("/nested").send().text())
         .contains(
             "'inner' is inside another transaction",
+            "'call' is inside another transaction",
             "'transfer' is resumable, and cannot be part of its caller's transaction");
+  }
+
+  @Test
+  void listenerAfterCommitMayCallResumableMethod() {
+    assertThat(APP.post("/event").json(ORDER).send().outcome()).isEqualTo("200");
+
+    assertThat(balance()).isEqualTo(70);
+    assertThat(DATABASE.count("note")).isEqualTo(2);
   }
 
   @Test

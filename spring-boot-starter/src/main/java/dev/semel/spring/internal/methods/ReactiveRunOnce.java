@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.Attempt;
 import dev.semel.Outcome;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.CurrentAttempt;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.NonBlockingEngine;
@@ -131,7 +132,11 @@ final class ReactiveRunOnce {
                 chosen instanceof NonBlockingEngine ? caller : RunProgress.inTransaction());
           }
           OperationCall<Object> prepared = operation.prepare(key, fingerprint, input, caller);
-          return loop.await(() -> onLoop.begin(prepared.call(), null))
+          return loop.await(
+                  () ->
+                      prepared
+                          .ready(Scheduler.on(loop.executor()))
+                          .thenCompose(ready -> onLoop.begin(ready, null)))
               .flatMap(verdict -> actOn(verdict, prepared, call, chosen, loop));
         });
   }

@@ -56,7 +56,7 @@ final class SpringTransaction implements Transaction {
     WatchedManager watch = requireNonNull(WatchedManager.of(manager));
     var definition = ofStep ? new DefaultTransactionDefinition() : new Definition();
     definition.setIsolationLevel(isolation.level());
-    if (watch.hasJustEnded()) {
+    if (ofStep || watch.hasJustEnded()) {
       definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
     }
     Set<Object> earlier =

@@ -58,14 +58,14 @@ public final class SpringTransactions implements Transactions {
 
   @Override
   public boolean isActive() {
-    return TransactionSynchronizationManager.isActualTransactionActive();
+    // A listener that runs after the commit still sees the transaction, but not its callbacks.
+    return TransactionSynchronizationManager.isActualTransactionActive()
+        && TransactionSynchronizationManager.isSynchronizationActive();
   }
 
   @Override
   public boolean afterCallersTransaction(Consumer<Boolean> committed) {
-    boolean inTransaction =
-        TransactionSynchronizationManager.isActualTransactionActive()
-            && TransactionSynchronizationManager.isSynchronizationActive();
+    boolean inTransaction = isActive();
     if (inTransaction) {
       TransactionSynchronizationManager.registerSynchronization(new CommitWatch(committed));
     }
