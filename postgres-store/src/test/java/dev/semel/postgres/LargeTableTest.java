@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Counts the rows that the server reads among many finished and many listed runs. {@code
@@ -41,11 +42,14 @@ class LargeTableTest {
         + (select sum(idx_tup_read) from pg_stat_user_indexes)\
       """;
 
-  private final Database database = PostgresServer.shared().newDatabase(Runs.V1);
+  private final Database database = PostgresServer.shared().newDatabase();
   private final List<String> times = new ArrayList<>();
 
-  @Test
-  void lostRunIsFoundAndListedWithoutReadingTheOthers() {
+  /** A table that was made by hand may lack the script's collation. */
+  @ParameterizedTest
+  @ValueSource(strings = {"C", "default"})
+  void lostRunIsFoundAndListedWithoutReadingTheOthers(String collation) {
+    database.execute(Runs.V1.replace("\"C\"", '"' + collation + '"'));
     database.execute(Runs.finishedRows(ROWS));
     migrateUnderLoad();
     // The planner is left to believe that the new tables are empty.

@@ -57,17 +57,22 @@ final class Fragments {
   static final String UNREPORTED =
       "("
           + UNLISTED
-          + " and (state = 'abandoned' or expires_at >= lease_ends_at + interval '1 millisecond')"
+          + " and (state = 'abandoned' or expires_at >= lease_ends_at + interval '25 ms')"
           + " and expires_at > clock_timestamp() - interval '1 hour')";
 
-  /** Joins a record {@code r} and a listing or step {@code u}. */
-  static final String SAME_KEY = "r.namespace = u.namespace and r.reference = u.reference";
+  /**
+   * Finds the record {@code r} of a listing or step {@code u}. The casts drop the collation of
+   * {@code u}, which would rule out the primary key of a table that was made with another.
+   */
+  static final String ITS_RECORD =
+      "r.namespace = u.namespace::cstring::text and r.reference = u.reference::cstring::text";
 
-  /** Whether the listing {@code u} is about the record {@code r} as that is now. */
-  static final String LISTING_MATCHES =
-      SAME_KEY
-          + " and r.owner = u.owner and (r.state = 'completed') = (u.state = 'completed') and"
-          + " r.expires_at > clock_timestamp()";
+  /** Whether the listing {@code u} is about its record {@code r} as that is now. */
+  static final String IS_CURRENT =
+      "r.owner = u.owner and (r.state = 'completed') = (u.state = 'completed') and r.expires_at >"
+          + " clock_timestamp()";
+
+  static final String LISTING_MATCHES = ITS_RECORD + " and " + IS_CURRENT;
 
   /** With {@code exists}, the planner might read all records to answer this for many listings. */
   static final String LISTING_COUNTS =

@@ -34,7 +34,7 @@ final class Leftovers {
       DELETE_SEEN.formatted(
           "semel_step",
           "coalesce((select r.state <> 'completed' from semel_record r where "
-              + Fragments.SAME_KEY
+              + Fragments.ITS_RECORD
               + "), false)");
 
   private static final String LAST_OF_FULL_STRETCH =
