@@ -49,6 +49,7 @@ final class PostgresLeasedRows implements LeasedRows {
 
   private final Migration migration;
   private final Leftovers leftovers;
+  private final FreshClaims fresh = new FreshClaims();
 
   PostgresLeasedRows(Migration migration, Leftovers leftovers) {
     this.migration = migration;
@@ -57,7 +58,11 @@ final class PostgresLeasedRows implements LeasedRows {
 
   @Override
   public StoredRecord claim(Connection connection, Lease lease, byte[] data) throws SQLException {
-    return claim(connection, lease, data, false);
+    StoredRecord found = claim(connection, lease, data, false);
+    if (found.owner() == lease.owner()) {
+      fresh.add(lease);
+    }
+    return found;
   }
 
   /**
@@ -99,6 +104,7 @@ final class PostgresLeasedRows implements LeasedRows {
 
   @Override
   public boolean renew(Connection connection, Lease lease) throws SQLException {
+    fresh.remove(lease);
     long held = lease.duration().toMillis();
     return Statements.begin()
         .add(
@@ -121,10 +127,11 @@ final class PostgresLeasedRows implements LeasedRows {
   /** Nearly every run ends while its lease holds, and then one statement does it all. */
   @Override
   public boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException {
+    boolean mayHaveMoreRows = !fresh.remove(lease);
     return migration.adapt(
         connection,
         withTables ->
-            completingRunning(lease, data, withTables)
+            completingRunning(lease, data, withTables && mayHaveMoreRows)
                     .commit()
                     .run(connection, Statements.Results::any)
                 || tidying(completing(lease, data), lease.id(), withTables)
@@ -226,6 +233,7 @@ final class PostgresLeasedRows implements LeasedRows {
   boolean takeOver(
       Connection connection, Lease lease, long previousOwner, byte[] data, String condition)
       throws SQLException {
+    fresh.remove(lease);
     RecordId id = lease.id();
     long held = lease.duration().toMillis();
     return migration.prefer(

@@ -37,7 +37,10 @@ final class PostgresRunRows implements RunRows {
 
   /** The state of the listing of the record {@code r}, or null. */
   private static final String LISTED_AS =
-      "(select u.state from semel_unsettled u where u.namespace = r.namespace and u.reference = r.reference and " + Fragments.IS_CURRENT + ")";
+      "(select u.state from semel_unsettled u where u.namespace = r.namespace and u.reference ="
+          + " r.reference and "
+          + Fragments.IS_CURRENT
+          + ")";
 
   private static final String NOT_ENLISTED = LISTED_AS + " is distinct from 'lapsed'";
 

@@ -30,13 +30,9 @@ public interface Dialect {
 
   LeasedRows leasedRows();
 
-  default RunRows runRows() {
-    throw new StoreException(StoreException.Kind.MISCONFIGURED, product() + " lists no runs");
-  }
+  RunRows runRows();
 
-  default StepRows stepRows() {
-    throw new StoreException(StoreException.Kind.MISCONFIGURED, product() + " keeps no steps");
-  }
+  StepRows stepRows();
 
   /**
    * Does {@link TransactionalStore#claim}, once the table is there. A connection that turns out to
