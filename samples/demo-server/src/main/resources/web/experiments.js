@@ -108,7 +108,7 @@ function conclusion(id, latest) {
     replayed && `Semel replayed the stored response to ${many(replayed, 'request')}, and ran nothing.`,
     times(answer => answer.body.code === 'key-reused') && 'The key belongs to another amount, so Semel answered 422: a replay would be a lie.',
     forgotten && 'The first charge is missing from this server\'s list, which does not outlast a restart.',
-    `${many(on.answers.length, 'request')} made ${many(on.charges.length, 'charge')} with the guard, and ${off.charges.length} without.`,
+    `In all, ${many(on.answers.length, 'request')} made ${many(on.charges.length, 'charge')} with the guard, and ${off.charges.length} without.`,
     id === 'pay' && latest.length === 1 && 'Now press Retry.',
   ].filter(Boolean).join(' ');
 }

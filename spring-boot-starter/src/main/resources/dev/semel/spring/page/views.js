@@ -35,7 +35,11 @@ function standing(run) {
   if (!run.cause) return 'This run is settled.';
   if (run.resumesByItself) return 'A node will resume this run by itself.';
   if (inDoubt(run)) return 'The run cannot go on until you find out what the step in doubt did.';
-  if (run.steps) return run.operation ? 'No node will try this run again until it is resumed.' : 'The client\'s retry will resume this run.';
+  if (run.steps && run.operation) return 'No node will try this run again until it is resumed.';
+  if (run.steps) {
+    return 'This request only waits for its client\'s retry. If it called an operation that is not in the list, that has finished. '
+      + 'If no retry comes, check that the handler had nothing more to do, and resolve the request.';
+  }
   return (run.state === 'completed' ? 'Retries get the stored server error. ' : 'Retries get outcome-unknown. ')
     + 'Look the derived key up at your provider, or the work in your database, and then settle the run.';
 }

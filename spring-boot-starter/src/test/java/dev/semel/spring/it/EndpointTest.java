@@ -12,11 +12,15 @@ import dev.semel.rig.Browser;
 import dev.semel.rig.Http;
 import dev.semel.rig.Tab;
 import dev.semel.servlet.Records;
+import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Nested;
@@ -207,6 +211,32 @@ class EndpointTest {
     assertThat(foreign).allSatisfy(each -> assertThat(each.send().status()).isIn(401, 403, 415));
     assertThat(resolve.header("Origin", "http://127.0.0.1:" + site.port()).send().text())
         .isEqualTo("{\"resolved\":true}");
+  }
+
+  @Test
+  void originThatActuatorAllowsMayMakeChanges() {
+    Http fromConsole =
+        Deployment.SECURED_MVC_ON_OWN_PORT
+            .post(NOBODY + "/erase", "{}")
+            .header("Origin", "http://console.test")
+            .header("Sec-Fetch-Site", "cross-site");
+
+    assertThat(fromConsole.send().text()).isEqualTo("{\"erased\":false}");
+  }
+
+  @Test
+  void jmxTakesTheArgumentsOfTheFirstRelease() throws JMException {
+    Payouts.CutOff run = Deployment.MVC.payouts().failAt("open");
+    MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+    var name = new ObjectName("org.springframework.boot:type=Endpoint,name=Semel");
+
+    assertThat(
+            server
+                .invoke(name, "search", new Object[] {run.key(), null, null, "payout", null}, null)
+                .toString())
+        .contains(run.reference());
+    assertThat(server.invoke(name, "forget", new Object[] {run.reference()}, null))
+        .isEqualTo(Map.of("forgotten", true));
   }
 
   @Nested

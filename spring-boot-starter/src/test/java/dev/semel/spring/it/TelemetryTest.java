@@ -167,6 +167,7 @@ class TelemetryTest {
             .get(0)
             .tag("semel.reference");
 
+    assertThat(sent.span().tag("semel.outcome")).isEqualTo("outcome-unknown");
     assertThat(sent.span().tag("semel.route")).isEqualTo("/pay/**");
     assertThat(sent.all())
         .filteredOn(span -> operation.equals(span.tag("semel.reference")))

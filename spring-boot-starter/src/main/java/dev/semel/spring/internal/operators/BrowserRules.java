@@ -10,6 +10,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.web.CorsEndpointProperties;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
@@ -38,18 +39,19 @@ final class BrowserRules implements SmartInitializingSingleton {
   static final String CSRF_TOKEN = "Semel-Csrf-Token";
 
   private final ObjectProvider<PathMappedEndpoints> endpoints;
-  private final ObjectProvider<CorsEndpointProperties> cors;
   private final Environment environment;
   private volatile @Nullable PathPattern paths;
-  private volatile boolean actuatorChecksOrigins;
+  private final boolean actuatorChecksOrigins;
 
-  BrowserRules(
-      ObjectProvider<PathMappedEndpoints> endpoints,
-      ObjectProvider<CorsEndpointProperties> cors,
-      Environment environment) {
+  BrowserRules(ObjectProvider<PathMappedEndpoints> endpoints, Environment environment) {
     this.endpoints = endpoints;
-    this.cors = cors;
     this.environment = environment;
+    // With a separate management port, the bean of these properties is out of reach.
+    actuatorChecksOrigins =
+        Binder.get(environment)
+                .bindOrCreate("management.endpoints.web.cors", CorsEndpointProperties.class)
+                .toCorsConfiguration()
+            != null;
   }
 
   @Override
@@ -59,7 +61,6 @@ final class BrowserRules implements SmartInitializingSingleton {
           String root = all.getPath(RecordsEndpoint.ID);
           paths = root == null ? null : PathPatternParser.defaultInstance.parse(root + "/{*rest}");
         });
-    cors.ifAvailable(settings -> actuatorChecksOrigins = settings.toCorsConfiguration() != null);
   }
 
   /** The endpoint's request with this path within the application, or null if it is another's. */
@@ -99,7 +100,8 @@ final class BrowserRules implements SmartInitializingSingleton {
      * {@code _method} turns a form into a DELETE.
      */
     boolean isCrossSiteChange() {
-      if (actuatorChecksOrigins || !(method.equals("POST") || method.equals("DELETE"))) {
+      if (!(method.equals("POST") || method.equals("DELETE"))
+          || (actuatorChecksOrigins && !header("Origin").isEmpty())) {
         return false;
       }
       // Browsers send this only over HTTPS and to localhost.

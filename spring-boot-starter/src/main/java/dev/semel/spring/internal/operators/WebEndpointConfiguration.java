@@ -5,7 +5,6 @@ import dev.semel.spring.internal.WhenEnabled;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
-import org.springframework.boot.actuate.autoconfigure.endpoint.web.CorsEndpointProperties;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
@@ -40,10 +39,8 @@ class WebEndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint(endpoint = RecordsEndpoint.class, exposure = EndpointExposure.WEB)
   BrowserRules semelBrowserRules(
-      ObjectProvider<PathMappedEndpoints> endpoints,
-      ObjectProvider<CorsEndpointProperties> cors,
-      Environment environment) {
-    return new BrowserRules(endpoints, cors, environment);
+      ObjectProvider<PathMappedEndpoints> endpoints, Environment environment) {
+    return new BrowserRules(endpoints, environment);
   }
 
   @Configuration(proxyBeanMethods = false)
