@@ -240,7 +240,7 @@ class BothStacksTest {
   void servletHookStopsWebFlux() {
     assertThatThrownBy(
             () -> node(ServletHook.class, "spring.webflux.base-path=/shop", "reactive").close())
-        .hasStackTraceContaining("Make it a ReactiveCallerResolver");
+        .hasStackTraceContaining("Make it a dev.semel.spring.reactive.ReactiveCallerResolver");
   }
 
   private static App node(Class<?> stack, String basePath, String type) {
