@@ -1,5 +1,8 @@
 package dev.semel.webflux;
 
+import dev.semel.spring.RunOnce;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Flux;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,6 +100,36 @@ class StartUpTest {
                 }
               });
     }
+  }
+
+  static class Operations {
+    int runs;
+
+    @RunOnce(name = "count", key = "#id")
+    public Mono<String> count(String id, Attempt attempt) {
+      return Mono.just(attempt.key() + ++runs);
+    }
+  }
+
+  static class Many {
+    @RunOnce(name = "many", key = "'a'")
+    public Flux<String> many() {
+      return Flux.empty();
+    }
+  }
+
+  @Test
+  void monoSimplyRunsWhenSemelIsOff() {
+    runner
+        .withUserConfiguration(Operations.class)
+        .withPropertyValues("semel.enabled=false")
+        .run(context -> assertThat(context.getBean(Operations.class).count("a", null).repeat(1).collectList().block()).containsExactly("a1", "a2"));
+  }
+
+  @Test
+  void operationThatCannotBeKeptIsRefused() {
+    assertRefused(runner.withUserConfiguration(Many.class), "cannot return a Flux");
+    assertRefused(runner.withUserConfiguration(Operations.class).withPropertyValues("semel.transactional=true"), "JDBC");
   }
 
   private static void assertRefused(ReactiveWebApplicationContextRunner runner, String message) {

@@ -26,7 +26,7 @@ import org.springframework.web.server.ResponseStatusException;
 /** Starts the starter in a JVM that has none of the libraries that it can do without. */
 class BareClassPathTest {
   private static final String OPTIONAL =
-      "(?i).*(spring-tx|jdbc|jpa|hibernate|spring-orm|spring-data|redis|lettuce|postgres|mysql|mariadb|hikari|concurrency|failsafe|security|actuator|health|micrometer-(core|metrics|jakarta)|tracing|brave|prometheus|springdoc|cloud|hateoas|webflux|narayana|validation|spring-boot-(sql|transaction|persistence)).*";
+      "(?i).*(reactor|reactive-streams|spring-tx|jdbc|jpa|hibernate|spring-orm|spring-data|redis|lettuce|postgres|mysql|mariadb|hikari|concurrency|failsafe|security|actuator|health|micrometer-(core|metrics|jakarta)|tracing|brave|prometheus|springdoc|cloud|hateoas|webflux|narayana|validation|spring-boot-(sql|transaction|persistence)).*";
 
   private static final String WEB = ".*(servlet|tomcat|spring-web|spring-boot-(http|web)).*";
 

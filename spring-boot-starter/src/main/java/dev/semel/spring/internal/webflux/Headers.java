@@ -1,5 +1,9 @@
 package dev.semel.spring.internal.webflux;
 
+import java.lang.reflect.Method;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import static java.util.Objects.requireNonNull;
 import dev.semel.internal.http.StoredResponse;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,20 +14,25 @@ import org.springframework.util.LinkedCaseInsensitiveMap;
 
 /** Reads and changes {@link HttpHeaders} by calls that Spring 6 and 7 have in common. */
 final class Headers {
+  /** Its parameter is an Object in Spring 6, and a String in Spring 7. */
+  private static final Method LINES = ClassUtils.getMethod(HttpHeaders.class, "getOrEmpty", (Class<?>[]) null);
+
   private Headers() {}
 
   /** A copy, whose names match in any letter case. */
   static Map<String, List<String>> copyOf(HttpHeaders headers) {
+    if (headers.isEmpty()) {
+ return Map.of();
+}
     Map<String, List<String>> copy = new LinkedCaseInsensitiveMap<>(Locale.ROOT);
     headers.forEach((name, values) -> copy.putIfAbsent(name, List.copyOf(values)));
     return copy;
   }
 
   /** One value for each line of a header. */
+  @SuppressWarnings("unchecked")
   static List<String> lines(HttpHeaders headers, String name) {
-    return headers.getFirst(name) == null
-        ? List.of()
-        : copyOf(headers).getOrDefault(name, List.of());
+    return headers.getFirst(name) == null ? List.of() : (List<String>) requireNonNull(ReflectionUtils.invokeMethod(LINES, headers, name));
   }
 
   /** The calls that turn one set of headers into the other. */
@@ -42,9 +51,11 @@ final class Headers {
             calls.add(new StoredResponse.Header(name, values.get(i), !added && i == 0));
           }
         });
-    before.keySet().stream()
-        .filter(name -> after.getOrDefault(name, List.of()).isEmpty())
-        .forEach(name -> calls.add(new StoredResponse.Header(name, null, true)));
+    for (String name : before.keySet()) {
+      if (after.getOrDefault(name, List.of()).isEmpty()) {
+        calls.add(new StoredResponse.Header(name, null, true));
+      }
+    }
     return calls;
   }
 

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseCookie;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.engine.Run;
@@ -36,6 +38,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   private final Map<String, List<String>> outerHeaders;
 
   private Map<String, List<String>> givenHeaders;
+  private @Nullable Map<String, List<String>> committedHeaders;
   private volatile ServerHttpResponse real;
   private volatile Client client;
 
@@ -67,7 +70,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
     }
     var next = new RecordingResponse(real, client, route, run);
     Headers.apply(
-        Headers.changes(outerHeaders, Headers.copyOf(getHeaders())).stream()
+        Headers.changes(outerHeaders, ownHeaders()).stream()
             .filter(call -> keptHeaders.test(call.name()))
             .toList(),
         next.getHeaders());
@@ -94,7 +97,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   /** The response as it stands, for the record. */
   StoredResponse snapshot() {
     var calls = new HeaderLog();
-    Headers.changes(outerHeaders, Headers.copyOf(getHeaders()))
+    Headers.changes(outerHeaders, ownHeaders())
         .forEach(call -> calls.note(call.name(), call.value(), call.replaces()));
     return new StoredResponse(
         status(),
@@ -123,14 +126,16 @@ final class RecordingResponse extends AbstractServerHttpResponse {
 
   /** Gives it the headers and cookies that it has not been given yet. */
   void giveHeaders() {
-    Map<String, List<String>> headers = Headers.copyOf(getHeaders());
+    Map<String, List<String>> headers = ownHeaders();
     Headers.apply(Headers.changes(givenHeaders, headers), real.getHeaders());
     givenHeaders = headers;
-    getCookies().values().stream()
-        .flatMap(List::stream)
-        .filter(
-            cookie -> !real.getCookies().getOrDefault(cookie.getName(), List.of()).contains(cookie))
-        .forEach(real::addCookie);
+    for (List<ResponseCookie> named : getCookies().values()) {
+      for (ResponseCookie cookie : named) {
+        if (!real.getCookies().getOrDefault(cookie.getName(), List.of()).contains(cookie)) {
+          real.addCookie(cookie);
+        }
+      }
+    }
   }
 
   @Override
@@ -159,8 +164,14 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   protected void applyStatusCode() {}
 
   @Override
-  protected void applyHeaders() {}
+  protected void applyHeaders() {
+ committedHeaders = Headers.copyOf(getHeaders());
+}
 
   @Override
   protected void applyCookies() {}
+
+  private Map<String, List<String>> ownHeaders() {
+    return committedHeaders != null ? committedHeaders : Headers.copyOf(getHeaders());
+  }
 }
