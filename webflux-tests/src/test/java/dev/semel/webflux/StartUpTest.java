@@ -1,13 +1,11 @@
 package dev.semel.webflux;
 
-import dev.semel.spring.RunOnce;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Flux;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Attempt;
 import dev.semel.spring.Idempotent;
+import dev.semel.spring.RunOnce;
 import dev.semel.spring.SemelAutoConfiguration;
 import dev.semel.spring.internal.webflux.WebFluxAutoConfiguration;
 import java.util.List;
@@ -18,6 +16,8 @@ import org.springframework.test.web.reactive.server.WebTestClient;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.config.EnableWebFlux;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** What stops start-up, and what works with no server. */
 class StartUpTest {
@@ -123,13 +123,26 @@ class StartUpTest {
     runner
         .withUserConfiguration(Operations.class)
         .withPropertyValues("semel.enabled=false")
-        .run(context -> assertThat(context.getBean(Operations.class).count("a", null).repeat(1).collectList().block()).containsExactly("a1", "a2"));
+        .run(
+            context ->
+                assertThat(
+                        context
+                            .getBean(Operations.class)
+                            .count("a", null)
+                            .repeat(1)
+                            .collectList()
+                            .block())
+                    .containsExactly("a1", "a2"));
   }
 
   @Test
   void operationThatCannotBeKeptIsRefused() {
     assertRefused(runner.withUserConfiguration(Many.class), "cannot return a Flux");
-    assertRefused(runner.withUserConfiguration(Operations.class).withPropertyValues("semel.transactional=true"), "JDBC");
+    assertRefused(
+        runner
+            .withUserConfiguration(Operations.class)
+            .withPropertyValues("semel.transactional=true"),
+        "JDBC");
   }
 
   private static void assertRefused(ReactiveWebApplicationContextRunner runner, String message) {

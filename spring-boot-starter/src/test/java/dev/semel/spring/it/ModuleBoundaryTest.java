@@ -42,7 +42,9 @@ class ModuleBoundaryTest {
             + " DatabaseFamily Isolation Participant SqlStates Guard Framework Route HandlerReport"
             + " PendingTransaction HttpRecords Conflicts ProblemSender Call RunReport Policy"
             + " BackgroundOperation GuardedOperation RunInput Resumer RunScope Stages Run"
-            + " DirectSteps CurrentAttempt"
+            + " DirectSteps CurrentAttempt Result RunEnds Verdict Fingerprint Tracing"
+            + " NonBlockingEngine Operator Scheduler Step RunProgress OperationCall RunIndex Loss"
+            + " StagedStep StepFlow"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =

@@ -22,6 +22,9 @@ import dev.semel.internal.operations.Operations;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.settings.Settings;
+import dev.semel.spring.RunOnce;
+import dev.semel.spring.internal.SemelProperties;
 import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.reactive.RunContext;
 import java.lang.reflect.InvocationTargetException;
@@ -37,6 +40,7 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.CoroutinesUtils;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
@@ -60,17 +64,22 @@ final class ReactiveRunOnce {
 
   ReactiveRunOnce(
       RunOnceAdvice advice, GuardedOperation<Object> operation, ApplicationContext context) {
-    if (operation.policy().transactional()) {
-      throw new SettingException(
-          "'transactional' needs a JDBC transaction, which holds a thread, so it cannot be used on"
-              + " a method that returns a Mono or suspends. Turn it off, or make the method"
-              + " block.");
-    }
     this.advice = advice;
     this.operation = operation;
     operations = context.getBean(Operations.class);
     engine = context.getBeanProvider(Engine.class).getIfAvailable();
     RunContext.register();
+  }
+
+  /** Asked before the store is, which would name another cure. */
+  static void refuseIfTransactional(RunOnce annotation, Environment environment) {
+    boolean[] own = annotation.transactional();
+    if (own.length > 0 ? own[0] : SemelProperties.peek(environment, Settings.TRANSACTIONAL)) {
+      throw new SettingException(
+          "'transactional' needs a JDBC transaction, which holds a thread, so it cannot be used on"
+              + " a method that returns a Mono or suspends. Turn it off, or make the method"
+              + " block.");
+    }
   }
 
   /** Calls such a method on a thread that may block, and waits for its end. */

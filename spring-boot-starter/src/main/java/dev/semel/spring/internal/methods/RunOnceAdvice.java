@@ -39,6 +39,9 @@ final class RunOnceAdvice implements MethodInterceptor {
             : new ArgumentExpression(annotation.payload(), method);
     attemptIndex = List.of(method.getParameterTypes()).indexOf(Attempt.class);
     ReactiveResult later = ReactiveResult.of(method);
+    if (later != null) {
+      ReactiveRunOnce.refuseIfTransactional(annotation, context.getEnvironment());
+    }
     Type result =
         later != null
             ? later.valueOf(method, type)

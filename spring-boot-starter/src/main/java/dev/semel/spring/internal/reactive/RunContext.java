@@ -42,7 +42,16 @@ public final class RunContext {
     return Mono.deferContextual(
         outer -> {
           Context inner =
-              Context.of(outer).putAll(Context.of(RunProgress.class, progress, Loop.class, loop, RunScope.MDC_KEY, attempt.reference()).readOnly());
+              Context.of(outer)
+                  .putAll(
+                      Context.of(
+                              RunProgress.class,
+                              progress,
+                              Loop.class,
+                              loop,
+                              RunScope.MDC_KEY,
+                              attempt.reference())
+                          .readOnly());
           CompletableFuture<Signal<T>> end;
           // The subscriber hears of the end only after this thread has left the scope.
           try (var scope = RunScope.enter(attempt)) {

@@ -1,29 +1,31 @@
 package dev.semel.spring.internal.webflux;
 
-import java.lang.reflect.Method;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.http.StoredResponse;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.springframework.http.HttpHeaders;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.LinkedCaseInsensitiveMap;
+import org.springframework.util.ReflectionUtils;
 
 /** Reads and changes {@link HttpHeaders} by calls that Spring 6 and 7 have in common. */
 final class Headers {
   /** Its parameter is an Object in Spring 6, and a String in Spring 7. */
-  private static final Method LINES = ClassUtils.getMethod(HttpHeaders.class, "getOrEmpty", (Class<?>[]) null);
+  private static final Method LINES =
+      ClassUtils.getMethod(HttpHeaders.class, "getOrEmpty", (Class<?>[]) null);
 
   private Headers() {}
 
   /** A copy, whose names match in any letter case. */
   static Map<String, List<String>> copyOf(HttpHeaders headers) {
     if (headers.isEmpty()) {
- return Map.of();
-}
+      return Map.of();
+    }
     Map<String, List<String>> copy = new LinkedCaseInsensitiveMap<>(Locale.ROOT);
     headers.forEach((name, values) -> copy.putIfAbsent(name, List.copyOf(values)));
     return copy;
@@ -32,7 +34,9 @@ final class Headers {
   /** One value for each line of a header. */
   @SuppressWarnings("unchecked")
   static List<String> lines(HttpHeaders headers, String name) {
-    return headers.getFirst(name) == null ? List.of() : (List<String>) requireNonNull(ReflectionUtils.invokeMethod(LINES, headers, name));
+    return headers.getFirst(name) == null
+        ? List.of()
+        : (List<String>) requireNonNull(ReflectionUtils.invokeMethod(LINES, headers, name));
   }
 
   /** The calls that turn one set of headers into the other. */

@@ -1,7 +1,5 @@
 package dev.semel.spring.internal.webflux;
 
-import org.jspecify.annotations.Nullable;
-import org.springframework.http.ResponseCookie;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.engine.Run;
@@ -12,11 +10,13 @@ import dev.semel.internal.http.StoredResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseCookie;
 import org.springframework.http.server.reactive.AbstractServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
@@ -165,8 +165,8 @@ final class RecordingResponse extends AbstractServerHttpResponse {
 
   @Override
   protected void applyHeaders() {
- committedHeaders = Headers.copyOf(getHeaders());
-}
+    committedHeaders = Headers.copyOf(getHeaders());
+  }
 
   @Override
   protected void applyCookies() {}
