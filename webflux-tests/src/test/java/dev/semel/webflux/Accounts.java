@@ -1,9 +1,11 @@
 package dev.semel.webflux;
 
 import dev.semel.spring.Idempotent;
+import jakarta.validation.ConstraintViolationException;
 import jakarta.validation.constraints.Positive;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.http.ResponseEntity;
 import org.springframework.security.access.AccessDeniedException;
 import org.springframework.security.access.prepost.PostAuthorize;
 import org.springframework.security.access.prepost.PreAuthorize;
@@ -76,6 +78,18 @@ class Accounts {
     return vault.open().then();
   }
 
+  @PostMapping("/vault/entity")
+  public ResponseEntity<Mono<String>> vaultEntity() {
+    runs.next();
+    return ResponseEntity.ok(vault.open());
+  }
+
+  @PostMapping("/violates/entity")
+  public ResponseEntity<Mono<String>> violatesLater() {
+    runs.next();
+    return ResponseEntity.ok(Mono.error(new ConstraintViolationException(Set.of())));
+  }
+
   @PostMapping("/afterwards")
   @PostAuthorize("hasRole('ADMIN')")
   public Mono<String> afterwards() {
@@ -102,6 +116,6 @@ class Accounts {
   @PostMapping("/violates")
   public String violates() {
     runs.next();
-    throw new jakarta.validation.ConstraintViolationException(Set.of());
+    throw new ConstraintViolationException(Set.of());
   }
 }

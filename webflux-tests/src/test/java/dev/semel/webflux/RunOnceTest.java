@@ -3,6 +3,7 @@ package dev.semel.webflux;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.Semel;
 import dev.semel.rig.Wait;
 import dev.semel.spring.NotRunException;
 import dev.semel.webflux.kotlin.SuspendedBilling;
@@ -14,6 +15,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.slf4j.MDC;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.reactive.AbstractReactiveTransactionManager;
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
@@ -65,6 +67,22 @@ class RunOnceTest {
                 .map(failure -> outcomeOf(billing.charge(id, 5, Mono.error(failure)))))
         .containsExactly("IOException", "IllegalStateException", "Unknown");
     assertThat(ran()).isEqualTo(2);
+  }
+
+  @Test
+  void runInDoubtHasItsTrace() {
+    String trace = "0af7651916cd43dd8448eb211c80319c";
+    try (var traced = MDC.putCloseable("traceId", trace)) {
+      billing.charge(id, 5, Mono.error(new IllegalStateException())).onErrorComplete().block();
+    }
+
+    assertThat(
+            app.bean(Semel.class)
+                .operation("charge", Billing.Receipt.class)
+                .find(id)
+                .orElseThrow()
+                .traceId())
+        .contains(trace);
   }
 
   @Test

@@ -87,6 +87,8 @@ class SecurityTest {
       value = {
         "/vault|403, 403 replay; ran 1|403, 403 replay; ran 1",
         "/vault/void|403, 403 replay; ran 1|403, 403 replay; ran 1",
+        "/vault/entity|403, 403 replay; ran 1|403, 403 replay; ran 1",
+        "/violates/entity|400, 400 replay; ran 1|400, 400 replay; ran 1",
         "/afterwards|403, 500 outcome-unknown; ran 1|403, 403 replay; ran 1",
         "/refuses|403, 403; ran 2|403, 403; ran 2",
         "/count?count=0|400, 400; ran 0|400, 400; ran 0",

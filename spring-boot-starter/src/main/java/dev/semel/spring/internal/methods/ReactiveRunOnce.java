@@ -14,6 +14,7 @@ import dev.semel.internal.engine.Run;
 import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.engine.RunProgress;
 import dev.semel.internal.engine.RunScope;
+import dev.semel.internal.engine.Tracing;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.operations.BackgroundOperation;
 import dev.semel.internal.operations.GuardedOperation;
@@ -25,6 +26,7 @@ import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.internal.SemelProperties;
+import dev.semel.spring.internal.operators.Spans;
 import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.reactive.RunContext;
 import java.lang.reflect.InvocationTargetException;
@@ -61,6 +63,7 @@ final class ReactiveRunOnce {
   private final GuardedOperation<Object> operation;
   private final Operations operations;
   private final @Nullable Engine engine;
+  private final @Nullable Spans spans;
 
   ReactiveRunOnce(
       RunOnceAdvice advice, GuardedOperation<Object> operation, ApplicationContext context) {
@@ -68,6 +71,7 @@ final class ReactiveRunOnce {
     this.operation = operation;
     operations = context.getBean(Operations.class);
     engine = context.getBeanProvider(Engine.class).getIfAvailable();
+    spans = context.getBeanProvider(Spans.class).getIfAvailable();
     RunContext.register();
   }
 
@@ -111,7 +115,7 @@ final class ReactiveRunOnce {
               advice.attemptIn(call) instanceof CurrentAttempt given
                   ? given.progress()
                   : RunContext.progressIn(context).orElse(onThread);
-          Mono<Outcome<Object>> outcome = Mono.defer(() -> decide(call, caller, Loop.in(context)));
+          Mono<Outcome<Object>> outcome = Mono.defer(() -> decide(call, caller, context));
           return Mono.fromFuture(
                   RunContext.start(outcome.mapNotNull(advice::resultOf), context), true)
               .dematerialize();
@@ -119,7 +123,8 @@ final class ReactiveRunOnce {
   }
 
   private Mono<Outcome<Object>> decide(
-      MethodInvocation call, @Nullable RunProgress caller, Loop loop) {
+      MethodInvocation call, @Nullable RunProgress caller, ContextView context) {
+    Loop loop = Loop.in(context);
     String key = advice.keyOf(call);
     if (engine == null) {
       return unguarded(call, operations.standIn(key), loop);
@@ -132,6 +137,7 @@ final class ReactiveRunOnce {
         payload == null && resumable == null
             ? Fingerprint.ANY
             : operation.fingerprintOf(requireNonNullElse(payload, stored));
+    String traceId = traceIdIn(context);
     NonBlockingEngine onLoop = engine.on(loop.executor());
     Mono<RunEnds> ends = HAS_TRANSACTIONS ? CallersTransaction.ends(onLoop) : Mono.just(onLoop);
     return ends.flatMap(
@@ -145,7 +151,7 @@ final class ReactiveRunOnce {
                   () ->
                       prepared
                           .ready(Scheduler.on(loop.executor()))
-                          .thenCompose(ready -> onLoop.begin(ready, null)))
+                          .thenCompose(ready -> onLoop.begin(ready.traced(traceId), null)))
               .flatMap(verdict -> actOn(verdict, prepared, call, chosen, loop));
         });
   }
@@ -174,6 +180,12 @@ final class ReactiveRunOnce {
                       .flatMap(
                           instead -> Mono.justOrEmpty(instead).switchIfEmpty(Mono.error(failure)));
             });
+  }
+
+  private @Nullable String traceIdIn(ContextView context) {
+    String observed =
+        spans == null ? null : spans.traceId(RunContext.spanIn(context).getContextView());
+    return observed != null ? observed : Tracing.FROM_MDC.traceId();
   }
 
   private Mono<Outcome<Object>> unguarded(MethodInvocation call, Attempt attempt, Loop loop) {

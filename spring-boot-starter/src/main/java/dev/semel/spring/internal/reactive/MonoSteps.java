@@ -24,9 +24,6 @@ import reactor.util.context.ContextView;
 
 /** Takes each step through the stages that the blocking steps go through. */
 public record MonoSteps(Steps steps) implements ReactiveSteps {
-  /** Where Micrometer keeps the current span in a Reactor context. */
-  private static final String OBSERVATION = "micrometer.observation";
-
   @Override
   public <T> Mono<T> idempotent(String name, Class<T> type, Function<String, Mono<T>> work) {
     return take(Step.Kind.IDEMPOTENT, name, type, work, null);
@@ -92,13 +89,13 @@ public record MonoSteps(Steps steps) implements ReactiveSteps {
     return Mono.deferContextual(
         context -> {
           Loop loop = Loop.in(context);
-          Observation outer = context.<Observation>getOrEmpty(OBSERVATION).orElse(Observation.NOOP);
+          Observation outer = RunContext.spanIn(context);
           var inStep = new AtomicReference<>(context);
           Runnable inSpan =
               () -> {
                 Observation own = outer.getObservationRegistry().getCurrentObservation();
                 if (own != null && !outer.isNoop()) {
-                  inStep.set(Context.of(context).put(OBSERVATION, own));
+                  inStep.set(Context.of(context).put(RunContext.OBSERVATION, own));
                 }
               };
           StepFlow.Task<@Nullable Object> task =

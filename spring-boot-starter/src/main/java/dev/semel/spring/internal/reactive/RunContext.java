@@ -4,6 +4,7 @@ import dev.semel.Attempt;
 import dev.semel.internal.engine.RunProgress;
 import dev.semel.internal.engine.RunScope;
 import io.micrometer.context.ContextRegistry;
+import io.micrometer.observation.Observation;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -20,6 +21,9 @@ import reactor.util.context.ContextView;
  * reference until the work first changes threads, and beyond that where Reactor propagates context.
  */
 public final class RunContext {
+  /** Where Micrometer keeps the current span in a Reactor context. */
+  static final String OBSERVATION = "micrometer.observation";
+
   private RunContext() {}
 
   /** Tells Micrometer's context propagation of the reference, if the application has that. */
@@ -33,6 +37,11 @@ public final class RunContext {
   /** The progress of the innermost run that the subscriber is part of. */
   public static Optional<RunProgress> progressIn(ContextView context) {
     return context.getOrEmpty(RunProgress.class);
+  }
+
+  /** The span that the subscriber is in, or one that does nothing. */
+  public static Observation spanIn(ContextView context) {
+    return context.<Observation>getOrEmpty(OBSERVATION).orElse(Observation.NOOP);
   }
 
   /** Does a run's work. Its blocking steps are refused from here on where they would block. */

@@ -88,7 +88,9 @@ final class HandlerWatch {
     Failure kind = kindOf(failure);
     HandlerMethod waiting = behindProxy;
     boolean checkedByProxy =
-        waiting != null && FailureOrigin.isFromCheck(failure) && !EntryAdvice.hasPassed(failure);
+        waiting != null
+            && FailureOrigin.isFromCheck(failure)
+            && EntryAdvice.isFromProxy(failure, waiting);
     if (checkedByProxy && isAboutResult(failure)) {
       kind = Failure.AFTER_RETURN;
     }
