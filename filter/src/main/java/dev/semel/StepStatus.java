@@ -8,9 +8,12 @@ public interface StepStatus {
   /** The UUID that it was given, under which other services know its call. */
   String key();
 
-  /**
-   * True if its result is stored. Otherwise nobody knows what it did, or it threw and the run went
-   * on without it.
-   */
+  /** True if its result is stored. */
   boolean isDone();
+
+  /**
+   * True if it has begun, and nobody knows what it did. A step that is neither done nor in doubt
+   * threw, and the run went on without it.
+   */
+  boolean isInDoubt();
 }

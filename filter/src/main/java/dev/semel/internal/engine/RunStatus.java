@@ -31,7 +31,8 @@ record RunStatus(
     boolean resumesByItself,
     List<StepStatus> steps)
     implements RecordStatus {
-  private record Step(String name, String key, boolean isDone) implements StepStatus {}
+  private record Step(String name, String key, boolean isDone, boolean isInDoubt)
+      implements StepStatus {}
 
   static RunStatus of(
       RecordId id, StoredRecord.State state, Entry entry, Collection<StepEntry> steps) {
@@ -51,7 +52,12 @@ record RunStatus(
         resumption != null && resumption.pause() != null,
         steps.stream()
             .<StepStatus>map(
-                step -> new Step(step.name(), Keys.ofStep(derivedKey, step.name()), step.isDone()))
+                step ->
+                    new Step(
+                        step.name(),
+                        Keys.ofStep(derivedKey, step.name()),
+                        step.isDone(),
+                        step.state() == StepEntry.State.BEGUN))
             .toList());
   }
 

@@ -50,7 +50,7 @@ export function runActions(run) {
   ];
 }
 
-export const stepActions = (run, step) => run.state !== 'lapsed' || step.state === 'done' ? [] : [{
+export const stepActions = (run, step) => run.state !== 'lapsed' || step.state !== 'in-doubt' ? [] : [{
   id: 'resolve-step', verb: 'It was done', path: '/resolve-step', members: {step: step.name},
   question: `Was the step "${step.name}" done?`, done: 'Step settled as done',
   effect: 'The run will go on with this result, and the step will not run.',

@@ -22,6 +22,7 @@ function age(instant) {
 }
 
 const time = instant => instant ? instant.replace('T', ' ').replace(/(\.\d+)?Z$/, ' UTC') : 'Not recorded';
+const stateOf = (step, run) => step.state === 'in-doubt' && run.state === 'running' ? 'begun' : step.state.replace('-', ' ');
 const inDoubt = run => run.steps?.find(step => step.state === 'in-doubt');
 
 function waitsFor(run) {
@@ -45,7 +46,7 @@ function standing(run) {
 }
 
 function row(run) {
-  const steps = (run.steps ?? []).slice(-4).map(step => step.name + (step.state === 'done' ? ' done' : ' in doubt'));
+  const steps = (run.steps ?? []).slice(-4).map(step => `${step.name} ${stateOf(step, run)}`);
   const earlier = (run.steps?.length ?? 0) - steps.length;
   return element('tr', {},
     element('td', {}, element('a', {id: 'open-' + run.reference, className: 'code', title: run.reference,
@@ -99,8 +100,7 @@ function drawRun(run, readOnly) {
   one('#steps').hidden = !run?.steps?.length;
   one('#steps ol').replaceChildren(...(run?.steps ?? []).map(step => element('li', {},
     element('span', {className: 'name'}, step.name),
-    element('span', {className: step.state === 'done' ? 'badge good' : 'badge warn'},
-      step.state === 'done' ? 'Done' : run.state === 'running' ? 'Begun' : 'In doubt'),
+    element('span', {className: 'badge ' + step.state}, sentence(stateOf(step, run))),
     element('span', {className: 'code'}, step.key),
     element('span', {className: 'choices'}, ...(readOnly ? [] : stepActions(run, step)).map(action => button(action, run))))));
 

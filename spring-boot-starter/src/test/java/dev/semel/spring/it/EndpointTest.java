@@ -77,7 +77,7 @@ class EndpointTest {
         .toIterable()
         .contains("reference", "operation", "derivedKey", "cause");
     assertThat(all.get(2).get("steps").findValuesAsText("state"))
-        .containsExactly("done", "done", "in-doubt");
+        .containsExactly("done", "given-up", "done", "in-doubt");
     assertThat(site.get("/summary").send().json().get("unsettled").asInt()).isEqualTo(3);
   }
 
@@ -265,6 +265,9 @@ class EndpointTest {
       press("open-" + run.reference());
       assertThat(tab.awaitText("#steps", "In doubt"))
           .contains(MAIL, site.payouts().mailKeys.get(run.key()));
+      assertThat(tab.text("#steps .badge, #steps button").lines())
+          .containsExactly(
+              "Done", "Given up", "Done", "In doubt", "It was done…", "It was not done…");
       assertThat(tab.eval("document.getElementById('injected')")).isEqualTo("null");
       press("forget");
       assertThat(tab.focused()).isEqualTo("cancel");

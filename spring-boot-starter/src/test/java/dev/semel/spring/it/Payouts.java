@@ -42,6 +42,17 @@ class Payouts {
                 String.class,
                 (key, attempt) -> {
                   attempt.steps().idempotent("open", stepKey -> call(key, "open"));
+                  try {
+                    attempt
+                        .steps()
+                        .idempotent(
+                            "bonus",
+                            stepKey -> {
+                              throw new IllegalStateException("There is no bonus");
+                            });
+                  } catch (IllegalStateException none) {
+                    // The run goes on without it.
+                  }
                   attempt.steps().idempotent("charge", stepKey -> call(key, "charge"));
                   return attempt
                       .steps()

@@ -163,7 +163,7 @@ class TelemetryTest {
                     sent.all().stream()
                         .filter(span -> span.tag("semel.step.name") != null)
                         .toList(),
-                steps -> steps.size() == 3)
+                steps -> steps.size() == 4)
             .get(0)
             .tag("semel.reference");
 
@@ -178,6 +178,7 @@ class TelemetryTest {
             span -> span.error() != null)
         .containsExactly(
             tuple("open", "idempotent", "ran", false),
+            tuple("bonus", "idempotent", "failed", true),
             tuple("charge", "idempotent", "ran", false),
             tuple(MAIL, "at-most-once", "in-doubt", true));
     assertThat(
