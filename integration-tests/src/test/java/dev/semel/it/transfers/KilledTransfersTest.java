@@ -9,8 +9,10 @@ import dev.semel.rig.Database;
 import dev.semel.rig.SqlServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntPredicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,7 @@ class KilledTransfersTest {
   private final Random random = new Random(Long.getLong("seed", 1));
   private final List<TransferNode> nodes = new CopyOnWriteArrayList<>();
   private int lives;
+  private int kills;
 
   static List<SqlServer> servers() {
     return List.of(System.getProperty("servers", "POSTGRES").split(",")).stream()
@@ -43,9 +46,9 @@ class KilledTransfersTest {
   @ParameterizedTest
   @MethodSource("servers")
   void noTransferIsDoubledUnfinishedOrInNeedOfAPerson(SqlServer server) {
-    int kills = Integer.getInteger("kills", 3);
+    int wanted = Integer.getInteger("kills", 3);
     Database database = server.newDatabase(Transfer.SCHEMA);
-    Clients clients = runWithKills(database, Mode.STEPS, kills);
+    Clients clients = runWithKills(database, Mode.STEPS, done -> done == wanted);
     until(Duration.ofSeconds(90), () -> database.count(UNFINISHED), left -> left == 0);
 
     var books = new Books(database, provider);
@@ -64,27 +67,33 @@ class KilledTransfersTest {
 
   @Test
   void sameCheckFailsOnTheSameCodeWithoutSteps() {
-    int kills = Math.min(Integer.getInteger("kills", 2), 20);
+    int least = Math.min(Integer.getInteger("kills", 2), 20);
     Database database = SqlServer.POSTGRES.newDatabase(Transfer.SCHEMA);
-    Clients clients = runWithKills(database, Mode.NO_STEPS, kills);
-
     var books = new Books(database, provider);
+    // A kill may happen to hit no transfer between two of its steps.
+    Clients clients =
+        runWithKills(
+            database,
+            Mode.NO_STEPS,
+            done -> done == 20 || (done >= least && count(books.faults(Map.of()), "doubled") > 0));
+
     List<String> faults = books.faults(clients.answers);
     assertThat(faults).isNotEmpty();
     System.out.printf(
         "kills: %d, no steps: %d transfers, %d doubled, %d unfinished%n",
-        kills,
-        books.begun().size(),
-        faults.stream().filter(fault -> fault.startsWith("doubled")).count(),
-        faults.stream().filter(fault -> fault.startsWith("unfinished")).count());
+        kills, books.begun().size(), count(faults, "doubled"), count(faults, "unfinished"));
   }
 
-  private Clients runWithKills(Database database, Mode mode, int kills) {
+  private static long count(List<String> faults, String kind) {
+    return faults.stream().filter(fault -> fault.startsWith(kind)).count();
+  }
+
+  private Clients runWithKills(Database database, Mode mode, IntPredicate isEnough) {
     nodes.add(start(database, mode));
     nodes.add(start(database, mode));
     var clients = new Clients(nodes);
     try {
-      for (int kill = 0; kill < kills; kill++) {
+      for (; !isEnough.test(kills); kills++) {
         int which = random.nextInt(2);
         TransferNode victim = nodes.get(which);
         int enough = provider.callsBy(victim.name) + 10 + random.nextInt(30);
