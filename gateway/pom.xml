@@ -68,6 +68,11 @@
       <artifactId>spring-security-oauth2-jose</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-test-rig</artifactId>
       <scope>test</scope>

@@ -108,9 +108,12 @@ final class JwtCallers implements WebFilter, Ordered {
     return verifier;
   }
 
+  /** Takes a token of any type, since many providers mark theirs as {@code at+jwt}. */
   private static NimbusReactiveJwtDecoder decoder(Options options) {
     if (options.get(JWT_KEY).isPresent()) {
-      return NimbusReactiveJwtDecoder.withPublicKey(options.get(JWT_KEY).orElseThrow()).build();
+      return NimbusReactiveJwtDecoder.withPublicKey(options.get(JWT_KEY).orElseThrow())
+          .validateType(false)
+          .build();
     }
     return options
         .get(JWT_JWKS)
@@ -119,8 +122,7 @@ final class JwtCallers implements WebFilter, Ordered {
             () ->
                 NimbusReactiveJwtDecoder.withIssuerLocation(options.get(JWT_ISSUER).orElseThrow()))
         .jwsAlgorithms(algorithms -> algorithms.addAll(List.of(SignatureAlgorithm.values())))
-        // Many providers mark their tokens as at+jwt, which the default would refuse.
-        .jwtProcessorCustomizer(processor -> processor.setJWSTypeVerifier((type, context) -> {}))
+        .validateType(false)
         .build();
   }
 }

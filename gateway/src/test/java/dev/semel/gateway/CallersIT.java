@@ -22,14 +22,23 @@ import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.Principal;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Date;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
+import org.springframework.mock.web.server.MockServerWebExchange;
 
 /** Who the caller is: by default, and on a gateway that verifies tokens behind a load balancer. */
 class CallersIT {
@@ -116,6 +125,26 @@ class CallersIT {
   }
 
   @Test
+  void keysCanComeFromAFileOrASetAndTheNameFromAnyClaim(@TempDir Path folder) throws Exception {
+    Path pem =
+        Files.writeString(
+            folder.resolve("key.pem"),
+            "-----BEGIN PUBLIC KEY-----\r\n%s\r\n-----END PUBLIC KEY-----\r\n"
+                .formatted(Base64.getMimeEncoder().encodeToString(KEY.toPublicKey().getEncoded())));
+    JWTClaimsSet.Builder claims = claims("ann").claim("account", 42);
+
+    for (String keys : List.of("--jwt-key=" + pem, "--jwt-jwks=" + ISSUER + "/keys")) {
+      var callers =
+          new JwtCallers(
+              new Options(
+                  List.of("--upstream=http://service", "--jwt-claim=account", keys), Map.of()));
+
+      assertThat(nameOrStatus(callers, token(claims, KEY))).as(keys).isEqualTo("42");
+      assertThat(nameOrStatus(callers, token(claims, newSigningKey()))).startsWith("401");
+    }
+  }
+
+  @Test
   void unguardedRequestIsNotChecked() {
     Http request = as("expired", newKey());
 
@@ -143,6 +172,19 @@ class CallersIT {
             "X-Forwarded-Proto: https")
         .anyMatch(header -> header.matches("Idempotency-Key: [0-9a-f-]{36}"))
         .noneMatch(header -> header.contains(key));
+  }
+
+  private static String nameOrStatus(JwtCallers callers, String token) {
+    var exchange =
+        MockServerWebExchange.from(
+            MockServerHttpRequest.post("/").header("Authorization", "Bearer " + token));
+    var name = new AtomicReference<String>();
+    callers
+        .filter(
+            exchange,
+            passed -> passed.getPrincipal().map(Principal::getName).doOnNext(name::set).then())
+        .block();
+    return name.get() != null ? name.get() : String.valueOf(exchange.getResponse().getStatusCode());
   }
 
   private static Http as(String token, String key) {

@@ -6,7 +6,6 @@ import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import io.netty.handler.codec.http.HttpHeaders;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -18,6 +17,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.cloud.gateway.route.builder.GatewayFilterSpec;
@@ -28,6 +28,11 @@ import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
+import org.springframework.web.reactive.DispatcherHandler;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.RouterFunctions;
+import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Mono;
 
 /**
@@ -53,7 +58,7 @@ class CloudGatewayTest {
   static class Routes {
     /** The first segment of the path names the filters. Under "down" nobody listens. */
     @Bean
-    RouteLocator routes(RouteLocatorBuilder builder) {
+    RouteLocator routes(RouteLocatorBuilder builder, ObjectProvider<DispatcherHandler> dispatcher) {
       RouteLocatorBuilder.Builder routes = builder.routes();
       add(routes, "plain", filters -> filters);
       add(
@@ -61,7 +66,13 @@ class CloudGatewayTest {
           "retry",
           filters -> filters.retry(retry -> retry.setRetries(3).setMethods(HttpMethod.POST)));
       add(routes, "own-retry", filters -> filters.filter(again()));
-      add(routes, "fallback", filters -> filters.filter(fallback()));
+      var breakers = new CircuitBreakers(dispatcher);
+      add(routes, "fallback", filters -> filters.filter(breakers.closed("/instead/429")));
+      add(routes, "fallback-503", filters -> filters.filter(breakers.closed("/instead/503")));
+      add(routes, "second-route", filters -> filters.filter(breakers.closed("/plain/201")));
+      add(routes, "open", filters -> filters.filter(breakers.open("/instead/503")));
+      add(routes, "open-thrown", filters -> filters.filter(breakers.open("/instead/thrown")));
+      add(routes, "open-queued", filters -> filters.filter(breakers.open("/instead/202")));
       return routes.route(route -> route.path("/balanced/**").uri("lb://nobody")).build();
     }
 
@@ -94,18 +105,18 @@ class CloudGatewayTest {
               .retry(2);
     }
 
-    /** As a circuit breaker with a time limit, whose fallback gives the answer that frees a key. */
-    private static GatewayFilter fallback() {
-      return (exchange, chain) ->
-          chain
-              .filter(exchange)
-              .timeout(Duration.ofMillis(600))
-              .onErrorResume(
-                  failure -> {
-                    ServerWebExchangeUtils.reset(exchange);
-                    exchange.getResponse().setStatusCode(HttpStatus.TOO_MANY_REQUESTS);
-                    return exchange.getResponse().setComplete();
-                  });
+    /** Its 429 would free a key, and its 503 would be stored. */
+    @Bean
+    RouterFunction<ServerResponse> fallbacks() {
+      return RouterFunctions.route()
+          .POST(
+              "/instead/thrown",
+              request -> Mono.error(new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE)))
+          .POST(
+              "/instead/{status}",
+              request ->
+                  ServerResponse.status(Integer.parseInt(request.pathVariable("status"))).build())
+          .build();
     }
   }
 
@@ -133,6 +144,8 @@ class CloudGatewayTest {
         "/retry/drop       | 502 outcome-unknown, 500 outcome-unknown",
         "/retry/cut        | 502 outcome-unknown, 500 outcome-unknown",
         "/own-retry/drop   | 502 outcome-unknown, 500 outcome-unknown",
+        "/second-route/drop | 502 outcome-unknown, 500 outcome-unknown",
+        "/second-route/down/201 | 201, 201 replay",
         "/fallback/silent  | 429, 500 outcome-unknown",
         "/fallback/drop    | 429, 500 outcome-unknown"
       })
@@ -165,6 +178,21 @@ class CloudGatewayTest {
     assertThat(refused.outcome()).isEqualTo("503 upstream-unreachable");
     assertThat(refused.header("Retry-After")).isEqualTo("1");
     assertThat(outcomes(request.at("/plain/201"))).isEqualTo("201");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/fallback-503/down/201, 503, 201",
+    "/open/201, 503, 201",
+    "/open-thrown/201, 503, 201",
+    "/open-queued/201, 202, 422"
+  })
+  void fallbackThatOnlyRefusesLeavesTheKeyFree(String path, int answer, int afterwards) {
+    Http request = gateway.post(path);
+
+    assertThat(request.send().status()).isEqualTo(answer);
+    assertThat(upstream.requests).isEmpty();
+    assertThat(request.at("/plain/201").send().status()).isEqualTo(afterwards);
   }
 
   @Test

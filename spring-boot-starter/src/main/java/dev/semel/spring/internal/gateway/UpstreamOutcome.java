@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.gateway;
 
+import static org.springframework.cloud.gateway.support.ServerWebExchangeUtils.CIRCUITBREAKER_EXECUTION_EXCEPTION_ATTR;
 import static org.springframework.cloud.gateway.support.ServerWebExchangeUtils.CLIENT_RESPONSE_ATTR;
 
 import dev.semel.Decision;
@@ -55,7 +56,7 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
     return chain
         .filter(exchange)
         .doOnSuccess(done -> answered(run, call, exchange))
-        .onErrorResume(failure -> failed(run, call, failure));
+        .onErrorResume(failure -> failed(run, call, exchange, failure));
   }
 
   /** The answer may be a fallback's, which knows no more of the upstream's work than we do. */
@@ -67,12 +68,13 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
       return;
     }
     HttpStatusCode status = exchange.getResponse().getStatusCode();
-    if (call.wasTried() && status != null && status.isError()) {
+    if (wasTurnedAway(call, exchange) && status != null && status.isError()) {
       run.attempt().release();
     }
   }
 
-  private Mono<Void> failed(GuardedRun run, UpstreamCall call, Throwable failure) {
+  private Mono<Void> failed(
+      GuardedRun run, UpstreamCall call, ServerWebExchange exchange, Throwable failure) {
     if (call.close()) {
       String reference = run.attempt().reference();
       log.warn("The upstream gave no whole answer for reference {}: {}", reference, why(failure));
@@ -81,7 +83,7 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
     }
     // A load balancer with no server, or an open circuit breaker. Any other filter that fails may
     // have done work of its own, so the guard's usual rules decide.
-    if (call.wasTried()
+    if (wasTurnedAway(call, exchange)
         || failure instanceof NotFoundException
         || failure instanceof ServiceUnavailableException) {
       outages.warn(() -> "Cannot reach the upstream: " + why(failure));
@@ -89,6 +91,14 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
       return run.refuse(UNREACHABLE);
     }
     return Mono.error(failure);
+  }
+
+  /**
+   * Of a call that was not sent: it got no connection, or a circuit breaker went to its fallback.
+   */
+  private static boolean wasTurnedAway(UpstreamCall call, ServerWebExchange exchange) {
+    return call.wasTried()
+        || exchange.getAttribute(CIRCUITBREAKER_EXECUTION_EXCEPTION_ATTR) != null;
   }
 
   private static ProblemDetails unknown(boolean timedOut, String reference) {
