@@ -10,6 +10,7 @@ import dev.semel.rig.Child;
 import dev.semel.rig.Http;
 import java.net.ConnectException;
 import java.net.Socket;
+import java.net.URI;
 import org.junit.jupiter.api.Test;
 
 /** The jar's ports, and how it says that it cannot start. */
@@ -23,7 +24,9 @@ class StartUpIT {
     assertThat(management.at("/actuator/prometheus").send().text()).contains("semel_");
     assertThat(management.at("/actuator/env").send().status()).isEqualTo(404);
     assertThat(management.at("/orders").send().status()).isEqualTo(404);
-    Answer page = management.at("/actuator/semel").header("Accept", "text/html").send();
+    Http browser = management.at("/actuator/semel").header("Accept", "text/html");
+    URI location = URI.create(browser.path()).resolve(browser.send().header("Location"));
+    Answer page = browser.at(location.getPath()).send();
     assertThat(page.status() + " " + page.header("Content-Type")).startsWith("200 text/html");
   }
 
