@@ -143,10 +143,12 @@ class MySqlVersionsTest {
                                       own, "update product set stock = 1 where id = " + (1 + i));
                                   bothHold.countDown();
                                   Wait.on(bothHold);
-                                  catchThrowable(
-                                      () ->
-                                          execute(
-                                              own, "delete from product where id = " + (2 - i)));
+                                  var unused =
+                                      catchThrowable(
+                                          () ->
+                                              execute(
+                                                  own,
+                                                  "delete from product where id = " + (2 - i)));
                                   return execute(own, "insert into note values (1)");
                                 }))
                     == null);

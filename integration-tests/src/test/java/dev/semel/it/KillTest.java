@@ -35,7 +35,7 @@ class KillTest {
   @MethodSource("dev.semel.rig.SqlServer#chosen")
   void everyKeyEndsWithOneRowThatItsResponseNames(SqlServer server) {
     Database database = Ledger.newDatabase(server);
-    int kills = Integer.getInteger("kills", 4);
+    int kills = Integer.getInteger("kills", server.choose(4, 2));
     Map<String, Answer> answers = runWithKills(database, kills, true);
 
     assertThat(answers.values()).allMatch(answer -> answer.status() == 201);

@@ -116,10 +116,12 @@ class MySqlTransactionsTest extends SiteTest {
               Ledger.execute(request, "select n from seat where n = " + seat + " for update");
               bothHold.countDown();
               Wait.on(bothHold);
-              catchThrowable(
-                  () ->
-                      Ledger.execute(
-                          request, "select n from seat where n = " + (1 - seat) + " for update"));
+              var unusedFailure =
+                  catchThrowable(
+                      () ->
+                          Ledger.execute(
+                              request,
+                              "select n from seat where n = " + (1 - seat) + " for update"));
               Ledger.insert(Ledger.connection(request), "afterwards");
             });
     List<Http> requests =

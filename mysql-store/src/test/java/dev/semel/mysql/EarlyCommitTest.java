@@ -55,7 +55,7 @@ class EarlyCommitTest {
                     .steps()
                     .inTransaction("write", Integer.class, EarlyCommitTest::writeAndTruncate));
 
-    catchThrowable(() -> book.run("key", 5));
+    var unused = catchThrowable(() -> book.run("key", 5));
 
     assertThat(book.run("key", 5)).isInstanceOf(Outcome.Unknown.class);
     assertThat(database.count("t")).isOne();
@@ -70,7 +70,7 @@ class EarlyCommitTest {
             Integer.class,
             (cents, attempt) ->
                 attempt.steps().inTransaction("write", Integer.class, connection -> cents) / cents);
-    catchThrowable(() -> book.with("max-resumes", "0").run("unfinished", 0));
+    var unused = catchThrowable(() -> book.with("max-resumes", "0").run("unfinished", 0));
 
     book.run("finished", 5);
     assertThat(database.count("semel_step")).isOne();

@@ -145,7 +145,7 @@ class LockingTest {
 
     for (Operation.Work<String, SQLException> handler : handlers) {
       for (String key : List.of("key " + handlers.indexOf(handler), "key 0", "busy")) {
-        catchThrowable(() -> run.run(key, handler));
+        var unusedFailure = catchThrowable(() -> run.run(key, handler));
         assertThat(session(pool)).isEqualTo(before).endsWith(" 0").contains(" 777 ");
       }
     }

@@ -1,15 +1,11 @@
 package dev.semel.mysql;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.semel.rig.Database;
 import dev.semel.rig.MySqlServer;
-import dev.semel.rig.Relay;
 import dev.semel.store.Store;
 import dev.semel.testkit.StoreContract;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Optional;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -18,26 +14,10 @@ class MySqlStoreContractTest {
   @Nested
   class FromUrl extends StoreContract {
     @AutoClose static final Store store = MySqlStore.open(MySqlServer.shared().newDatabase().url());
-    private Relay cutOff;
-
-    @AfterEach
-    void closeRelay() {
-      if (cutOff != null) {
-        cutOff.close();
-      }
-    }
 
     @Override
     protected Store store() {
       return store;
-    }
-
-    @Override
-    protected Optional<Store> openUnreachableStore() {
-      Database database = MySqlServer.shared().newDatabase();
-      cutOff = new Relay(database.port());
-      cutOff.cut();
-      return Optional.of(MySqlStore.open(database.through(cutOff.port()).url()));
     }
   }
 

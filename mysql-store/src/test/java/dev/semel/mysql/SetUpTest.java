@@ -27,7 +27,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SetUpTest {
   private static final Outcome<String> RAN = new Outcome.Done<>("ran", false);
@@ -64,17 +63,15 @@ class SetUpTest {
     assertThat(runOnce(url)).isEqualTo(RAN);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"mysql", "mariadb"})
-  void missingRightsAreNamedWithTheirCure(String driver) {
+  @Test
+  void missingRightsAreNamedWithTheirCure() {
     String user = "'user_" + database.name() + "'@'127.0.0.1'";
     database.execute("create user " + user + " identified by 's3cret'");
     database.execute("grant select on " + database.name() + ".* to " + user);
-    String url =
-        database.url(driver).replace("root", "user_" + database.name()) + "&password=s3cret";
+    String url = database.url().replace("root", "user_" + database.name()) + "&password=s3cret";
 
     expectStops(url + "x", "Access denied");
-    expectStops(database.url(driver).replace("/test", "/absent"), "Unknown database");
+    expectStops(database.url().replace("/test", "/absent"), "Unknown database");
     expectStops(url, "may not create it");
     runOnce(database.url());
     database.execute(

@@ -92,7 +92,10 @@ record MySqlUrl(DataSource server, String address, UrlOptions options) {
             Thread.currentThread().getContextClassLoader(), MySqlUrl.class.getClassLoader());
     try {
       return Optional.of(
-          (Driver) Class.forName(DRIVERS.get(scheme), true, loader).getConstructor().newInstance());
+          Class.forName(DRIVERS.get(scheme), true, loader)
+              .asSubclass(Driver.class)
+              .getConstructor()
+              .newInstance());
     } catch (ReflectiveOperationException missing) {
       return Optional.empty();
     }
