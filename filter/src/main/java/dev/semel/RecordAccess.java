@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.store.StoreException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

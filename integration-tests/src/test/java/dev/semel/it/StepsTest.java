@@ -313,6 +313,8 @@ class StepsTest extends StoreTest {
     assertThatThrownBy(() -> operation.run("2", "b"))
         .hasMessageContainingAll("'first' threw", "Overdrawn", "inside the step");
     assertThat(calls).containsExactly("second", "second");
+    assertThat(Nodes.awaitOperator(operation, "2").cause().orElseThrow())
+        .contains("'first' was given up");
   }
 
   @Test
@@ -400,6 +402,53 @@ class StepsTest extends StoreTest {
 
     assertThatThrownBy(() -> operation.run("k", "a")).hasMessage("once");
     assertThat(Nodes.awaitFinished(operation, "k").cause()).isEmpty();
+  }
+
+  @Test
+  void laterTryDoesNotFailForGoodWhileTheOperationOfAnEarlierOneGoesOn() {
+    Semel node = nodes.start(nodes.builder().set("max-resumes", "0"));
+    var inner =
+        node.resumable(
+            "inner",
+            String.class,
+            String.class,
+            (order, attempt) -> {
+              throw new IllegalStateException("cut");
+            });
+    var outer =
+        pay(
+                node,
+                (order, attempt) -> {
+                  if (attempt.followsLostRun()) {
+                    throw new NoFunds("debited by the first try");
+                  }
+                  return inner.run("k", order).toString();
+                })
+            .failingOn(NoFunds.class);
+    assertThatThrownBy(() -> outer.run("k", "a")).hasMessage("cut");
+
+    assertThat(outer.run("k", "a")).isInstanceOf(Outcome.InProgress.class);
+    assertThat(outer.run("k", "a")).isInstanceOf(Outcome.InProgress.class);
+  }
+
+  @Test
+  void harmlessExceptionIsNotGivenOutUntilTheKeyIsKnownToBeFree() {
+    var link = new Link(nodes.store);
+    Operation<String> operation =
+        nodes
+            .start(link)
+            .operation("pay", String.class)
+            .with("unknown-outcome", "resume")
+            .releasingOn(NoFunds.class);
+
+    assertThat(
+            operation.run(
+                "k",
+                attempt -> {
+                  link.cut();
+                  throw new NoFunds("");
+                }))
+        .isInstanceOf(Outcome.StoreUnavailable.class);
   }
 
   @Test

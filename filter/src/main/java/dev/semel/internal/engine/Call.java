@@ -129,6 +129,7 @@ public record Call(
       resumption =
           new Resumption(
               true,
+              false,
               0,
               byItself ? Duration.ZERO : null,
               input == null ? new byte[0] : codec.seals().seal(id, input),

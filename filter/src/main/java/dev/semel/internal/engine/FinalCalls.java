@@ -85,7 +85,9 @@ record FinalCalls(@Nullable RunIndex index, EntryCodec codec, Lease lease) {
     if (all == null || all.unconfirmed() == null) {
       return null;
     }
-    var less = new Resumption(all.began(), all.tries(), all.pause(), all.input(), null);
+    var less =
+        new Resumption(
+            all.began(), all.leftCallOpen(), all.tries(), all.pause(), all.input(), null);
     return () -> abandonment(entry.noted(requireNonNull(entry.note()).with(less)));
   }
 

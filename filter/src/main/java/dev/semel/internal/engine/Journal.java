@@ -285,6 +285,7 @@ public final class Journal {
             : policy().pauseAfter(tries);
     return new Resumption(
         handedOn || progress.hasBegun(),
+        progress.leavesCallOpen(),
         tries,
         handedOn && pause != null ? Duration.ZERO : pause,
         before.input(),

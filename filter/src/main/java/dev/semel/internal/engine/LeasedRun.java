@@ -18,6 +18,7 @@ import dev.semel.store.Lease;
 import dev.semel.store.StoredRecord;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -141,7 +142,21 @@ final class LeasedRun implements Run {
       return abandon(scheduler, Loss.EXCEPTION);
     }
     Supplier<FinalCall> restore = earlierDoubt;
-    return end(scheduler, restore != null ? restore : () -> FinalCall.release(lease));
+    CompletableFuture<Boolean> released =
+        end(scheduler, restore != null ? restore : () -> FinalCall.release(lease));
+    return journal == null
+        ? released
+        : released.thenCompose(applied -> applied ? isGone(scheduler) : released);
+  }
+
+  /** A release does not say whether another node has taken the run, and is finishing it. */
+  private CompletableFuture<Boolean> isGone(Scheduler scheduler) {
+    return Stages.onStoreFailure(
+        context
+            .store()
+            .call(scheduler, "find", store -> store.find(call.id()))
+            .thenApply(Optional::isEmpty),
+        failure -> completedFuture(false));
   }
 
   @Override

@@ -56,6 +56,6 @@ public final class NonBlockingEngine implements RunEnds {
 
   @Override
   public CompletionStage<Boolean> abandon(Run run, Loss loss) {
-    return ((LeasedRun) run).abandon(scheduler, loss).thenApply(done -> true);
+    return ((LeasedRun) run).abandon(scheduler, loss).minimalCompletionStage();
   }
 }

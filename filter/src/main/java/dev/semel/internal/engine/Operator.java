@@ -205,7 +205,12 @@ public final class Operator {
     Resumption was = requireNonNull(entry.resumption());
     var now =
         new Resumption(
-            true, 0, was.hasInput() ? Duration.ZERO : null, was.input(), was.unconfirmed());
+            true,
+            was.leftCallOpen(),
+            0,
+            was.hasInput() ? Duration.ZERO : null,
+            was.input(),
+            was.unconfirmed());
     return apply(
         context
             .finalCalls(lease)

@@ -78,15 +78,20 @@ final class Resume {
         .with(new Entry.Unfinished(Loss.SILENCE, call.policy().retention()))
         .noted(
             requireNonNull(lapsed.note())
-                .with(new Resumption(true, tries, pause, before.input(), before.unconfirmed())));
+                .with(
+                    new Resumption(
+                        true,
+                        before.leftCallOpen(),
+                        tries,
+                        pause,
+                        before.input(),
+                        before.unconfirmed())));
   }
 
   private Verdict proceed(LeasedRun run, Entry lapsed, SortedMap<Integer, byte[]> log) {
     run.resumeFrom(log, inBackground);
     if (requireNonNull(lapsed.resumption()).began()) {
-      run.attempt()
-          .progress()
-          .beganEarlier(call.id().reference(), requireNonNull(lapsed.note()).startedAt());
+      run.attempt().progress().beganEarlier(call.id().reference(), requireNonNull(lapsed.note()));
     } else {
       run.earlierRunDidNothing();
     }

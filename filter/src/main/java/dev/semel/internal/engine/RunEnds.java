@@ -20,6 +20,7 @@ public interface RunEnds {
 
   CompletionStage<Boolean> release(Run run);
 
+  /** True if the store has confirmed it, or has freed the key of a run that was released. */
   CompletionStage<Boolean> abandon(Run run, Loss loss);
 
   /** See {@link #BLOCKING}. */
@@ -47,6 +48,9 @@ public interface RunEnds {
 
     @Override
     public CompletionStage<Boolean> abandon(Run run, Loss loss) {
+      if (run instanceof LeasedRun leased) {
+        return completedStage(Stages.result(leased.abandon(Scheduler.BLOCKING, loss)));
+      }
       run.abandon(loss);
       return completedStage(true);
     }

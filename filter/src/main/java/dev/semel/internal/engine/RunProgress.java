@@ -1,5 +1,6 @@
 package dev.semel.internal.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -7,6 +8,7 @@ import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Steps;
 import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.record.RunNote;
 import dev.semel.internal.transaction.SqlStates;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class RunProgress {
   private volatile boolean beganEarlier;
   private volatile @Nullable EarlierTries earlier;
+  private volatile boolean earlierCallOpen;
   private volatile boolean reachedStep;
   private volatile boolean stepThrew;
   private volatile boolean anyStepThrew;
@@ -57,6 +60,11 @@ public final class RunProgress {
   /** Whether a step may have begun, in this try or an earlier one. The key is then never freed. */
   public boolean hasBegun() {
     return beganEarlier || reachedStep || !openCalls.isEmpty();
+  }
+
+  /** Whether an operation that this try or an earlier one has called is known to be unfinished. */
+  public boolean leavesCallOpen() {
+    return earlierCallOpen || !openCalls.isEmpty();
   }
 
   public boolean hasReachedStep() {
@@ -153,6 +161,7 @@ public final class RunProgress {
    */
   public synchronized void callIsOver(String reference, boolean ran, @Nullable Throwable failure) {
     if (ran) {
+      earlierCallOpen = false;
       reachedStep = true;
     }
     if (failure != null) {
@@ -175,9 +184,10 @@ public final class RunProgress {
         : null;
   }
 
-  void beganEarlier(String reference, Instant since) {
+  void beganEarlier(String reference, RunNote note) {
     beganEarlier = true;
-    earlier = new EarlierTries(reference, since);
+    earlierCallOpen = requireNonNull(note.resumption()).leftCallOpen();
+    earlier = new EarlierTries(reference, note.startedAt());
   }
 
   void stepReached() {

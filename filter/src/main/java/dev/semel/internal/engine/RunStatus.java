@@ -107,12 +107,25 @@ record RunStatus(
     if (entry.note() != null && entry.note().declared()) {
       return "the handler declared that it does not know what it did";
     }
+    String loss = entry.unfinished().loss().words();
+    return firstOf(steps, StepEntry.State.BEGUN)
+        .map(step -> "the step " + step + " began, and nobody knows what it did")
+        .or(
+            () ->
+                firstOf(steps, StepEntry.State.GIVEN_UP)
+                    .map(
+                        step ->
+                            loss
+                                + ", and the step "
+                                + step
+                                + " was given up, so it throws again on each try"))
+        .orElse(loss);
+  }
+
+  private static Optional<String> firstOf(Collection<StepEntry> steps, StepEntry.State state) {
     return steps.stream()
-        .filter(step -> step.state() == StepEntry.State.BEGUN)
-        .map(
-            step ->
-                "the step " + LogText.quoted(step.name()) + " began, and nobody knows what it did")
-        .findFirst()
-        .orElseGet(() -> entry.unfinished().loss().words());
+        .filter(step -> step.state() == state)
+        .map(step -> LogText.quoted(step.name()))
+        .findFirst();
   }
 }

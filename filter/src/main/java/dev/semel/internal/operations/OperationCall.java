@@ -119,6 +119,7 @@ public final class OperationCall<T> {
     RunProgress progress = attempt.progress();
     progress.passCallsTo(caller);
     if (endsRun(progress, thrown)
+        && !progress.leavesCallOpen()
         && !attempt.isDeclaredUnknown()
         && attempt.interruptionAtEnd() == null) {
       return ends.complete(run, StoredException.of(thrown).asResult())
@@ -141,11 +142,17 @@ public final class OperationCall<T> {
     return ends.abandon(run, Loss.EXCEPTION)
         .thenApply(
             confirmed -> {
-              if (attempt.isReleased() && confirmed) {
+              if (attempt.isReleased() && isResumable()) {
+                if (!confirmed) {
+                  return Optional.of(unconfirmed(progress));
+                }
                 stepOf.callIsOver(reference(), false, null);
               }
               if (why == null || !isResumable()) {
-                return Optional.empty();
+                // The caller would take a listed exception for the end of the run.
+                return endsRun(progress, thrown)
+                    ? Optional.of(unfinished(interruption(Decision.IN_PROGRESS)))
+                    : Optional.empty();
               }
               Outcome<T> outcome = unfinished(why);
               return !endsRun(progress, thrown) && saysMore(thrown, why)

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How a resumable run goes on if its record is found lapsed.
  *
  * @param began false only if it is known that no step has begun
+ * @param leftCallOpen whether an operation that it has called is known to be unfinished
  * @param tries how often nodes have resumed it by themselves
  * @param pause before a node does so again; null if none will
  * @param input a sealed {@link RunInput}, or nothing if only a caller can resume the run
@@ -16,10 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Resumption(
     boolean began,
+    boolean leftCallOpen,
     int tries,
     @Nullable Duration pause,
     byte[] input,
     @Nullable Unconfirmed unconfirmed) {
+  private static final int BEGAN = 1;
+  private static final int LEFT_CALL_OPEN = 2;
+
   /** An encoded {@link StepEntry} and its number. */
   public record Unconfirmed(int number, byte[] data) {}
 
@@ -29,7 +34,7 @@ public record Resumption(
 
   /** Each value that may be absent is one more than it is, and 0 stands for null. */
   void writeTo(ByteWriter out) {
-    out.put(began ? 1 : 0)
+    out.put((began ? BEGAN : 0) | (leftCallOpen ? LEFT_CALL_OPEN : 0))
         .number(tries)
         .number(pause == null ? 0 : pause.toMillis() + 1)
         .block(input);
@@ -40,13 +45,14 @@ public record Resumption(
   }
 
   static Resumption readFrom(ByteReader in) {
-    boolean began = in.get() != 0;
+    int flags = in.get();
     int tries = (int) in.number();
     long pause = in.number();
     byte[] input = in.block();
     int number = (int) in.number();
     return new Resumption(
-        began,
+        (flags & BEGAN) != 0,
+        (flags & LEFT_CALL_OPEN) != 0,
         tries,
         pause == 0 ? null : Duration.ofMillis(pause - 1),
         input,

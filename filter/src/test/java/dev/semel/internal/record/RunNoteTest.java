@@ -44,6 +44,7 @@ class RunNoteTest {
                 Instant.ofEpochMilli(5), Duration.ofDays(1), new byte[] {9}, true),
             new Resumption(
                 true,
+                false,
                 2,
                 Duration.ofSeconds(4),
                 new RunInput("k", Map.of("tenant", "acme"), List.of(new byte[] {1})).encode(),
@@ -123,6 +124,7 @@ class RunNoteTest {
         random.nextBoolean()
             ? null
             : new Resumption(
+                random.nextBoolean(),
                 random.nextBoolean(),
                 random.nextInt(1000),
                 random.nextBoolean() ? null : anyDuration(),
