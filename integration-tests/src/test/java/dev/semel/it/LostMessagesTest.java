@@ -15,15 +15,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LostMessagesTest extends RedisTest {
   @Test
   void firstRunTakesTwoRoundTripsAndReplayOne() {
-    Site site = near();
-    site.post().send();
+    Site site = near("sweep-interval=1h", "store-timeout=20s");
+    until(() -> redis.info("cmdstat_scan:calls=") > 0);
+    tripsOf(site.post());
     Http request = site.post();
-    int start = relay.roundTrips();
 
+    assertThat(tripsOf(request)).isEqualTo(2);
+    assertThat(tripsOf(request)).isEqualTo(1);
+  }
+
+  /** Leaves out the one that clears the journal afterwards, for which no request waits. */
+  private int tripsOf(Http request) {
+    int start = relay.roundTrips();
     request.send();
-    assertThat(relay.roundTrips() - start).isEqualTo(2);
-    request.send();
-    assertThat(relay.roundTrips() - start).isEqualTo(3);
+    until(() -> redis.cli("keys", "*.journal").isEmpty());
+    return relay.roundTrips() - start - 1;
   }
 
   @ParameterizedTest

@@ -9,11 +9,20 @@ import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.SetArgs;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ValueOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.RedisCommand;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +60,15 @@ final class Claims {
         : of(lease, resultRetention, data);
   }
 
-  private final class PendingClaim implements Request<StoredRecord> {
+  /** A claim that begins with one command, which can share a write with others. */
+  interface Plain extends Request<StoredRecord> {
+    CompletionStage<StoredRecord> sendThrough(
+        Consumer<List<RedisCommand<byte[], byte[], ?>>> sender,
+        Connection connection,
+        Future<?> caller);
+  }
+
+  private final class PendingClaim implements Plain {
     private final Lease lease;
     private final boolean writesBeside;
     private final byte[] running;
@@ -66,11 +83,25 @@ final class Claims {
 
     @Override
     public CompletionStage<StoredRecord> sendOn(Connection connection, Future<?> caller) {
-      return connection
-          .commands()
-          .setGet(
-              Layout.key(lease.id()), running, SetArgs.Builder.nx().px(Layout.runningTtl(lease)))
-          .handle(
+      return sendThrough(connection::dispatch, connection, caller);
+    }
+
+    @Override
+    public CompletionStage<StoredRecord> sendThrough(
+        Consumer<List<RedisCommand<byte[], byte[], ?>>> sender,
+        Connection connection,
+        Future<?> caller) {
+      CommandArgs<byte[], byte[]> arguments =
+          new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(Layout.key(lease.id())).add(running);
+      SetArgs.Builder.nx().px(Layout.runningTtl(lease)).build(arguments);
+      var set =
+          new AsyncCommand<>(
+              new Command<>(
+                  CommandType.SET,
+                  new ValueOutput<>(ByteArrayCodec.INSTANCE),
+                  arguments.add(CommandType.GET)));
+      sender.accept(List.of(set));
+      return set.handle(
               (found, failure) ->
                   settled(found, failure)
                       .<CompletionStage<StoredRecord>>map(record -> completedFuture(record))

@@ -63,8 +63,14 @@ final class Connection {
     return commands;
   }
 
-  void dispatch(RedisCommand<byte[], byte[], ?> command) {
-    state.dispatch(command);
+  /** Sends commands in this order, and to a single server in one write. */
+  void dispatch(List<RedisCommand<byte[], byte[], ?>> inOrder) {
+    if (inOrder.size() <= 1 || state instanceof StatefulRedisClusterConnection) {
+      // A cluster client would sort them by slot.
+      inOrder.forEach(state::dispatch);
+    } else {
+      state.dispatch(inOrder);
+    }
   }
 
   /** Null unless this leads to a cluster. */

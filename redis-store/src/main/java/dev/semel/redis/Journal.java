@@ -7,13 +7,16 @@ import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import io.lettuce.core.protocol.RedisCommand;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * The runs that a sweep must look at, each with the time to look. An entry is written before the
@@ -51,18 +54,27 @@ final class Journal {
       var entry =
           new JournalEntry(choice.journal(), lease.id(), lease.owner(), serials.incrementAndGet());
       long leaseEnd = clock.millis() + lease.duration().toMillis();
-      CompletionStage<Boolean> added =
-          writer(entry)
-              .add(connection, entry.member(), leaseEnd)
-              .handle((count, failure) -> failure == null);
-      CompletionStage<StoredRecord> claimed =
-          choice.isNear()
-              ? claim.sendOn(connection, caller)
-              : added.thenCompose(
-                  done ->
-                      caller.isDone()
-                          ? failedFuture(Failures.nobodyWaits())
-                          : claim.sendOn(connection, caller));
+      var added = new CompletableFuture<Boolean>();
+      Consumer<List<RedisCommand<byte[], byte[], ?>>> behindEntry =
+          next -> {
+            var unused =
+                writer(entry)
+                    .add(connection, entry.member(), leaseEnd, next)
+                    .whenComplete((count, failure) -> added.complete(failure == null));
+          };
+      CompletionStage<StoredRecord> claimed;
+      if (choice.isNear() && claim instanceof Claims.Plain plain) {
+        claimed = plain.sendThrough(behindEntry, connection, caller);
+      } else {
+        behindEntry.accept(List.of());
+        claimed =
+            (choice.isNear() ? completedFuture(true) : added)
+                .thenCompose(
+                    turn ->
+                        caller.isDone()
+                            ? failedFuture(Failures.nobodyWaits())
+                            : claim.sendOn(connection, caller));
+      }
       return claimed.thenCompose(
           found -> {
             if (found.owner() != lease.owner()) {
@@ -117,21 +129,17 @@ final class Journal {
     return write("postpone", entry, clock.millis() + delayMillis);
   }
 
-  /** For each journal, up to {@code limit} entries whose time has come. */
-  Request<List<List<JournalEntry>>> due(String namespace, int limit) {
+  /** Every journal. Sweeps also take over the entries of this node's old runs from here on. */
+  List<String> keysToSweep(String namespace) {
     long now = clock.millis();
     ofOwnRuns.values().removeIf(kept -> now - kept.since() > MEMORY_MILLIS);
-    return Request.all(
-        keys.all(namespace).stream()
-            .map(
-                journal ->
-                    SortedSets.until(Lua.text(journal), now, 0, limit)
-                        .map(
-                            members ->
-                                members.stream()
-                                    .map(member -> JournalEntry.read(journal, namespace, member))
-                                    .toList()))
-            .toList());
+    return keys.all(namespace);
+  }
+
+  /** Up to {@code limit} entries whose time has come. */
+  Request<List<JournalEntry>> due(String namespace, String journal, int limit) {
+    return SortedSets.until(Lua.text(journal), clock.millis(), 0, limit)
+        .map(all -> all.stream().map(one -> JournalEntry.read(journal, namespace, one)).toList());
   }
 
   private Request<Optional<JournalEntry>> add(RecordId id, long owner, int serial, long delay) {

@@ -1,7 +1,6 @@
 package dev.semel.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.IntegerOutput;
@@ -9,6 +8,7 @@ import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.RedisCommand;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.time.Duration;
@@ -39,23 +39,35 @@ final class JournalWriter {
     key = journal.getBytes(UTF_8);
   }
 
-  /** The member reaches the server before whatever this thread sends there next. */
-  CompletableFuture<?> add(Connection connection, byte[] member, long score) {
+  /**
+   * The member reaches the server before whatever this thread sends there next.
+   *
+   * @param next sent behind it, in the same write where that is possible
+   */
+  CompletableFuture<?> add(
+      Connection connection,
+      byte[] member,
+      long score,
+      List<RedisCommand<byte[], byte[], ?>> next) {
     Addition joined = last;
     if (joined != null && joined.join(connection, member, score)) {
+      connection.dispatch(next);
       return joined.reply;
     }
     var fresh = new Addition(connection, member, score);
-    try {
-      connection.dispatch(fresh.reply);
-      last = fresh;
-      if (mayLackTtl) {
-        mayLackTtl = false;
-        var unused = connection.commands().pexpire(key, LIFE.toMillis());
-      }
-    } catch (RuntimeException e) {
-      return failedFuture(e);
+    List<RedisCommand<byte[], byte[], ?>> commands = new ArrayList<>(List.of(fresh.reply));
+    if (mayLackTtl) {
+      mayLackTtl = false;
+      commands.add(
+          new AsyncCommand<>(
+              new Command<>(
+                  CommandType.PEXPIRE,
+                  new IntegerOutput<>(ByteArrayCodec.INSTANCE),
+                  new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(key).add(LIFE.toMillis()))));
     }
+    commands.addAll(next);
+    connection.dispatch(commands);
+    last = fresh;
     return fresh.reply;
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One search of the journals. It puts off the runs that go on, and removes those that are over. */
+/** One search of a journal. It puts off the runs that go on, and removes those that are over. */
 final class LostRuns {
   private static final int PORTION = 100;
   private static final int MOST_READS = 20;
@@ -20,9 +20,11 @@ final class LostRuns {
   private final Journal journal;
   private final UnsettledList list;
   private final String namespace;
+  private final String key;
   private final int limit;
 
-  LostRuns(Journal journal, UnsettledList list, String namespace, int limit) {
+  LostRuns(Journal journal, UnsettledList list, String namespace, String key, int limit) {
+    this.key = key;
     this.journal = journal;
     this.list = list;
     this.namespace = namespace;
@@ -35,17 +37,11 @@ final class LostRuns {
 
   private Request<Boolean> read(int reads) {
     return journal
-        .due(namespace, limit + SPARE)
+        .due(namespace, key, limit + SPARE)
+        .then(entries -> reviewAll(entries).map(done -> entries.size() == limit + SPARE))
         .then(
-            journals -> {
-              boolean more = journals.stream().anyMatch(one -> one.size() == limit + SPARE);
-              return reviewAll(journals.stream().flatMap(List::stream).toList())
-                  .then(
-                      done ->
-                          more && lost.size() < limit && reads > 1
-                              ? read(reads - 1)
-                              : Request.answer(true));
-            });
+            more ->
+                more && lost.size() < limit && reads > 1 ? read(reads - 1) : Request.answer(true));
   }
 
   private Request<Boolean> reviewAll(List<JournalEntry> entries) {

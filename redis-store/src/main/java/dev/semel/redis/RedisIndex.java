@@ -27,7 +27,7 @@ final class RedisIndex implements RunIndex {
 
   private final SharedClock clock = new SharedClock();
   private final UnsettledList list = new UnsettledList(clock);
-  private final Map<String, KeyScan> scans = new ConcurrentHashMap<>();
+  private final Map<String, Sweep> sweeps = new ConcurrentHashMap<>();
   private final Commands commands;
   private final Claims claims;
   private final Rights rights;
@@ -81,18 +81,9 @@ final class RedisIndex implements RunIndex {
 
   @Override
   public CompletableFuture<List<Run>> lost(String namespace, int limit) {
-    KeyScan scan =
-        scans.computeIfAbsent(namespace, name -> new KeyScan(commands, journal, list, name));
-    return withRights(
-        namespace,
-        clock
-            .set(namespace)
-            .then(set -> list.tidy(namespace))
-            .then(
-                tidied -> {
-                  scan.advance();
-                  return new LostRuns(journal, list, namespace, limit).search();
-                }));
+    return sweeps
+        .computeIfAbsent(namespace, name -> new Sweep(commands, journal, list, name))
+        .lost(rights.watch(namespace, clock.set(namespace)), limit);
   }
 
   @Override

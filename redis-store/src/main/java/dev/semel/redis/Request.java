@@ -2,7 +2,9 @@ package dev.semel.redis;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -83,6 +85,14 @@ interface Request<T> {
         return current.waitsForReplicas();
       }
     };
+  }
+
+  /** Gives this answer if the server's takes longer. */
+  default Request<T> orAfter(Duration patience, T answer) {
+    return (connection, caller) ->
+        sendOn(connection, caller)
+            .toCompletableFuture()
+            .completeOnTimeout(answer, patience.toMillis(), MILLISECONDS);
   }
 
   /** Gives this answer in place of some failures. */

@@ -8,6 +8,7 @@ import dev.semel.internal.recovery.RunIndex.Run;
 import dev.semel.internal.recovery.RunIndex.Totals;
 import dev.semel.store.RecordId;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ final class UnsettledList {
   /** The sets outlive their records by this, so that a sweep can follow a renewal. */
   private static final long MARGIN_MILLIS = 3_600_000;
 
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
   private static final int PORTION = 100;
   private static final int MOST_PORTIONS = 20;
 
@@ -208,6 +210,7 @@ final class UnsettledList {
 
   private record Waiting(Optional<Run> due, boolean stays) {}
 
+  /** A run whose shard is down does not hold up the others. */
   private Request<Waiting> waiting(String queue, Member member) {
     var notNow = new Waiting(Optional.empty(), true);
     return Finding.of(member.id())
@@ -224,7 +227,8 @@ final class UnsettledList {
               return Request.answer(
                   found.isRunning() ? notNow : new Waiting(Optional.of(run), true));
             })
-        .orElse(Failures::isSlotMoving, notNow);
+        .orElse(failure -> !Failures.isDenial(String.valueOf(failure.getMessage())), notNow)
+        .orAfter(PATIENCE, notNow);
   }
 
   private static boolean isListed(Member member, Finding found) {

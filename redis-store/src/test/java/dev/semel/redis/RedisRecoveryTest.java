@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -42,7 +43,7 @@ class RedisRecoveryTest {
   private static final Duration LONG = Duration.ofHours(2);
   private static final Duration SHORT = Duration.ofMillis(50);
   private static final byte[] DATA = {1, 2, 3};
-  private static final Listing DUE = new Listing(Instant.now(), "queue", Duration.ZERO);
+  private static final Listing DUE = new Listing(Instant.ofEpochSecond(1), "queue", Duration.ZERO);
 
   @AutoClose static final RedisServer redis = RedisServer.start();
 
@@ -248,6 +249,34 @@ class RedisRecoveryTest {
     }
   }
 
+  @Test
+  void shardThatIsDownHidesOnlyItsOwnRuns() {
+    try (RedisGroup cluster = RedisGroup.cluster(false);
+        var logs = new Logs()) {
+      IntStream.range(0, 3)
+          .forEach(
+              i -> cluster.server(i).cli("config", "set", "cluster-require-full-coverage", "no"));
+      open(cluster.url());
+      int down = (shardOf(Layout.list("semel")) + 1) % 3;
+      Predicate<Lease> isUp = run -> shardOf(Layout.key(run.id())) != down;
+      List<Lease> lost = Wait.forAll(30, 4, i -> claimed(SHORT));
+      List<Lease> due = Wait.forAll(30, 4, i -> claimed(LONG));
+      due.forEach(run -> index.abandon(run, DATA, DUE).join());
+      cluster.server(down).process().kill();
+
+      awaitLost(lost.stream().filter(isUp).toList());
+      assertThat(index.due("semel", Set.of("queue"), 100).join())
+          .hasSize((int) due.stream().filter(isUp).count());
+      assertThat(logs.text()).contains("cannot be searched for lost runs");
+      store.close();
+    }
+  }
+
+  private static int shardOf(byte[] key) {
+    int slot = SlotHash.getSlot(key);
+    return slot < 16384 / 3 ? 0 : slot < 2 * 16384 / 3 ? 1 : 2;
+  }
+
   private void open(String url) {
     store = RedisStore.open(url);
     index = RunIndex.of(store);
@@ -304,6 +333,6 @@ class RedisRecoveryTest {
   }
 
   private static StoreException failureOf(CompletableFuture<?> call) {
-    return call.handle((answer, failure) -> (StoreException) failure).join();
+    return call.handle((answer, failure) -> (StoreException) Failures.unwrap(failure)).join();
   }
 }
