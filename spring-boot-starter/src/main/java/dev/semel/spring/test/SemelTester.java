@@ -7,7 +7,7 @@ import dev.semel.Decision;
  * Semel implements this, and may add methods.
  */
 public interface SemelTester {
-  /** Forgets every key that this application context has seen, and any forced decision. */
+  /** Forgets every key that this application context has seen, and any forced decision or cut. */
   void clear();
 
   /**
@@ -18,4 +18,33 @@ public interface SemelTester {
    *     DUPLICATE}, {@code STORE_UNAVAILABLE}, {@code OUTCOME_UNKNOWN} or {@code RECORD_UNREADABLE}
    */
   void forceNext(Decision decision);
+
+  /**
+   * Stops the next resumable run that reaches this step, before the step begins. As after a crash,
+   * it takes no further step and stores no result. Its caller gets an exception, and its client a
+   * 503. The run waits for {@link #resume}, or for a retry with its key.
+   */
+  default void cutOffBefore(String step) {
+    throw notSemels();
+  }
+
+  /** The same, once the step is done and its result is stored. */
+  default void cutOffAfter(String step) {
+    throw notSemels();
+  }
+
+  /**
+   * Resumes the operations that were cut off as another node would, in the background and from
+   * their stored arguments. It returns when each has finished, thrown or been cut off again.
+   *
+   * @throws IllegalStateException if no run was cut off, or one is a request's own, which only its
+   *     retry resumes
+   */
+  default void resume() {
+    throw notSemels();
+  }
+
+  private static UnsupportedOperationException notSemels() {
+    return new UnsupportedOperationException("Only Semel's own tester has this call");
+  }
 }
