@@ -5,20 +5,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.RecordStatus;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
+import dev.semel.servlet.Caller;
+import dev.semel.servlet.IdempotencyFilter;
+import dev.semel.servlet.Records;
+import dev.semel.servlet.Reply;
 import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A node of an earlier release and one of this tree on one store, as in a rolling deploy. It needs
@@ -35,15 +44,15 @@ class MixedDeployCheck extends SiteTest {
     "routes.waiting.wait=60s"
   };
 
-  private Node node(boolean old, String store, boolean transactional) {
+  private Node node(boolean old, String store, boolean transactional, String... more) {
     String path = System.getProperty("java.class.path");
     String ours =
         Stream.of(path.split(File.pathSeparator, -1))
             .filter(entry -> !entry.matches(".*/(filter|[a-z]+-store|concurrency)/target/.*"))
             .collect(Collectors.joining(File.pathSeparator));
     String[] settings =
-        Stream.concat(
-                Stream.of("store=" + store, "transactional=" + transactional), Stream.of(SETTINGS))
+        Stream.of(new String[] {"store=" + store, "transactional=" + transactional}, SETTINGS, more)
+            .flatMap(Stream::of)
             .toArray(String[]::new);
     Node node =
         closing(
@@ -101,10 +110,7 @@ class MixedDeployCheck extends SiteTest {
   })
   void eachWaitsForAndReplaysWhatTheOtherWrote(
       String kind, boolean transactional, boolean oldFirst) {
-    String store =
-        kind.equals("redis")
-            ? closing(RedisServer.start()).url()
-            : PostgresServer.shared().newDatabase().url();
+    String store = newStore(kind);
     Node writer = node(oldFirst, store, transactional);
     Node reader = node(!oldFirst, store, transactional);
     reader.letHandlersGo();
@@ -134,5 +140,87 @@ class MixedDeployCheck extends SiteTest {
     assertThat(outcomes(stranger, stranger.to(reader.port), held.to(reader.port).json("{}")))
         .containsExactly("200", "422 duplicate", "422 key-reused");
     assertThat(reader.runs()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"redis", "postgres"})
+  void releaseRunsNothingAgainThatThisTreeLeftInDoubtOrErased(String kind) {
+    String store = newStore(kind);
+    Node old =
+        node(true, store, false, "routes.t.paths=/transfers", "routes.t.unknown-outcome=rerun");
+    old.letHandlersGo();
+    Site ours = ours(store);
+    Records records = ours.guard.records();
+    Function<String, Http> post =
+        key -> Http.post(ours.port, "/orders").key(key).header("X-User", "ann");
+
+    ours.handler =
+        (request, response) -> {
+          request.setAttribute(
+              "org.springframework.web.servlet.DispatcherServlet.EXCEPTION", new IOException());
+          response.setStatus(500);
+          response.getWriter().print("sorry");
+        };
+    Answer advised = post.apply("advised").send();
+    ours.handler = Handler.AS_TOLD;
+    post.apply("thrown").header("X-Status", "throw").send();
+    post.apply("erased").send();
+    until(() -> records.erase(records.reference(Caller.named("ann"), "erased")));
+    Http resumable = post.apply("resumable").at("/transfers");
+    ours.handler =
+        (request, response) -> {
+          IdempotencyFilter.attempt(request).orElseThrow().steps().idempotent("charge", key -> {});
+          throw new IllegalStateException("the ledger is down");
+        };
+    resumable.send();
+    until(() -> records.unsettled(null, 10).records().size() == 3);
+
+    expectReplay(advised, post.apply("advised").to(old.port).send());
+    assertThat(
+            outcomes(
+                post.apply("thrown").to(old.port),
+                post.apply("erased").to(old.port),
+                resumable.to(old.port)))
+        .containsExactly("500 outcome-unknown", "410 response-not-stored", "500 record-unreadable");
+    assertThat(old.runs()).isZero();
+    assertThat(records.unsettled(null, 10).records()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"redis", "postgres"})
+  void runThatTheReleaseLosesIsListedAndCanBeResolved(String kind) {
+    String store = newStore(kind);
+    Records records = ours(store).guard.records();
+    Node dying = node(true, store, false, "lease=1s");
+    Http request = Http.post(0, "/orders").key("lost").header("X-User", "ann");
+    var unused = dying.begin(request);
+    dying.process.kill();
+
+    String reference = records.reference(Caller.named("ann"), "lost");
+    assertThat(
+            until(
+                Duration.ofMinutes(3),
+                () -> records.unsettled(null, 10).records(),
+                listed -> !listed.isEmpty()))
+        .extracting(RecordStatus::reference)
+        .containsExactly(reference);
+    assertThat(records.resolve(reference, Reply.of(202))).isTrue();
+    assertThat(records.unsettled(null, 10).records()).isEmpty();
+    assertThat(request.to(node(true, store, false).port).send().outcome()).isEqualTo("202 replay");
+  }
+
+  private String newStore(String kind) {
+    return kind.equals("redis")
+        ? closing(RedisServer.start()).url()
+        : PostgresServer.shared().newDatabase().url();
+  }
+
+  private Site ours(String store) {
+    return site(
+        Container.TOMCAT,
+        Site.settings(SETTINGS)
+            .set("store", store)
+            .set("routes.t.paths", "/transfers")
+            .set("routes.t.unknown-outcome", "resume"));
   }
 }
