@@ -44,7 +44,7 @@ class ModuleBoundaryTest {
             + " BackgroundOperation GuardedOperation RunInput Resumer RunScope Stages Run"
             + " DirectSteps CurrentAttempt Result RunEnds Verdict Fingerprint Tracing"
             + " NonBlockingEngine Operator Scheduler Step RunProgress OperationCall RunIndex Loss"
-            + " StagedStep"
+            + " CallInterceptor StagedStep"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =
