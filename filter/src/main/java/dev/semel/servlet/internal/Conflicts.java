@@ -5,7 +5,9 @@ import java.util.Map;
 
 /** The wording of a lost race, which the starter sends with or without the concurrency module. */
 public final class Conflicts {
-  public static final Problem CONFLICT =
+  private static final String PRECONDITION_FAILED = "precondition-failed";
+
+public static final Problem CONFLICT =
       Problem.of(
           409,
           "conflict",
@@ -21,13 +23,19 @@ public final class Conflicts {
 
   private Conflicts() {}
 
-  /** If-Match is part of a request, so one with another tag would get {@code key-reused}. */
   public static Problem preconditionFailed(String detail) {
-    return Problem.of(
-        412,
-        "precondition-failed",
-        "If-Match does not match",
-        detail + " If this request had an idempotency key, send the corrected one with a new key.",
-        Map.of());
+    return Problem.of(412, PRECONDITION_FAILED, "If-Match does not match", detail, Map.of());
+  }
+
+  /**
+   * A problem for a client that chose its key. If-Match is part of a request, so one with another tag would get {@code
+   * key-reused}.
+   */
+  static Problem underHeaderKey(Problem problem) {
+    return problem.code().equals(PRECONDITION_FAILED)
+        ? preconditionFailed(
+            problem.detail()
+                + " This answer is stored under the request's idempotency key, so a corrected request needs a new key. Check first whether other parts of this one took effect.")
+        : problem;
   }
 }

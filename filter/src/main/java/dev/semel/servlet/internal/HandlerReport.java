@@ -1,5 +1,7 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.servlet.Problem;
+
 import dev.semel.internal.http.RunReport;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
@@ -12,6 +14,7 @@ public final class HandlerReport extends RunReport {
 
   private final DispatcherType dispatch;
   private final String uri;
+private volatile boolean storesRefusalsUnderHeaderKey;
 
   private HandlerReport(HttpServletRequest request) {
     dispatch = request.getDispatcherType();
@@ -22,6 +25,16 @@ public final class HandlerReport extends RunReport {
     var report = new HandlerReport(request);
     request.setAttribute(ATTRIBUTE, report);
     return report;
+  }
+
+  void storesRefusalsUnderHeaderKey() {
+    storesRefusalsUnderHeaderKey = true;
+  }
+
+  /** Notes that Semel refuses from inside the handler, and gives the problem to send. */
+  Problem refusing(Problem problem) {
+    refusedBySemel();
+    return storesRefusalsUnderHeaderKey ? Conflicts.underHeaderKey(problem) : problem;
   }
 
   /** Empty unless the request has a key. */

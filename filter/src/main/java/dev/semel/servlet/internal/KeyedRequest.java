@@ -43,6 +43,9 @@ record KeyedRequest(
   /** Shows the run to the handler, and gives what will end it. */
   RunEnder start(Run run, HandlerReport report) {
     request.setAttribute(Attempt.class.getName(), run.attempt());
+    if (!call.hashed() && route.keyHeader().isPresent() && !call.policy().transactional()) {
+      report.storesRefusalsUnderHeaderKey();
+    }
     return new RunEnder(RunEnds.BLOCKING, run, route, key, report);
   }
 

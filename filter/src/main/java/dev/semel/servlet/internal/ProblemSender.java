@@ -15,13 +15,12 @@ import java.io.IOException;
 public final class ProblemSender {
   private ProblemSender() {}
 
-  public static void send(
-      Problem problem,
+  public static void send(Problem refusal,
       ProblemWriter writer,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
-    HandlerReport.of(request).ifPresent(HandlerReport::refusedBySemel);
+    Problem problem = HandlerReport.of(request).map(report -> report.refusing(refusal)).orElse(refusal);
     PublicForms.detailsOf(problem)
         .retryAfter()
         .ifPresent(seconds -> response.setHeader("Retry-After", seconds));
