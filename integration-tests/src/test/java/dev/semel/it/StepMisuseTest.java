@@ -29,8 +29,8 @@ class StepMisuseTest {
   static final class Unreadable {
     public final int id;
 
-    Unreadable(int id, int unused) {
-      this.id = id;
+    Unreadable(int id, int more) {
+      this.id = id + more;
     }
   }
 

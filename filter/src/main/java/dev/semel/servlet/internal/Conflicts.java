@@ -7,7 +7,7 @@ import java.util.Map;
 public final class Conflicts {
   private static final String PRECONDITION_FAILED = "precondition-failed";
 
-public static final Problem CONFLICT =
+  public static final Problem CONFLICT =
       Problem.of(
           409,
           "conflict",
@@ -28,14 +28,16 @@ public static final Problem CONFLICT =
   }
 
   /**
-   * A problem for a client that chose its key. If-Match is part of a request, so one with another tag would get {@code
-   * key-reused}.
+   * A problem for a client that chose its key. If-Match is part of a request, so one with another
+   * tag would get {@code key-reused}.
    */
   static Problem underHeaderKey(Problem problem) {
     return problem.code().equals(PRECONDITION_FAILED)
         ? preconditionFailed(
             problem.detail()
-                + " This answer is stored under the request's idempotency key, so a corrected request needs a new key. Check first whether other parts of this one took effect.")
+                + " This answer is stored under the request's idempotency key, so a corrected"
+                + " request needs a new key. Check first whether other parts of this one took"
+                + " effect.")
         : problem;
   }
 }

@@ -1,8 +1,7 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.servlet.Problem;
-
 import dev.semel.internal.http.RunReport;
+import dev.semel.servlet.Problem;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
@@ -14,7 +13,7 @@ public final class HandlerReport extends RunReport {
 
   private final DispatcherType dispatch;
   private final String uri;
-private volatile boolean storesRefusalsUnderHeaderKey;
+  private volatile boolean storesRefusalsUnderHeaderKey;
 
   private HandlerReport(HttpServletRequest request) {
     dispatch = request.getDispatcherType();

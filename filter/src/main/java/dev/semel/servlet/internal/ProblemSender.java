@@ -15,12 +15,14 @@ import java.io.IOException;
 public final class ProblemSender {
   private ProblemSender() {}
 
-  public static void send(Problem refusal,
+  public static void send(
+      Problem refusal,
       ProblemWriter writer,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
-    Problem problem = HandlerReport.of(request).map(report -> report.refusing(refusal)).orElse(refusal);
+    Problem problem =
+        HandlerReport.of(request).map(report -> report.refusing(refusal)).orElse(refusal);
     PublicForms.detailsOf(problem)
         .retryAfter()
         .ifPresent(seconds -> response.setHeader("Retry-After", seconds));
