@@ -36,7 +36,7 @@ class StepMisuseTest {
 
   static final class Unwritable {
     public int getId() {
-      throw new IllegalStateException("lazy");
+      return Integer.parseInt("not loaded");
     }
   }
 

@@ -23,9 +23,9 @@ class ModuleBoundaryTest {
         "memory|ArtifactVersions InHeap Values RunIndex StepLog",
         "redis|ArtifactVersions Threads RunIndex StepLog",
         "sql|Threads Values NetworkTimeout SqlStates TransactionalStore OpenTransaction"
-            + " DatabaseFamily",
+            + " DatabaseFamily RunIndex StepLog",
         "postgres|ArtifactVersions NetworkTimeout SqlStates TransactionalStore OpenTransaction"
-            + " DatabaseFamily",
+            + " DatabaseFamily RunIndex StepLog Threads",
         "mysql|ArtifactVersions RunIndex StepLog SqlStates TransactionalStore OpenTransaction"
             + " DatabaseFamily Isolation",
         "concurrency|DatabaseFamily ArtifactVersions LockLeases LockFormat CurrentAttempt"
@@ -44,7 +44,7 @@ class ModuleBoundaryTest {
             + " BackgroundOperation GuardedOperation RunInput Resumer RunScope Stages Run"
             + " DirectSteps CurrentAttempt Result RunEnds Verdict Fingerprint Tracing"
             + " NonBlockingEngine Operator Scheduler Step RunProgress OperationCall RunIndex Loss"
-            + " CallInterceptor StagedStep"
+            + " CallInterceptor StagedStep MisuseException"
       })
   void usesOnlyTheseInternalTypes(String module, String allowed) {
     Set<String> used =
