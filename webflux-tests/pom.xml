@@ -15,6 +15,8 @@
   <properties>
     <unpublished>true</unpublished>
     <kotlin.version>2.4.21</kotlin.version>
+    <!-- The daemon would outlive the build. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
   </properties>
 
   <dependencyManagement>

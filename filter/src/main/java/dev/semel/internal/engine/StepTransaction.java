@@ -10,7 +10,6 @@ import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.recovery.StepLog;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.LentConnection;
-import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.TransactionalStore;
@@ -32,8 +31,6 @@ final class StepTransaction {
   private final String step;
   private final int number;
   private StepLog.@Nullable Commit commit;
-  private boolean entryWasSent;
-  private boolean commitMayBeSent;
 
   StepTransaction(
       EngineContext context,
@@ -67,10 +64,11 @@ final class StepTransaction {
       progress.setInTransaction(false);
       lent.takeBack();
     }
+    var write = new EntryWrite(transaction.connection(), lent, data);
     try {
-      transaction.commit(new EntryWrite(transaction.connection(), lent, data));
+      transaction.commit(write);
     } catch (SQLException | RuntimeException e) {
-      throw failure(e);
+      throw failure(write, e);
     }
   }
 
@@ -116,15 +114,14 @@ final class StepTransaction {
     }
   }
 
-  private RuntimeException failure(Exception cause) {
+  private RuntimeException failure(EntryWrite write, Exception cause) {
     if (SqlStates.causes(cause).anyMatch(StepLog.NotOwner.class::isInstance)) {
       return notOwner();
     }
-    // Once the commit may have been sent, only the server's own word shows that it failed.
-    if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
+    if (write.leavesUnsure(cause)) {
       return journal.stop(Decision.STORE_UNAVAILABLE, cause);
     }
-    if (!entryWasSent && cause instanceof RuntimeException ofFlush) {
+    if (!write.hasBegun() && cause instanceof RuntimeException ofFlush) {
       return ofFlush;
     }
     return new CommitException(
@@ -157,36 +154,18 @@ final class StepTransaction {
     }
   }
 
-  private final class EntryWrite implements Transaction.LastWrite {
-    private final Connection connection;
-    private final LentConnection lent;
+  private final class EntryWrite extends ClosingWrite {
     private final byte[] data;
-    private @Nullable NetworkTimeout timeout;
     private boolean askedServer;
 
     EntryWrite(Connection connection, LentConnection lent, byte[] data) {
-      this.connection = connection;
-      this.lent = lent;
+      super(connection, lent, lease.duration());
       this.data = data;
     }
 
     @Override
-    public void run() throws SQLException {
-      write(false);
-    }
-
-    @Override
-    public void runLast() throws SQLException {
-      write(true);
-    }
-
-    private void write(boolean andCommit) throws SQLException {
-      lent.requireCommittable();
-      timeout = new NetworkTimeout(connection, lease.duration());
-      entryWasSent = true;
-      commitMayBeSent = andCommit;
+    void send(boolean andCommit) throws SQLException {
       requireNonNull(commit).write(data, andCommit);
-      commitMayBeSent = true;
     }
 
     @Override
@@ -194,13 +173,6 @@ final class StepTransaction {
       if (!askedServer) {
         askedServer = true;
         stopIfCommittedEarly();
-      }
-    }
-
-    @Override
-    public void cleanUp() {
-      if (timeout != null) {
-        timeout.close();
       }
     }
   }

@@ -6,7 +6,6 @@ import dev.semel.Decision;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.LentConnection;
-import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.Participant;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
@@ -30,7 +29,7 @@ public final class TransactionalRun implements Run {
   private final Runnable onEnd;
   private final LentConnection lent;
   private final CurrentAttempt attempt;
-  private boolean commitMayBeSent;
+
   private boolean ended;
 
   /** Null until a rollback is near. */
@@ -121,12 +120,13 @@ public final class TransactionalRun implements Run {
   private void commit(byte[] data) {
     long start = System.nanoTime();
     boolean committed = false;
+    var write = new RecordWrite(data);
     try {
-      transaction.commit(new RecordWrite(data));
+      transaction.commit(write);
       committed = true;
       context.store().answered("complete", start);
     } catch (SQLException | RuntimeException e) {
-      throw failure(e);
+      throw failure(write, e);
     } finally {
       end(committed);
     }
@@ -171,7 +171,7 @@ public final class TransactionalRun implements Run {
     }
   }
 
-  private CommitException failure(Exception cause) {
+  private CommitException failure(RecordWrite write, Exception cause) {
     if (undoing != null && undoing != Undoing.ALL) {
       return notUndone(cause);
     }
@@ -181,8 +181,7 @@ public final class TransactionalRun implements Run {
           "the handler left its transaction idle for longer than 'lease'",
           cause);
     }
-    // Once the commit may have been sent, only the server's own word shows that it failed.
-    if (SqlStates.isDisconnect(cause) || (commitMayBeSent && SqlStates.of(cause).isEmpty())) {
+    if (write.leavesUnsure(cause)) {
       var unused = context.store().failed("complete", cause);
       return new CommitException(
           CommitException.Kind.UNSURE,
@@ -239,47 +238,27 @@ public final class TransactionalRun implements Run {
     attempt.participants().forEach(participant -> participant.ended(committed));
   }
 
-  /**
-   * The record goes last, since a driver may report the commit of an aborted transaction as a
-   * success.
-   */
-  private final class RecordWrite implements Transaction.LastWrite {
+  private final class RecordWrite extends ClosingWrite {
     private final byte[] data;
-    private @Nullable NetworkTimeout timeout;
 
     RecordWrite(byte[] data) {
+      super(transaction.connection(), lent, call.policy().lease());
       this.data = data;
     }
 
     @Override
-    public void run() throws SQLException {
-      write(false);
+    void check() {
+      attempt.participants().forEach(Participant::beforeCommit);
     }
 
     @Override
-    public void runLast() throws SQLException {
-      write(true);
-    }
-
-    private void write(boolean andCommit) throws SQLException {
-      lent.requireCommittable();
-      attempt.participants().forEach(Participant::beforeCommit);
-      timeout = new NetworkTimeout(transaction.connection(), call.policy().lease());
-      commitMayBeSent = andCommit;
+    void send(boolean andCommit) throws SQLException {
       completion.write(data, andCommit);
-      commitMayBeSent = true;
     }
 
     @Override
     public void beforeRollback() {
       var unused = undoing();
-    }
-
-    @Override
-    public void cleanUp() {
-      if (timeout != null) {
-        timeout.close();
-      }
     }
   }
 }
