@@ -71,7 +71,12 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-redis</artifactId>
     </dependency>
-    <!-- These two are only on the class path of the reactive application. -->
+    <!-- These three are only on the class path of the applications that use the starter. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-spring-boot-starter</artifactId>
@@ -122,13 +127,13 @@
             </configuration>
           </execution>
           <execution>
-            <id>reactive</id>
+            <id>starter</id>
             <phase>package</phase>
             <goals>
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/reactive-classpath</outputFile>
+              <outputFile>${project.build.directory}/starter-classpath</outputFile>
             </configuration>
           </execution>
         </executions>

@@ -58,6 +58,13 @@ public class Application {
     return ResponseEntity.status(201).body(order);
   }
 
+  /** Of the order, only the customer is in this response, and its ids are random. */
+  @PostMapping("/{way}/receipts")
+  ResponseEntity<Receipt> receipt(@RequestBody Map<String, Object> order) {
+    runs.incrementAndGet();
+    return ResponseEntity.status(201).body(Receipt.of(String.valueOf(order.get("customerId"))));
+  }
+
   @GetMapping("/{way}/orders")
   String list() {
     runs.incrementAndGet();
@@ -72,15 +79,6 @@ public class Application {
       connection.setAutoCommit(false);
       insertRow(connection, order);
       connection.commit();
-    }
-    return echo(order);
-  }
-
-  @PostMapping({"/autocommit/rows", "/mysql-autocommit/rows"})
-  ResponseEntity<Map<String, Object>> insertAlone(
-      @RequestBody Map<String, Object> order, HttpServletRequest request) throws SQLException {
-    try (Connection connection = poolFor(request).getConnection()) {
-      insertRow(connection, order);
     }
     return echo(order);
   }
@@ -111,20 +109,29 @@ public class Application {
   @Bean
   ServletContextInitializer guards(Environment environment) {
     Map<String, Filter> guards = new HashMap<>();
+    int port = environment.getRequiredProperty("redis", Integer.class);
+    guards.put("floor", new FloorFilter(port));
+    guards.put("by-hand", new ByHandFilter(port));
     for (String link : List.of("", "-delayed")) {
-      int port = environment.getRequiredProperty("redis" + link, Integer.class);
-      guards.put("floor" + link, new FloorFilter(port));
-      guards.put("by-hand" + link, new ByHandFilter(port));
-      guards.put(
-          "redis" + link, IdempotencyFilter.builder().store("redis://127.0.0.1:" + port).build());
+      String url = "redis://127.0.0.1:" + environment.getRequiredProperty("redis" + link);
+      guards.put("redis" + link, IdempotencyFilter.builder().store(url).build());
     }
+    guards.put(
+        "postgres-delayed",
+        IdempotencyFilter.builder()
+            .store(environment.getRequiredProperty("database-delayed"))
+            .build());
+    guards.put(
+        "mysql-delayed",
+        IdempotencyFilter.builder()
+            .store(environment.getRequiredProperty("mysql-delayed"))
+            .build());
     String primary = environment.getRequiredProperty("primary");
     guards.put("replicated", IdempotencyFilter.builder().store(primary).build());
     guards.put("confirmed", IdempotencyFilter.builder().store(primary + "?replicas=1").build());
     Store postgres = PostgresStore.using(pool);
     guards.put("memory", IdempotencyFilter.builder().store(memory).build());
-    guards.put(
-        "excluded", IdempotencyFilter.builder().store(memory).excludePaths("/excluded/**").build());
+
     guards.put("postgres", IdempotencyFilter.builder().store(postgres).build());
     guards.put(
         "transactional", IdempotencyFilter.builder().store(postgres).transactional(true).build());
@@ -138,7 +145,8 @@ public class Application {
             (way, filter) ->
                 context
                     .addFilter(way, filter)
-                    .addMappingForUrlPatterns(null, true, "/" + way + "/*"));
+                    .addMappingForUrlPatterns(
+                        null, true, "/" + way + "/*", "/" + way + "-receipt/*"));
   }
 
   private HikariDataSource poolFor(HttpServletRequest request) {

@@ -29,9 +29,9 @@ public final class BodyGrowth {
           Locale.ROOT,
           "| %s | %.1f ms | %.1f ms | %.1f |%n",
           shape.name().toLowerCase(Locale.ROOT),
-          Report.median(DoubleStream.of(smallMillis)),
-          Report.median(DoubleStream.of(largeMillis)),
-          Report.median(
+          Figure.median(DoubleStream.of(smallMillis)),
+          Figure.median(DoubleStream.of(largeMillis)),
+          Figure.median(
               IntStream.range(0, ROUNDS).mapToDouble(i -> largeMillis[i] / smallMillis[i])));
     }
   }

@@ -1,6 +1,5 @@
 package dev.semel.bench;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -13,48 +12,46 @@ record Cell(String way, Kind kind, int connections) {
     GET
   }
 
-  /** In the order of a round, so that the cells that are compared follow each other. */
-  static List<Cell> all() {
-    List<Cell> cells = new ArrayList<>();
-    for (int connections : new int[] {1, 32, 256}) {
-      add(
-          cells,
-          Kind.FIRST,
-          connections,
-          "floor",
-          "redis",
-          "by-hand",
-          "postgres",
-          "memory",
-          "unguarded");
-      if (connections == 32) {
-        add(cells, Kind.FIRST, 32, "excluded");
-      }
-      add(cells, Kind.REPLAY, connections, "floor", "redis", "by-hand", "memory", "postgres");
-    }
-    add(cells, Kind.FIRST, 32, "floor-delayed", "redis-delayed", "by-hand-delayed");
-    add(cells, Kind.REPLAY, 32, "floor-delayed", "redis-delayed", "by-hand-delayed");
-    add(cells, Kind.FIRST, 32, "replicated", "confirmed");
-    add(cells, Kind.FIRST, 32, "insert", "transactional", "autocommit");
-    add(cells, Kind.REPLAY, 32, "transactional");
-    add(cells, Kind.FIRST, 32, "mysql-insert", "mysql-transactional", "mysql-autocommit", "mysql");
-    add(cells, Kind.REPLAY, 32, "mysql-transactional", "mysql");
-    add(cells, Kind.GET, 32, "unguarded", "redis");
-    return cells;
+  static List<Cell> of(Kind kind, int connections, String... ways) {
+    return Stream.of(ways).map(way -> new Cell(way, kind, connections)).toList();
+  }
+
+  /** The ways whose rate this one's is divided by. */
+  List<String> baselines() {
+    String variant = way.replaceFirst("^.*?(-delayed|-receipt|$)", "$1");
+    List<String> baselines =
+        switch (way.substring(0, way.length() - variant.length())) {
+          case "redis" -> kind == Kind.GET ? List.of("unguarded") : List.of("floor", "by-hand");
+          case "postgres", "mysql" -> List.of("redis");
+          case "confirmed" -> List.of("replicated");
+          case "memory" -> List.of("unguarded");
+          case "transactional" -> List.of("insert");
+          case "mysql-transactional" -> List.of("mysql-insert");
+          case "spring-transactional" -> List.of("spring-insert");
+          case "webflux" -> List.of("webflux-floor");
+          case "gateway" -> List.of("gateway-unguarded");
+          default -> List.of();
+        };
+    return baselines.stream().map(baseline -> baseline + variant).toList();
+  }
+
+  Cell with(String otherWay) {
+    return new Cell(otherWay, kind, connections);
   }
 
   String path() {
-    return "/"
-        + way
-        + (way.matches("(mysql-)?(insert|transactional|autocommit)") ? "/rows" : "/orders");
+    if (way.endsWith("-receipt")) {
+      return "/" + way + "/receipts";
+    }
+    return "/" + way + (way.matches(".*(insert|transactional)") ? "/rows" : "/orders");
+  }
+
+  String request() {
+    return kind.name().toLowerCase(Locale.ROOT);
   }
 
   @Override
   public String toString() {
-    return way + " " + kind.name().toLowerCase(Locale.ROOT) + " " + connections;
-  }
-
-  private static void add(List<Cell> cells, Kind kind, int connections, String... ways) {
-    Stream.of(ways).forEach(way -> cells.add(new Cell(way, kind, connections)));
+    return way + " " + request() + " " + connections;
   }
 }

@@ -24,7 +24,7 @@ public final class Comparison {
   public static void main(String[] arguments) throws IOException {
     var only = Pattern.compile(System.getProperty("only", "^(redis|postgres) (first|replay) 32$"));
     Map<Cell, List<Round>> rounds = new LinkedHashMap<>();
-    Cell.all().stream()
+    Testbed.cells().stream()
         .filter(cell -> only.matcher(cell.toString()).find())
         .forEach(cell -> rounds.put(cell, new ArrayList<>()));
     try (var older = new Testbed(arguments[0], JVM);
@@ -59,9 +59,11 @@ public final class Comparison {
             System.out.printf(
                 "| %s | %s | %s | %s | %s |%n",
                 cell,
-                Report.figure(its, round -> round.older().perSecond(), "%,.0f"),
-                Report.figure(its, round -> round.ours().perSecond(), "%,.0f"),
-                Report.figure(its, r -> r.ours().perSecond() / r.older().perSecond(), "%.3f"),
-                Report.figure(its, r -> r.ours().cpuMicros() / r.older().cpuMicros(), "%.3f")));
+                Figure.of(its, round -> round.older().perSecond()).withSpread("%,.0f"),
+                Figure.of(its, round -> round.ours().perSecond()).withSpread("%,.0f"),
+                Figure.of(its, r -> r.ours().perSecond() / r.older().perSecond())
+                    .withSpread("%.3f"),
+                Figure.of(its, r -> r.ours().cpuMicros() / r.older().cpuMicros())
+                    .withSpread("%.3f")));
   }
 }

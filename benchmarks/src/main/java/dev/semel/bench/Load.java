@@ -3,72 +3,73 @@ package dev.semel.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.semel.rig.Io;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 
 /**
  * Measures every cell in alternating rounds. The system properties are in {@code scripts/bench}.
  */
 public final class Load {
+  private final Map<Cell, List<Sample>> samples = new LinkedHashMap<>();
+  private final Pattern only = Pattern.compile(System.getProperty("only", ""));
+
   private Load() {}
 
-  public static void main(String[] jvmOptions) throws IOException {
-    boolean reactive = Boolean.getBoolean("reactive");
-    List<Cell> cells =
-        (reactive ? ReactiveBed.cells() : Cell.all())
-            .stream()
-                .filter(
-                    cell ->
-                        Pattern.compile(System.getProperty("only", ""))
-                            .matcher(cell.toString())
-                            .find())
-                .toList();
-    Map<Cell, List<Sample>> samples = new LinkedHashMap<>();
-    cells.forEach(cell -> samples.put(cell, new ArrayList<>()));
-    try (Bed testbed =
-        reactive ? new ReactiveBed(List.of(jvmOptions)) : new Testbed(List.of(jvmOptions))) {
-      warmUp(testbed, cells);
-      for (int round = 1; round <= Integer.getInteger("rounds", 15); round++) {
+  public static void main(String[] arguments) throws IOException {
+    List<String> jvmOptions = List.of(arguments);
+    var load = new Load();
+    load.run(Testbed.cells(), 130, () -> new Testbed(jvmOptions));
+    load.run(ReactiveBed.cells(), 100, () -> new ReactiveBed(jvmOptions));
+    load.run(SpringBed.cells(), 50, () -> new SpringBed(jvmOptions));
+    var results = new Results(load.samples);
+    System.out.println(results.table());
+    if (load.only.pattern().isEmpty()) {
+      new Manual(results).writeTo(Path.of("docs"));
+    }
+  }
+
+  private void run(List<Cell> all, int warmSeconds, Callable<Bed> opening) {
+    List<Cell> order = new ArrayList<>(all);
+    order.removeIf(cell -> !only.matcher(cell.toString()).find());
+    if (order.isEmpty()) {
+      return;
+    }
+    order.forEach(cell -> samples.put(cell, new ArrayList<>()));
+    try (Bed bed = Io.get(opening::call)) {
+      warmUp(bed, order, Integer.getInteger("warm", warmSeconds));
+      for (int round = 1; round <= Integer.getInteger("rounds", 7); round++) {
         System.err.println("Round " + round);
-        List<Cell> order = new ArrayList<>(cells);
-        if (round % 2 == 0) {
-          Collections.reverse(order);
+        for (Cell cell : order) {
+          Sample sample = measure(bed, cell, Integer.getInteger("seconds", 1));
+          requireNonNull(samples.get(cell)).add(sample);
         }
-        order.forEach(
-            cell ->
-                requireNonNull(samples.get(cell))
-                    .add(measure(testbed, cell, Integer.getInteger("seconds", 2))));
-      }
-      var report = new Report(samples);
-      System.out.println(report.table());
-      if (!reactive && System.getProperty("only") == null) {
-        Files.writeString(Path.of("benchmarks/target/throughput.svg"), report.chart());
+        Collections.reverse(order);
       }
     }
   }
 
-  private static Sample measure(Bed testbed, Cell cell, int seconds) {
+  private static Sample measure(Bed bed, Cell cell, int seconds) {
     try {
-      return testbed.measure(cell, seconds);
+      return bed.measure(cell, seconds);
     } catch (IllegalStateException e) {
-      throw new IllegalStateException(testbed.logs(), e);
+      throw new IllegalStateException(bed.logs(), e);
     }
   }
 
-  private static void warmUp(Bed testbed, List<Cell> cells) {
-    long end = System.nanoTime() + SECONDS.toNanos(Integer.getInteger("warm", 300));
-    while (System.nanoTime() < end) {
-      for (Cell cell :
-          cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList()) {
-        var unused = measure(testbed, cell, 2);
-      }
+  private static void warmUp(Bed bed, List<Cell> cells, int seconds) {
+    List<Cell> light =
+        cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList();
+    long end = System.nanoTime() + SECONDS.toNanos(seconds);
+    for (int i = 0; System.nanoTime() < end; i++) {
+      var unused = measure(bed, light.get(i % light.size()), 1);
     }
   }
 }

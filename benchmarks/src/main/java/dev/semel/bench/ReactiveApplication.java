@@ -7,6 +7,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
 import org.springframework.boot.autoconfigure.data.redis.RedisReactiveAutoConfiguration;
 import org.springframework.boot.autoconfigure.data.redis.RedisRepositoriesAutoConfiguration;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory;
 import org.springframework.context.annotation.Bean;
@@ -23,6 +24,7 @@ import reactor.netty.http.server.HttpServer;
 /** {@link Application} on WebFlux, and the gateway's upstream. */
 @EnableAutoConfiguration(
     exclude = {
+      DataSourceAutoConfiguration.class,
       RedisAutoConfiguration.class,
       RedisReactiveAutoConfiguration.class,
       RedisRepositoriesAutoConfiguration.class

@@ -25,8 +25,7 @@ final class ReactiveBed implements Bed {
         java(
             jvmOptions,
             "-cp",
-            "benchmarks/target/classes:"
-                + Files.readString(Path.of("benchmarks/target/reactive-classpath")),
+            classPath(),
             // By name, as this JVM lacks WebFlux.
             "dev.semel.bench.ReactiveApplication",
             "--server.address=127.0.0.1",
@@ -65,7 +64,8 @@ final class ReactiveBed implements Bed {
         seconds,
         cell.way().startsWith("gateway") ? gatewayPort : port,
         port,
-        () -> Stream.of(application.pid(), gateway.pid(), redis.process().pid()),
+        List.of(application.pid(), gateway.pid()),
+        () -> Stream.of(redis.process().pid()),
         runs -> 0);
   }
 
@@ -85,7 +85,13 @@ final class ReactiveBed implements Bed {
     wrk.close();
   }
 
-  private static Child java(List<String> jvmOptions, String... arguments) {
+  /** With the starter, which the plain application must not have. */
+  static String classPath() throws IOException {
+    return "benchmarks/target/classes:"
+        + Files.readString(Path.of("benchmarks/target/starter-classpath"));
+  }
+
+  static Child java(List<String> jvmOptions, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xms256m", "-Xmx256m"));

@@ -69,8 +69,8 @@ public final class RecordGrowth {
         Locale.ROOT,
         "| %s | %.1f µs | %.1f µs |%n",
         name,
-        Report.median(DoubleStream.of(smallMicros)),
-        Report.median(DoubleStream.of(largeMicros)));
+        Figure.median(DoubleStream.of(smallMicros)),
+        Figure.median(DoubleStream.of(largeMicros)));
   }
 
   private static Store filled(Store store, int count) {

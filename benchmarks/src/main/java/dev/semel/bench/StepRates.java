@@ -33,7 +33,7 @@ public final class StepRates {
   private StepRates() {}
 
   public static void main(String[] arguments) {
-    try (var server = new PostgresServer("fsync=on", "max_wal_size=4GB");
+    try (var server = PostgresBed.start();
         var ways = new TransferWays()) {
       List<Entrant> entrants = entrants(server, ways);
       long warm = System.nanoTime() + SECONDS.toNanos(Integer.getInteger("warm", 70));
@@ -106,10 +106,10 @@ public final class StepRates {
       System.out.printf(
           "| %s | %s | %s |%n",
           entrant.name(),
-          Report.figure(rounds, rates::get, "%,.0f"),
+          Figure.of(rounds, rates::get).withSpread("%,.0f"),
           entrant.name().equals("Semel")
               ? ""
-              : Report.figure(rounds, i -> semel.get(i) / rates.get(i), "%.2f"));
+              : Figure.of(rounds, i -> semel.get(i) / rates.get(i)).withSpread("%.2f"));
     }
   }
 }

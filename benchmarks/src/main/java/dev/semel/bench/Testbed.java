@@ -1,5 +1,8 @@
 package dev.semel.bench;
 
+import static dev.semel.bench.Cell.Kind.FIRST;
+import static dev.semel.bench.Cell.Kind.GET;
+import static dev.semel.bench.Cell.Kind.REPLAY;
 import static dev.semel.rig.Wait.until;
 
 import dev.semel.rig.Child;
@@ -24,13 +27,15 @@ final class Testbed implements Bed {
   private final Relay delayed = new Relay(redis.port());
   private final RedisServer primary = RedisServer.start("repl-ping-replica-period 1");
   private final RedisServer replica = RedisServer.start("replicaof 127.0.0.1 " + primary.port());
-  private final PostgresServer postgres = new PostgresServer("fsync=on", "max_wal_size=4GB");
-  private final Database database =
-      postgres.newDatabase("create table purchase (id bigserial primary key, customer text)");
+  private final PostgresServer postgres = PostgresBed.start();
+  private final Database database = postgres.newDatabase(PostgresBed.PURCHASES);
+  private final Relay postgresDelayed = new Relay(database.port());
   private final MySqlServer mysql = MySqlBed.start();
   private final Database mysqlDatabase =
       mysql.newDatabase(
           "create table purchase (id bigint auto_increment primary key, customer text)");
+  private final Relay mysqlDelayed = new Relay(mysqlDatabase.port());
+  private final List<Relay> links = List.of(delayed, postgresDelayed, mysqlDelayed);
   private final Wrk wrk = new Wrk();
   private final int port = Io.freePort();
   private final Child application;
@@ -41,7 +46,7 @@ final class Testbed implements Bed {
 
   /** With the application of another build. */
   Testbed(String classPath, List<String> jvmOptions) throws IOException {
-    delayed.delay(Duration.ofMillis(1));
+    links.forEach(link -> link.delay(Duration.ofMillis(1)));
     RedisGroup.awaitReplicas(primary, 1);
     List<String> command =
         new ArrayList<>(
@@ -63,8 +68,32 @@ final class Testbed implements Bed {
             "--redis-delayed=" + delayed.port(),
             "--primary=" + primary.url(),
             "--mysql=" + mysqlDatabase.url(),
+            "--mysql-delayed=" + mysqlDatabase.through(mysqlDelayed.port()).url(),
+            "--database-delayed=" + database.through(postgresDelayed.port()).url(),
             "--database=" + database.url()));
     application = new Child(command).awaitPort(port);
+  }
+
+  /** In the order of a round, so that the cells that are compared are near each other. */
+  static List<Cell> cells() {
+    return Stream.of(
+            Cell.of(
+                FIRST, 1, "by-hand", "floor", "redis", "postgres", "mysql", "memory", "unguarded"),
+            Cell.of(
+                FIRST, 32, "by-hand", "floor", "redis", "postgres", "mysql", "memory", "unguarded"),
+            Cell.of(REPLAY, 32, "floor", "redis", "by-hand", "postgres", "mysql", "memory"),
+            Cell.of(FIRST, 256, "by-hand", "floor", "redis", "postgres", "mysql"),
+            Cell.of(REPLAY, 256, "floor", "redis", "by-hand"),
+            Cell.of(FIRST, 32, "floor-receipt", "redis-receipt", "by-hand-receipt"),
+            Cell.of(FIRST, 32, "postgres-receipt", "mysql-receipt"),
+            Cell.of(FIRST, 32, "postgres-delayed", "redis-delayed", "mysql-delayed"),
+            Cell.of(FIRST, 256, "postgres-delayed", "redis-delayed", "mysql-delayed"),
+            Cell.of(FIRST, 32, "replicated", "confirmed"),
+            Cell.of(FIRST, 32, "insert", "transactional", "mysql-insert", "mysql-transactional"),
+            Cell.of(FIRST, 256, "insert", "transactional"),
+            Cell.of(GET, 32, "unguarded", "redis"))
+        .flatMap(List::stream)
+        .toList();
   }
 
   @Override
@@ -72,7 +101,13 @@ final class Testbed implements Bed {
     empty(cell);
     long redisBytes = redis.info("used_memory:");
     return wrk.measure(
-        cell, seconds, port, port, this::processes, runs -> recordBytes(cell, redisBytes, runs));
+        cell,
+        seconds,
+        port,
+        port,
+        List.of(application.pid()),
+        this::stores,
+        runs -> recordBytes(cell, redisBytes, runs));
   }
 
   @Override
@@ -89,7 +124,7 @@ final class Testbed implements Bed {
     application.terminate();
     application.exitCode();
     application.close();
-    delayed.close();
+    links.forEach(Relay::close);
     Stream.of(redis, replica, primary).forEach(RedisServer::close);
     postgres.close();
     mysql.close();
@@ -106,33 +141,27 @@ final class Testbed implements Bed {
     if (cell.way().startsWith("mysql")) {
       mysqlDatabase.execute("truncate purchase; truncate semel_record");
     }
-    if (cell.way().matches("postgres|transactional|insert|autocommit")) {
+    if (cell.way().matches("postgres.*|transactional|insert")) {
       database.execute("truncate purchase, semel_record");
     }
   }
 
   private double recordBytes(Cell cell, long redisBefore, long runs) {
-    if (cell.way().matches("floor|redis|by-hand")) {
+    if (cell.way().matches("(floor|redis|by-hand)(-receipt)?")) {
       return (redis.info("used_memory:") - redisBefore) / (double) runs;
     }
-    if (cell.way().matches("mysql|mysql-transactional")) {
+    if (cell.way().matches("mysql(-receipt|-transactional)?")) {
       return MySqlBed.recordBytes(mysqlDatabase) / (double) runs;
     }
-    return cell.way().matches("postgres|transactional")
+    return cell.way().matches("postgres(-receipt)?|transactional")
         ? database.number("select pg_total_relation_size('semel_record')") / (double) runs
         : 0;
   }
 
-  private Stream<Long> processes() {
-    ProcessHandle server = ProcessHandle.of(postgres.pid()).orElseThrow();
+  private Stream<Long> stores() {
     return Stream.concat(
         Stream.of(
-            application.pid(),
-            redis.process().pid(),
-            primary.process().pid(),
-            replica.process().pid(),
-            mysql.pid(),
-            server.pid()),
-        server.children().map(ProcessHandle::pid));
+            redis.process().pid(), primary.process().pid(), replica.process().pid(), mysql.pid()),
+        PostgresBed.processes(postgres));
   }
 }

@@ -35,7 +35,8 @@ final class Wrk implements AutoCloseable {
    * Throws on any refusal, and unless the handler ran exactly when it should.
    *
    * @param handlerPort where {@code /runs} counts the handler's runs
-   * @param processes the ids of those whose processor time counts
+   * @param applications the ids of the processes whose processor time counts
+   * @param stores the same for the stores
    * @param recordBytes the size of a record, after that many first runs
    */
   Sample measure(
@@ -43,7 +44,8 @@ final class Wrk implements AutoCloseable {
       int seconds,
       int port,
       int handlerPort,
-      Supplier<Stream<Long>> processes,
+      List<Long> applications,
+      Supplier<Stream<Long>> stores,
       LongToDoubleFunction recordBytes) {
     String prefix = UUID.randomUUID().toString().substring(0, 29);
     boolean replays = cell.kind() == Cell.Kind.REPLAY;
@@ -58,7 +60,8 @@ final class Wrk implements AutoCloseable {
                   .send());
     }
     long runs = runs(handlerPort);
-    long cpu = processes.get().mapToLong(Wrk::cpuMicros).sum();
+    long cpu = cpuMicros(applications.stream());
+    long storeCpu = cpuMicros(stores.get());
     String output =
         Child.run(
             List.of(
@@ -76,7 +79,8 @@ final class Wrk implements AutoCloseable {
                 folder.resolve("order.json").toString(),
                 prefix,
                 Integer.toString(replays ? REPLAYED_KEYS : 0)));
-    cpu = processes.get().mapToLong(Wrk::cpuMicros).sum() - cpu;
+    cpu = cpuMicros(applications.stream()) - cpu;
+    storeCpu = cpuMicros(stores.get()) - storeCpu;
     double[] result =
         Stream.of(output.substring(output.indexOf("result ") + 7).strip().split(" ", -1))
             .mapToDouble(Double::parseDouble)
@@ -88,7 +92,8 @@ final class Wrk implements AutoCloseable {
     }
     return new Sample(
         result[0] / result[1] * 1e6,
-        cpu / result[0],
+        (cpu + storeCpu) / result[0],
+        storeCpu / result[0],
         result[2] / 1000,
         result[3] / 1000,
         cell.kind() == Cell.Kind.FIRST ? recordBytes.applyAsDouble(runs) : 0);
@@ -107,6 +112,10 @@ final class Wrk implements AutoCloseable {
   private static long settledRuns(int port) {
     var last = new AtomicLong(-1);
     return until(() -> runs(port), now -> last.getAndSet(now) == now);
+  }
+
+  private static long cpuMicros(Stream<Long> processes) {
+    return processes.mapToLong(pid -> cpuMicros(pid)).sum();
   }
 
   /** With the time of children that have ended, which PostgreSQL's sessions do. A tick is 10 ms. */

@@ -29,7 +29,8 @@ final class Journal {
 
   private record Holder(RecordId id, long owner) {}
 
-  private record Kept(JournalEntry entry, long since) {}
+  /** A run is {@code bare} if its claim wrote no key beside the record. */
+  private record Kept(JournalEntry entry, long since, boolean bare) {}
 
   private final Map<String, JournalWriter> writers = new ConcurrentHashMap<>();
   private final Map<Holder, Kept> ofOwnRuns = new ConcurrentHashMap<>();
@@ -81,7 +82,7 @@ final class Journal {
               discard(connection, entry);
               return completedFuture(found);
             }
-            keep(entry);
+            keep(entry, claim instanceof Claims.Plain);
             // A sweep that came between the entry and a very slow claim has removed the entry.
             return added.thenCompose(
                 landed ->
@@ -103,8 +104,19 @@ final class Journal {
   }
 
   /** Remembers the entry of a run that this node has, for {@link #ended}. */
-  void keep(JournalEntry entry) {
-    ofOwnRuns.put(new Holder(entry.id(), entry.owner()), new Kept(entry, clock.millis()));
+  void keep(JournalEntry entry, boolean bare) {
+    ofOwnRuns.put(new Holder(entry.id(), entry.owner()), new Kept(entry, clock.millis(), bare));
+  }
+
+  /**
+   * Whether the run has no keys beside its record: it has no steps, and is too young to have been
+   * listed as lost. If that changes while its completion is on the way, a sweep tidies up.
+   */
+  boolean isBare(Lease lease) {
+    Kept kept = ofOwnRuns.get(new Holder(lease.id(), lease.owner()));
+    return kept != null
+        && kept.bare()
+        && clock.millis() - kept.since() < lease.duration().toMillis() / 3;
   }
 
   /** The owner's run needs no more looking at. */

@@ -9,7 +9,6 @@ import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.RedisCommand;
-import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,11 +49,15 @@ final class JournalWriter {
       long score,
       List<RedisCommand<byte[], byte[], ?>> next) {
     Addition joined = last;
-    if (joined != null && joined.join(connection, member, score)) {
+    var scored = new Scored(member, score);
+    // An event loop may be the connection's own, whose commands pass those that wait for it.
+    if (joined != null
+        && !(Thread.currentThread() instanceof FastThreadLocalThread)
+        && joined.join(connection, scored) >= 0) {
       connection.dispatch(next);
       return joined.reply;
     }
-    var fresh = new Addition(connection, member, score);
+    var fresh = new Addition(connection, scored);
     List<RedisCommand<byte[], byte[], ?>> commands = new ArrayList<>(List.of(fresh.reply));
     if (mayLackTtl) {
       mayLackTtl = false;
@@ -112,50 +115,23 @@ final class JournalWriter {
     }
   }
 
-  /** A {@code ZADD} that takes more members for as long as it waits for the connection's thread. */
-  private final class Addition extends Command<byte[], byte[], Long> {
-    private record Member(byte[] bytes, long score) {}
+  private record Scored(byte[] member, long score) {}
 
-    final AsyncCommand<byte[], byte[], Long> reply = new AsyncCommand<>(this);
-    private final List<Member> joined = new ArrayList<>();
-    private final Connection connection;
-    private boolean sealed;
-
-    Addition(Connection connection, byte[] member, long score) {
+  private final class Addition extends Gathering<Scored, Long> {
+    Addition(Connection connection, Scored first) {
       super(
           CommandType.ZADD,
           new IntegerOutput<>(ByteArrayCodec.INSTANCE),
-          new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(key).add(score).add(member));
-      this.connection = connection;
-    }
-
-    /** An event loop may be the connection's own, whose commands pass those that wait for it. */
-    boolean join(Connection other, byte[] member, long score) {
-      if (!connection.equals(other) || Thread.currentThread() instanceof FastThreadLocalThread) {
-        return false;
-      }
-      lock.lock();
-      try {
-        return !sealed
-            && !reply.isDone()
-            && joined.size() < MOST_MEMBERS
-            && joined.add(new Member(member, score));
-      } finally {
-        lock.unlock();
-      }
+          connection,
+          MOST_MEMBERS,
+          first);
+      // A cluster client chooses the shard by this, before the members are written.
+      getArgs().addKey(key);
     }
 
     @Override
-    public void encode(ByteBuf buffer) {
-      lock.lock();
-      try {
-        sealed = true;
-        joined.forEach(member -> getArgs().add(member.score()).add(member.bytes()));
-        joined.clear();
-      } finally {
-        lock.unlock();
-      }
-      super.encode(buffer);
+    void write(List<Scored> all, CommandArgs<byte[], byte[]> arguments) {
+      all.forEach(one -> arguments.add(one.score()).add(one.member()));
     }
   }
 }

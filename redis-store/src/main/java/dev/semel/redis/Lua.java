@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 final class Lua {
   static final Lua RECORD = new Lua("layout.lua", "record.lua");
   static final Lua RUN = new Lua("layout.lua", "run.lua");
+  static final Lua COMPLETE = new Lua("complete.lua");
   static final Lua INDEX = new Lua("index.lua");
 
   private final byte[] source;
@@ -39,6 +40,10 @@ final class Lua {
                 failure instanceof RedisNoScriptException && !caller.isDone()
                     ? connection.commands().eval(source, ScriptOutputType.MULTI, keys, arguments)
                     : failedFuture(failure));
+  }
+
+  String sha() {
+    return sha;
   }
 
   static byte[] text(String text) {

@@ -40,7 +40,7 @@ final class RedisIndex implements RunIndex {
     this.claims = claims;
     rights = new Rights(server.name());
     journal = new Journal(server.isCluster(), clock, rights);
-    transitions = new Transitions(journal, list, rights, server.hasReplicasToConfirm());
+    transitions = new Transitions(journal, list, rights, server);
     steps = new RedisSteps(commands, transitions, rights);
   }
 

@@ -7,6 +7,7 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +19,20 @@ import org.jspecify.annotations.Nullable;
 final class Transitions {
   private static final Request<Optional<Script.Reply>> NO_ANSWER = Request.answer(Optional.empty());
 
+  private static final Request<Script.Reply> YES = Request.answer(new Script.Reply(List.of(1L)));
+
+  private final Completions completions;
   private final Journal journal;
   private final UnsettledList list;
   private final Rights rights;
   private final boolean confirms;
 
-  Transitions(Journal journal, UnsettledList list, Rights rights, boolean confirms) {
+  Transitions(Journal journal, UnsettledList list, Rights rights, Server server) {
     this.journal = journal;
     this.list = list;
     this.rights = rights;
-    this.confirms = confirms;
+    confirms = server.hasReplicasToConfirm();
+    completions = new Completions(server.isCluster());
   }
 
   static Request<Optional<StoredRecord>> find(RecordId id) {
@@ -51,7 +56,14 @@ final class Transitions {
   }
 
   Request<Boolean> complete(Lease lease, byte[] data) {
-    return end("complete", lease, Layout.completed(lease, data), null)
+    byte[] value = Layout.completed(lease, data);
+    Request<Script.Reply> inAnyCase =
+        Request.lazy(() -> script("complete", lease, lease.retention(), value));
+    Request<Script.Reply> write =
+        journal.isBare(lease) && !Boolean.getBoolean("nogather")
+            ? completions.attempt(lease, value).then(done -> done ? YES : inAnyCase)
+            : inAnyCase;
+    return confirmed(write, Layout.ending(lease, value), Script.Reply::isYes)
         .then(reply -> ended(lease.id(), lease.owner(), reply));
   }
 
@@ -139,7 +151,7 @@ final class Transitions {
         reply ->
             (connection, caller) -> {
               if (reply.isYes()) {
-                journal.keep(entry);
+                journal.keep(entry, false);
               } else {
                 journal.discard(connection, entry);
               }

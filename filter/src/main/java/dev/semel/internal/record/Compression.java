@@ -30,12 +30,16 @@ final class Compression {
     if (optional && plain.length < smallestWorthTrying) {
       return null;
     }
+    int room = plain.length + (optional ? -plain.length / 8 : plain.length / 4 + 64);
+    ByteWriter out = new ByteWriter(room).number(plain.length);
+    if (plain.length <= SmallDeflate.LONGEST_TEXT) {
+      SmallDeflate.write(plain, dictionary, out);
+      return out.size() <= room ? out.put(trailer).toByteArray() : null;
+    }
     Deflater deflater =
         Objects.requireNonNullElseGet(
             deflaters.take(), () -> new Deflater(Deflater.BEST_SPEED, true));
     try {
-      int room = plain.length + (optional ? -plain.length / 8 : plain.length / 4 + 64);
-      ByteWriter out = new ByteWriter(room).number(plain.length);
       deflater.setDictionary(dictionary);
       deflater.setInput(plain);
       deflater.finish();

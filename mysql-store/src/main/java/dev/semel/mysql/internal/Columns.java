@@ -46,9 +46,13 @@ final class Columns {
         .set("expires_at", fromNow(lease.duration().plus(lease.retention())));
   }
 
-  /** A lock is never looked for. */
   Columns watched(Lease lease) {
-    return set("queue", lease.retention().isZero() ? null : lease.id().namespace());
+    return set("queue", watcherOf(lease));
+  }
+
+  /** The queue in which sweeps look for a lost run. A lock is never looked for. */
+  static @Nullable String watcherOf(Lease lease) {
+    return lease.retention().isZero() ? null : lease.id().namespace();
   }
 
   Columns abandoned(Duration retention, byte[] data) {

@@ -10,6 +10,7 @@ import static dev.semel.mysql.internal.Fragments.fromNow;
 import static dev.semel.mysql.internal.Fragments.live;
 import static dev.semel.mysql.internal.Sql.sql;
 
+import dev.semel.sql.internal.Batch;
 import dev.semel.sql.internal.LeasedRows;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
@@ -72,6 +73,11 @@ final class MySqlLeasedRows implements LeasedRows {
         data,
         new Columns().completed(lease, data).set("listed_in", null),
         Columns.of(lease).completed(lease, data));
+  }
+
+  @Override
+  public void write(Connection connection, Batch batch) throws SQLException {
+    new MySqlBatches(server.on(connection)).write(batch);
   }
 
   /** Makes the change to the owner's record, or creates the whole row if the store has lost it. */

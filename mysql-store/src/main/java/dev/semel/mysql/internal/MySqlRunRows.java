@@ -43,9 +43,9 @@ final class MySqlRunRows implements RunRows {
   }
 
   @Override
-  public StoredRecord claim(Connection connection, Lease lease, boolean resumable, byte[] data)
+  public StoredRecord claimResumable(Connection connection, Lease lease, byte[] data)
       throws SQLException {
-    return MySqlLeasedRows.claim(server.on(connection), lease, resumable, data);
+    return MySqlLeasedRows.claim(server.on(connection), lease, true, data);
   }
 
   @Override

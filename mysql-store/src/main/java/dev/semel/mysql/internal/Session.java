@@ -61,6 +61,18 @@ record Session(Connection connection, Server.Traits server) {
     return changes(last);
   }
 
+  /** Whether a statement with many small values can be sent whole. None has over 64 characters. */
+  boolean fitsInPacket(Sql sql) {
+    return sql.text().length() + 64 * sql.values().size() + sql.dataBytes() <= largestPiece();
+  }
+
+  /** Makes a statement fail where it would wait for a row lock. Only MariaDB can do that. */
+  Sql withoutWaiting(Sql statement) {
+    return server.takesBlocks()
+        ? sql("set statement innodb_lock_wait_timeout = 0 for ?", statement)
+        : statement;
+  }
+
   boolean fitsInBlock(Sql sql) {
     return server.takesBlocks() && sql.dataBytes() <= Math.min(MOST_IN_BLOCK, largestPiece());
   }

@@ -116,4 +116,9 @@ final class Fragments {
   static long lockOf(RecordId id) {
     return ByteBuffer.wrap(Base64.getUrlDecoder().decode(id.reference())).getLong();
   }
+
+  /** The advisory lock under which one owner's calls on a record take turns, as two halves. */
+  static long lockOfOwner(Lease lease) {
+    return lockOf(lease.id()) ^ lease.owner();
+  }
 }

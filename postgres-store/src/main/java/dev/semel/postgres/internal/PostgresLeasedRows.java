@@ -1,5 +1,6 @@
 package dev.semel.postgres.internal;
 
+import dev.semel.sql.internal.Batch;
 import dev.semel.sql.internal.LeasedRows;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
@@ -50,10 +51,17 @@ final class PostgresLeasedRows implements LeasedRows {
   private final Migration migration;
   private final Leftovers leftovers;
   private final FreshClaims fresh = new FreshClaims();
+  private final PostgresBatches batches;
 
   PostgresLeasedRows(Migration migration, Leftovers leftovers) {
     this.migration = migration;
     this.leftovers = leftovers;
+    batches = new PostgresBatches(migration, fresh);
+  }
+
+  @Override
+  public void write(Connection connection, Batch batch) throws SQLException {
+    batches.write(connection, batch);
   }
 
   @Override
@@ -362,7 +370,7 @@ final class PostgresLeasedRows implements LeasedRows {
    * connections at once, and neither would see the other's uncommitted row.
    */
   private static Statements lockOwner(Statements sql, Lease lease) {
-    long lock = Fragments.lockOf(lease.id()) ^ lease.owner();
+    long lock = Fragments.lockOfOwner(lease);
     return sql.add("select pg_advisory_xact_lock(?, ?)", (int) (lock >> 32), (int) lock);
   }
 

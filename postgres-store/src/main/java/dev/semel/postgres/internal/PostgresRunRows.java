@@ -84,11 +84,8 @@ final class PostgresRunRows implements RunRows {
   }
 
   @Override
-  public StoredRecord claim(Connection connection, Lease lease, boolean resumable, byte[] data)
+  public StoredRecord claimResumable(Connection connection, Lease lease, byte[] data)
       throws SQLException {
-    if (!resumable) {
-      return records.claim(connection, lease, data);
-    }
     return migration.prefer(
         connection,
         withTables -> {

@@ -20,6 +20,13 @@ public interface LeasedRows {
 
   boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException;
 
+  /**
+   * {@linkplain Member#settle Settles} the members that are simple: a claim of a key with no row or
+   * with a live one, and the completion of a running record. It passes over rows that are locked.
+   * If it throws, it has made no claim but those that it has settled or put in doubt.
+   */
+  void write(Connection connection, Batch batch) throws SQLException;
+
   /** Also writes the row that {@link RecordRows#releaseMarker} describes. */
   void release(Connection connection, Lease lease) throws SQLException;
 

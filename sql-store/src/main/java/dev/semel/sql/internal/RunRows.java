@@ -18,8 +18,7 @@ import org.jspecify.annotations.Nullable;
  * connection as those of {@link LeasedRows} do.
  */
 public interface RunRows {
-  StoredRecord claim(Connection connection, Lease lease, boolean resumable, byte[] data)
-      throws SQLException;
+  StoredRecord claimResumable(Connection connection, Lease lease, byte[] data) throws SQLException;
 
   boolean abandon(Connection connection, Lease lease, byte[] data, Listing listing)
       throws SQLException;

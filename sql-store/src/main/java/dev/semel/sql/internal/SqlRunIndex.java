@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class SqlRunIndex implements RunIndex {
   private final Dialect dialect;
   private final Workers workers;
+  private final GroupCommit group;
 
-  SqlRunIndex(Dialect dialect, Workers workers) {
+  SqlRunIndex(Dialect dialect, Workers workers, GroupCommit group) {
+    this.group = group;
     this.dialect = dialect;
     this.workers = workers;
   }
@@ -25,9 +27,11 @@ final class SqlRunIndex implements RunIndex {
   @Override
   public CompletableFuture<StoredRecord> claim(
       Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
-    return workers.submit(
-        ReadOnlyRecovery.orReplay(
-            dialect, lease.id(), connection -> rows().claim(connection, lease, resumable, data)));
+    return resumable
+        ? workers.submit(
+            ReadOnlyRecovery.orReplay(
+                dialect, lease.id(), connection -> rows().claimResumable(connection, lease, data)))
+        : group.claim(lease, data);
   }
 
   @Override

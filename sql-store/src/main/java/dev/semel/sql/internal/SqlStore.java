@@ -20,6 +20,7 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
   private final LeasedRows rows;
   private final Schema schema;
   private final Workers workers;
+  private final GroupCommit group;
   private final Purge purge;
   private final TransactionalStore transactional;
   private final String name;
@@ -39,6 +40,7 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
     schema = new Schema(dialect, createSchema);
     var readOnly = new ReadOnlyRecovery(own, application);
     workers = new Workers(dialect, own, schema, readOnly, name);
+    group = new GroupCommit(dialect, workers, name);
     purge = new Purge(dialect, workers, readOnly);
     transactional = new Transactional(application, readOnly);
   }
@@ -73,9 +75,7 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
 
   @Override
   public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return workers.submit(
-        ReadOnlyRecovery.orReplay(
-            dialect, lease.id(), connection -> rows.claim(connection, lease, data)));
+    return group.claim(lease, data);
   }
 
   @Override
@@ -85,7 +85,7 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    return workers.submit(connection -> rows.complete(connection, lease, data));
+    return group.complete(lease, data);
   }
 
   @Override
@@ -120,7 +120,7 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
 
   @Override
   public RunIndex runIndex() {
-    return new SqlRunIndex(dialect, workers);
+    return new SqlRunIndex(dialect, workers, group);
   }
 
   @Override

@@ -12,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs the store's calls on threads of their own, since a store must not block. */
 final class Workers {
@@ -28,28 +27,6 @@ final class Workers {
     FIRST,
     AFTER_READ_ONLY,
     AFTER_DISCONNECT
-  }
-
-  private final class Answer<T> extends CompletableFuture<T> {
-    /** Set by the worker that sends the call, or by the caller that gives up before that. */
-    final AtomicBoolean taken = new AtomicBoolean();
-
-    /**
-     * A caller gives up by calling this. If no worker has sent the call yet, none will, and the
-     * failure is REFUSED: the caller then knows that nothing was applied.
-     */
-    @Override
-    public boolean completeExceptionally(Throwable reason) {
-      return fail(
-          taken.compareAndSet(false, true)
-              ? new StoreException(
-                  StoreException.Kind.REFUSED, name + " had no free connection in time", reason)
-              : reason);
-    }
-
-    boolean fail(Throwable failure) {
-      return super.completeExceptionally(failure);
-    }
   }
 
   private final Dialect dialect;
@@ -83,7 +60,7 @@ final class Workers {
   }
 
   <T> CompletableFuture<T> submit(SqlCall<T> call) {
-    var answer = new Answer<T>();
+    var answer = new Answer<T>(name);
     try {
       threads.execute(() -> run(call, answer, Try.FIRST));
     } catch (RejectedExecutionException e) {
@@ -116,7 +93,7 @@ final class Workers {
     boolean sent = false;
     try {
       Connection connection = connections.borrow();
-      if (which == Try.FIRST && !answer.taken.compareAndSet(false, true)) {
+      if (which == Try.FIRST && !answer.take()) {
         connections.giveBack(connection, false);
         return;
       }

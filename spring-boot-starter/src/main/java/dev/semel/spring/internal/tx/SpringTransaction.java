@@ -18,9 +18,10 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.CannotCreateTransactionException;
-import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
@@ -28,12 +29,16 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
 
 /** A transaction of Spring's: a new one, or the caller's. */
 final class SpringTransaction implements Transaction {
   private static final Logger log = LoggerFactory.getLogger(SpringTransaction.class);
 
-  private final PlatformTransactionManager manager;
+  private static final Set<Class<?>> JDBC_MANAGERS =
+      Set.of(DataSourceTransactionManager.class, JdbcTransactionManager.class);
+
+  private final AbstractPlatformTransactionManager manager;
   private final TransactionStatus status;
   private final Connection connection;
 
@@ -221,7 +226,11 @@ final class SpringTransaction implements Transaction {
       try {
 
         status.flush();
-        write.run();
+        if (isFollowedOnlyByCommit()) {
+          write.runLast();
+        } else {
+          write.run();
+        }
         written = true;
       } catch (SQLException | RuntimeException e) {
         failure =
@@ -230,6 +239,21 @@ final class SpringTransaction implements Transaction {
                 : new IllegalStateException("The record could not be written: " + e, e);
         throw failure;
       }
+    }
+
+    /**
+     * The commit may then share the write's round trip. Hibernate still writes and checks versions
+     * inside its own commit, and so might an application's callback or listener.
+     */
+    private boolean isFollowedOnlyByCommit() {
+      return JDBC_MANAGERS.contains(ClassUtils.getUserClass(manager))
+          && manager.getTransactionExecutionListeners().stream()
+              .allMatch(
+                  listener ->
+                      listener.getClass().getName().startsWith("dev.semel.spring.internal."))
+          && TransactionSynchronizationManager.getSynchronizations().stream()
+              .allMatch(
+                  callback -> callback instanceof LastStep || callback instanceof SessionReset);
     }
 
     @Override

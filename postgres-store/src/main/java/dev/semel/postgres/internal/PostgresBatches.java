@@ -1,0 +1,178 @@
+package dev.semel.postgres.internal;
+
+import dev.semel.sql.internal.Batch;
+import dev.semel.sql.internal.Member;
+import dev.semel.sql.internal.RecordRows;
+import dev.semel.store.Lease;
+import dev.semel.store.StoredRecord;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+/**
+ * Writes a batch in one round trip, with one commit. The members travel as arrays, so the text and
+ * the plan are the same for any number of them.
+ */
+final class PostgresBatches {
+  /**
+   * The plan must look each row up by its key, even if it was made while the table was empty.
+   *
+   * <p>No statement can skip a row that another session is inserting at this moment. So the wait
+   * for one is cut short, and the members are then sent by themselves.
+   */
+  private static final String SETTINGS =
+      "select set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode',"
+          + " 'force_generic_plan', true), set_config('lock_timeout', '10ms', true)";
+
+  private static final String LOCK_OWNERS =
+      "select count(pg_advisory_xact_lock((lock >> 32)::int, (lock << 32 >> 32)::int)) from"
+          + " unnest(?::bigint[]) lock";
+
+  /** A row that has expired or is unreadable is left to the single claim, and so is a large one. */
+  private static final String CLAIM =
+      """
+      with asked as materialized (
+        select a.*, r.* from unnest(
+            ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[])
+          with ordinality a (its_namespace, its_reference, marker, lock, its_owner, held, kept, its_data, number)
+        left join lateral (
+          select state, owner, lease_ends_at, expires_at, data from semel_record
+          where namespace = its_namespace and reference = its_reference limit 1) r on true),
+      made as (
+        insert into semel_record (namespace, reference, state, owner, lease_ends_at, expires_at, data)
+        select its_namespace, its_reference, 'running', its_owner,
+          clock_timestamp() + held * interval '1 millisecond',
+          clock_timestamp() + (held + kept) * interval '1 millisecond', its_data
+        from asked where state is null and pg_try_advisory_xact_lock_shared(lock) and (
+          select true from semel_record m where m.namespace = its_namespace and m.reference = marker
+            and m.expires_at > clock_timestamp()) is null
+        on conflict (namespace, reference) do nothing returning namespace, reference)
+      select %s, number from asked
+      where (its_namespace, its_reference) in (select * from made)
+        or (state in ('running', 'abandoned', 'completed') and expires_at > clock_timestamp()
+          and octet_length(data) <= %d)\
+      """
+          .formatted(Fragments.RECORD, Batch.LARGEST_DATA);
+
+  private static final String COMPLETE =
+      """
+      with completed as (
+        update semel_record r set state = 'completed', data = its_data, lease_ends_at = clock_timestamp(),
+          expires_at = clock_timestamp() + kept * interval '1 millisecond'
+        from unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bytea[])
+          with ordinality a (its_namespace, its_reference, its_owner, kept, its_data, number)
+        where r.namespace = its_namespace and r.reference = its_reference and r.owner = its_owner and (
+          select true from semel_record where namespace = its_namespace and reference = its_reference
+            and owner = its_owner and expires_at > clock_timestamp() and %s
+          for no key update skip locked)
+        returning its_namespace, its_reference, number)\
+      """
+          .formatted(Fragments.IS_RUNNING);
+
+  private static final String OF_COMPLETED =
+      " using completed where namespace = its_namespace and reference = its_reference)";
+
+  private static final String DELETE_LEFTOVERS =
+      ", steps as (delete from semel_step"
+          + OF_COMPLETED
+          + ", listing as (delete from semel_unsettled"
+          + OF_COMPLETED;
+
+  private final Migration migration;
+  private final FreshClaims fresh;
+
+  PostgresBatches(Migration migration, FreshClaims fresh) {
+    this.migration = migration;
+    this.fresh = fresh;
+  }
+
+  void write(Connection connection, Batch batch) throws SQLException {
+    boolean mayHaveLeftovers =
+        batch.completions().stream().filter(member -> !fresh.remove(member.lease())).count() > 0;
+    var unused =
+        migration.adapt(
+            connection, withTables -> write(connection, batch, withTables && mayHaveLeftovers));
+  }
+
+  private boolean write(Connection connection, Batch batch, boolean withLeftovers)
+      throws SQLException {
+    Statements sql = Statements.begin().add(SETTINGS);
+    if (!batch.claims().isEmpty()) {
+      addClaims(sql, batch.claims());
+    }
+    if (!batch.completions().isEmpty()) {
+      addCompletions(sql, batch.completions(), withLeftovers);
+    }
+    return sql.commit()
+        .run(
+            connection,
+            results -> {
+              results.skip();
+              if (!batch.claims().isEmpty()) {
+                settleClaims(results.skip().next(), batch.claims());
+              }
+              if (!batch.completions().isEmpty()) {
+                for (ResultSet row = results.next(); row.next(); ) {
+                  batch.completions().get(row.getInt(1) - 1).settle(true);
+                }
+              }
+              return true;
+            });
+  }
+
+  private static void addClaims(Statements sql, List<Member<StoredRecord>> claims) {
+    sql.add(LOCK_OWNERS, (Object) numbers(claims, Fragments::lockOfOwner))
+        .add(
+            CLAIM,
+            texts(claims, lease -> lease.id().namespace()),
+            texts(claims, lease -> lease.id().reference()),
+            texts(claims, lease -> RecordRows.releaseMarker(lease).id().reference()),
+            numbers(claims, lease -> Fragments.lockOf(lease.id())),
+            numbers(claims, Lease::owner),
+            numbers(claims, lease -> lease.duration().toMillis()),
+            numbers(claims, lease -> lease.retention().toMillis()),
+            data(claims));
+  }
+
+  private static void addCompletions(
+      Statements sql, List<Member<Boolean>> completions, boolean withLeftovers) {
+    sql.add(
+            COMPLETE,
+            texts(completions, lease -> lease.id().namespace()),
+            texts(completions, lease -> lease.id().reference()),
+            numbers(completions, Lease::owner),
+            numbers(completions, lease -> lease.retention().toMillis()),
+            data(completions))
+        .append(withLeftovers ? DELETE_LEFTOVERS : "")
+        .append(" select number from completed");
+  }
+
+  /** A row with no state stands for a record that the batch has made. */
+  private void settleClaims(ResultSet row, List<Member<StoredRecord>> claims) throws SQLException {
+    while (row.next()) {
+      Member<StoredRecord> claim = claims.get(row.getInt(5) - 1);
+      if (row.getString(1) == null) {
+        fresh.add(claim.lease());
+        claim.settle(
+            new StoredRecord(StoredRecord.State.RUNNING, claim.lease().owner(), claim.data()));
+      } else {
+        claim.settle(RecordRows.current(row));
+      }
+    }
+  }
+
+  private static String[] texts(List<? extends Member<?>> members, Function<Lease, String> column) {
+    return members.stream().map(member -> column.apply(member.lease())).toArray(String[]::new);
+  }
+
+  private static long[] numbers(List<? extends Member<?>> members, ToLongFunction<Lease> column) {
+    return members.stream().mapToLong(member -> column.applyAsLong(member.lease())).toArray();
+  }
+
+  private static byte[][] data(List<? extends Member<?>> members) {
+    return members.stream().map(Member::data).toArray(byte[][]::new);
+  }
+}

@@ -1,0 +1,198 @@
+package dev.semel.sql.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.store.Lease;
+import dev.semel.store.StoredRecord;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets claims and completions share their round trips and commits. An idle node sends a call at
+ * once. Those that arrive while it is under way leave together as the next batch.
+ *
+ * <p>A batch settles only the usual cases. Any other member, and every member of a batch that the
+ * server has refused, is then sent by itself, so one bad record does not fail its neighbours.
+ */
+final class GroupCommit {
+  private static final Logger log = LoggerFactory.getLogger(GroupCommit.class);
+
+  /** How many trips may be under way while they are prompt. More would make each batch smaller. */
+  private static final int LANES = Integer.getInteger("lanes", 1);
+
+  /** A trip that takes longer may be stuck, and no longer holds up the next. */
+  private static final long PATIENCE = MILLISECONDS.toNanos(Integer.getInteger("patience", 10));
+
+  private static final Executor AFTER_PATIENCE =
+      CompletableFuture.delayedExecutor(PATIENCE / 2, NANOSECONDS, Runnable::run);
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final WaitingCalls waiting = new WaitingCalls();
+  private final List<Trip> underWay = new ArrayList<>();
+  private final Dialect dialect;
+  private final LeasedRows rows;
+  private final Workers workers;
+  private final String name;
+
+  /** Whether a trip waits for its connection. It takes all that have come by then. */
+  private boolean boarding;
+
+  private boolean willLookAgain;
+
+  GroupCommit(Dialect dialect, Workers workers, String name) {
+    this.dialect = dialect;
+    this.workers = workers;
+    this.name = name;
+    rows = dialect.leasedRows();
+  }
+
+  /** The claim of a lock, or of a run without steps. */
+  CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+    Workers.SqlCall<StoredRecord> alone =
+        ReadOnlyRecovery.orReplay(
+            dialect, lease.id(), connection -> rows.claim(connection, lease, data));
+    if (data.length > Batch.LARGEST_DATA) {
+      return workers.submit(alone);
+    }
+    var member = new Member<>(lease, data, alone, new Answer<>(name));
+    add(new WaitingCalls.Claim(member));
+    return member.answer;
+  }
+
+  CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
+    Workers.SqlCall<Boolean> alone = connection -> rows.complete(connection, lease, data);
+    if (data.length > Batch.LARGEST_DATA) {
+      return workers.submit(alone);
+    }
+    var member = new Member<>(lease, data, alone, new Answer<>(name));
+    add(new WaitingCalls.Completion(member));
+    return member.answer;
+  }
+
+  private void add(WaitingCalls.Call call) {
+    change(() -> waiting.add(call));
+    var unused =
+        call.member().answer.whenComplete((result, failure) -> change(() -> waiting.remove(call)));
+  }
+
+  /** Makes a change under the lock, and then starts a trip if one is due. */
+  private void change(Runnable change) {
+    boolean due;
+    lock.lock();
+    try {
+      change.run();
+      due = isTripDue();
+      boarding |= due;
+    } finally {
+      lock.unlock();
+    }
+    if (due) {
+      var trip = new Trip();
+      var unused = workers.submit(trip).whenComplete((done, failure) -> trip.end(failure));
+    }
+  }
+
+  private boolean isTripDue() {
+    if (boarding || waiting.size() == 0) {
+      return false;
+    }
+    if (underWay.size() < LANES
+        || System.nanoTime() - underWay.get(underWay.size() - LANES).leftAt > PATIENCE) {
+      return true;
+    }
+    if (!willLookAgain) {
+      willLookAgain = true;
+      AFTER_PATIENCE.execute(() -> change(() -> willLookAgain = false));
+    }
+    return false;
+  }
+
+  private <T> void sendAlone(Member<T> member) {
+    if (member.answer.isDone()) {
+      return;
+    }
+    CompletableFuture<T> alone = workers.submit(member.alone);
+    var unused =
+        alone.whenComplete(
+            (result, failure) -> {
+              if (failure == null) {
+                member.settle(result);
+                member.deliver();
+              } else {
+                member.fail(failure);
+              }
+            });
+    var dropped = member.answer.whenComplete((result, failure) -> alone.cancel(false));
+  }
+
+  /** One use of a connection. A worker runs it a second time if the connection breaks. */
+  private final class Trip implements Workers.SqlCall<Boolean> {
+    private @Nullable Batch batch;
+    private long leftAt;
+
+    @Override
+    public Boolean on(Connection connection) throws SQLException {
+      boolean isRepeat = batch != null;
+      Batch sent = board();
+      List<Member<?>> members = sent.members();
+      if (members.size() == 1) {
+        members.get(0).runAlone(connection);
+      } else if (!members.isEmpty()) {
+        if (isRepeat) {
+          members.forEach(Member::doubt);
+        }
+        send(connection, sent);
+      }
+      return true;
+    }
+
+    private void send(Connection connection, Batch sent) throws SQLException {
+      try {
+        rows.write(connection, sent);
+      } catch (SQLException e) {
+        if (SqlStates.isDisconnect(e)) {
+          throw e;
+        }
+        log.debug("A batch was refused, so each of its calls is sent by itself", e);
+        Workers.rollBack(connection);
+      }
+    }
+
+    private Batch board() {
+      if (batch == null) {
+        change(
+            () -> {
+              batch = waiting.take();
+              leftAt = System.nanoTime();
+              underWay.add(this);
+              boarding = false;
+            });
+      }
+      return requireNonNull(batch);
+    }
+
+    /** If no connection could be had, the calls that waited for it fail with the reason. */
+    void end(@Nullable Throwable failure) {
+      List<Member<?>> members = board().members();
+      change(() -> underWay.remove(this));
+      for (Member<?> member : members) {
+        if (failure != null) {
+          member.fail(failure);
+        } else if (!member.deliver()) {
+          sendAlone(member);
+        }
+      }
+    }
+  }
+}
