@@ -355,6 +355,12 @@ class EndpointTest {
       }
     }
 
+    /** It is here to spare the start of another browser. */
+    @Test
+    void fetchRecipeKeepsItsKeyAndObeysEachAnswer() {
+      FetchRecipe.check(tab);
+    }
+
     private void open(Deployment site) {
       tab.resize(1200, 760);
       tab.open("http://127.0.0.1:" + site.port() + site.path);
