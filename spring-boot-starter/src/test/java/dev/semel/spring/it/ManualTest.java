@@ -72,6 +72,9 @@ class ManualTest {
                 "-cp",
                 System.getProperty("java.class.path")));
     for (Path page : pages()) {
+      if (page.endsWith("tutorial.md")) {
+        continue; // Its blocks are whole files, which scripts/tutorial builds and runs.
+      }
       String code =
           JAVA.matcher(Files.readString(page))
               .results()
