@@ -25,7 +25,7 @@ class KeyedClient {
       throws InterruptedException {
     boolean askedAgain = false;
     for (int tries = 1; ; tries++) {
-      long pause = 250L << (tries - 1);
+      long pause = 200L << (tries - 1);
       try {
         return client
             .post()
