@@ -32,6 +32,11 @@ class StepMisuseTest {
     Unreadable(int id, int more) {
       this.id = id + more;
     }
+
+    /** With two constructors, a mapper cannot tell which to call. */
+    Unreadable(int id, int more, int most) {
+      this(id, more + most);
+    }
   }
 
   static final class Unwritable {

@@ -224,7 +224,9 @@ class UnsettledTest extends StoreTest {
 
   @Test
   void lossOfHashedRunIsReportedThoughItsRecordIsGone() {
-    lose(new String[] {"hash-window=1ms"}, List.of(post -> post));
+    lose(new String[] {"hash-window=50ms"}, List.of(post -> post));
+    Instant gone = Instant.now().plusMillis(700);
+    until(() -> Instant.now().isAfter(gone));
     var unused = site(node());
 
     until(() -> heard.size() == 1);

@@ -9,7 +9,6 @@ import io.lettuce.core.protocol.CommandType;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * A command that takes more members for as long as it waits for the connection's thread. It never
@@ -18,7 +17,7 @@ import java.util.concurrent.locks.ReentrantLock;
 abstract class Gathering<M, R> extends Command<byte[], byte[], R> {
   final AsyncCommand<byte[], byte[], R> reply = new AsyncCommand<>(this);
 
-  private final ReentrantLock lock = new ReentrantLock();
+  private final Object lock = new Object();
   private final List<M> members = new ArrayList<>();
   private final Connection connection;
   private final int mostMembers;
@@ -41,28 +40,22 @@ abstract class Gathering<M, R> extends Command<byte[], byte[], R> {
 
   /** The member's position, or -1 if it comes too late or is for another connection. */
   int join(Connection its, M member) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       if (sealed || !connection.equals(its) || reply.isDone() || members.size() == mostMembers) {
         return -1;
       }
       members.add(member);
       return members.size() - 1;
-    } finally {
-      lock.unlock();
     }
   }
 
   @Override
   public void encode(ByteBuf buffer) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       if (!sealed) {
         sealed = true;
         write(members, getArgs());
       }
-    } finally {
-      lock.unlock();
     }
     super.encode(buffer);
   }

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers this node's additions to one journal, and its removals, into few commands. */
@@ -25,7 +24,7 @@ final class JournalWriter {
   private static final Duration BETWEEN_REMOVALS = Duration.ofMillis(20);
   private static final int MOST_MEMBERS = 500;
 
-  private final ReentrantLock lock = new ReentrantLock();
+  private final Object lock = new Object();
   private final byte[] key;
   private volatile @Nullable Addition last;
   private List<byte[]> removals = new ArrayList<>();
@@ -77,15 +76,12 @@ final class JournalWriter {
   /** Nobody waits for this. What it fails to remove, a sweep does. */
   void remove(Connection connection, byte[] member) {
     boolean now;
-    lock.lock();
-    try {
+    synchronized (lock) {
       removals.add(member);
       now = pausingOn == null || !pausingOn.isOpen();
       if (now) {
         pausingOn = connection;
       }
-    } finally {
-      lock.unlock();
     }
     if (now) {
       sendRemovals(connection);
@@ -95,16 +91,13 @@ final class JournalWriter {
   /** Sends those that have gathered, and looks again after a pause if there were any. */
   private void sendRemovals(Connection connection) {
     List<byte[]> members;
-    lock.lock();
-    try {
+    synchronized (lock) {
       members = removals;
       removals = new ArrayList<>();
       if (members.isEmpty()) {
         pausingOn = null;
         return;
       }
-    } finally {
-      lock.unlock();
     }
     try {
       connection.later(BETWEEN_REMOVALS, () -> sendRemovals(connection));

@@ -20,13 +20,14 @@ final class Lua {
   static final Lua RECORD = new Lua("layout.lua", "record.lua");
   static final Lua RUN = new Lua("layout.lua", "run.lua");
   static final Lua COMPLETE = new Lua("complete.lua");
+  static final Lua CONFIRM = new Lua("confirm.lua");
   static final Lua INDEX = new Lua("index.lua");
 
   private final byte[] source;
   private final String sha;
 
   private Lua(String... files) {
-    source = source(files);
+    source = read(files);
     sha = Base16.digest(source);
   }
 
@@ -40,6 +41,10 @@ final class Lua {
                 failure instanceof RedisNoScriptException && !caller.isDone()
                     ? connection.commands().eval(source, ScriptOutputType.MULTI, keys, arguments)
                     : failedFuture(failure));
+  }
+
+  byte[] source() {
+    return source;
   }
 
   String sha() {
@@ -58,7 +63,7 @@ final class Lua {
     return new String((byte[]) item, US_ASCII);
   }
 
-  static byte[] source(String... files) {
+  private static byte[] read(String... files) {
     var joined = new ByteArrayOutputStream();
     for (String file : files) {
       try (InputStream in = requireNonNull(Lua.class.getResourceAsStream(file))) {

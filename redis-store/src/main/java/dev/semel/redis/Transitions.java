@@ -60,7 +60,7 @@ final class Transitions {
     Request<Script.Reply> inAnyCase =
         Request.lazy(() -> script("complete", lease, lease.retention(), value));
     Request<Script.Reply> write =
-        journal.isBare(lease) && !Boolean.getBoolean("nogather")
+        journal.isBare(lease)
             ? completions.attempt(lease, value).then(done -> done ? YES : inAnyCase)
             : inAnyCase;
     return confirmed(write, Layout.ending(lease, value), Script.Reply::isYes)

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** The connection on which a {@link Confirmer} waits, and the commands that it sends there. */
 final class WaitConnection {
-  private static final byte[] TOUCH = Lua.source("confirm.lua");
+
   private static final long WAIT_MILLIS = 100;
   private static final long SILENCE = SECONDS.toNanos(2);
   private static final Pattern NOT_ALLOWED =
@@ -75,7 +75,8 @@ final class WaitConnection {
           if (asking) {
             var unused = commands.asking();
           }
-          return commands.<List<Long>>eval(TOUCH, ScriptOutputType.MULTI, keys, arguments);
+          return commands.<List<Long>>eval(
+              Lua.CONFIRM.source(), ScriptOutputType.MULTI, keys, arguments);
         });
   }
 

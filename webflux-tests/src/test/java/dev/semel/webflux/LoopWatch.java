@@ -39,7 +39,10 @@ final class LoopWatch implements BeforeEachCallback, AfterEachCallback, AfterAll
 
   /** A lock around a hand-over to Lettuce or to the SQL workers, which is held for no I/O. */
   private static final List<String> HAND_OVERS =
-      List.of("io.lettuce.core.protocol.SharedLock", "java.util.concurrent.ThreadPoolExecutor");
+      List.of(
+          "io.lettuce.core.protocol.SharedLock",
+          "java.util.concurrent.ThreadPoolExecutor",
+          "java.util.concurrent.ScheduledThreadPoolExecutor");
 
   private static final AppenderBase<ILoggingEvent> LEAK_LOG =
       new AppenderBase<>() {

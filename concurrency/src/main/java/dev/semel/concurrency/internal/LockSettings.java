@@ -19,7 +19,8 @@ public final class LockSettings {
           "30s",
           false,
           Values.duration("300ms"),
-          "How long a named lock outlasts a silent node. Renewed every third.");
+          "How long a named lock outlasts a silent node. It is renewed three times in that"
+              + " period.");
   public static final Setting<Duration> EDIT_LEASE =
       new Setting<>(
           "edit-lock-lease",

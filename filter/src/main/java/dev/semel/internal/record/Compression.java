@@ -73,7 +73,8 @@ final class Compression {
       inflater.setDictionary(dictionary);
       inflater.setInput(in.rest());
       // The second call reads the mark that ends the stream, if the first has not.
-      if (inflater.inflate(plain) != plain.length || inflater.inflate(new byte[1]) != 0) {
+      if (inflater.inflate(plain) != plain.length
+          || (!inflater.finished() && inflater.inflate(new byte[1]) != 0)) {
         throw ByteReader.unreadable("is damaged");
       }
       int end = deflated.length;

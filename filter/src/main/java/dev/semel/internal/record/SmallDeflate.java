@@ -20,6 +20,7 @@ final class SmallDeflate {
 
   private static final int HASH_BITS = 11;
   private static final int SHORTEST_MATCH = 4;
+  private static final int CANDIDATES = 8;
 
   /** The format allows one byte more, with a code that breaks its pattern. */
   private static final int LONGEST_MATCH = 257;
@@ -35,8 +36,11 @@ final class SmallDeflate {
   /** The dictionary, and then the text. */
   private final byte[] window;
 
-  /** For the hash of four bytes, the last position at which they were seen. */
+  /** For the hash of four bytes, the last position at which they were seen, or 0. */
   private final short[] seenAt = new short[1 << HASH_BITS];
+
+  /** For each position, the one before it with the same hash. */
+  private final short[] before;
 
   private final ByteWriter out;
   private long pending;
@@ -45,6 +49,7 @@ final class SmallDeflate {
   private SmallDeflate(byte[] window, ByteWriter out) {
     this.window = window;
     this.out = out;
+    before = new short[window.length];
   }
 
   static void write(byte[] text, byte[] dictionary, ByteWriter out) {
@@ -58,7 +63,7 @@ final class SmallDeflate {
   private void writeFrom(int start) {
     int lastHashed = window.length - SHORTEST_MATCH;
     for (int at = 0; at < start && at <= lastHashed; at++) {
-      seenAt[hash(at)] = (short) at;
+      remember(at);
     }
     bits(LAST_BLOCK_WITH_FIXED_CODES, 3);
     for (int at = start; at < window.length; ) {
@@ -76,18 +81,35 @@ final class SmallDeflate {
 
   /** Writes a reference to earlier bytes that equal those here. Returns their number, or 0. */
   private int writeMatch(int at) {
-    int slot = hash(at);
-    int earlier = seenAt[slot];
-    seenAt[slot] = (short) at;
-    if (earlier >= at || fourBytes(earlier) != fourBytes(at)) {
-      return 0;
-    }
+    remember(at);
     int most = Math.min(LONGEST_MATCH, window.length - at);
-    int differsAt = Arrays.mismatch(window, earlier, earlier + most, window, at, at + most);
-    int length = differsAt < 0 ? most : differsAt;
-    writeLength(length);
-    writeDistance(at - earlier);
-    return length;
+    int longest = 0;
+    int distance = 0;
+    int earlier = before[at];
+    for (int i = 0;
+        i < CANDIDATES && earlier > 0 && longest < most;
+        i++, earlier = before[earlier]) {
+      if (window[earlier + longest] == window[at + longest]
+          && fourBytes(earlier) == fourBytes(at)) {
+        int differsAt = Arrays.mismatch(window, earlier, earlier + most, window, at, at + most);
+        int length = differsAt < 0 ? most : differsAt;
+        if (length > longest) {
+          longest = length;
+          distance = at - earlier;
+        }
+      }
+    }
+    if (longest > 0) {
+      writeLength(longest);
+      writeDistance(distance);
+    }
+    return longest;
+  }
+
+  private void remember(int at) {
+    int slot = hash(at);
+    before[at] = seenAt[slot];
+    seenAt[slot] = (short) at;
   }
 
   /** Each doubling of the length has four symbols, and extra bits choose within a symbol. */

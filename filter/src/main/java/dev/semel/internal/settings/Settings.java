@@ -79,7 +79,7 @@ public final class Settings {
           "compare",
           "request",
           Values.oneOf("request", "key"),
-          "What makes a duplicate: the same key and request, or the key alone.");
+          "What a retry must match: request (the key and the content), or key alone.");
   public static final Setting<String> DUPLICATE =
       perRoute(
           "duplicate",
@@ -97,8 +97,8 @@ public final class Settings {
           "unsettled-retention",
           "30d",
           Values.duration("1ms"),
-          "How long a key in doubt is remembered, if longer than retention. For a field key only if"
-              + " set on its route.");
+          "How long a key in doubt is remembered, if longer than retention. For keys from"
+              + " key-fields, it applies only if set on their route.");
   public static final Setting<Duration> HASH_WINDOW =
       perRoute(
           "hash-window",
@@ -117,7 +117,8 @@ public final class Settings {
           "lease",
           "30s",
           Values.duration("300ms"),
-          "How long a node may be silent before its run counts as lost. Renewed every third.");
+          "How long a node may be silent before its run counts as lost. It is renewed three times"
+              + " in that period.");
   public static final Setting<Duration> MAX_RUN =
       perRoute("max-run", "1h", Values.duration("1ms"), "How long a run's lease is renewed.");
   public static final Setting<String> UNKNOWN_OUTCOME =
@@ -125,8 +126,8 @@ public final class Settings {
           "unknown-outcome",
           "hold",
           Values.oneOf("hold", "rerun", "resume"),
-          "What follows a crash or an exception: hold the key, rerun, which also follows a 5xx, or"
-              + " resume from the last step.");
+          "What follows a crash or an exception: hold refuses retries, rerun runs them (also after"
+              + " a 5xx), and resume goes on after the last finished step.");
   public static final Setting<Boolean> RECONCILE_ERRORS =
       perRoute(
           "reconcile-errors",
@@ -233,7 +234,8 @@ public final class Settings {
           "encryption-keys",
           "",
           Values.listOf(Values::aesKey),
-          "AES keys in base64 that encrypt stored responses. The first writes, and all read.");
+          "AES keys in base64 that encrypt stored responses. The first encrypts, and all are tried"
+              + " for decrypting.");
   public static final Setting<String> CALLER_RESOLVER =
       global(
           "caller-resolver",

@@ -76,6 +76,11 @@ final class MySqlLeasedRows implements LeasedRows {
   }
 
   @Override
+  public boolean writesBatchAtOnce() {
+    return false;
+  }
+
+  @Override
   public void write(Connection connection, Batch batch) throws SQLException {
     new MySqlBatches(server.on(connection)).write(batch);
   }

@@ -60,6 +60,11 @@ final class PostgresLeasedRows implements LeasedRows {
   }
 
   @Override
+  public boolean writesBatchAtOnce() {
+    return true;
+  }
+
+  @Override
   public void write(Connection connection, Batch batch) throws SQLException {
     batches.write(connection, batch);
   }

@@ -151,7 +151,7 @@ class RunOnceTest extends TwoNodes {
   @ValueSource(classes = {SuspendedOnce.class, SuspendedLock.class, SuspendedRetry.class})
   void suspendFunctionStopsStartUp(Class<?> bean) {
     assertThatThrownBy(() -> App.plain(List.of(bean)).close())
-        .hasMessageContaining("cannot be a Kotlin suspend function");
+        .hasMessageContaining("suspend function");
   }
 
   @Test

@@ -11,9 +11,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,25 +28,19 @@ import org.slf4j.LoggerFactory;
 final class GroupCommit {
   private static final Logger log = LoggerFactory.getLogger(GroupCommit.class);
 
-  /** How many trips may be under way while they are prompt. More would make each batch smaller. */
-  private static final int LANES = Integer.getInteger("lanes", 1);
-
   /** A trip that takes longer may be stuck, and no longer holds up the next. */
-  private static final long PATIENCE = MILLISECONDS.toNanos(Integer.getInteger("patience", 10));
+  private static final long PATIENCE = MILLISECONDS.toNanos(10);
 
   private static final Executor AFTER_PATIENCE =
       CompletableFuture.delayedExecutor(PATIENCE / 2, NANOSECONDS, Runnable::run);
 
-  private final ReentrantLock lock = new ReentrantLock();
-  private final WaitingCalls waiting = new WaitingCalls();
-  private final List<Trip> underWay = new ArrayList<>();
+  private final Object lock = new Object();
+  private final WaitingCalls waiting;
+  private final List<Line> lines;
   private final Dialect dialect;
   private final LeasedRows rows;
   private final Workers workers;
   private final String name;
-
-  /** Whether a trip waits for its connection. It takes all that have come by then. */
-  private boolean boarding;
 
   private boolean willLookAgain;
 
@@ -55,6 +49,8 @@ final class GroupCommit {
     this.workers = workers;
     this.name = name;
     rows = dialect.leasedRows();
+    waiting = new WaitingCalls(rows.writesBatchAtOnce());
+    lines = waiting.queues().stream().map(Line::new).toList();
   }
 
   /** The claim of a lock, or of a run without steps. */
@@ -86,36 +82,27 @@ final class GroupCommit {
         call.member().answer.whenComplete((result, failure) -> change(() -> waiting.remove(call)));
   }
 
-  /** Makes a change under the lock, and then starts a trip if one is due. */
+  /** Makes a change under the lock, and then starts the trips that are due. */
   private void change(Runnable change) {
-    boolean due;
-    lock.lock();
-    try {
+    List<Trip> due = new ArrayList<>(0);
+    synchronized (lock) {
       change.run();
-      due = isTripDue();
-      boarding |= due;
-    } finally {
-      lock.unlock();
+      for (Line line : lines) {
+        if (line.boarding || line.ready.isEmpty()) {
+          continue;
+        }
+        if (line.hasRoom()) {
+          line.boarding = true;
+          due.add(new Trip(line));
+        } else if (!willLookAgain) {
+          willLookAgain = true;
+          AFTER_PATIENCE.execute(() -> change(() -> willLookAgain = false));
+        }
+      }
     }
-    if (due) {
-      var trip = new Trip();
+    for (Trip trip : due) {
       var unused = workers.submit(trip).whenComplete((done, failure) -> trip.end(failure));
     }
-  }
-
-  private boolean isTripDue() {
-    if (boarding || waiting.size() == 0) {
-      return false;
-    }
-    if (underWay.size() < LANES
-        || System.nanoTime() - underWay.get(underWay.size() - LANES).leftAt > PATIENCE) {
-      return true;
-    }
-    if (!willLookAgain) {
-      willLookAgain = true;
-      AFTER_PATIENCE.execute(() -> change(() -> willLookAgain = false));
-    }
-    return false;
   }
 
   private <T> void sendAlone(Member<T> member) {
@@ -136,10 +123,42 @@ final class GroupCommit {
     var dropped = member.answer.whenComplete((result, failure) -> alone.cancel(false));
   }
 
+  /** A queue of calls, and the trips that serve it. */
+  private static final class Line {
+    final Queue<WaitingCalls.Call> ready;
+    final List<Trip> underWay = new ArrayList<>();
+
+    /** Whether a trip waits for its connection. It takes all that have come by then. */
+    boolean boarding;
+
+    Line(Queue<WaitingCalls.Call> ready) {
+      this.ready = ready;
+    }
+
+    /**
+     * A second trip may leave once it would be as full as the first, which keeps a distant server
+     * busy. More would only make each batch smaller.
+     */
+    boolean hasRoom() {
+      if (underWay.isEmpty()) {
+        return true;
+      }
+      Trip last = underWay.get(underWay.size() - 1);
+      return (underWay.size() == 1 && ready.size() >= last.size)
+          || System.nanoTime() - last.leftAt > PATIENCE;
+    }
+  }
+
   /** One use of a connection. A worker runs it a second time if the connection breaks. */
   private final class Trip implements Workers.SqlCall<Boolean> {
+    private final Line line;
     private @Nullable Batch batch;
     private long leftAt;
+    private int size;
+
+    Trip(Line line) {
+      this.line = line;
+    }
 
     @Override
     public Boolean on(Connection connection) throws SQLException {
@@ -166,6 +185,10 @@ final class GroupCommit {
         }
         log.debug("A batch was refused, so each of its calls is sent by itself", e);
         Workers.rollBack(connection);
+      } catch (RuntimeException e) {
+        log.debug("A batch has failed, so each of its calls is sent by itself", e);
+        sent.members().forEach(Member::doubt);
+        Workers.rollBack(connection);
       }
     }
 
@@ -173,10 +196,11 @@ final class GroupCommit {
       if (batch == null) {
         change(
             () -> {
-              batch = waiting.take();
+              batch = waiting.take(line.ready);
+              size = batch.claims().size() + batch.completions().size();
               leftAt = System.nanoTime();
-              underWay.add(this);
-              boarding = false;
+              line.underWay.add(this);
+              line.boarding = false;
             });
       }
       return requireNonNull(batch);
@@ -185,7 +209,7 @@ final class GroupCommit {
     /** If no connection could be had, the calls that waited for it fail with the reason. */
     void end(@Nullable Throwable failure) {
       List<Member<?>> members = board().members();
-      change(() -> underWay.remove(this));
+      change(() -> line.underWay.remove(this));
       for (Member<?> member : members) {
         if (failure != null) {
           member.fail(failure);

@@ -27,6 +27,9 @@ public interface LeasedRows {
    */
   void write(Connection connection, Batch batch) throws SQLException;
 
+  /** Whether claims and completions share one commit. If not, a batch holds only one kind. */
+  boolean writesBatchAtOnce();
+
   /** Also writes the row that {@link RecordRows#releaseMarker} describes. */
   void release(Connection connection, Lease lease) throws SQLException;
 

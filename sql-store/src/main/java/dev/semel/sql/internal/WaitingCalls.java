@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.stream.Stream;
 
 /**
  * The claims and completions that wait for a batch. A key's calls take turns in the order in which
@@ -35,21 +36,28 @@ final class WaitingCalls {
 
   record Completion(Member<Boolean> member) implements Call {}
 
-  /** The calls whose turn it is. */
-  private final Queue<Call> ready = new ArrayDeque<>();
+  /** The calls whose turn it is. The two are one queue where a batch may hold both kinds. */
+  private final Queue<Call> readyClaims = new ArrayDeque<>();
+
+  private final Queue<Call> readyCompletions;
 
   /** The unanswered calls of each key. The first is ready, or has been sent. */
   private final Map<RecordId, ArrayDeque<Call>> byKey = new HashMap<>();
 
-  int size() {
-    return ready.size();
+  WaitingCalls(boolean mixesKinds) {
+    readyCompletions = mixesKinds ? readyClaims : new ArrayDeque<>();
+  }
+
+  /** Each of these is served by batches of its own. */
+  List<Queue<Call>> queues() {
+    return Stream.of(readyCompletions, readyClaims).distinct().toList();
   }
 
   void add(Call call) {
     ArrayDeque<Call> line = byKey.computeIfAbsent(call.key(), key -> new ArrayDeque<>(1));
     line.add(call);
     if (line.size() == 1) {
-      ready.add(call);
+      makeReady(call);
     }
   }
 
@@ -61,12 +69,16 @@ final class WaitingCalls {
     if (line.isEmpty()) {
       byKey.remove(call.key());
     } else if (hadTurn) {
-      ready.add(line.element());
+      makeReady(line.element());
     }
   }
 
-  /** Takes the oldest calls whose callers still wait. */
-  Batch take() {
+  private void makeReady(Call call) {
+    (call instanceof Claim ? readyClaims : readyCompletions).add(call);
+  }
+
+  /** Takes a queue's oldest calls whose callers still wait. */
+  Batch take(Queue<Call> ready) {
     var batch = new Batch(new ArrayList<>(), new ArrayList<>());
     int members = 0;
     int bytes = 0;
