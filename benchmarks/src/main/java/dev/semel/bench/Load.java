@@ -43,7 +43,7 @@ public final class Load {
       return;
     }
     order.forEach(cell -> samples.put(cell, new ArrayList<>()));
-    try (Bed bed = Io.get(opening::call)) {
+    try (Bed bed = Io.get(opening)) {
       warmUp(bed, order, Integer.getInteger("warm", warmSeconds));
       for (int round = 1; round <= Integer.getInteger("rounds", 7); round++) {
         System.err.println("Round " + round);

@@ -120,7 +120,7 @@ final class GroupCommit {
                 member.fail(failure);
               }
             });
-    var dropped = member.answer.whenComplete((result, failure) -> alone.cancel(false));
+    var unusedToo = member.answer.whenComplete((result, failure) -> alone.cancel(false));
   }
 
   /** A queue of calls, and the trips that serve it. */
