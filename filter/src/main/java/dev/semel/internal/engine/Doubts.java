@@ -80,6 +80,6 @@ final class Doubts {
                 ? ""
                 : run.resumesByItself()
                     ? ". A node will resume it."
-                    : ". It waits for a retry or an operator.");
+                    : ". No node will resume it by itself.");
   }
 }

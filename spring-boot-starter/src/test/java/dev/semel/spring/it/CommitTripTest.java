@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
+import dev.semel.rig.MySqlServer;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Relay;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -26,16 +30,7 @@ class CommitTripTest {
 
   @AutoClose static final Relay relay = new Relay(database.port());
 
-  @AutoClose
-  static final App app =
-      new App(
-          Notes.class,
-          "spring.autoconfigure.exclude=",
-          "spring.datasource.url=" + database.through(relay.port()).url(),
-          "spring.jpa.open-in-view=false",
-          "semel.store=datasource",
-          "semel.transactional=true",
-          "semel.sweep-interval=1h");
+  @AutoClose static final App app = start(database.through(relay.port()).url());
 
   @RestController
   static class Notes {
@@ -76,10 +71,11 @@ class CommitTripTest {
     database.execute("truncate note");
   }
 
-  /** The pool's own checks may add a trip to any one request, so the fewest count. */
+  /** A look for a replay, the claim, the insert, and the record with the commit. */
   @Test
-  void insertTakesThreeRoundTrips() {
-    assertThat(IntStream.range(0, 10).map(i -> tripsOf(app.post("/notes"))).min()).hasValue(3);
+  void insertTakesFourRoundTrips() {
+    // The pool's own checks may add a trip to any one request, so the fewest count.
+    assertThat(IntStream.range(0, 10).map(i -> tripsOf(app.post("/notes"))).min()).hasValue(4);
     app.twice(app.post("/notes"));
     assertThat(database.count("note")).isEqualTo(11);
   }
@@ -102,6 +98,44 @@ class CommitTripTest {
     assertThat(request.send().outcome()).isEqualTo("200 replay");
     assertThat(app.runs() - before).isOne();
     assertThat(database.count("note")).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mariadb", "mysql"})
+  void onMySqlTheConnectionGoesBackWithNoLock(String driver) {
+    Database mysql =
+        MySqlServer.shared()
+            .newDatabase(
+                "create table note (transaction bigint)",
+                "create function txid_current() returns int no sql return 1");
+    try (App other = start(mysql.url(driver), "spring.datasource.hikari.maximum-pool-size=1")) {
+      other.twice(other.post("/notes"));
+
+      assertThat(mysql.count("note")).isOne();
+      assertThat(
+              other
+                  .bean(JdbcTemplate.class)
+                  .queryForObject(
+                      "select release_all_locks() = 0 and @@wait_timeout = @@global.wait_timeout",
+                      Boolean.class))
+          .isTrue();
+    }
+  }
+
+  private static App start(String url, String... more) {
+    return new App(
+        Notes.class,
+        Stream.concat(
+                Stream.of(
+                    "features=jpa",
+                    "spring.datasource.url=" + url,
+                    "spring.jpa.open-in-view=false",
+                    "semel.paths=/**",
+                    "semel.store=datasource",
+                    "semel.transactional=true",
+                    "semel.sweep-interval=1h"),
+                Stream.of(more))
+            .toArray(String[]::new));
   }
 
   private static int tripsOf(Http request) {

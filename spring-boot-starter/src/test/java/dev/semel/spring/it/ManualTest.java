@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -112,12 +114,31 @@ class ManualTest {
         .allMatch(Files::exists);
   }
 
+  @ParameterizedTest
+  @MethodSource("pages")
+  void linksToSectionsFindTheirHeadings(Path page) throws IOException {
+    Matcher link = Pattern.compile("]\\(([^)#:]*)#([^)]+)\\)").matcher(Files.readString(page));
+    while (link.find()) {
+      assertThat(anchorsOf(link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1))))
+          .as(link.group())
+          .contains(link.group(2));
+    }
+  }
+
+  private static List<String> anchorsOf(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.matches("#+ .*"))
+        .map(
+            line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
+        .toList();
+  }
+
   @Test
   void everyRefusalAndPropertyIsListed() throws IOException {
-    assertThat(Files.readString(Path.of("../docs/answers.md")))
-        .contains(
+    assertThat(anchorsOf(Path.of("../docs/answers.md")))
+        .containsAll(
             EnumSet.range(Decision.DUPLICATE, Decision.RECORD_UNREADABLE).stream()
-                .map(decision -> "`" + decision.code() + "`")
+                .map(Decision::code)
                 .toList());
     assertThat(Files.readString(Path.of("../docs/settings.md")))
         .contains(

@@ -247,13 +247,12 @@ final class SpringTransaction implements Transaction {
      */
     private boolean isFollowedOnlyByCommit() {
       return JDBC_MANAGERS.contains(ClassUtils.getUserClass(manager))
-          && manager.getTransactionExecutionListeners().stream()
+          && Stream.concat(
+                  manager.getTransactionExecutionListeners().stream(),
+                  TransactionSynchronizationManager.getSynchronizations().stream())
               .allMatch(
-                  listener ->
-                      listener.getClass().getName().startsWith("dev.semel.spring.internal."))
-          && TransactionSynchronizationManager.getSynchronizations().stream()
-              .allMatch(
-                  callback -> callback instanceof LastStep || callback instanceof SessionReset);
+                  callback ->
+                      callback.getClass().getName().startsWith("dev.semel.spring.internal."));
     }
 
     @Override
