@@ -245,7 +245,7 @@ class GroupCommitTest {
   @Test
   void batchWhoseReplyIsLostIsSentAgainAndWins() {
     List<Lease> runs = leases(10);
-    relay.loseReplyTo("lost reply");
+    loseReplyToInsertOf(runs.get(0));
 
     var answers =
         together(
@@ -261,7 +261,7 @@ class GroupCommitTest {
   @Test
   void commitThatIsNotConfirmedIsUnsureForEveryMember() {
     List<Lease> runs = leases(10);
-    relay.loseReplyTo("lost reply");
+    loseReplyToInsertOf(runs.get(0));
 
     var answers =
         together(
@@ -334,6 +334,11 @@ class GroupCommitTest {
 
   private List<CompletableFuture<StoredRecord>> claimTogether(List<Lease> runs) {
     return together(() -> runs.stream().map(run -> store.claim(run, DATA)).toList());
+  }
+
+  /** PostgreSQL's driver sends bytes as they are, and MySQL's drivers send numbers as text. */
+  private void loseReplyToInsertOf(Lease run) {
+    relay.loseReplyTo(server.choose("lost reply", Long.toString(run.owner())));
   }
 
   private Connection lock(Lease run) throws SQLException {

@@ -147,7 +147,12 @@ class MixedDeployCheck extends SiteTest {
   void releaseRunsNothingAgainThatThisTreeLeftInDoubtOrErased(String kind) {
     String store = newStore(kind);
     Node old =
-        node(true, store, false, "routes.t.paths=/transfers", "routes.t.unknown-outcome=rerun");
+        node(
+            true,
+            store,
+            false,
+            "routes.t.paths=/orders/transfers",
+            "routes.t.unknown-outcome=rerun");
     old.letHandlersGo();
     Site ours = ours(store);
     Records records = ours.guard.records();
@@ -166,13 +171,13 @@ class MixedDeployCheck extends SiteTest {
     post.apply("thrown").header("X-Status", "throw").send();
     post.apply("erased").send();
     until(() -> records.erase(records.reference(Caller.named("ann"), "erased")));
-    Http resumable = post.apply("resumable").at("/transfers");
+    Http resumable = post.apply("resumable").at("/orders/transfers");
     ours.handler =
         (request, response) -> {
           IdempotencyFilter.attempt(request).orElseThrow().steps().idempotent("charge", key -> {});
           throw new IllegalStateException("the ledger is down");
         };
-    resumable.send();
+    assertThat(resumable.send().outcome()).isEqualTo("503 interrupted");
     until(() -> records.unsettled(null, 10).records().size() == 3);
 
     expectReplay(advised, post.apply("advised").to(old.port).send());
@@ -220,7 +225,7 @@ class MixedDeployCheck extends SiteTest {
         Container.TOMCAT,
         Site.settings(SETTINGS)
             .set("store", store)
-            .set("routes.t.paths", "/transfers")
+            .set("routes.t.paths", "/orders/transfers")
             .set("routes.t.unknown-outcome", "resume"));
   }
 }

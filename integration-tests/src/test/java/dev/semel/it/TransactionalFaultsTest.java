@@ -83,7 +83,7 @@ class TransactionalFaultsTest extends SiteTest {
         Ledger.writesAnd(
             (request, response) ->
                 relay.loseReplyTo(
-                    database.url().startsWith("jdbc:mariadb") && !MySqlServer.isMariaDb()
+                    database.server() == SqlServer.MYSQL && !MySqlServer.isMariaDb()
                         ? "COMMIT"
                         : "commit"));
     Http done = fresh.post();

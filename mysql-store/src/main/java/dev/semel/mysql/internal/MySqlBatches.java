@@ -43,18 +43,22 @@ final class MySqlBatches {
     }
   }
 
-  /** A run with steps is left to the single completion, which purges them. */
+  /**
+   * A run with steps is left to the single completion, which purges them. Without its limit, MySQL
+   * would merge the inner query into the update, and wait for locks.
+   */
   private void complete(List<Member<Boolean>> members) throws SQLException {
     Sql update =
         sql(
             "update (select reference as free from semel_record force index (primary) where"
-                + " namespace = ? and reference in (?) for update skip locked) unlocked"
+                + " namespace = ? and reference in (?) limit ? for update skip locked) unlocked"
                 + " straight_join semel_record force index (primary) on namespace = ? and reference"
                 + " = free set state = 'completed', expires_at = ?, data = ?, queue = null,"
                 + " listed_in = null where owner = ? and ? and state <> 'completed' and owners is"
                 + " null",
             namespaceOf(members),
             join(", ", members.stream().map(MySqlBatches::referenceOf).toList()),
+            members.size(),
             namespaceOf(members),
             byReference(members, member -> Fragments.fromNow(member.lease().retention())),
             byReference(members, Member::data),
