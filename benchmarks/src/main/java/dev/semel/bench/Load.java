@@ -27,8 +27,8 @@ public final class Load {
     List<String> jvmOptions = List.of(arguments);
     var load = new Load();
     load.run(Testbed.cells(), 130, () -> new Testbed(jvmOptions));
-    load.run(ReactiveBed.cells(), 100, () -> new ReactiveBed(jvmOptions));
-    load.run(SpringBed.cells(), 50, () -> new SpringBed(jvmOptions));
+    load.run(ReactiveBed.cells(), 190, () -> new ReactiveBed(jvmOptions));
+    load.run(SpringBed.cells(), 60, () -> new SpringBed(jvmOptions));
     var results = new Results(load.samples);
     System.out.println(results.table());
     if (load.only.pattern().isEmpty()) {
