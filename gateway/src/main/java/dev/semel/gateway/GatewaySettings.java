@@ -88,7 +88,8 @@ final class GatewaySettings {
           "jwt-issuer",
           "",
           optional(text -> text),
-          "The issuer that tokens must name. Alone, it is also the URL that leads to their keys.");
+          "The issuer that tokens must name. Without jwt-jwks or jwt-key, signing keys are found"
+              + " from this URL.");
   static final Setting<Optional<URI>> JWT_JWKS =
       add(
           "jwt-jwks",
