@@ -5,8 +5,6 @@ import java.util.Map;
 
 /** The wording of a lost race, which the starter sends with or without the concurrency module. */
 public final class Conflicts {
-  private static final String PRECONDITION_FAILED = "precondition-failed";
-
   public static final Problem CONFLICT =
       Problem.of(
           409,
@@ -24,7 +22,7 @@ public final class Conflicts {
   private Conflicts() {}
 
   public static Problem preconditionFailed(String detail) {
-    return Problem.of(412, PRECONDITION_FAILED, "If-Match does not match", detail, Map.of());
+    return Problem.of(412, "precondition-failed", "If-Match does not match", detail, Map.of());
   }
 
   /**
@@ -32,7 +30,7 @@ public final class Conflicts {
    * tag would get {@code key-reused}.
    */
   static Problem underHeaderKey(Problem problem) {
-    return problem.code().equals(PRECONDITION_FAILED)
+    return problem.code().equals("precondition-failed")
         ? preconditionFailed(
             problem.detail()
                 + " This answer is stored under the request's idempotency key, so a corrected"
