@@ -44,9 +44,10 @@ class OverloadTest {
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private final Store memory = closing(MemoryStore.create());
 
+  /** Batches may carry the whole burst over a wide link. Over a narrow one they cannot. */
   @ParameterizedTest
-  @CsvSource({"POSTGRES,150,8", "POSTGRES,40,2", "MYSQL,150,8", "MYSQL,40,2"})
-  void burstOnDistantDatabase(SqlServer server, int millis, int connections) {
+  @CsvSource({"POSTGRES,150,8,false", "POSTGRES,40,2,true", "MYSQL,150,8,false", "MYSQL,40,2,true"})
+  void burstOnDistantDatabase(SqlServer server, int millis, int connections, boolean narrow) {
     Database database = server.newDatabase();
     Relay relay = closing(new Relay(database.port()));
     HikariDataSource pool = closing(new HikariDataSource());
@@ -55,10 +56,16 @@ class OverloadTest {
     Payer node = node(closing(SqlStores.using(pool)));
     Payer peer = node(closing(SqlStores.open(database.url())));
     relay.delay(ofMillis(millis));
+    if (narrow) {
+      relay.narrow(300_000);
+    }
 
     List<Decision> answers = burst(node, 400);
 
-    assertThat(answers).containsOnly(RUN, STORE_UNAVAILABLE);
+    assertThat(answers).contains(RUN).isSubsetOf(RUN, STORE_UNAVAILABLE);
+    if (narrow) {
+      assertThat(answers).contains(STORE_UNAVAILABLE);
+    }
     expectHealed(node, peer, answers);
   }
 
