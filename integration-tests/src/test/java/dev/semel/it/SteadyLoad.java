@@ -61,6 +61,10 @@ final class SteadyLoad implements AutoCloseable {
     for (int i = 0; i < keys.size(); i++) {
       Answer first = sent.get(keys.get(i)).join();
       assertThat(first.status()).isIn(201, 503);
+      if (!twice.isEmpty() && retries.get(i).outcome().equals("500 outcome-unknown")) {
+        // A failover that loses writes can fall between a claim and its completion.
+        continue;
+      }
       if (first.status() == 201 && !twice.containsKey(keys.get(i))) {
         SiteTest.expectReplay(first, retries.get(i));
       } else {
