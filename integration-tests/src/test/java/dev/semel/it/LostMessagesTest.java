@@ -84,7 +84,7 @@ class LostMessagesTest extends RedisTest {
     Site site = near();
     Http request = site.post();
     request.send();
-    String key = redis.cli("keys", "*");
+    String key = redis.recordKeys().get(0);
     redis.cli("expire", key, "60");
     holdClaimPastItsRelease(request, "NX");
 
@@ -146,7 +146,7 @@ class LostMessagesTest extends RedisTest {
     first.join();
     redis.restart();
 
-    until(() -> redis.cli("dbsize").equals("1"));
+    until(() -> redis.records() == 1);
     expectReplay(first.join(), request.send());
   }
 

@@ -32,7 +32,7 @@ class StoredRecordsTest extends RedisTest {
     Site site = far("unknown-outcome=rerun", "store-down=pass");
     Http request = site.post();
     request.send();
-    redis.cli("eval", damage, "1", redis.cli("randomkey"));
+    redis.cli("eval", damage, "1", redis.recordKeys().get(0));
     Logs logs = closing(new Logs());
     Answer again = request.send();
 
@@ -49,7 +49,7 @@ class StoredRecordsTest extends RedisTest {
     Http late = during.post();
     Answer first = early.send();
 
-    assertThat(redis.cli("get", redis.cli("randomkey"))).doesNotContain(first.text());
+    assertThat(redis.cli("get", redis.recordKeys().get(0))).doesNotContain(first.text());
     expectReplay(first, early.to(during.port).send());
     assertThat(outcomes(late, late.to(before.port)))
         .containsExactly("201", "500 record-unreadable");
@@ -61,8 +61,9 @@ class StoredRecordsTest extends RedisTest {
     Site site = far("namespace=shop");
     site.post().key("{a}*\\r\\n").header("Authorization", "s3cret").send();
 
-    assertThat(redis.cli("keys", "*")).matches("shop:\\{[\\w-]{43}}");
-    assertThat(Long.parseLong(redis.cli("ttl", redis.cli("randomkey"))))
+    assertThat(redis.recordKeys()).singleElement().asString().matches("shop:\\{[\\w-]{43}}");
+    assertThat(redis.cli("keys", "*")).doesNotContain("{a}", "s3cret");
+    assertThat(Long.parseLong(redis.cli("ttl", redis.recordKeys().get(0))))
         .isBetween(86_300L, 86_400L);
   }
 }

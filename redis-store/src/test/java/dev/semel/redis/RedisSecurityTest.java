@@ -74,7 +74,7 @@ class RedisSecurityTest {
     try (RedisServer redis = RedisServer.start(withTls(port, USER))) {
       String url = "rediss://" + LOGIN + "127.0.0.1:" + port + "/3";
       expectWorks(url + "?caFile=" + folder + "/cert.pem");
-      assertThat(redis.cli("-n", "3", "dbsize")).isEqualTo("1");
+      assertThat(redis.recordKeys("-n", "3")).hasSize(1);
       expectStops(url, "certification path");
     }
   }
@@ -153,10 +153,10 @@ class RedisSecurityTest {
         store.claim(Leases.ofRun(), new byte[1]).join();
         redis.failOver();
         until(() -> logs.text().contains("failed over"));
-        long before = Long.parseLong(redis.successor().cli("dbsize"));
+        long before = redis.successor().records();
         store.claim(Leases.ofRun(), new byte[1]).join();
 
-        assertThat(Long.parseLong(redis.successor().cli("dbsize"))).isEqualTo(before + 1);
+        assertThat(redis.successor().records()).isEqualTo(before + 1);
         assertThat(redis.successor().cli("acl", "log")).doesNotContain("app");
       }
     }

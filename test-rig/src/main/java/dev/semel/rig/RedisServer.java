@@ -65,9 +65,20 @@ public final class RedisServer implements AutoCloseable {
         .strip();
   }
 
-  /** How many records it has, whatever other keys there are. */
+  /**
+   * The keys of its records. A journal's entry outlasts its run for a moment, so there may be other
+   * keys too.
+   *
+   * @param options for {@code redis-cli}, such as a password or a database
+   */
+  public List<String> recordKeys(String... options) {
+    return cli(Stream.concat(Stream.of(options), Stream.of("keys", "*:{*}")).toArray(String[]::new))
+        .lines()
+        .toList();
+  }
+
   public long records() {
-    return cli("keys", "*:{*}").lines().count();
+    return recordKeys().size();
   }
 
   /** The number of a field in {@code INFO}, such as {@code connected_clients:}. */

@@ -105,7 +105,7 @@ class ApplicationRedisTest {
                     "own.tls=" + tls,
                     REDIS + "port=" + Io.freePort()))) {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
-      assertThat(server.cli("-a", "s3cret", "-n", "4", "dbsize")).isEqualTo("1");
+      assertThat(server.recordKeys("-a", "s3cret", "-n", "4")).hasSize(1);
       assertThat(output.getAll()).contains("spring.data.redis names another");
     }
   }
@@ -172,7 +172,7 @@ class ApplicationRedisTest {
               List.of(OwnMasterReplica.class),
               "own.ports=" + replica.port() + "," + primary.port())) {
         assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
-        assertThat(primary.cli("-a", "s3cret", "-n", "3", "dbsize")).isEqualTo("3");
+        assertThat(primary.recordKeys("-a", "s3cret", "-n", "3")).hasSize(3);
 
         primary.process().kill();
         replica.cli("-a", "s3cret", "replicaof", "no", "one");

@@ -84,7 +84,8 @@ class StoreChoiceTest {
         "spring.data.redis.password=p@ss/w:rd%+");
     expectRuns(client, "spring.data.redis.url=" + redis.url());
 
-    assertThat(List.of(redis.cli("-n", "2", "dbsize"), redis.cli("dbsize"))).containsOnly("1");
+    assertThat(redis.recordKeys("-n", "2")).hasSize(1);
+    assertThat(redis.recordKeys()).hasSize(1);
   }
 
   @Test
@@ -201,7 +202,7 @@ class StoreChoiceTest {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
     }
 
-    assertThat(redis.cli("-n", "5", "dbsize")).isEqualTo("1");
+    assertThat(redis.recordKeys("-n", "5")).hasSize(1);
   }
 
   @Test
