@@ -270,6 +270,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Most other modules wait for this one, so its tests use both of the build's threads. -->
+          <forkCount>2</forkCount>
           <classpathDependencyExcludes>
             <exclude>org.springframework.boot:spring-boot-health</exclude>
             <exclude>org.springframework.cloud:spring-cloud-gateway-server</exclude>
