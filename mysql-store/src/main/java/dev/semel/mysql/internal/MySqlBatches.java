@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * Writes a batch in three statements: an update for the completions, and for the claims a read and
@@ -75,7 +76,7 @@ final class MySqlBatches {
     List<Sql> areFree = new ArrayList<>(List.of(IS_WRITABLE));
     for (Member<StoredRecord> claim : claims) {
       byName.put(referenceOf(claim), claim);
-      byName.put(RecordRows.releaseMarker(claim.lease()).id().reference(), claim);
+      byName.put(RecordRows.markerReference(claim.lease()), claim);
       areFree.add(sql("is_free_lock(?)", session.lockOf(claim.lease().id())));
     }
     Sql query =
@@ -170,8 +171,8 @@ final class MySqlBatches {
       return sql("?", values.get(0));
     }
     List<Sql> cases =
-        members.stream()
-            .map(member -> sql("when ? then ?", referenceOf(member), value.apply(member)))
+        IntStream.range(0, members.size())
+            .mapToObj(i -> sql("when ? then ?", referenceOf(members.get(i)), values.get(i)))
             .toList();
     return sql("case reference ? end", join(" ", cases));
   }

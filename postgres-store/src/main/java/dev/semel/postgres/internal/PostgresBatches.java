@@ -90,11 +90,19 @@ final class PostgresBatches {
   }
 
   void write(Connection connection, Batch batch) throws SQLException {
-    boolean mayHaveLeftovers =
-        batch.completions().stream().filter(member -> !fresh.remove(member.lease())).count() > 0;
+    boolean mayHaveLeftovers = !forgetClaims(batch.completions());
     var unused =
         migration.adapt(
             connection, withTables -> write(connection, batch, withTables && mayHaveLeftovers));
+  }
+
+  /** Says whether all were fresh. */
+  private boolean forgetClaims(List<Member<Boolean>> completions) {
+    boolean allFresh = true;
+    for (Member<Boolean> completion : completions) {
+      allFresh &= fresh.remove(completion.lease());
+    }
+    return allFresh;
   }
 
   private boolean write(Connection connection, Batch batch, boolean withLeftovers)
@@ -129,7 +137,7 @@ final class PostgresBatches {
             CLAIM,
             texts(claims, lease -> lease.id().namespace()),
             texts(claims, lease -> lease.id().reference()),
-            texts(claims, lease -> RecordRows.releaseMarker(lease).id().reference()),
+            texts(claims, RecordRows::markerReference),
             numbers(claims, lease -> Fragments.lockOf(lease.id())),
             numbers(claims, Lease::owner),
             numbers(claims, lease -> lease.duration().toMillis()),

@@ -94,7 +94,7 @@ final class PostgresLeasedRows implements LeasedRows {
             id.namespace(),
             id.reference(),
             id.namespace(),
-            markerReference(lease),
+            RecordRows.markerReference(lease),
             Fragments.lockOf(id));
     for (int i = 0; i < CLAIM_TRIES; i++) {
       Statements sql =
@@ -182,7 +182,8 @@ final class PostgresLeasedRows implements LeasedRows {
                 + ABSENT
                 + Fragments.OR_REPLACE_EXPIRED
                 + " or (old.owner = excluded.owner and old.state <> 'completed')",
-            Fragments.values("completed", lease, data, id.namespace(), markerReference(lease)))
+            Fragments.values(
+                "completed", lease, data, id.namespace(), RecordRows.markerReference(lease)))
         .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
   }
 
@@ -377,9 +378,5 @@ final class PostgresLeasedRows implements LeasedRows {
   private static Statements lockOwner(Statements sql, Lease lease) {
     long lock = Fragments.lockOfOwner(lease);
     return sql.add("select pg_advisory_xact_lock(?, ?)", (int) (lock >> 32), (int) lock);
-  }
-
-  private static String markerReference(Lease lease) {
-    return RecordRows.releaseMarker(lease).id().reference();
   }
 }

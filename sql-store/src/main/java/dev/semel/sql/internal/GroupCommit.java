@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,28 +59,31 @@ final class GroupCommit {
     Workers.SqlCall<StoredRecord> alone =
         ReadOnlyRecovery.orReplay(
             dialect, lease.id(), connection -> rows.claim(connection, lease, data));
-    if (data.length > Batch.LARGEST_DATA) {
-      return workers.submit(alone);
-    }
-    var member = new Member<>(lease, data, alone, new Answer<>(name));
-    add(new WaitingCalls.Claim(member));
-    return member.answer;
+    return send(lease, data, alone, WaitingCalls.Claim::new);
   }
 
   CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    Workers.SqlCall<Boolean> alone = connection -> rows.complete(connection, lease, data);
+    return send(
+        lease,
+        data,
+        connection -> rows.complete(connection, lease, data),
+        WaitingCalls.Completion::new);
+  }
+
+  private <T> CompletableFuture<T> send(
+      Lease lease,
+      byte[] data,
+      Workers.SqlCall<T> alone,
+      Function<Member<T>, WaitingCalls.Call> kind) {
     if (data.length > Batch.LARGEST_DATA) {
       return workers.submit(alone);
     }
     var member = new Member<>(lease, data, alone, new Answer<>(name));
-    add(new WaitingCalls.Completion(member));
-    return member.answer;
-  }
-
-  private void add(WaitingCalls.Call call) {
+    WaitingCalls.Call call = kind.apply(member);
     change(() -> waiting.add(call));
     var unused =
-        call.member().answer.whenComplete((result, failure) -> change(() -> waiting.remove(call)));
+        member.answer.whenComplete((result, failure) -> change(() -> waiting.remove(call)));
+    return member.answer;
   }
 
   /** Makes a change under the lock, and then starts the trips that are due. */

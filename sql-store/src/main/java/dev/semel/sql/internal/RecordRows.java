@@ -41,9 +41,12 @@ public final class RecordRows {
    * The row that remembers a released owner, so that a claim of theirs which lands late is refused.
    */
   public static Lease releaseMarker(Lease lease) {
-    var id =
-        new RecordId(
-            lease.id().namespace(), lease.id().reference() + ":" + Long.toHexString(lease.owner()));
+    var id = new RecordId(lease.id().namespace(), markerReference(lease));
     return new Lease(id, lease.owner(), Duration.ZERO, Store.RELEASE_MEMORY);
+  }
+
+  /** The name of that row. */
+  public static String markerReference(Lease lease) {
+    return lease.id().reference() + ":" + Long.toHexString(lease.owner());
   }
 }
