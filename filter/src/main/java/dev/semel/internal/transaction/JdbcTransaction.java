@@ -72,6 +72,11 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
+  public boolean returnsToAutoCommit() {
+    return autoCommit;
+  }
+
+  @Override
   public void afterEnd(Reset reset) {
     resets.add(reset);
   }

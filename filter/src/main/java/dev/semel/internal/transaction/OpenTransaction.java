@@ -13,6 +13,14 @@ public interface OpenTransaction {
   }
 
   /**
+   * Whether its owner turns auto-commit on again after the end. A store that sends the commit
+   * itself may then do that in the same round trip.
+   */
+  default boolean returnsToAutoCommit() {
+    return false;
+  }
+
+  /**
    * Has a reset run once the transaction has ended, before the connection goes back to its pool. If
    * the reset fails, the connection is aborted.
    */

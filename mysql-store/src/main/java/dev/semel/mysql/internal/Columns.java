@@ -11,7 +11,9 @@ import dev.semel.store.RecordId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,14 +76,26 @@ final class Columns {
   }
 
   /** Inserts nothing if the key has a row, and then holds a shared lock on that. */
+  Sql insertIfAbsent(RecordId id) {
+    return insert(id, "values (?)");
+  }
+
+  /** The same, and nothing unless the condition holds. */
   Sql insertIfAbsent(RecordId id, Sql condition) {
-    return sql(
-        "insert ignore into semel_record (namespace, reference, "
-            + String.join(", ", values.keySet())
-            + ") select ?, ?, ? from dual where ?",
-        id.namespace(),
-        id.reference(),
-        join(", ", new ArrayList<>(values.values())),
-        condition);
+    return sql("? where ?", insert(id, "select ? from dual"), condition);
+  }
+
+  /** Null is the default of each column that may have it, so those are left out. */
+  private Sql insert(RecordId id, String source) {
+    var names = new StringJoiner(", ").add("namespace").add("reference");
+    List<Object> row = new ArrayList<>(List.of(id.namespace(), id.reference()));
+    values.forEach(
+        (column, value) -> {
+          if (value != null) {
+            names.add(column);
+            row.add(value);
+          }
+        });
+    return sql("insert ignore into semel_record (" + names + ") " + source, join(", ", row));
   }
 }

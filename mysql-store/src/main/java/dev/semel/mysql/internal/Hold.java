@@ -25,16 +25,12 @@ final class Hold {
 
   private static final String COMPLETION_UNKNOWN = "40003";
 
-  private static final String ROW_OR_FAIL =
-      "if row_count() = 0 then signal sqlstate '"
-          + SqlStates.ABORTED
-          + "' set message_text = 'The handler has deleted the row that held its key'; end if";
-
   private final Session session;
   private final Lease lease;
   private final Sql firstRow;
   private final String savepoint;
   private final String reset;
+  private final boolean returnsToAutoCommit;
   private Savepoint state = Savepoint.SET;
   private boolean isReset;
 
@@ -58,6 +54,7 @@ final class Hold {
     this.session = session;
     this.lease = lease;
     this.firstRow = firstRow;
+    returnsToAutoCommit = transaction.returnsToAutoCommit();
     savepoint = "savepoint semel_" + Long.toHexString(lease.owner());
     // Of several holds on one transaction, the first to be reset restores the timeout for all.
     reset =
@@ -94,12 +91,11 @@ final class Hold {
       }
       return;
     }
-    String statements =
-        String.join("; ", "release " + savepoint, write.withLiterals(), ROW_OR_FAIL);
+    String statements = "release " + savepoint + "; " + write.withLiterals();
     state = Savepoint.RELEASED;
+    boolean wrote;
     try {
-      session.block(andCommit ? statements + "; commit; " + reset : statements);
-      isReset = andCommit;
+      wrote = session.block(andCommit ? statements + commitAndReset() : statements) > 0;
     } catch (SQLException e) {
       if (andCommit && mayFollowCommit(e)) {
         throw new SQLException("The commit was not confirmed", COMPLETION_UNKNOWN, e);
@@ -107,10 +103,21 @@ final class Hold {
       noteIfLost(e);
       throw ended();
     }
+    if (!wrote) {
+      throw new SQLException(
+          "The handler has deleted the row that held its key", SqlStates.ABORTED);
+    }
+    isReset = andCommit;
   }
 
   boolean wasCommittedEarly() throws SQLException {
     return !isSameTransaction() && session.finds(sql("select 1 from ?", firstRow));
+  }
+
+  /** MariaDB's driver sees that auto-commit is on, and so saves the trip that turns it on. */
+  private String commitAndReset() {
+    String autoCommit = returnsToAutoCommit ? ", session autocommit = 1" : "";
+    return "; if row_count() > 0 then commit; " + reset + autoCommit + "; end if";
   }
 
   private boolean isSameTransaction() throws SQLException {
@@ -135,9 +142,7 @@ final class Hold {
 
   /** A block does not say which statement failed, and a timeout or a kill can stop it anywhere. */
   private static boolean mayFollowCommit(SQLException failure) {
-    return !SqlStates.isMissingSavepoint(failure)
-        && !SqlStates.isConflict(failure)
-        && !SqlStates.of(failure).equals(SqlStates.ABORTED);
+    return !SqlStates.isMissingSavepoint(failure) && !SqlStates.isConflict(failure);
   }
 
   private static SQLException ended() {

@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 record Sql(String text, List<@Nullable Object> values) {
   /** Each {@code ?} takes an argument. One that is itself a piece of SQL is put in its place. */
   static Sql sql(String template, @Nullable Object... arguments) {
-    var text = new StringBuilder();
+    var text = new StringBuilder(template.length() + lengthOfPieces(arguments));
     List<@Nullable Object> values = new ArrayList<>();
     int from = 0;
     for (Object argument : arguments) {
       int mark = template.indexOf('?', from);
-      text.append(template, from, mark);
+      text.append(template.substring(from, mark));
       from = mark + 1;
       if (argument instanceof Sql piece) {
         text.append(piece.text);
@@ -26,7 +26,7 @@ record Sql(String text, List<@Nullable Object> values) {
         values.add(argument);
       }
     }
-    return new Sql(text.append(template, from, template.length()).toString(), values);
+    return new Sql(text.append(template.substring(from)).toString(), values);
   }
 
   static Sql join(String separator, List<?> items) {
@@ -36,11 +36,30 @@ record Sql(String text, List<@Nullable Object> values) {
 
   /** The text with each value as a number or in hexadecimal, which no value can break out of. */
   String withLiterals() {
-    return sql(text, values.stream().map(value -> sql(literal(value))).toArray()).text;
+    var whole = new StringBuilder(2 * (text.length() + dataBytes()));
+    int from = 0;
+    for (Object value : values) {
+      int mark = text.indexOf('?', from);
+      whole.append(text.substring(from, mark)).append(literal(value));
+      from = mark + 1;
+    }
+    return whole.append(text.substring(from)).toString();
   }
 
   int dataBytes() {
-    return values.stream().mapToInt(value -> value instanceof byte[] data ? data.length : 0).sum();
+    int bytes = 0;
+    for (Object value : values) {
+      bytes += value instanceof byte[] data ? data.length : 0;
+    }
+    return bytes;
+  }
+
+  private static int lengthOfPieces(@Nullable Object[] arguments) {
+    int length = 0;
+    for (Object argument : arguments) {
+      length += argument instanceof Sql piece ? piece.text.length() : 0;
+    }
+    return length;
   }
 
   private static String literal(@Nullable Object value) {

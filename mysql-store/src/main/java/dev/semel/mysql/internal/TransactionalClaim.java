@@ -54,8 +54,7 @@ final class TransactionalClaim implements TransactionalStore.Completion {
 
   Claimed make(ReadOnlyRecovery readOnly) throws SQLException {
     try {
-      Sql insert = row.insertIfAbsent(lease.id(), sql("? and get_lock(?, 0)", IS_WRITABLE, lock));
-      return hold.begin(session.pastSnapshot(insert)) ? new Won(this) : duplicate();
+      return hold.begin(insertUnderLock()) ? new Won(this) : duplicate();
     } catch (SQLException e) {
       if (!MySqlErrors.isReadOnly(e) && !session.connection().isReadOnly()) {
         throw e;
@@ -77,6 +76,15 @@ final class TransactionalClaim implements TransactionalStore.Completion {
   @Override
   public boolean wasCommittedEarly() throws SQLException {
     return hold.wasCommittedEarly();
+  }
+
+  /** Within a block, an {@code if} costs the server less than {@code insert ... select}. */
+  private Sql insertUnderLock() {
+    Sql getsLock = sql("? and get_lock(?, 0)", IS_WRITABLE, lock);
+    Sql insert = session.pastSnapshot(row.insertIfAbsent(lease.id()));
+    return session.fitsInBlock(insert)
+        ? sql("if ? then ?; end if", getsLock, insert)
+        : session.pastSnapshot(row.insertIfAbsent(lease.id(), getsLock));
   }
 
   private Claimed duplicate() throws SQLException {
