@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
 
 /**
  * Waits with an event loop's timers. If the loop has shut down, each wait ends at once, so that the
@@ -16,6 +17,14 @@ record LoopScheduler(ScheduledExecutorService loop) implements Scheduler {
   @Override
   public boolean holdsThread() {
     return false;
+  }
+
+  @Override
+  public <T> CompletableFuture<T> withOthers(Supplier<CompletableFuture<T>> call) {
+    var turn = new CompletableFuture<Boolean>();
+    CompletableFuture<T> result = turn.thenCompose(come -> call.get());
+    inLoop(() -> turn.complete(true));
+    return result;
   }
 
   @Override
@@ -42,11 +51,19 @@ record LoopScheduler(ScheduledExecutorService loop) implements Scheduler {
   }
 
   private void goOn(CompletableFuture<Boolean> over, Future<?> timer) {
-    timer.cancel(false);
+    // From another thread, a cancel would wake the loop a second time.
+    inLoop(
+        () -> {
+          timer.cancel(false);
+          over.complete(true);
+        });
+  }
+
+  private void inLoop(Runnable task) {
     try {
-      loop.execute(() -> over.complete(true));
+      loop.execute(task);
     } catch (RejectedExecutionException e) {
-      over.complete(true);
+      task.run();
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.delivery;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
 
 /**
  * How a caller passes the time until the store answers. Every wait of the engine goes through here,
@@ -21,6 +22,14 @@ public interface Scheduler {
 
   /** Whether a caller keeps its thread while it waits. */
   boolean holdsThread();
+
+  /**
+   * Starts a call to the store. An event loop first reads the other requests that have arrived, so
+   * that their calls leave together. It never waits for more to arrive.
+   */
+  default <T> CompletableFuture<T> withOthers(Supplier<CompletableFuture<T>> call) {
+    return call.get();
+  }
 
   /** Completes normally once the event is over, however it ended, or the time is up. */
   CompletableFuture<?> whenOver(CompletableFuture<?> event, long nanos);

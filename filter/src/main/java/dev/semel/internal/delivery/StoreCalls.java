@@ -64,6 +64,13 @@ public final class StoreCalls {
 
   <T> CompletableFuture<T> call(
       Scheduler scheduler, String operation, Command<T> command, long limit) {
+    return store instanceof InHeap
+        ? callNow(scheduler, operation, command, limit)
+        : scheduler.withOthers(() -> callNow(scheduler, operation, command, limit));
+  }
+
+  private <T> CompletableFuture<T> callNow(
+      Scheduler scheduler, String operation, Command<T> command, long limit) {
     long start = System.nanoTime();
     CompletableFuture<T> reply = start(command);
     return scheduler

@@ -124,7 +124,7 @@ final class ReactiveRunOnce {
 
   private Mono<Outcome<Object>> decide(
       MethodInvocation call, @Nullable RunProgress caller, ContextView context) {
-    Loop loop = Loop.in(context);
+    Loop loop = RunContext.loopIn(context);
     String key = advice.keyOf(call);
     if (engine == null) {
       return unguarded(call, operations.standIn(key), loop);

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.reactive;
 
 import dev.semel.internal.Threads;
+import dev.semel.internal.delivery.Stages;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -9,7 +10,6 @@ import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
-import reactor.util.context.ContextView;
 
 /** Where reactive work goes on after it has waited for the store. */
 public final class Loop {
@@ -32,11 +32,6 @@ public final class Loop {
     return NONE;
   }
 
-  /** That of the run that the subscriber is part of. */
-  public static Loop in(ContextView context) {
-    return context.<Loop>getOrEmpty(Loop.class).orElse(NONE);
-  }
-
   public ScheduledExecutorService executor() {
     return executor;
   }
@@ -55,7 +50,18 @@ public final class Loop {
 
   /** Starts a call to the engine on each subscription. A cancel does not stop it. */
   public <T> Mono<T> await(Supplier<? extends CompletionStage<T>> call) {
-    Mono<T> result = Mono.defer(() -> Mono.fromFuture(call.get().toCompletableFuture(), true));
+    Mono<T> result =
+        Mono.create(
+            sink ->
+                call.get()
+                    .whenComplete(
+                        (value, failure) -> {
+                          if (failure == null) {
+                            sink.success(value);
+                          } else {
+                            sink.error(Stages.cause(failure));
+                          }
+                        }));
     return isEventLoop ? result : result.publishOn(scheduler());
   }
 

@@ -88,7 +88,7 @@ public record MonoSteps(Steps steps) implements ReactiveSteps {
       @Nullable Function<String, Mono<StepFinding<T>>> check) {
     return Mono.deferContextual(
         context -> {
-          Loop loop = Loop.in(context);
+          Loop loop = RunContext.loopIn(context);
           Observation outer = RunContext.spanIn(context);
           var inStep = new AtomicReference<>(context);
           Runnable inSpan =

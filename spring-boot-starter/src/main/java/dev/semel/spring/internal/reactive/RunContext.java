@@ -24,6 +24,8 @@ public final class RunContext {
   /** Where Micrometer keeps the current span in a Reactor context. */
   static final String OBSERVATION = "micrometer.observation";
 
+  private record Current(RunProgress progress, Loop loop) {}
+
   private RunContext() {}
 
   /** Tells Micrometer's context propagation of the reference, if the application has that. */
@@ -36,7 +38,12 @@ public final class RunContext {
 
   /** The progress of the innermost run that the subscriber is part of. */
   public static Optional<RunProgress> progressIn(ContextView context) {
-    return context.getOrEmpty(RunProgress.class);
+    return context.<Current>getOrEmpty(Current.class).map(Current::progress);
+  }
+
+  /** The loop of that run. */
+  public static Loop loopIn(ContextView context) {
+    return context.<Current>getOrEmpty(Current.class).map(Current::loop).orElse(Loop.none());
   }
 
   /** The span that the subscriber is in, or one that does nothing. */
@@ -48,32 +55,35 @@ public final class RunContext {
   public static <T> Mono<T> within(Attempt attempt, Loop loop, Supplier<Mono<T>> work) {
     RunProgress progress = RunProgress.of(attempt);
     progress.runsReactively(Schedulers::isInNonBlockingThread);
-    return Mono.deferContextual(
-        outer -> {
+    return Mono.create(
+        sink -> {
           Context inner =
-              Context.of(outer)
-                  .putAll(
-                      Context.of(
-                              RunProgress.class,
-                              progress,
-                              Loop.class,
-                              loop,
-                              RunScope.MDC_KEY,
-                              attempt.reference())
-                          .readOnly());
+              Context.of(sink.contextView())
+                  .put(Current.class, new Current(progress, loop))
+                  .put(RunScope.MDC_KEY, attempt.reference());
           CompletableFuture<Signal<T>> end;
           // The subscriber hears of the end only after this thread has left the scope.
           try (var scope = RunScope.enter(attempt)) {
             end = start(Mono.defer(work), inner);
           }
-          return Mono.fromFuture(end).dematerialize();
+          sink.onCancel(() -> end.cancel(true));
+          var unused =
+              end.thenAccept(
+                  signal -> {
+                    Throwable failure = signal.getThrowable();
+                    if (failure == null) {
+                      sink.success(signal.get());
+                    } else {
+                      sink.error(failure);
+                    }
+                  });
         });
   }
 
   /** Subscribes at once. Cancelling the future cancels the work. */
   public static <T> CompletableFuture<Signal<T>> start(Mono<T> work, ContextView context) {
     try {
-      return work.materialize().contextWrite(context).toFuture();
+      return work.materialize().contextWrite(none -> Context.of(context)).toFuture();
     } catch (VirtualMachineError | LinkageError e) {
       // Reactor throws these past every operator, which would leave the run open until max-run.
       return CompletableFuture.completedFuture(

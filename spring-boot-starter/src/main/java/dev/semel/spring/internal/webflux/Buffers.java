@@ -16,7 +16,8 @@ final class Buffers {
         .doOnDiscard(DataBuffer.class, DataBufferUtils::release);
   }
 
-  private static byte[] take(DataBuffer buffer) {
+  /** Copies one buffer, and releases it. */
+  static byte[] take(DataBuffer buffer) {
     try {
       var bytes = new byte[buffer.readableByteCount()];
       buffer.read(bytes);

@@ -116,7 +116,7 @@ record ExchangeView(
 
   @Override
   public Collection<String> headerNames() {
-    return Headers.copyOf(request().getHeaders()).keySet();
+    return Headers.copyOf(request().getHeaders()).stream().map(Headers.Field::name).toList();
   }
 
   @Override

@@ -6,11 +6,8 @@ import dev.semel.internal.http.StoredResponse;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.LinkedCaseInsensitiveMap;
 import org.springframework.util.ReflectionUtils;
 
 /** Reads and changes {@link HttpHeaders} by calls that Spring 6 and 7 have in common. */
@@ -21,13 +18,24 @@ final class Headers {
 
   private Headers() {}
 
-  /** A copy, whose names match in any letter case. */
-  static Map<String, List<String>> copyOf(HttpHeaders headers) {
+  /** The lines of one header. */
+  record Field(String name, List<String> values) {}
+
+  /**
+   * A copy with one field for each name. A list is quicker to make than a map that ignores case.
+   */
+  static List<Field> copyOf(HttpHeaders headers) {
     if (headers.isEmpty()) {
-      return Map.of();
+      return List.of();
     }
-    Map<String, List<String>> copy = new LinkedCaseInsensitiveMap<>(Locale.ROOT);
-    headers.forEach((name, values) -> copy.putIfAbsent(name, List.copyOf(values)));
+    List<Field> copy = new ArrayList<>();
+    headers.forEach(
+        (name, values) -> {
+          // Netty gives a name once for each of its lines.
+          if (values.size() < 2 || valuesOf(copy, name).isEmpty()) {
+            copy.add(new Field(name, List.copyOf(values)));
+          }
+        });
     return copy;
   }
 
@@ -40,24 +48,23 @@ final class Headers {
   }
 
   /** The calls that turn one set of headers into the other. */
-  static List<StoredResponse.Header> changes(
-      Map<String, List<String>> before, Map<String, List<String>> after) {
+  static List<StoredResponse.Header> changes(List<Field> before, List<Field> after) {
     List<StoredResponse.Header> calls = new ArrayList<>();
-    after.forEach(
-        (name, values) -> {
-          List<String> old = before.getOrDefault(name, List.of());
-          // Vary is a list to which each layer adds, so a replay must not replace an outer one's.
-          boolean added =
-              old.isEmpty()
-                  ? name.equalsIgnoreCase(HttpHeaders.VARY)
-                  : values.size() >= old.size() && values.subList(0, old.size()).equals(old);
-          for (int i = added ? old.size() : 0; i < values.size(); i++) {
-            calls.add(new StoredResponse.Header(name, values.get(i), !added && i == 0));
-          }
-        });
-    for (String name : before.keySet()) {
-      if (after.getOrDefault(name, List.of()).isEmpty()) {
-        calls.add(new StoredResponse.Header(name, null, true));
+    for (Field field : after) {
+      List<String> values = field.values();
+      List<String> old = valuesOf(before, field.name());
+      // Vary is a list to which each layer adds, so a replay must not replace an outer one's.
+      boolean added =
+          old.isEmpty()
+              ? field.name().equalsIgnoreCase(HttpHeaders.VARY)
+              : values.size() >= old.size() && values.subList(0, old.size()).equals(old);
+      for (int i = added ? old.size() : 0; i < values.size(); i++) {
+        calls.add(new StoredResponse.Header(field.name(), values.get(i), !added && i == 0));
+      }
+    }
+    for (Field field : before) {
+      if (valuesOf(after, field.name()).isEmpty()) {
+        calls.add(new StoredResponse.Header(field.name(), null, true));
       }
     }
     return calls;
@@ -66,12 +73,8 @@ final class Headers {
   static void apply(List<StoredResponse.Header> calls, HttpHeaders headers) {
     for (StoredResponse.Header call : calls) {
       if (call.value() == null) {
-        if (call.replaces()) {
-          headers.headerSet().stream()
-              .map(Map.Entry::getKey)
-              .filter(call.name()::equalsIgnoreCase)
-              .toList()
-              .forEach(name -> headers.put(name, new ArrayList<>()));
+        if (call.replaces() && headers.getFirst(call.name()) != null) {
+          headers.put(call.name(), new ArrayList<>());
         }
       } else if (call.replaces()) {
         headers.set(call.name(), call.value());
@@ -79,5 +82,14 @@ final class Headers {
         headers.add(call.name(), call.value());
       }
     }
+  }
+
+  private static List<String> valuesOf(List<Field> fields, String name) {
+    for (Field field : fields) {
+      if (field.name().equalsIgnoreCase(name)) {
+        return field.values();
+      }
+    }
+    return List.of();
   }
 }

@@ -36,6 +36,7 @@ final class KeptBody implements AutoCloseable {
   /** What has arrived and is not with the collector yet. */
   private final ByteWriter fresh = new ByteWriter(0);
 
+  private volatile boolean multipart;
   private volatile boolean large;
   private volatile @Nullable Body body;
   private @Nullable BodyCollector collector;
@@ -51,7 +52,8 @@ final class KeptBody implements AutoCloseable {
   Mono<BodySummary> read(ServerWebExchange exchange) {
     HttpHeaders headers = exchange.getRequest().getHeaders();
     HeaderValue type = HeaderValue.parse(headers.getFirst(HttpHeaders.CONTENT_TYPE));
-    long limit = type.isMultipart() ? route.maxUpload : route.maxRequest;
+    multipart = type.isMultipart();
+    long limit = multipart ? route.maxUpload : route.maxRequest;
     long declared = headers.getContentLength();
     if (declared > limit) {
       return Mono.error(BadRequest.tooLarge(limit));
@@ -67,6 +69,10 @@ final class KeptBody implements AutoCloseable {
                     wasConsumed(type, declared)
                         ? ParsedBodies.digest(exchange, type, route, digester)
                         : finish(type)));
+  }
+
+  boolean isMultipart() {
+    return multipart;
   }
 
   /** False if a filter in front has consumed the body, and the exchange has what it made of it. */

@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
 import java.time.Instant;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.codec.ServerCodecConfigurer;
@@ -55,20 +55,22 @@ final class KeptExchange extends ServerWebExchangeDecorator {
   }
 
   /** Uses this exchange, and then deletes the files of the parts that were read through it. */
-  Mono<Void> use(Supplier<Mono<Void>> work) {
+  Mono<Void> use(Mono<Void> work) {
+    if (!body.isMultipart()) {
+      return work;
+    }
     Mono<Void> cleanUp = Mono.defer(this::deleteParts);
-    return Mono.defer(work)
-        .onErrorResume(failure -> cleanUp.then(Mono.error(failure)))
-        .then(cleanUp);
+    return work.onErrorResume(failure -> cleanUp.then(Mono.error(failure))).then(cleanUp);
   }
 
   /** Passes it on. Filters in front may have put their own exchange in the context. */
-  Mono<Void> passTo(WebFilterChain chain) {
-    return Mono.defer(() -> chain.filter(this))
+  Mono<Void> passTo(WebFilterChain chain, UnaryOperator<Context> additions) {
+    return chain
+        .filter(this)
         .contextWrite(
             context ->
                 replace(
-                    replace(context, ServerWebExchange.class),
+                    replace(additions.apply(context), ServerWebExchange.class),
                     ServerWebExchangeContextFilter.EXCHANGE_CONTEXT_ATTRIBUTE));
   }
 

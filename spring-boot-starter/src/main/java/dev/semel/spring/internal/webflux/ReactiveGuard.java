@@ -4,7 +4,6 @@ import dev.semel.Attempt;
 import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.NonBlockingEngine;
-import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.BodySummary;
@@ -26,6 +25,7 @@ import dev.semel.spring.internal.reactive.RunContext;
 import dev.semel.spring.internal.web.DeclaredRoutes;
 import io.micrometer.observation.Observation;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.codec.ServerCodecConfigurer;
@@ -153,6 +153,7 @@ final class ReactiveGuard {
     private final WebFilterChain chain;
     private final Client client;
     private final Loop loop;
+    private final NonBlockingEngine onLoop;
 
     Passage(Route route, ExchangeView request, WebFilterChain chain, Client client) {
       this.route = route;
@@ -160,6 +161,7 @@ final class ReactiveGuard {
       this.chain = chain;
       this.client = client;
       loop = EventLoops.of(request.exchange().getRequest());
+      onLoop = engine.on(loop.executor());
     }
 
     Mono<Void> take(@Nullable Key headerKey) {
@@ -175,7 +177,7 @@ final class ReactiveGuard {
                   .flatMap(
                       summary -> {
                         var kept = new KeptExchange(original, body, original.getResponse(), codecs);
-                        return kept.use(() -> withBody(headerKey, summary, kept));
+                        return kept.use(withBody(headerKey, summary, kept));
                       }));
     }
 
@@ -189,31 +191,30 @@ final class ReactiveGuard {
       if (key == null) {
         return unguarded(exchange);
       }
-      NonBlockingEngine onLoop = engine.on(loop.executor());
-      String traceId = spans == null ? null : spans.traceId(spanOf(exchange));
       return ExchangeView.of(exchange, server, route, hooks.callerResolver())
-          .map(known -> calls.of(known, route, key, body).traced(traceId))
-          .flatMap(
-              call ->
-                  call.alias() == null ? Mono.just(call) : loop.await(() -> onLoop.resolve(call)))
-          .flatMap(
-              call ->
-                  Mono.deferContextual(
-                          context ->
-                              loop.await(
-                                  () -> onLoop.begin(call, hooks.inquiry(exchange, context))))
-                      .flatMap(verdict -> actOn(verdict, call, key, exchange, onLoop)));
+          .flatMap(known -> ask(calls.of(known, route, key, body), key, exchange));
     }
 
-    private Mono<Void> actOn(
-        Verdict verdict, Call call, Key key, KeptExchange exchange, RunEnds ends) {
+    private Mono<Void> ask(Call call, Key key, KeptExchange exchange) {
+      Call traced = call.traced(spans == null ? null : spans.traceId(spanOf(exchange)));
+      return call.alias() == null
+          ? begin(traced, key, exchange)
+          : loop.await(() -> onLoop.resolve(traced)).flatMap(found -> begin(found, key, exchange));
+    }
+
+    private Mono<Void> begin(Call call, Key key, KeptExchange exchange) {
+      return loop.await(() -> onLoop.begin(call, hooks.inquiry(exchange, client.context())))
+          .flatMap(verdict -> actOn(verdict, call, key, exchange));
+    }
+
+    private Mono<Void> actOn(Verdict verdict, Call call, Key key, KeptExchange exchange) {
       String reference =
           verdict instanceof Verdict.Proceed won
               ? won.run().attempt().reference()
               : call.id().reference();
       Spans.mark(spanOf(exchange), verdict.decision(), route.name(), reference);
       if (verdict instanceof Verdict.Proceed proceed) {
-        var ender = new RunEnder(ends, proceed.run(), route, key, new RunReport());
+        var ender = new RunEnder(onLoop, proceed.run(), route, key, new RunReport());
         var exit = new RunExit(ender, exchange, client, loop, answers, engine);
         return new ReactiveRun(ender, exit, exchange, dispatch).handle(chain, loop);
       }
@@ -229,7 +230,7 @@ final class ReactiveGuard {
 
     /** Nothing is recorded, so a hang-up cancels the handler as it would without Semel. */
     private Mono<Void> unguarded(KeptExchange exchange) {
-      return client.whileThere(() -> exchange.passTo(chain));
+      return client.whileThere(() -> exchange.passTo(chain, UnaryOperator.identity()));
     }
   }
 }

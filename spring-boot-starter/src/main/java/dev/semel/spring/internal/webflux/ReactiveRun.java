@@ -40,6 +40,8 @@ final class ReactiveRun implements GuardedRun {
   private final HandlerWatch watch;
   private final AtomicBoolean errorTaken = new AtomicBoolean();
   private final Disposable.Swap errorTimer = Disposables.swap();
+
+  /** Whether the client is gone and {@code max-run} is over, so that nobody waits for the run. */
   private volatile boolean overdue;
 
   ReactiveRun(RunEnder ender, RunExit exit, KeptExchange request, Dispatch dispatch) {
@@ -63,11 +65,13 @@ final class ReactiveRun implements GuardedRun {
     exchange.getAttributes().put(GuardedRun.class.getName(), this);
     watch.attachTo(exchange);
     Mono<Void> handler =
-        RunContext.within(attempt(), loop, () -> exchange.passTo(chain).contextWrite(watch::addTo))
-            .takeUntilOther(abandonment());
-    return exchange.use(
-        () ->
-            whenOver(handler.then(Mono.defer(this::requireAnswer)), exit::answered, this::failed));
+        exit.response()
+            .client()
+            .withGrace(
+                RunContext.within(attempt(), loop, () -> exchange.passTo(chain, watch::addTo)),
+                ender.run()::nanosLeft,
+                () -> overdue = true);
+    return exchange.use(whenOver(handler, this::requireAnswer, exit::answered, this::failed));
   }
 
   @Override
@@ -103,6 +107,7 @@ final class ReactiveRun implements GuardedRun {
     // A bare 500 is what is left when nobody knows the exception, and so is no answer.
     return whenOver(
         rendering,
+        () -> {},
         committed ->
             response.status() == 500 && RunExit.statusOf(failure) == null
                 ? exit.unanswered()
@@ -110,21 +115,27 @@ final class ReactiveRun implements GuardedRun {
         exit::escaped);
   }
 
-  /** Runs the commit actions that were added behind the filter, as their headers are stored too. */
+  /**
+   * Runs the commit actions that were added behind the filter, as their headers are stored too.
+   *
+   * @param check throws if the work has failed without saying so
+   */
   private Mono<Void> whenOver(
       Mono<Void> work,
+      Runnable check,
       Function<Boolean, Mono<Void>> onAnswer,
       Function<Throwable, Mono<Void>> onFailure) {
     return work.then(
             Mono.defer(
                 () -> {
+                  check.run();
                   RecordingResponse response = exit.response();
-                  boolean committed = response.isCommitted();
-                  return response.wasBypassed() || (overdue && !committed)
+                  if (response.isCommitted()) {
+                    return Mono.just(onAnswer.apply(true));
+                  }
+                  return response.wasBypassed() || overdue
                       ? Mono.just(exit.lose(Loss.CUT_OFF).then())
-                      : response
-                          .setComplete()
-                          .then(Mono.fromSupplier(() -> onAnswer.apply(committed)));
+                      : response.setComplete().then(Mono.fromSupplier(() -> onAnswer.apply(false)));
                 }))
         .onErrorResume(failure -> Mono.just(onFailure.apply(failure)))
         .flatMap(Function.identity());
@@ -152,26 +163,16 @@ final class ReactiveRun implements GuardedRun {
    * Spring swallows an exception that looks like a client's hang-up. The broken connection may have
    * been one that the handler opened, and the empty response would then pass for a success.
    */
-  private Mono<Void> requireAnswer() {
+  private void requireAnswer() {
     RunReport report = ender.report();
     RecordingResponse response = exit.response();
-    return report.failedAs(Failure.TAKEN_FOR_HANG_UP)
-            && !report.neverBegan()
-            && response.status() / 100 == 2
-            && response.recording().isEmpty()
-        ? Mono.error(
-            new IllegalStateException(
-                "The handler threw, and nothing answered that", report.exception()))
-        : Mono.empty();
-  }
-
-  /** Signals once the client is gone and {@code max-run} is over, when nobody waits for the run. */
-  private Mono<Long> abandonment() {
-    return exit.response()
-        .client()
-        .hangUp()
-        .then(Mono.defer(() -> Mono.delay(Duration.ofNanos(Math.max(0, ender.run().nanosLeft())))))
-        .doOnNext(tick -> overdue = true);
+    if (report.failedAs(Failure.TAKEN_FOR_HANG_UP)
+        && !report.neverBegan()
+        && response.status() / 100 == 2
+        && response.recording().isEmpty()) {
+      throw new IllegalStateException(
+          "The handler threw, and nothing answered that", report.exception());
+    }
   }
 
   private boolean takeError() {

@@ -54,17 +54,21 @@ final class Recording {
   Mono<Void> record(Flux<byte[]> body, Kind given) {
     return Mono.deferContextual(
         context -> {
-          kind = given;
-          ended = false;
-          declaredLength = response.declaredLength();
-          streamed =
-              (given == Kind.FLUSHED
-                      || route.streams(response.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)))
-                  && !StoredResponse.forbidsBody(response.status());
+          begin(given);
           return body.concatMap(
                   bytes -> append(bytes, context).then(Mono.fromSupplier(this::stopsHandler)), 0)
               .takeUntil(stop -> stop)
               .then(Mono.fromRunnable(() -> ended = true));
+        });
+  }
+
+  /** The same for a body of one buffer, which Spring has at hand and releases on a cancel. */
+  Mono<Void> record(Mono<? extends DataBuffer> body) {
+    return Mono.deferContextual(
+        context -> {
+          begin(Kind.SINGLE);
+          return body.flatMap(whole -> append(Buffers.take(whole), context))
+              .doOnSuccess(nothing -> ended = true);
         });
   }
 
@@ -99,18 +103,7 @@ final class Recording {
                 return sendHeld(context).then(stream.end());
               }
               ServerHttpResponse real = response.giveHead();
-              Mono<DataBuffer> body =
-                  Mono.fromSupplier(() -> real.bufferFactory().wrap(buffer.bytes()));
-              return response
-                  .client()
-                  .whileThere(
-                      () ->
-                          switch (kind) {
-                            case NONE -> commit ? real.setComplete() : Mono.<Void>empty();
-                            case SINGLE -> real.writeWith(body);
-                            case PIECES, FLUSHED ->
-                                real.writeWith(size == 0 ? Flux.empty() : body.flux().hide());
-                          });
+              return response.client().whileThere(() -> write(real, commit));
             })
         .doFinally(signal -> discard());
   }
@@ -125,6 +118,28 @@ final class Recording {
   /** Drops what was held, and gives its share of the heap back. */
   void discard() {
     buffer.clear();
+  }
+
+  /** Pieces of a declared length are framed alike as one buffer, which leaves with the headers. */
+  private Mono<Void> write(ServerHttpResponse real, boolean commit) {
+    if (kind == Kind.NONE) {
+      return commit ? real.setComplete() : Mono.empty();
+    }
+    Mono<DataBuffer> body = Mono.fromSupplier(() -> real.bufferFactory().wrap(buffer.bytes()));
+    if (kind == Kind.SINGLE || (size > 0 && size == response.declaredLength())) {
+      return real.writeWith(body);
+    }
+    return real.writeWith(size == 0 ? Flux.empty() : body.flux().hide());
+  }
+
+  private void begin(Kind given) {
+    kind = given;
+    ended = false;
+    declaredLength = response.declaredLength();
+    streamed =
+        (given == Kind.FLUSHED
+                || route.streams(response.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)))
+            && !StoredResponse.forbidsBody(response.status());
   }
 
   /** The piece that fills a declared length is held back, or the client would see the end. */

@@ -8,7 +8,6 @@ import dev.semel.internal.http.HeaderLog;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -35,10 +34,10 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   private final Recording recording;
 
   /** The headers that filters in front had set. They are not stored. */
-  private final Map<String, List<String>> outerHeaders;
+  private final List<Headers.Field> outerHeaders;
 
-  private Map<String, List<String>> givenHeaders;
-  private @Nullable Map<String, List<String>> committedHeaders;
+  private List<Headers.Field> givenHeaders;
+  private @Nullable List<Headers.Field> committedHeaders;
   private volatile ServerHttpResponse real;
   private volatile Client client;
 
@@ -51,7 +50,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
     recording = new Recording(this, route, run);
     outerHeaders = Headers.copyOf(real.getHeaders());
     givenHeaders = outerHeaders;
-    outerHeaders.forEach(getHeaders()::addAll);
+    outerHeaders.forEach(field -> getHeaders().addAll(field.name(), field.values()));
     setStatusCode(real.getStatusCode());
   }
 
@@ -126,7 +125,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
 
   /** Gives it the headers and cookies that it has not been given yet. */
   void giveHeaders() {
-    Map<String, List<String>> headers = ownHeaders();
+    List<Headers.Field> headers = ownHeaders();
     Headers.apply(Headers.changes(givenHeaders, headers), real.getHeaders());
     givenHeaders = headers;
     for (List<ResponseCookie> named : getCookies().values()) {
@@ -146,8 +145,9 @@ final class RecordingResponse extends AbstractServerHttpResponse {
 
   @Override
   protected Mono<Void> writeWithInternal(Publisher<? extends DataBuffer> body) {
-    return recording.record(
-        Buffers.copied(body), body instanceof Mono ? Recording.Kind.SINGLE : Recording.Kind.PIECES);
+    return body instanceof Mono<? extends DataBuffer> single
+        ? recording.record(single)
+        : recording.record(Buffers.copied(body), Recording.Kind.PIECES);
   }
 
   @Override
@@ -171,7 +171,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   @Override
   protected void applyCookies() {}
 
-  private Map<String, List<String>> ownHeaders() {
+  private List<Headers.Field> ownHeaders() {
     return committedHeaders != null ? committedHeaders : Headers.copyOf(getHeaders());
   }
 }
