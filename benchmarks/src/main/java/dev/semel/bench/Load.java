@@ -27,7 +27,9 @@ public final class Load {
     List<String> jvmOptions = List.of(arguments);
     var load = new Load();
     load.run(Testbed.cells(), 130, () -> new Testbed(jvmOptions));
-    load.run(ReactiveBed.cells(), 190, () -> new ReactiveBed(jvmOptions));
+    // Reactor's code takes the JIT compiler long, when the load leaves it little of two cores.
+    load.run(ReactiveBed.webFluxCells(), 150, () -> new ReactiveBed(jvmOptions));
+    load.run(ReactiveBed.gatewayCells(), 150, () -> new ReactiveBed(jvmOptions));
     load.run(SpringBed.cells(), 60, () -> new SpringBed(jvmOptions));
     var results = new Results(load.samples);
     System.out.println(results.table());

@@ -4,9 +4,6 @@ import dev.semel.rig.Child;
 import dev.semel.rig.Io;
 import dev.semel.rig.RedisServer;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -22,10 +19,10 @@ final class ReactiveBed implements Bed {
 
   ReactiveBed(List<String> jvmOptions) throws IOException {
     application =
-        java(
+        Jvms.start(
             jvmOptions,
             "-cp",
-            classPath(),
+            Jvms.starterClassPath(),
             // By name, as this JVM lacks WebFlux.
             "dev.semel.bench.ReactiveApplication",
             "--server.address=127.0.0.1",
@@ -34,7 +31,7 @@ final class ReactiveBed implements Bed {
             "--semel.store=" + redis.url(),
             "--semel.paths=/webflux/**");
     gateway =
-        java(
+        Jvms.start(
             jvmOptions,
             "-jar",
             "gateway/target/semel-gateway.jar",
@@ -46,14 +43,14 @@ final class ReactiveBed implements Bed {
     gateway.awaitOutput("Operators");
   }
 
-  static List<Cell> cells() {
-    return List.of(
-        new Cell("webflux-floor", Cell.Kind.FIRST, 32),
-        new Cell("webflux", Cell.Kind.FIRST, 32),
-        new Cell("webflux-floor", Cell.Kind.REPLAY, 32),
-        new Cell("webflux", Cell.Kind.REPLAY, 32),
-        new Cell("gateway-unguarded", Cell.Kind.FIRST, 32),
-        new Cell("gateway", Cell.Kind.FIRST, 32));
+  static List<Cell> webFluxCells() {
+    return Stream.of(Cell.Kind.FIRST, Cell.Kind.REPLAY)
+        .flatMap(kind -> Cell.of(kind, 32, "webflux-floor", "webflux").stream())
+        .toList();
+  }
+
+  static List<Cell> gatewayCells() {
+    return Cell.of(Cell.Kind.FIRST, 32, "gateway-unguarded", "gateway");
   }
 
   @Override
@@ -76,27 +73,9 @@ final class ReactiveBed implements Bed {
 
   @Override
   public void close() {
-    for (Child server : List.of(gateway, application)) {
-      server.terminate();
-      server.exitCode();
-      server.close();
-    }
+    Jvms.stop(gateway);
+    Jvms.stop(application);
     redis.close();
     wrk.close();
-  }
-
-  /** With the starter, which the plain application must not have. */
-  static String classPath() throws IOException {
-    return "benchmarks/target/classes:"
-        + Files.readString(Path.of("benchmarks/target/starter-classpath"));
-  }
-
-  static Child java(List<String> jvmOptions, String... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xms256m", "-Xmx256m"));
-    command.addAll(jvmOptions);
-    command.addAll(List.of(arguments));
-    return new Child(command);
   }
 }

@@ -17,10 +17,10 @@ final class SpringBed implements Bed {
 
   SpringBed(List<String> jvmOptions) throws IOException {
     application =
-        ReactiveBed.java(
+        Jvms.start(
                 jvmOptions,
                 "-cp",
-                ReactiveBed.classPath(),
+                Jvms.starterClassPath(),
                 // By name, as this JVM lacks Spring's JDBC.
                 "dev.semel.bench.SpringApp",
                 "--server.address=127.0.0.1",
@@ -57,9 +57,7 @@ final class SpringBed implements Bed {
 
   @Override
   public void close() {
-    application.terminate();
-    application.exitCode();
-    application.close();
+    Jvms.stop(application);
     postgres.close();
     wrk.close();
   }

@@ -121,9 +121,7 @@ final class Testbed implements Bed {
 
   @Override
   public void close() {
-    application.terminate();
-    application.exitCode();
-    application.close();
+    Jvms.stop(application);
     links.forEach(Relay::close);
     Stream.of(redis, replica, primary).forEach(RedisServer::close);
     postgres.close();
