@@ -44,6 +44,25 @@ class EarlyCommitTest {
   }
 
   @Test
+  void writesDoNotCommitIfTheHandlerHasDeletedTheRecord() {
+    Operation<Integer> book = semel.operation("book", Integer.class).with("transactional", "true");
+    Operation.Work<Integer, SQLException> work =
+        attempt -> {
+          try (Statement statement = attempt.connection().createStatement()) {
+            statement.execute("insert into t values (1)");
+            return statement.executeUpdate("delete from semel_record");
+          }
+        };
+
+    assertThatThrownBy(() -> book.run("key", work))
+        .isInstanceOf(CommitException.class)
+        .hasFieldOrPropertyWithValue("kind", CommitException.Kind.ROLLED_BACK);
+
+    assertThat(database.count("t")).isZero();
+    assertThat(book.run("key", attempt -> 2)).isEqualTo(new Outcome.Done<>(2, false));
+  }
+
+  @Test
   void stepIsNotRunAgain() {
     ResumableOperation<Integer, Integer> book =
         semel.resumable(
