@@ -8,6 +8,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** The scheduler of servlets and operations, and the only place where their calls block. */
 final class BlockingScheduler implements Scheduler {
@@ -19,6 +20,11 @@ final class BlockingScheduler implements Scheduler {
   }
 
   /** Waits even on an interrupted thread: a run that has happened must be recorded. */
+  @Override
+  public <T> CompletableFuture<T> withOthers(Supplier<CompletableFuture<T>> call) {
+    return call.get();
+  }
+
   @Override
   public CompletableFuture<?> whenOver(CompletableFuture<?> event, long nanos) {
     if (event.isDone()) {

@@ -27,9 +27,7 @@ public interface Scheduler {
    * Starts a call to the store. An event loop first reads the other requests that have arrived, so
    * that their calls leave together. It never waits for more to arrive.
    */
-  default <T> CompletableFuture<T> withOthers(Supplier<CompletableFuture<T>> call) {
-    return call.get();
-  }
+  <T> CompletableFuture<T> withOthers(Supplier<CompletableFuture<T>> call);
 
   /** Completes normally once the event is over, however it ended, or the time is up. */
   CompletableFuture<?> whenOver(CompletableFuture<?> event, long nanos);
