@@ -35,7 +35,7 @@ class ModuleBoundaryTest {
             + " Call CallFactory Config DuplicateAnswer Ending Engine Form HeaderLog HeaderValue"
             + " HttpRecords Identity Inquiry Key KeyValues Loss NonBlockingEngine Owners"
             + " PartsDigest PathPattern ProblemDetails PublicForms RequestKeys RequestView"
-            + " ResponseBudget ResponseBuffer Route Routes Run RunEnder RunEnds RunReport Setting"
+            + " ResponseBudget ResponseBuffer Route Routes Run RunEnder RunReport Setting"
             + " SettingException Settings SqlStates StoredResponse Verdict",
         "spring|ArtifactVersions Threads Engine Operations Json Config Setting Settings"
             + " SettingException Values Transactions Transaction OpenTransaction Resets"
