@@ -17,6 +17,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass(name = "{0}")
 @MethodSource("dev.semel.it.Container#chosen")
 abstract class ContainerTest extends SiteTest {
+  /**
+   * For a handler that reads nothing. A container without the filter may close the connection on a
+   * body that is still to come, and the client then loses the end of a large response.
+   */
+  static final UnaryOperator<Http> NO_BODY = http -> http.body("text/plain", new byte[0]);
+
   @Parameter Container container;
   private Site bare;
   private Site guarded;

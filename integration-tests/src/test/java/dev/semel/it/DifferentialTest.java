@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -76,11 +75,6 @@ class DifferentialTest extends ContainerTest {
                   Stream.of(random).map(r -> LAST_STEPS.get(r.nextInt(LAST_STEPS.size()))))
               .toList();
       String difference = difference(steps);
-      if (difference.contains("expected: \"0 {} \"")) {
-        // Now and then the site without the filter breaks its connection. That must repeat to
-        // count.
-        difference = difference(steps);
-      }
       if (!difference.isEmpty()) {
         differences.add("seed " + seed + " " + steps + " " + difference);
       }
@@ -91,7 +85,7 @@ class DifferentialTest extends ContainerTest {
   private String difference(List<Step> steps) {
     Queue<List<String>> traces = new ConcurrentLinkedQueue<>();
     try {
-      agree((request, response) -> traces.add(play(steps, response)), UnaryOperator.identity());
+      agree((request, response) -> traces.add(play(steps, response)), NO_BODY);
       until(() -> traces.size() == 2);
       assertThat(traces.remove())
           .as("what the handler saw without the filter")

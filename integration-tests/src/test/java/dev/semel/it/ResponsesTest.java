@@ -18,12 +18,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.UnaryOperator;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
 class ResponsesTest extends ContainerTest {
-  private static final UnaryOperator<Http> AS_IS = UnaryOperator.identity();
 
   @Test
   void containerIsTheOneThatWasMeant() {
@@ -36,7 +34,7 @@ class ResponsesTest extends ContainerTest {
                         + "."
                         + request.getServletContext().getMinorVersion());
 
-    assertThat(agree(version, AS_IS).text())
+    assertThat(agree(version, NO_BODY).text())
         .isEqualTo(System.getProperty("expected.servlet", "6.0"));
   }
 
@@ -57,7 +55,7 @@ class ResponsesTest extends ContainerTest {
             response.setContentType("text/csv;charset=windows-1252");
             response.getWriter().println(7);
           },
-          AS_IS);
+          NO_BODY);
     }
   }
 
@@ -76,7 +74,7 @@ class ResponsesTest extends ContainerTest {
   @Test
   void emptyResponsesReplay() {
     for (int status : new int[] {200, 204, 304}) {
-      assertThat(agree((request, response) -> response.setStatus(status), AS_IS).status())
+      assertThat(agree((request, response) -> response.setStatus(status), NO_BODY).status())
           .isEqualTo(status);
     }
   }
@@ -89,16 +87,16 @@ class ResponsesTest extends ContainerTest {
                       response.getOutputStream().print("draft");
                       response.sendError(402, "declined");
                     },
-                    AS_IS)
+                    NO_BODY)
                 .text())
         .isEqualTo("error page: declined");
-    agree((request, response) -> response.sendError(404), AS_IS);
+    agree((request, response) -> response.sendError(404), NO_BODY);
   }
 
   @Test
   void redirectReplays() {
     assertThat(
-            agree((request, response) -> response.sendRedirect("orders/7?a=b"), AS_IS)
+            agree((request, response) -> response.sendRedirect("orders/7?a=b"), NO_BODY)
                 .header("Location"))
         .endsWith("orders/7?a=b");
   }
@@ -118,7 +116,7 @@ class ResponsesTest extends ContainerTest {
                     response.setHeader("Location", "/there");
                   }
                 },
-                AS_IS))
+                NO_BODY))
         .extracting(Answer::status, Answer::text)
         .containsExactly(303, "moved");
   }
@@ -141,7 +139,7 @@ class ResponsesTest extends ContainerTest {
                           .forward(request, response);
                     },
                     view,
-                    AS_IS)
+                    NO_BODY)
                 .text())
         .isEqualTo("view");
     assertThat(
@@ -152,7 +150,7 @@ class ResponsesTest extends ContainerTest {
                       response.getWriter().print(">");
                     },
                     view,
-                    AS_IS)
+                    NO_BODY)
                 .text())
         .isEqualTo("<view>");
   }
@@ -186,7 +184,7 @@ class ResponsesTest extends ContainerTest {
                       response.addHeader("link", "</a>");
                       response.setDateHeader("Last-Modified", 86_400_000);
                     },
-                    AS_IS)
+                    NO_BODY)
                 .header("Link"))
         .isEqualTo("</b>; rel=next, </c>|</a>");
     Site site = site();
