@@ -126,7 +126,7 @@ final class CallQueue {
     long took = now - sentAt;
     synchronized (this) {
       lastAnswerAt = now;
-      window.answered(turn.load, sentAt, took, wrote, underWay.iterator().next() == turn);
+      window.answered(turn.load, loadAheadOf(turn), sentAt, took, wrote);
       if (wrote) {
         lastWriteAt = now;
         lastWriteTook = took;
@@ -185,6 +185,18 @@ final class CallQueue {
   @SuppressWarnings("NullAway") // Every lane has a line.
   private Line line(Lane lane) {
     return lines.get(lane);
+  }
+
+  /** The load of the calls that were sent before this one, and are still unanswered. */
+  private int loadAheadOf(Turn turn) {
+    int ahead = 0;
+    for (Turn earlier : underWay) {
+      if (earlier == turn) {
+        break;
+      }
+      ahead += earlier.weight;
+    }
+    return ahead;
   }
 
   private boolean hasRoom(Lane lane) {

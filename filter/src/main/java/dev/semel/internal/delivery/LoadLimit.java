@@ -46,21 +46,23 @@ final class LoadLimit {
   }
 
   /**
-   * Learns from an answer. A store may read quickly while its writes are queued, so any other call
-   * widens the window only if it has passed none.
+   * Learns from an answer. The calls that a write has overtaken do not count as served, since they
+   * may stand in another queue. A store may read quickly while its writes are queued, so any other
+   * call widens the window only if it has overtaken none.
    *
    * @param load what was on its way when the call was sent, with the call itself
-   * @param inOrder whether all calls before it had been answered
+   * @param overtaken the part of that load which is still unanswered
    */
-  void answered(int load, long sentAt, long took, boolean wrote, boolean inOrder) {
+  void answered(int load, int overtaken, long sentAt, long took, boolean wrote) {
     if (took > unloaded ? load <= SMALLEST : wrote) {
       unloaded = Math.min(took, timeout);
     }
     if (took > target()) {
       late(load, sentAt, took);
-    } else if (wrote || inOrder) {
-      long fits = Math.max(fits(load, took), metNoQueue(took) ? 2L * load : 0);
-      size = (int) Math.max(size, Math.min(fits, ceiling(load)));
+    } else if (wrote || overtaken == 0) {
+      int served = load - overtaken;
+      long fits = Math.max(fits(served, took), metNoQueue(took) ? 2L * served : 0);
+      size = (int) Math.max(size, Math.min(fits, ceiling(served)));
       if (wrote && sentAt - promptWriteSentAt > 0) {
         promptWriteSentAt = sentAt;
       }

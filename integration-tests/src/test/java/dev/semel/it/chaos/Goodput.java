@@ -22,8 +22,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Measures what one node completes under overload, with its database 40 ms away. Only {@code
- * scripts/stress} runs it. The clients are virtual threads where the JVM has them.
+ * Measures what one node completes under overload, with its database 40 ms away. The link is narrow
+ * too, since batches would carry all the load over a wide one. Only {@code scripts/stress} runs it.
+ * The clients are virtual threads where the JVM has them.
  */
 class Goodput {
   private record Reply(String key, Decision decision, long at, long took) {}
@@ -38,6 +39,7 @@ class Goodput {
         var node = new Payer(far);
         var peer = new Payer(near)) {
       relay.delay(Duration.ofMillis(40));
+      relay.narrow(500_000);
       var unused = offer(node, 16, 3);
       double best = rate(offer(node, 16, 10), 10);
       List<Reply> replies = offer(node, 400, 30);
@@ -61,6 +63,7 @@ class Goodput {
               * refused.stream().filter(reply -> reply.took() < MILLISECONDS.toNanos(50)).count()
               / refused.size(),
           unknown);
+      assertThat(refused).as("the load is more than the node can take").isNotEmpty();
       assertThat(rate(replies, 30)).isGreaterThan(0.8 * best);
       assertThat(unknown).isZero();
     }
