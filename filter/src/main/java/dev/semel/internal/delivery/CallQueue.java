@@ -126,7 +126,7 @@ final class CallQueue {
     long took = now - sentAt;
     synchronized (this) {
       lastAnswerAt = now;
-      window.answered(turn.load, loadAheadOf(turn), sentAt, took, wrote);
+      window.answered(turn.lane, turn.load, loadAheadOf(turn), sentAt, took, wrote);
       if (wrote) {
         lastWriteAt = now;
         lastWriteTook = took;
@@ -146,7 +146,7 @@ final class CallQueue {
     long now = System.nanoTime();
     synchronized (this) {
       if (now - sentAt >= timeout) {
-        window.late(turn.load, sentAt, now - sentAt);
+        window.late(turn.lane, turn.load, sentAt, now - sentAt);
       }
       if (!end(turn, now)) {
         return;

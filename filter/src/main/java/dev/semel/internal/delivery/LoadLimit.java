@@ -1,5 +1,7 @@
 package dev.semel.internal.delivery;
 
+import dev.semel.internal.delivery.CallQueue.Lane;
+
 /**
  * How much may be on its way to the store at a time. It is as much as the store has been answering
  * well within {@code store-timeout}: a call that was sent under a load of 20 and took 100 ms shows
@@ -23,12 +25,16 @@ final class LoadLimit {
   private long unloaded;
 
   private long neededAt;
-  private long promptWriteSentAt;
+  private long narrowedAt;
+  private long promptClaimSentAt;
+  private long promptCompletionSentAt;
 
   LoadLimit(long timeout, long now) {
     this.timeout = timeout;
     neededAt = now;
-    promptWriteSentAt = now;
+    narrowedAt = now;
+    promptClaimSentAt = now;
+    promptCompletionSentAt = now;
   }
 
   int size() {
@@ -53,31 +59,47 @@ final class LoadLimit {
    * @param load what was on its way when the call was sent, with the call itself
    * @param overtaken the part of that load which is still unanswered
    */
-  void answered(int load, int overtaken, long sentAt, long took, boolean wrote) {
+  void answered(Lane lane, int load, int overtaken, long sentAt, long took, boolean wrote) {
     if (took > unloaded ? load <= SMALLEST : wrote) {
       unloaded = Math.min(took, timeout);
     }
     if (took > target()) {
-      late(load, sentAt, took);
-    } else if (wrote || overtaken == 0) {
+      late(lane, load, sentAt, took);
+      return;
+    }
+    if ((wrote || overtaken == 0) && sentAt - narrowedAt >= 0) {
       int served = load - overtaken;
       long fits = Math.max(fits(served, took), metNoQueue(took) ? 2L * served : 0);
       size = (int) Math.max(size, Math.min(fits, ceiling(served)));
-      if (wrote && sentAt - promptWriteSentAt > 0) {
-        promptWriteSentAt = sentAt;
+    }
+    if (wrote && sentAt - promptWriteSentAt(lane) > 0) {
+      if (lane == Lane.CLAIM) {
+        promptClaimSentAt = sentAt;
+      } else {
+        promptCompletionSentAt = sentAt;
       }
     }
   }
 
-  /** If a later write was prompt, the trouble is with one connection or shard, and not the load. */
-  void late(int load, long sentAt, long took) {
-    if (sentAt - promptWriteSentAt > 0) {
+  /**
+   * Narrows the window, which only calls that are sent from now on can widen again. But if a later
+   * write of the same kind was prompt, the trouble is with one connection or shard, and not the
+   * load.
+   */
+  void late(Lane lane, int load, long sentAt, long took) {
+    if (sentAt - promptWriteSentAt(lane) > 0) {
       size = (int) Math.max(SMALLEST, Math.min(size, fits(load, took)));
+      narrowedAt = sentAt + took;
     }
   }
 
   boolean metNoQueue(long took) {
     return took - unloaded < (target() - unloaded) / 4;
+  }
+
+  /** Claims are kept apart, since they may cost a store several times what completions do. */
+  private long promptWriteSentAt(Lane lane) {
+    return lane == Lane.CLAIM ? promptClaimSentAt : promptCompletionSentAt;
   }
 
   /** A call may spend a quarter of the time that it has to spare in the store's queue. */

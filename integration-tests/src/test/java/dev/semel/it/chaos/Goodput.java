@@ -31,7 +31,7 @@ class Goodput {
 
   @ParameterizedTest
   @MethodSource("dev.semel.rig.SqlServer#chosen")
-  void tenTimesTheCapacity(SqlServer server) throws Exception {
+  void overloadedNodeKeepsItsPace(SqlServer server) throws Exception {
     Database database = server.newDatabase();
     try (var relay = new Relay(database.port());
         Store far = SqlStores.open(database.through(relay.port()).url());
@@ -41,7 +41,7 @@ class Goodput {
       relay.delay(Duration.ofMillis(40));
       relay.narrow(500_000);
       var unused = offer(node, 16, 3);
-      double best = rate(offer(node, 16, 10), 10);
+      double usual = rate(offer(node, 16, 10), 10);
       List<Reply> replies = offer(node, 400, 30);
       List<Reply> refused =
           replies.stream().filter(reply -> reply.decision() != Decision.RUN).toList();
@@ -52,11 +52,12 @@ class Goodput {
               .count();
 
       System.out.printf(
-          "goodput on %s, Java %d: %.0f a second at best, %.0f of %d a second under overload;"
-              + " %.1f%% of refusals within 50 ms; %d of the first 1000 refused keys unknown%n",
+          "goodput on %s, Java %d: %.0f a second with 16 clients, %.0f of %d a second under"
+              + " overload; %.1f%% of refusals within 50 ms; %d of the first 1000 refused keys"
+              + " unknown%n",
           database.product(),
           Runtime.version().feature(),
-          best,
+          usual,
           rate(replies, 30),
           replies.size() / 30,
           100.0
@@ -64,7 +65,7 @@ class Goodput {
               / refused.size(),
           unknown);
       assertThat(refused).as("the load is more than the node can take").isNotEmpty();
-      assertThat(rate(replies, 30)).isGreaterThan(0.8 * best);
+      assertThat(rate(replies, 30)).isGreaterThan(0.8 * usual);
       assertThat(unknown).isZero();
     }
   }
