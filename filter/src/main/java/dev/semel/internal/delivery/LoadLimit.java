@@ -25,6 +25,7 @@ final class LoadLimit {
   private long unloaded;
 
   private long neededAt;
+  private long answeredAt;
   private long narrowedAt;
   private long promptClaimSentAt;
   private long promptCompletionSentAt;
@@ -32,6 +33,7 @@ final class LoadLimit {
   LoadLimit(long timeout, long now) {
     this.timeout = timeout;
     neededAt = now;
+    answeredAt = now;
     narrowedAt = now;
     promptClaimSentAt = now;
     promptCompletionSentAt = now;
@@ -60,7 +62,11 @@ final class LoadLimit {
    * @param overtaken the part of that load which is still unanswered
    */
   void answered(Lane lane, int load, int overtaken, long sentAt, long took, boolean wrote) {
-    if (took > unloaded ? load <= SMALLEST : wrote) {
+    int served = load - overtaken;
+    // The first answer to a burst has waited behind no other, whichever call it belongs to.
+    boolean waitedForNone = load <= SMALLEST || (served <= SMALLEST && sentAt - answeredAt > 0);
+    answeredAt = sentAt + took;
+    if (took > unloaded ? waitedForNone : wrote) {
       unloaded = Math.min(took, timeout);
     }
     if (took > target()) {
@@ -68,7 +74,6 @@ final class LoadLimit {
       return;
     }
     if ((wrote || overtaken == 0) && sentAt - narrowedAt >= 0) {
-      int served = load - overtaken;
       long fits = Math.max(fits(served, took), metNoQueue(took) ? 2L * served : 0);
       size = (int) Math.max(size, Math.min(fits, ceiling(served)));
     }

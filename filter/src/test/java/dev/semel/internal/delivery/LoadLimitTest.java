@@ -5,6 +5,11 @@ import static dev.semel.internal.delivery.CallQueue.Lane.ENDING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.internal.delivery.CallQueue.Lane;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The timeout is 2000, so a call that takes more than about 500 is late. */
@@ -37,6 +42,31 @@ class LoadLimitTest {
 
     write(ENDING, 1700, 100);
     assertThat(limit.size()).isGreaterThan(32);
+  }
+
+  @Test
+  void slowStoreWithRoomGetsWiderWindowInWhateverOrderItAnswers() {
+    for (int seed = 0; seed < 200; seed++) {
+      var limit = new LoadLimit(2000, 0);
+      List<Integer> unanswered = new ArrayList<>(IntStream.rangeClosed(1, 32).boxed().toList());
+      Collections.shuffle(unanswered, new Random(seed));
+
+      while (!unanswered.isEmpty()) {
+        int load = unanswered.remove(0);
+        int overtaken = (int) unanswered.stream().filter(other -> other < load).count();
+        limit.answered(CLAIM, load, overtaken, 10, 1100, true);
+      }
+
+      assertThat(limit.size()).as("seed %d", seed).isGreaterThan(32);
+    }
+  }
+
+  @Test
+  void lateClaimThatOvertookAllOthersStillNarrowsTheWindowOfBusyStore() {
+    write(ENDING, 20, 100);
+    limit.answered(CLAIM, 32, 31, 10, 1600, true);
+
+    assertThat(limit.size()).isEqualTo(10);
   }
 
   /** A write that was sent under a load of 32, and has overtaken nothing. */

@@ -133,11 +133,15 @@ class OverloadTest {
     assertThat(burst(node, 400)).containsOnly(RUN);
   }
 
+  /**
+   * The first burst shows the node how slow the store is. The second would meet a narrow window.
+   */
   @Test
   void storeThatTakesMostOfTheTimeoutStillGetsManyCallsAtOnce() {
     Payer node = node(closing(new SlowStore(memory, 400, ofMillis(1100))));
 
-    assertThat(burst(node, 50)).containsOnly(RUN);
+    assertThat(burst(node, 32)).containsOnly(RUN);
+    assertThat(Wait.forAll(16, 16, i -> node.pay(newKey()))).containsOnly(RUN);
   }
 
   /** With {@code onlyWrites}, reads, renewals and releases do not show how busy the store is. */
