@@ -163,7 +163,7 @@ final class Chaos implements AutoCloseable {
     } else if (turn.owner() != null) {
       story.began = true;
       story.busy.set(true);
-      act(turn.owner(), story, fate);
+      act(turn.owner(), story, fate, () -> request(nodeAfter(node), key, Fate.FINISHES));
     } else if (turn.decision() == Decision.OUTCOME_UNKNOWN) {
       foundLost(story);
     } else if (turn.decision() == Decision.STORE_UNAVAILABLE) {
@@ -189,7 +189,12 @@ final class Chaos implements AutoCloseable {
     return story.busy.compareAndSet(false, true) ? Inquiry.Open.NOT_DONE : Inquiry.Open.UNKNOWN;
   }
 
-  private void act(Front.Owner run, History.Story story, Fate fate) {
+  private Front nodeAfter(Front node) {
+    return nodes.get((nodes.indexOf(node) + 1) % nodes.size());
+  }
+
+  /** A stalled owner's client retries on another node, so the owner may wake up to a successor. */
+  private void act(Front.Owner run, History.Story story, Fate fate, Runnable retry) {
     boolean hasEffect =
         fate == Fate.FINISHES
             || fate == Fate.STALLS_THEN_FINISHES
@@ -206,6 +211,7 @@ final class Chaos implements AutoCloseable {
     }
     if (fate == Fate.STALLS_THEN_FINISHES || fate == Fate.STALLS_THEN_DOES_NOTHING) {
       LockSupport.parkNanos(weather.lease.toNanos() * 3 / 2);
+      retry.run();
     }
     if (hasEffect) {
       run.complete(result(effect));

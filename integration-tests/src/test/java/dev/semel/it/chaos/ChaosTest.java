@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,11 +143,17 @@ class ChaosTest {
     CompletableFuture<Boolean> apply(Store store, Lease lease, StoredRecord found);
   }
 
+  /** The flaw shows only in some interleavings, which no seed fixes. So it gets several runs. */
   private void expectSecondRun(String operation, Flaw flaw) {
-    try (var chaos =
-        new Chaos(
-            SEED, Weather.BREAKS, redis.port(), port -> flawed(redisOn(port), operation, flaw))) {
-      assertThat(chaos.run(3000)).anyMatch(violation -> violation.endsWith("ran 2 times"));
+    IntFunction<Store> store = port -> flawed(redisOn(port), operation, flaw);
+    assertThat(LongStream.range(SEED, SEED + 5).anyMatch(seed -> findsSecondRun(seed, store)))
+        .as("the checker finds a key that ran twice")
+        .isTrue();
+  }
+
+  private boolean findsSecondRun(long seed, IntFunction<Store> store) {
+    try (var chaos = new Chaos(seed, Weather.BREAKS, redis.port(), store)) {
+      return chaos.run(3000).stream().anyMatch(violation -> violation.endsWith("ran 2 times"));
     }
   }
 
