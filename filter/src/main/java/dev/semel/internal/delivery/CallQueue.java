@@ -126,7 +126,7 @@ final class CallQueue {
     long took = now - sentAt;
     synchronized (this) {
       lastAnswerAt = now;
-      window.answered(turn.lane, turn.load, loadAheadOf(turn), sentAt, took, wrote);
+      window.answered(turn.lane, turn.load, overtakenBy(turn), sentAt, took, wrote);
       if (wrote) {
         lastWriteAt = now;
         lastWriteTook = took;
@@ -187,16 +187,17 @@ final class CallQueue {
     return lines.get(lane);
   }
 
-  /** The load of the calls that were sent before this one, and are still unanswered. */
-  private int loadAheadOf(Turn turn) {
+  private LoadLimit.Overtaken overtakenBy(Turn turn) {
     int ahead = 0;
+    boolean hasClaim = false;
     for (Turn earlier : underWay) {
       if (earlier == turn) {
         break;
       }
       ahead += earlier.weight;
+      hasClaim |= earlier.lane == Lane.CLAIM;
     }
-    return ahead;
+    return new LoadLimit.Overtaken(ahead, hasClaim);
   }
 
   private boolean hasRoom(Lane lane) {

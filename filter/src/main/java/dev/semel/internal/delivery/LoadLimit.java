@@ -18,6 +18,9 @@ final class LoadLimit {
   /** A window far above the load is untested, and would let a whole burst through. */
   private static final int HEADROOM = 4;
 
+  /** The calls that were sent before an answered one, and are still unanswered. */
+  record Overtaken(int load, boolean hasClaim) {}
+
   private final long timeout;
   private int size = USUAL;
 
@@ -54,15 +57,13 @@ final class LoadLimit {
   }
 
   /**
-   * Learns from an answer. The calls that a write has overtaken do not count as served, since they
-   * may stand in another queue. A store may read quickly while its writes are queued, so any other
-   * call widens the window only if it has overtaken none.
+   * Learns from an answer. A store may read quickly while its writes are queued, so a call that
+   * wrote nothing widens the window only if it has overtaken none.
    *
    * @param load what was on its way when the call was sent, with the call itself
-   * @param overtaken the part of that load which is still unanswered
    */
-  void answered(Lane lane, int load, int overtaken, long sentAt, long took, boolean wrote) {
-    int served = load - overtaken;
+  void answered(Lane lane, int load, Overtaken overtaken, long sentAt, long took, boolean wrote) {
+    int served = load - overtaken.load();
     // The first answer to a burst has waited behind no other, whichever call it belongs to.
     boolean waitedForNone = load <= SMALLEST || (served <= SMALLEST && sentAt - answeredAt > 0);
     answeredAt = sentAt + took;
@@ -73,9 +74,11 @@ final class LoadLimit {
       late(lane, load, sentAt, took);
       return;
     }
-    if ((wrote || overtaken == 0) && sentAt - narrowedAt >= 0) {
-      long fits = Math.max(fits(served, took), metNoQueue(took) ? 2L * served : 0);
-      size = (int) Math.max(size, Math.min(fits, ceiling(served)));
+    if ((wrote || overtaken.load() == 0) && sentAt - narrowedAt >= 0) {
+      // Overtaken calls may stand in another queue, which more room would lengthen. But if a claim
+      // passes claims and meets no queue, they hang on one shard, and the other shards need room.
+      boolean othersHang = lane == Lane.CLAIM && overtaken.hasClaim() && metNoQueue(took);
+      widen(othersHang ? load : served, took);
     }
     if (wrote && sentAt - promptWriteSentAt(lane) > 0) {
       if (lane == Lane.CLAIM) {
@@ -100,6 +103,11 @@ final class LoadLimit {
 
   boolean metNoQueue(long took) {
     return took - unloaded < (target() - unloaded) / 4;
+  }
+
+  private void widen(int load, long took) {
+    long fits = Math.max(fits(load, took), metNoQueue(took) ? 2L * load : 0);
+    size = (int) Math.max(size, Math.min(fits, ceiling(load)));
   }
 
   /** Claims are kept apart, since they may cost a store several times what completions do. */

@@ -31,6 +31,25 @@ class CallQueueTest {
     assertThat(ask(Lane.CLAIM, 200)).hasSizeGreaterThan(32);
   }
 
+  @Test
+  void claimThatOvertakesOtherClaimsMakesRoomBesideTheShardThatHangs() {
+    assertThat(ask(Lane.REPEAT, 20)).hasSize(20);
+    assertThat(ask(Lane.CLAIM, 11)).hasSize(11);
+
+    ask(Lane.CLAIM, 1).forEach(this::answer);
+
+    assertThat(ask(Lane.CLAIM, 200)).hasSizeGreaterThan(32);
+  }
+
+  @Test
+  void replayThatOvertakesClaimsDoesNotWidenTheWindow() {
+    assertThat(ask(Lane.CLAIM, 31)).hasSize(31);
+
+    ask(Lane.CLAIM, 1).forEach(turn -> queue.answered(turn, turn.askedAt(), false));
+
+    assertThat(ask(Lane.CLAIM, 200)).hasSize(1);
+  }
+
   /** Returns the turns that are granted at once. */
   private List<Turn> ask(Lane lane, int calls) {
     return Stream.generate(() -> queue.ask(lane, 0))

@@ -5,6 +5,7 @@ import static dev.semel.internal.delivery.CallQueue.Lane.ENDING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.internal.delivery.CallQueue.Lane;
+import dev.semel.internal.delivery.LoadLimit.Overtaken;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -54,7 +55,7 @@ class LoadLimitTest {
       while (!unanswered.isEmpty()) {
         int load = unanswered.remove(0);
         int overtaken = (int) unanswered.stream().filter(other -> other < load).count();
-        limit.answered(CLAIM, load, overtaken, 10, 1100, true);
+        limit.answered(CLAIM, load, new Overtaken(overtaken, overtaken > 0), 10, 1100, true);
       }
 
       assertThat(limit.size()).as("seed %d", seed).isGreaterThan(32);
@@ -64,13 +65,22 @@ class LoadLimitTest {
   @Test
   void lateClaimThatOvertookAllOthersStillNarrowsTheWindowOfBusyStore() {
     write(ENDING, 20, 100);
-    limit.answered(CLAIM, 32, 31, 10, 1600, true);
+    limit.answered(CLAIM, 32, new Overtaken(31, true), 10, 1600, true);
+
+    assertThat(limit.size()).isEqualTo(10);
+  }
+
+  @Test
+  void claimThatOvertakesClaimsButMeetsQueueDoesNotWidenTheWindow() {
+    write(CLAIM, 10, 1600);
+
+    limit.answered(CLAIM, 32, new Overtaken(28, true), 1700, 300, true);
 
     assertThat(limit.size()).isEqualTo(10);
   }
 
   /** A write that was sent under a load of 32, and has overtaken nothing. */
   private void write(Lane lane, long sentAt, long took) {
-    limit.answered(lane, 32, 0, sentAt, took, true);
+    limit.answered(lane, 32, new Overtaken(0, false), sentAt, took, true);
   }
 }
