@@ -79,13 +79,8 @@ class TransactionalFaultsTest extends SiteTest {
     assertThat(undone.settle().outcome()).isEqualTo("201");
 
     Site fresh = site(database.through(relay.port()).url());
-    fresh.handler =
-        Ledger.writesAnd(
-            (request, response) ->
-                relay.loseReplyTo(
-                    database.server() == SqlServer.MYSQL && !MySqlServer.isMariaDb()
-                        ? "COMMIT"
-                        : "commit"));
+    boolean isMySql = database.server() == SqlServer.MYSQL && !MySqlServer.isMariaDb();
+    relay.loseReplyTo(isMySql ? "COMMIT" : "commit", "insert into entry");
     Http done = fresh.post();
 
     assertThat(outcomes(done, done)).containsExactly("503 store-unavailable", "201 replay");

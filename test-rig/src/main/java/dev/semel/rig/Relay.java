@@ -29,6 +29,7 @@ public final class Relay implements AutoCloseable {
   private final ServerSocket server = Io.get(() -> new ServerSocket(0, 256, Io.loopback()));
   private final Set<Pair> pairs = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable String> loseReplyTo = new AtomicReference<>();
+  private final AtomicReference<@Nullable Sequence> loseReplyIn = new AtomicReference<>();
   private final AtomicReference<@Nullable String> holdRequest = new AtomicReference<>();
   private final AtomicReference<@Nullable String> repeatRequest = new AtomicReference<>();
   private final CountDownLatch held = new CountDownLatch(1);
@@ -87,11 +88,20 @@ public final class Relay implements AutoCloseable {
     delayNanos = 0;
     bitsPerSecond = Long.MAX_VALUE;
     loseReplyTo.set(null);
+    loseReplyIn.set(null);
   }
 
   /** The next request that holds this text arrives, and its connection closes before the reply. */
   public void loseReplyTo(String text) {
     loseReplyTo.set(text);
+  }
+
+  /**
+   * The same, but only on the next connection that carries the earlier text. So a background call
+   * with similar words cannot take the fault.
+   */
+  public void loseReplyTo(String text, String earlier) {
+    loseReplyIn.set(new Sequence(earlier, text));
   }
 
   /** The next request that holds this text arrives twice, the first time from another socket. */
@@ -183,6 +193,8 @@ public final class Relay implements AutoCloseable {
     }
   }
 
+  private record Sequence(String first, String then) {}
+
   private record Chunk(byte[] bytes, long due) {}
 
   private final class Pair {
@@ -190,6 +202,7 @@ public final class Relay implements AutoCloseable {
     private final Socket near;
     private final Socket far = new Socket();
     private final AtomicBoolean asked = new AtomicBoolean();
+    private final AtomicReference<@Nullable String> loseOwnReplyTo = new AtomicReference<>();
     private volatile boolean silent;
     private volatile boolean doomed;
 
@@ -229,14 +242,24 @@ public final class Relay implements AutoCloseable {
         if (takes(repeatRequest, request)) {
           sendApart(request);
         }
-        if (takes(loseReplyTo, request)) {
+        if (takes(loseReplyTo, request) || takes(loseOwnReplyTo, request)) {
           doomed = true;
         }
+        watchForSequence(request);
         pass(requestsPassedAt, count);
         asked.set(true);
         if (!silent) {
           far.getOutputStream().write(request);
         }
+      }
+    }
+
+    private void watchForSequence(byte[] request) {
+      Sequence sequence = loseReplyIn.get();
+      if (sequence != null
+          && new String(request, ISO_8859_1).contains(sequence.first())
+          && loseReplyIn.compareAndSet(sequence, null)) {
+        loseOwnReplyTo.set(sequence.then());
       }
     }
 

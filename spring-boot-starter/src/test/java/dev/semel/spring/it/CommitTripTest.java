@@ -92,7 +92,7 @@ class CommitTripTest {
   void retryAfterALostReplyToTheCommitIsReplayed() {
     Http request = app.post("/notes");
     int before = app.runs();
-    relay.loseReplyTo("completed");
+    relay.loseReplyTo("completed", "insert into note");
 
     assertThat(request.send().status()).isEqualTo(503);
     assertThat(request.send().outcome()).isEqualTo("200 replay");
