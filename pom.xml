@@ -207,16 +207,10 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
-        <excludes>
-          <exclude>**/semel.version</exclude>
-        </excludes>
       </resource>
       <resource>
-        <directory>src/main/resources</directory>
+        <directory>${maven.multiModuleProjectDirectory}/.mvn/version</directory>
         <filtering>true</filtering>
-        <includes>
-          <include>**/semel.version</include>
-        </includes>
       </resource>
     </resources>
     <pluginManagement>

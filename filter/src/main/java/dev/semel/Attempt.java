@@ -50,16 +50,12 @@ public interface Attempt {
    * @throws IllegalStateException if the run is {@code transactional}, which leaves no record of
    *     doubt
    */
-  default void declareUnknown() {
-    throw new UnsupportedOperationException("Only Semel's own attempts can be declared unknown");
-  }
+  void declareUnknown();
 
   /**
    * The steps of this run, which a resumed run does not repeat.
    *
    * @throws IllegalStateException unless {@code unknown-outcome} is {@code resume}
    */
-  default Steps steps() {
-    throw new UnsupportedOperationException("Only Semel's own attempts have steps");
-  }
+  Steps steps();
 }

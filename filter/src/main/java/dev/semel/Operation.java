@@ -70,7 +70,5 @@ public interface Operation<T> {
   boolean forget(String key);
 
   /** This operation's records by their references, with the list of those that are unsettled. */
-  default OperationRecords<T> records() {
-    throw new UnsupportedOperationException("Only Semel's own operations have records");
-  }
+  OperationRecords<T> records();
 }

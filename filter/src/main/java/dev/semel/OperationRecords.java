@@ -4,8 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The records of one operation, by their references. An unsettled record that names another
- * operation or a route counts as absent. One of the first release names nothing, and is listed for
- * every operation. Semel implements this, and may add methods.
+ * operation or a route counts as absent. One of format 1 names nothing, and is listed for every
+ * operation. Semel implements this, and may add methods.
  *
  * @param <T> the type of the result
  */

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The calls for an engineer on call that are the same for requests and for operations. Each change
  * is logged with who made it. Semel implements this, and may add methods.
  *
- * <p>Calls throw {@link StoreException} if the store fails or lacks what they need, or the record
- * cannot be read, and {@link IllegalArgumentException} for text that is not a reference.
+ * <p>Calls throw {@link StoreException} if the store fails or the record cannot be read, and {@link
+ * IllegalArgumentException} for text that is not a reference.
  */
 public interface RecordAccess {
   /** Where a record stands. Empty if there is none. */
@@ -24,25 +24,19 @@ public interface RecordAccess {
    * @param after {@link RecordPage#next} of the page before, or null for the first
    * @param limit from 1 to 1,000
    */
-  default RecordPage unsettled(@Nullable String after, int limit) {
-    throw notSemels();
-  }
+  RecordPage unsettled(@Nullable String after, int limit);
 
   /**
    * Drops a stored response or result and keeps its key, so that a retry neither gets it nor runs.
    * False unless the record is completed.
    */
-  default boolean erase(String reference) {
-    throw notSemels();
-  }
+  boolean erase(String reference);
 
   /**
    * Gives a resumable operation a new round of tries, the first of them at once. False unless the
    * record is a lapsed run of one. A request is resumed only by its retry.
    */
-  default boolean resume(String reference) {
-    throw notSemels();
-  }
+  boolean resume(String reference);
 
   /**
    * Settles a step that is in doubt as done, and lets its run go on. False unless the record is
@@ -51,24 +45,14 @@ public interface RecordAccess {
    * @param resultJson what the step would have returned, or {@code null} as JSON if it has no
    *     result
    */
-  default boolean resolveStep(String reference, String step, String resultJson) {
-    throw notSemels();
-  }
+  boolean resolveStep(String reference, String step, String resultJson);
 
   /**
    * Settles a step that is in doubt as not done, so that it runs again. Call it only when the old
    * call can no longer land. False unless the record is lapsed and that step is in doubt.
    */
-  default boolean forgetStep(String reference, String step) {
-    throw notSemels();
-  }
+  boolean forgetStep(String reference, String step);
 
   /** The same calls, logged as made by this person or program. */
-  default RecordAccess by(String who) {
-    throw notSemels();
-  }
-
-  private static UnsupportedOperationException notSemels() {
-    return new UnsupportedOperationException("Only Semel's own records have this call");
-  }
+  RecordAccess by(String who);
 }

@@ -26,39 +26,25 @@ public interface RecordStatus {
 
   /**
    * The route's pattern or the operation's name. This, the start time and the trace id are kept
-   * only until a run is settled, and not by nodes of the first release.
+   * only until a run is settled, and a record of format 1 has none.
    */
-  default Optional<String> route() {
-    return Optional.empty();
-  }
+  Optional<String> route();
 
   /** Whether the run is known to be an operation's, and not a request's. */
-  default boolean isOperation() {
-    return false;
-  }
+  boolean isOperation();
 
   /** When the run first began, by its node's clock. */
-  default Optional<Instant> startedAt() {
-    return Optional.empty();
-  }
+  Optional<Instant> startedAt();
 
   /** The trace of the run that was lost. */
-  default Optional<String> traceId() {
-    return Optional.empty();
-  }
+  Optional<String> traceId();
 
   /** Whether the run was claimed under {@code unknown-outcome=resume}, and is not finished. */
-  default boolean isResumable() {
-    return false;
-  }
+  boolean isResumable();
 
   /** Whether a node will resume the run by itself. If not, it waits for a retry or an operator. */
-  default boolean resumesByItself() {
-    return false;
-  }
+  boolean resumesByItself();
 
   /** The steps of a resumable run that are done or in doubt, in the order in which they began. */
-  default List<StepStatus> steps() {
-    return List.of();
-  }
+  List<StepStatus> steps();
 }

@@ -35,19 +35,15 @@ public interface Semel extends AutoCloseable {
    * @throws IllegalArgumentException if there is one of this name already, the argument's type
    *     cannot be stored, or the store cannot keep steps
    */
-  default <A, T> ResumableOperation<A, T> resumable(
-      String name, Class<A> argumentType, Class<T> resultType, ResumableOperation.Work<A, T> work) {
-    throw new UnsupportedOperationException("Only Semel itself makes resumable operations");
-  }
+  <A, T> ResumableOperation<A, T> resumable(
+      String name, Class<A> argumentType, Class<T> resultType, ResumableOperation.Work<A, T> work);
 
   /** The same for generic types. */
-  default <A, T> ResumableOperation<A, T> resumable(
+  <A, T> ResumableOperation<A, T> resumable(
       String name,
       TypeReference<A> argumentType,
       TypeReference<T> resultType,
-      ResumableOperation.Work<A, T> work) {
-    throw new UnsupportedOperationException("Only Semel itself makes resumable operations");
-  }
+      ResumableOperation.Work<A, T> work);
 
   /** Waits up to {@code shutdown-wait} for runs to be recorded, and closes what it opened. */
   @Override

@@ -23,7 +23,7 @@ final class MySqlBed {
   /** One statement, as a commit for each row would take many minutes. */
   static Store filled(Database database, int count) {
     Store store = MySqlStore.open(database.url());
-    store.find(Keys.nobody("semel")).join();
+    store.find(Keys.ofOperation("semel", "any", "any")).join();
     database.execute(
         """
         insert into semel_record (namespace, reference, state, owner, lease_ends_at, expires_at, data, due_at)

@@ -86,7 +86,7 @@ public final class RecordGrowth {
   /** One statement, as a commit for each row would take many minutes. */
   private static Store filled(Database database, int count) {
     Store store = PostgresStore.open(database.url());
-    store.find(Keys.nobody("semel")).join();
+    store.find(Keys.ofOperation("semel", "any", "any")).join();
     database.execute(
         """
         insert into semel_record select 'semel',

@@ -24,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * as only its client can read again. Safe to share between threads.
  */
 public final class ConflictRetry {
-  static {
-    VersionCheck.run();
-  }
-
   private final LongAdder tries = new LongAdder();
   private final LongAdder conflicts = new LongAdder();
   private final List<Class<? extends Throwable>> alsoOn;

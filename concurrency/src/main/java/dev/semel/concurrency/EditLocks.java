@@ -24,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * the resource, and 423 {@code lock-expired} for a token that holds nothing.
  */
 public final class EditLocks {
-  static {
-    VersionCheck.run();
-  }
-
   /** The request header that carries the token. */
   public static final String HEADER = "X-Lock-Token";
 

@@ -14,10 +14,6 @@ import java.util.Set;
  * To compare first and write later is the very race that it is meant to stop.
  */
 public final class IfMatch {
-  static {
-    VersionCheck.run();
-  }
-
   private final EntityTags tags;
   private final boolean acceptsRewritten;
 

@@ -11,13 +11,11 @@ import java.util.function.Function;
 public interface Locks extends AutoCloseable {
   /** Locks in a store, which stays open. It has 2 seconds to answer each call. */
   static Builder on(Store store) {
-    VersionCheck.run();
     return new Builder(options -> new LockTable(store, options));
   }
 
   /** Locks that live elsewhere. */
   static Builder on(LockProvider provider) {
-    VersionCheck.run();
     return new Builder(options -> new LockTable(provider, options));
   }
 

@@ -8,10 +8,6 @@ import org.redisson.api.RedissonClient;
  * them, so {@code lockWatchdogTimeout} is how long one outlasts a dead node.
  */
 public final class RedissonLocks {
-  static {
-    VersionCheck.run();
-  }
-
   private RedissonLocks() {}
 
   /** An {@code RLock} for each name, under the key {@code semel:lock:} and a digest of the name. */

@@ -23,10 +23,6 @@ import org.jspecify.annotations.Nullable;
  * are bound with {@code setObject}. The id column must be unique.
  */
 public final class VersionedTable {
-  static {
-    VersionCheck.run();
-  }
-
   private final TableSql.Names names;
 
   /**

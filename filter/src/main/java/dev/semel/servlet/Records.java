@@ -19,9 +19,7 @@ public interface Records extends RecordAccess {
   String reference(Caller caller, String key);
 
   /** The same on a route that has a {@code key-space}. */
-  default String reference(Caller caller, String keySpace, String key) {
-    throw new UnsupportedOperationException("Only Semel's own Records know of key spaces");
-  }
+  String reference(Caller caller, String keySpace, String key);
 
   /**
    * The reference of the {@code key-fields} that a caller sent to a path, context path included.
@@ -38,7 +36,5 @@ public interface Records extends RecordAccess {
   boolean forget(String reference);
 
   @Override
-  default Records by(String who) {
-    throw new UnsupportedOperationException("Only Semel's own Records know who calls them");
-  }
+  Records by(String who);
 }

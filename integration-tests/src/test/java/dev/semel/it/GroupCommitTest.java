@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.internal.record.Keys;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
 import dev.semel.rig.Relay;
@@ -146,11 +145,10 @@ class GroupCommitTest {
 
   @Test
   void completionInABatchDeletesTheSteps() {
-    RunIndex index = RunIndex.of(store);
     List<Lease> runs = leases(3);
     for (Lease run : runs) {
-      index.claim(run, LONG, true, DATA).join();
-      assertThat(index.steps().append(run, 0, DATA).join()).isTrue();
+      store.claim(run, LONG, true, DATA).join();
+      assertThat(store.appendStep(run, 0, DATA).join()).isTrue();
     }
 
     var answers = together(() -> runs.stream().map(run -> store.complete(run, DATA)).toList());

@@ -2,8 +2,6 @@ package dev.semel.it;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.semel.internal.recovery.RunIndex;
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.lang.reflect.Proxy;
@@ -21,7 +19,7 @@ final class Link {
   private record Fault(String method, AtomicInteger skip, boolean lands) {}
 
   Link(Store shared) {
-    store = (Store) through(shared, Store.class, RunIndex.Source.class);
+    store = through(shared);
   }
 
   /** The node's calls fail and change nothing, so to other nodes it has died. */
@@ -42,27 +40,26 @@ final class Link {
     broken = method;
   }
 
-  private Object through(Object target, Class<?>... types) {
-    return Proxy.newProxyInstance(
-        getClass().getClassLoader(),
-        types,
-        (proxy, method, arguments) -> {
-          Class<?> type = method.getReturnType();
-          if (type != CompletableFuture.class) {
-            Object result = method.invoke(target, arguments);
-            return type == RunIndex.class || type == StepLog.class ? through(result, type) : result;
-          }
-          var lost = new StoreException(StoreException.Kind.UNSURE, "the link is cut");
-          Fault fault = next;
-          boolean fails =
-              fault != null
-                  && fault.method().equals(method.getName())
-                  && fault.skip().getAndDecrement() == 0;
-          if (down || broken.equals(method.getName()) || (fails && !fault.lands())) {
-            return failedFuture(lost);
-          }
-          var reply = (CompletableFuture<?>) method.invoke(target, arguments);
-          return fails ? reply.thenCompose(landed -> failedFuture(lost)) : reply;
-        });
+  private Store through(Store target) {
+    return (Store)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Store.class},
+            (proxy, method, arguments) -> {
+              if (method.getReturnType() != CompletableFuture.class) {
+                return method.invoke(target, arguments);
+              }
+              var lost = new StoreException(StoreException.Kind.UNSURE, "the link is cut");
+              Fault fault = next;
+              boolean fails =
+                  fault != null
+                      && fault.method().equals(method.getName())
+                      && fault.skip().getAndDecrement() == 0;
+              if (down || broken.equals(method.getName()) || (fails && !fault.lands())) {
+                return failedFuture(lost);
+              }
+              var reply = (CompletableFuture<?>) method.invoke(target, arguments);
+              return fails ? reply.thenCompose(landed -> failedFuture(lost)) : reply;
+            });
   }
 }

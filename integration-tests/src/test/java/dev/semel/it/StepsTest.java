@@ -19,7 +19,6 @@ import dev.semel.Semel;
 import dev.semel.StepFinding;
 import dev.semel.StepStatus;
 import dev.semel.Steps;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.rig.Wait;
 import dev.semel.store.RecordId;
 import java.io.IOException;
@@ -637,7 +636,7 @@ class StepsTest extends StoreTest {
     var link = new Link(nodes.store);
     var operation =
         pay(nodes.start(link), this::chargeAndMail).with("max-resumes", "0").with("lease", "30s");
-    link.fail("append", write, lands);
+    link.fail("appendStep", write, lands);
 
     assertThat(operation.run("k", "a")).isInstanceOf(Outcome.StoreUnavailable.class);
     assertThat(calls).hasSize(write == 2 ? 2 : 1);
@@ -837,8 +836,7 @@ class StepsTest extends StoreTest {
     assertThatThrownBy(() -> operation.run("secret key", "secret card")).hasMessage("broken");
 
     var id = new RecordId(nodes.namespace, operation.records().reference("secret key"));
-    List<byte[]> stored =
-        new ArrayList<>(RunIndex.of(nodes.store).steps().read(id).join().values());
+    List<byte[]> stored = new ArrayList<>(nodes.store.steps(id).join().values());
     stored.add(nodes.store.find(id).join().orElseThrow().data());
     assertThat(stored)
         .hasSize(2)

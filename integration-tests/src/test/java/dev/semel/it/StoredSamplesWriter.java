@@ -111,14 +111,7 @@ class StoredSamplesWriter extends SiteTest {
   /** Has a node begin a request and fall silent. */
   private void lose(String key, StoredSamples samples, Store store, Records records) {
     var link = new Link(store);
-    Site dying =
-        site(
-            Container.TOMCAT,
-            samples
-                .filter()
-                .store(link.store)
-                .set("lease", "1s")
-                .set("routes.ledger.transactional", "false"));
+    Site dying = site(Container.TOMCAT, samples.filter().store(link.store).set("lease", "1s"));
     dying.handler = Handler.CREATES.after(gate);
     var unused = dying.begin(request(dying.port, key));
     link.cut();

@@ -29,7 +29,6 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -385,28 +384,26 @@ class UnsettledTest extends StoreTest {
   }
 
   @Test
-  void storeOfTheFirstReleaseWorksAndSaysWhatItLacks() {
-    var own =
-        (Store)
-            Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {Store.class},
-                (proxy, method, arguments) -> method.invoke(shared, arguments));
-    Logs logs = closing(new Logs());
-    Site site = site(node().store(own));
-    Http lost = site.post();
-    lost.header("X-Status", "throw").send();
-    twice(site, site.post());
-    site.handler = ADVISED;
-    twice(site, site.post());
+  void storeOfTheUsersOwnHasTheListAndSteps() {
+    Site site =
+        site(
+            node("routes.a.paths=/orders/steps", "routes.a.unknown-outcome=resume")
+                .store(new Link(shared).store));
+    site.post().header("X-Status", "throw").send();
+    var charges = new AtomicInteger();
+    site.handler =
+        (request, response) -> {
+          IdempotencyFilter.attempt(request)
+              .orElseThrow()
+              .steps()
+              .idempotent("charge", key -> charges.incrementAndGet());
+          Handler.AS_TOLD.handle(request, response);
+        };
+    Http steps = site.post().at("/orders/steps");
 
-    assertThat(site.guard.records().resolve(lost.send().json().path("reference").asText(), PAID))
-        .isTrue();
-    assertThat(logs.text()).contains("Lost runs are not listed");
-    assertThatThrownBy(() -> site.guard.records().unsettled(null, 1))
-        .hasMessageContaining("cannot list unsettled runs");
-    assertThatThrownBy(
-            () -> node("routes.a.paths=/a", "routes.a.unknown-outcome=resume").store(own).build())
-        .hasMessageContainingAll("cannot be 'resume'", "keep steps");
+    assertThat(outcomes(steps.header("X-Status", "throw"), steps))
+        .containsExactly("503 interrupted", "201");
+    assertThat(charges).hasValue(1);
+    assertThat(site.guard.records().unsettled(null, 9).records()).hasSize(1);
   }
 }

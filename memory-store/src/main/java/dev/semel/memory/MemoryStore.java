@@ -22,7 +22,6 @@ public sealed interface MemoryStore extends Store permits SlotStore {
    * @throws IllegalArgumentException if that is less than 4KB
    */
   static MemoryStore withBudget(long bytes) {
-    VersionCheck.run();
     if (bytes < 4096) {
       throw new IllegalArgumentException(
           "the budget must be at least 4KB, not " + bytes + " bytes");

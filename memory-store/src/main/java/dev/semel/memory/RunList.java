@@ -2,7 +2,8 @@ package dev.semel.memory;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.semel.internal.recovery.RunIndex;
+import dev.semel.store.ListPosition;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -41,7 +42,7 @@ final class RunList {
     return line != null && line.owner() == owner;
   }
 
-  void put(RecordId id, long owner, RunIndex.Listing listing, Instant leaseEnd) {
+  void put(RecordId id, long owner, Listing listing, Instant leaseEnd) {
     Line before = lines.get(id);
     Instant startedAt =
         before != null
@@ -73,8 +74,8 @@ final class RunList {
     }
   }
 
-  Stream<Line> after(String namespace, RunIndex.@Nullable Position position) {
-    RunIndex.Position from = requireNonNullElse(position, new RunIndex.Position(Instant.MIN, ""));
+  Stream<Line> after(String namespace, @Nullable ListPosition position) {
+    ListPosition from = requireNonNullElse(position, new ListPosition(Instant.MIN, ""));
     return byStart
         .tailSet(
             new Line(new RecordId(namespace, from.reference()), 0, from.startedAt(), null, 0),

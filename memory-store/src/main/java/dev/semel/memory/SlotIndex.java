@@ -2,16 +2,13 @@ package dev.semel.memory;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.recovery.RunIndex;
-import dev.semel.internal.recovery.RunIndex.Listing;
-import dev.semel.internal.recovery.RunIndex.Position;
-import dev.semel.internal.recovery.RunIndex.Totals;
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
-import java.time.Duration;
+import dev.semel.store.UnsettledRun;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +18,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The memory store's index. It hears of each change to a record while that record is locked. */
-final class SlotIndex implements RunIndex {
+/**
+ * The memory store's lost and listed runs. It hears of each change to a record while that record is
+ * locked.
+ */
+final class SlotIndex {
   /**
    * The unfinished runs that are not enlisted under their present owner. They stay here past their
    * expiry.
@@ -33,9 +33,9 @@ final class SlotIndex implements RunIndex {
   private final SlotStore store;
   private final SlotSteps steps;
 
-  SlotIndex(SlotStore store, Budget budget) {
+  SlotIndex(SlotStore store, SlotSteps steps) {
     this.store = store;
-    steps = new SlotSteps(store, budget);
+    this.steps = steps;
   }
 
   /** Returns the new slot. */
@@ -60,21 +60,7 @@ final class SlotIndex implements RunIndex {
     watched.clear();
   }
 
-  @Override
-  public CompletableFuture<StoredRecord> claim(
-      Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
-    return store.claim(lease, data);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
-    return store
-        .abandon(lease, data)
-        .thenCompose(owned -> enlist(lease.id(), lease.owner(), listing).thenApply(first -> owned));
-  }
-
-  @Override
-  public CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
+  CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
     return store
         .complete(lease, data)
         .thenApply(
@@ -91,18 +77,16 @@ final class SlotIndex implements RunIndex {
             });
   }
 
-  @Override
-  public CompletableFuture<List<Run>> lost(String namespace, int limit) {
+  CompletableFuture<List<UnsettledRun>> lost(String namespace, int limit) {
     return completedFuture(
         watched.entrySet().stream()
             .filter(run -> run.getKey().namespace().equals(namespace) && hasLapsed(run.getValue()))
             .limit(limit)
-            .map(run -> new Run(run.getKey(), run.getValue().toRecord(), null))
+            .map(run -> new UnsettledRun(run.getKey(), run.getValue().toRecord(), null))
             .toList());
   }
 
-  @Override
-  public CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
+  CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
     return completedFuture(
         store.whileLocked(
             id,
@@ -124,8 +108,7 @@ final class SlotIndex implements RunIndex {
             }));
   }
 
-  @Override
-  public CompletableFuture<List<Run>> due(String namespace, Set<String> queues, int limit) {
+  CompletableFuture<List<UnsettledRun>> due(String namespace, Set<String> queues, int limit) {
     return completedFuture(
         queues.stream()
             .flatMap(
@@ -140,8 +123,8 @@ final class SlotIndex implements RunIndex {
             .toList());
   }
 
-  @Override
-  public CompletableFuture<List<Run>> page(String namespace, @Nullable Position after, int limit) {
+  CompletableFuture<List<UnsettledRun>> page(
+      String namespace, @Nullable ListPosition after, int limit) {
     return completedFuture(
         list.after(namespace, after)
             .flatMap(line -> runOf(line, line.startedAt()))
@@ -149,18 +132,16 @@ final class SlotIndex implements RunIndex {
             .toList());
   }
 
-  @Override
-  public CompletableFuture<Totals> totals(String namespace) {
+  CompletableFuture<ListTotals> totals(String namespace) {
     List<Instant> starts =
         list.after(namespace, null)
             .filter(line -> store.slotOf(line.id()) != null)
             .map(RunList.Line::startedAt)
             .toList();
-    return completedFuture(new Totals(starts.size(), starts.isEmpty() ? null : starts.get(0)));
+    return completedFuture(new ListTotals(starts.size(), starts.isEmpty() ? null : starts.get(0)));
   }
 
-  @Override
-  public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+  CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
     return store.answer(
         () ->
             SlotStore.isOwned(
@@ -171,10 +152,9 @@ final class SlotIndex implements RunIndex {
                 lease));
   }
 
-  @Override
   @SuppressWarnings(
       "ReferenceEquality") // Any other slot means that the record has changed since it was read.
-  public CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
+  CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
     return store.answer(
         () -> {
           while (true) {
@@ -191,14 +171,9 @@ final class SlotIndex implements RunIndex {
         });
   }
 
-  @Override
-  public StepLog steps() {
-    return steps;
-  }
-
-  private Stream<Run> runOf(RunList.Line line, @Nullable Instant startedAt) {
+  private Stream<UnsettledRun> runOf(RunList.Line line, @Nullable Instant startedAt) {
     return Stream.ofNullable(store.slotOf(line.id()))
-        .map(slot -> new Run(line.id(), slot.toRecord(), startedAt));
+        .map(slot -> new UnsettledRun(line.id(), slot.toRecord(), startedAt));
   }
 
   private static boolean hasLapsed(Slot slot) {

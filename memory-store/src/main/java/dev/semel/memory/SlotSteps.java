@@ -2,7 +2,6 @@ package dev.semel.memory;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
@@ -15,7 +14,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The steps of the memory store's resumable runs. They count against its budget. */
-final class SlotSteps implements StepLog {
+final class SlotSteps {
   private static final int OVERHEAD = 80;
 
   private final Map<RecordId, SortedMap<Integer, byte[]>> logs = new ConcurrentHashMap<>();
@@ -27,8 +26,7 @@ final class SlotSteps implements StepLog {
     this.budget = budget;
   }
 
-  @Override
-  public CompletableFuture<Boolean> append(Lease lease, int number, byte[] data) {
+  CompletableFuture<Boolean> append(Lease lease, int number, byte[] data) {
     return store.answer(
         () -> {
           if (!budget.take(OVERHEAD + data.length, data.length)) {
@@ -57,8 +55,7 @@ final class SlotSteps implements StepLog {
         });
   }
 
-  @Override
-  public CompletableFuture<SortedMap<Integer, byte[]>> read(RecordId id) {
+  CompletableFuture<SortedMap<Integer, byte[]>> read(RecordId id) {
     SortedMap<Integer, byte[]> log = store.slotOf(id) == null ? null : logs.get(id);
     return completedFuture(log == null ? new TreeMap<>() : new TreeMap<>(log));
   }

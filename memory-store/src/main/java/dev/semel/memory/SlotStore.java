@@ -11,12 +11,19 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import dev.semel.internal.InHeap;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -26,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Each operation is one atomic change to the {@link Slot} of a record, which is null if there is
  * none.
  */
-final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
+final class SlotStore implements MemoryStore, InHeap {
   private record Released(RecordId id, long owner) {}
 
   interface Condition {
@@ -36,6 +43,7 @@ final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
   private final Budget budget;
   private final Cache<RecordId, Slot> records;
   private final SlotIndex index;
+  private final SlotSteps steps;
 
   /** No call here can arrive late, so nothing is lost if one of these is evicted. */
   private final Cache<Released, Boolean> released =
@@ -47,7 +55,8 @@ final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
 
   SlotStore(Budget budget) {
     this.budget = budget;
-    index = new SlotIndex(this, budget);
+    steps = new SlotSteps(this, budget);
+    index = new SlotIndex(this, steps);
     records =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -63,7 +72,8 @@ final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
   }
 
   @Override
-  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+  public CompletableFuture<StoredRecord> claim(
+      Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
     return answer(
         () -> {
           Slot found = records.getIfPresent(lease.id());
@@ -112,9 +122,10 @@ final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
   }
 
   @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
     Condition open = openFor(lease);
-    return answer(() -> open.holdsFor(putIf(lease.id(), open, Slot.ended(LAPSED, lease, data))));
+    return answer(() -> open.holdsFor(putIf(lease.id(), open, Slot.ended(LAPSED, lease, data))))
+        .thenCompose(owned -> enlist(lease.id(), lease.owner(), listing).thenApply(first -> owned));
   }
 
   @Override
@@ -136,8 +147,60 @@ final class SlotStore implements MemoryStore, InHeap, RunIndex.Source {
   }
 
   @Override
-  public RunIndex runIndex() {
-    return index;
+  public CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
+    return index.completeInDoubt(lease, data, listing);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+    return index.reopen(lease, previousOwner, data);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
+    return index.rewrite(id, owner, data);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> lost(String namespace, int limit) {
+    return index.lost(namespace, limit);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
+    return index.enlist(id, owner, listing);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> due(
+      String namespace, Set<String> queues, int limit) {
+    return index.due(namespace, queues, limit);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> page(
+      String namespace, @Nullable ListPosition after, int limit) {
+    return index.page(namespace, after, limit);
+  }
+
+  @Override
+  public CompletableFuture<ListTotals> totals(String namespace) {
+    return index.totals(namespace);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {
+    return steps.append(lease, number, data);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
+    return steps.read(id);
+  }
+
+  @Override
+  public CompletableFuture<Void> check(String namespace) {
+    return CompletableFuture.allOf();
   }
 
   @Override

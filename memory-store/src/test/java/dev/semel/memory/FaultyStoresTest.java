@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.testkit.StoreContract;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -33,9 +34,11 @@ class FaultyStoresTest {
                 Store.class.getClassLoader(),
                 new Class<?>[] {Store.class},
                 (proxy, called, arguments) ->
-                    called.getName().equals(method)
-                        ? fault.instead(arguments, () -> called.invoke(real, arguments))
-                        : called.invoke(real, arguments));
+                    called.isDefault()
+                        ? InvocationHandler.invokeDefault(proxy, called, arguments)
+                        : called.getName().equals(method)
+                            ? fault.instead(arguments, () -> called.invoke(real, arguments))
+                            : called.invoke(real, arguments));
     var contract =
         new StoreContract() {
           @Override
@@ -51,7 +54,20 @@ class FaultyStoresTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"claim", "renew", "complete", "release", "abandon", "takeOver", "find", "forget"})
+      strings = {
+        "claim",
+        "renew",
+        "complete",
+        "release",
+        "abandon",
+        "takeOver",
+        "find",
+        "forget",
+        "check",
+        "lost",
+        "page",
+        "appendStep"
+      })
   void sleeps(String method) {
     expectCaught(
         "noCallBlocks",
@@ -104,8 +120,8 @@ class FaultyStoresTest {
         "arraysStayAsTheyWerePassedOrReturned",
         "claim",
         (arguments, real) -> {
-          var passed = (byte[]) arguments[1];
-          arguments[1] = passed.clone();
+          var passed = (byte[]) arguments[3];
+          arguments[3] = passed.clone();
           Arrays.fill(passed, (byte) 0);
           return real.call();
         });

@@ -18,7 +18,10 @@ class MySqlTransactionalContractTest {
     }
   }
 
-  /** The pool has no more connections than the contract asks for. */
+  /**
+   * The pool has no more connections than the contract asks for. On MariaDB it checks snapshots,
+   * which a renewal would fail unless the store prevents it.
+   */
   @Nested
   class OnAwkwardPool extends TransactionalStoreContract {
     @AutoClose

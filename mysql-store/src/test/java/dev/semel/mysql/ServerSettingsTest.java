@@ -58,7 +58,7 @@ class ServerSettingsTest {
   void resultIsKeptWholeUpToThePacketAndRefusedBeyond(String driver) {
     var data = new byte[PACKET - 5000];
     new Random(1).ints(1000, 0, data.length).forEach(at -> data[at] = (byte) at);
-    var lease = new Lease(Keys.nobody("semel"), 1, HOUR, HOUR);
+    var lease = new Lease(Keys.ofOperation("semel", "any", "any"), 1, HOUR, HOUR);
     try (Store store = MySqlStore.open(database.url(driver) + "&sessionVariables=sql_mode=''")) {
       store.claim(lease, new byte[1]).join();
 
@@ -119,7 +119,7 @@ class ServerSettingsTest {
   @ValueSource(strings = {"2027-03-28T01:00:00Z", "2027-10-31T01:00:00Z"})
   void leaseIsRightAcrossSummerTimeAndInAnyZone(Instant change) {
     defineBerlin();
-    var lease = new Lease(Keys.nobody("semel"), 1, Duration.ofSeconds(30), HOUR);
+    var lease = new Lease(Keys.ofOperation("semel", "any", "any"), 1, Duration.ofSeconds(30), HOUR);
     try (HikariDataSource before = poolAt(change.minusSeconds(1), "Berlin");
         Store store = MySqlStore.using(before)) {
       store.claim(lease, new byte[1]).join();
@@ -134,7 +134,7 @@ class ServerSettingsTest {
   private StoredRecord.State stateAt(Instant time, String zone) {
     try (HikariDataSource pool = poolAt(time, zone);
         Store store = MySqlStore.using(pool)) {
-      return store.find(Keys.nobody("semel")).join().orElseThrow().state();
+      return store.find(Keys.ofOperation("semel", "any", "any")).join().orElseThrow().state();
     }
   }
 

@@ -44,7 +44,7 @@ class SetUpTest {
         node -> {
           Io.get(start::await);
           try (Store store = MySqlStore.open(database.url())) {
-            return store.find(Keys.nobody("semel")).join();
+            return store.find(Keys.ofOperation("semel", "any", "any")).join();
           }
         });
 

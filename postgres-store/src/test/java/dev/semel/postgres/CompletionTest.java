@@ -17,7 +17,7 @@ class CompletionTest {
     Database database = PostgresServer.shared().newDatabase();
     try (var runs = new Runs(database.url())) {
       Lease brief = runs.claim(Runs.lease(Duration.ofMillis(200)), false);
-      until(() -> runs.index.enlist(brief.id(), brief.owner(), Runs.DUE).join());
+      until(() -> runs.store.enlist(brief.id(), brief.owner(), Runs.DUE).join());
       var woken = new Lease(brief.id(), brief.owner(), Runs.LONG, Runs.LONG);
       assertThat(runs.store.renew(woken).join()).isTrue();
 
@@ -27,7 +27,7 @@ class CompletionTest {
       assertThat(runs.store.takeOver(successor, abandoned.owner(), DATA).join()).isTrue();
 
       Lease first = runs.claim(Runs.lease(Runs.LONG), true);
-      assertThat(runs.index.steps().append(first, 0, DATA).join()).isTrue();
+      assertThat(runs.store.appendStep(first, 0, DATA).join()).isTrue();
 
       for (Lease run : List.of(woken, successor, first)) {
         assertThat(runs.store.complete(run, DATA).join()).isTrue();

@@ -111,7 +111,7 @@ class ConnectionsTest {
         }) {
       pool.setJdbcUrl(database.url().replace("user=postgres&", ""));
       try (Store store = PostgresStore.using(pool)) {
-        store.find(Keys.nobody("semel")).join();
+        store.find(Keys.ofOperation("semel", "any", "any")).join();
 
         database.execute("alter user " + user + " password 'new'");
         password.set("new");
@@ -120,7 +120,7 @@ class ConnectionsTest {
                 + user
                 + "'");
 
-        assertThat(store.find(Keys.nobody("semel")).join()).isEmpty();
+        assertThat(store.find(Keys.ofOperation("semel", "any", "any")).join()).isEmpty();
       }
     }
   }
@@ -139,7 +139,7 @@ class ConnectionsTest {
 
       for (DataSource application : new DataSource[] {byUrl, byDataSource, server}) {
         try (Store store = PostgresStore.using(application)) {
-          store.find(Keys.nobody("semel")).join();
+          store.find(Keys.ofOperation("semel", "any", "any")).join();
         }
       }
 

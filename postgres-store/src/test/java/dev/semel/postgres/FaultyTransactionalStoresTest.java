@@ -2,20 +2,21 @@ package dev.semel.postgres;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.semel.internal.transaction.OpenTransaction;
-import dev.semel.internal.transaction.TransactionalStore;
-import dev.semel.internal.transaction.TransactionalStore.Busy;
-import dev.semel.internal.transaction.TransactionalStore.Claimed;
-import dev.semel.internal.transaction.TransactionalStore.Completion;
-import dev.semel.internal.transaction.TransactionalStore.Won;
 import dev.semel.rig.PostgresServer;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.Store;
+import dev.semel.store.TransactionalStore;
+import dev.semel.store.TransactionalStore.Busy;
+import dev.semel.store.TransactionalStore.Claimed;
+import dev.semel.store.TransactionalStore.Completion;
+import dev.semel.store.TransactionalStore.Won;
 import dev.semel.testkit.TransactionalStoreContract;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,7 @@ class FaultyTransactionalStoresTest {
   @AutoClose
   static final Store store = PostgresStore.open(PostgresServer.shared().newDatabase().url());
 
-  static final TransactionalStore real = TransactionalStore.of(store);
+  static final TransactionalStore real = store.transactional().orElseThrow();
 
   private interface Fault {
     Claimed claim(OpenTransaction transaction, Lease lease) throws SQLException;
@@ -174,15 +175,22 @@ class FaultyTransactionalStoresTest {
               throws SQLException {
             return fault.claim(transaction, lease);
           }
+
+          @Override
+          public Completion beginStep(
+              OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
+              throws SQLException {
+            return real.beginStep(transaction, lease, number, ifCommittedEarly);
+          }
         };
     var faulty =
         (Store)
             Proxy.newProxyInstance(
                 Store.class.getClassLoader(),
-                new Class<?>[] {Store.class, TransactionalStore.Source.class},
+                new Class<?>[] {Store.class},
                 (proxy, method, arguments) ->
                     method.getName().equals("transactional")
-                        ? transactional
+                        ? Optional.of(transactional)
                         : method.invoke(store, arguments));
     var contract =
         new TransactionalStoreContract() {

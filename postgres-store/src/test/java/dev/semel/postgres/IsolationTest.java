@@ -7,13 +7,13 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.internal.record.Keys;
-import dev.semel.internal.transaction.OpenTransaction;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Wait;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.Store;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -111,7 +111,7 @@ class IsolationTest {
   }
 
   private Connection begin(String isolation) throws SQLException {
-    store.find(Keys.nobody("semel")).join();
+    store.find(Keys.ofOperation("semel", "any", "any")).join();
     Connection connection = database.connect();
     try (Statement statement = connection.createStatement()) {
       statement.execute("set default_transaction_isolation = '" + isolation + "'");
@@ -133,7 +133,7 @@ class IsolationTest {
             throw new AssertionError("On PostgreSQL nothing outlasts the transaction");
           }
         };
-    return requireNonNull(TransactionalStore.of(store))
+    return requireNonNull(store.transactional().orElseThrow())
         .claim(
             transaction,
             lease(key),

@@ -5,10 +5,10 @@ import static dev.semel.postgres.Runs.NAMESPACE;
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.recovery.RunIndex.Position;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +50,8 @@ class LargeTableTest {
   @ValueSource(strings = {"C", "default"})
   void lostRunIsFoundAndListedWithoutReadingTheOthers(String collation) {
     database.execute(Runs.V1.replace("\"C\"", '"' + collation + '"'));
+    database.execute(Runs.V2);
     database.execute(Runs.finishedRows(ROWS));
-    migrateUnderLoad();
     // The planner is left to believe that the new tables are empty.
     database.execute("alter table semel_unsettled set (autovacuum_enabled = false)");
     database.execute("vacuum analyze");
@@ -60,13 +60,12 @@ class LargeTableTest {
 
     try (var runs = new Runs(database.url())) {
       for (int round = 0; round < 3; round++) {
-        times.subList(1, times.size()).clear();
+        times.clear();
         loseListAndSettle(runs);
       }
     }
 
-    // Each search also checks a thousand listings, which reads three rows for each.
-    assertThat(rowsRead() - before).isLessThan(20_000);
+    assertThat(rowsRead() - before).isLessThan(5000);
     try (var runs = new Runs(database.url())) {
       runs.finish();
       assertThat(timed("totals", runs::total)).isEqualTo(ROWS);
@@ -78,38 +77,17 @@ class LargeTableTest {
   private void loseListAndSettle(Runs runs) {
     Lease run = runs.lose();
     assertThat(timed("lost", runs::lost)).containsExactly(run.id());
-    assertThat(call("enlist", () -> runs.index.enlist(run.id(), run.owner(), DUE))).isTrue();
-    assertThat(call("due", () -> runs.index.due(NAMESPACE, Set.of("queue", "bodies"), 9)))
+    assertThat(call("enlist", () -> runs.store.enlist(run.id(), run.owner(), DUE))).isTrue();
+    assertThat(call("due", () -> runs.store.due(NAMESPACE, Set.of("queue", "bodies"), 9)))
         .hasSize(1);
-    var middle = new Position(Instant.ofEpochMilli(ROWS / 2), "");
-    assertThat(call("page", () -> runs.index.page(NAMESPACE, middle, 100))).hasSize(100);
+    var middle = new ListPosition(Instant.ofEpochMilli(ROWS / 2), "");
+    assertThat(call("page", () -> runs.store.page(NAMESPACE, middle, 100))).hasSize(100);
     Lease successor = Runs.rival(run);
     assertThat(call("take-over", () -> runs.store.takeOver(successor, run.owner(), Runs.DATA)))
         .isTrue();
     assertThat(call("complete", () -> runs.store.complete(successor, Runs.DATA))).isTrue();
     Lease listed = runs.listedWithAStep();
     assertThat(runs.store.forget(listed.id(), listed.owner()).join()).isTrue();
-  }
-
-  /** A node that leaves the schema alone makes first runs throughout. */
-  private void migrateUnderLoad() {
-    try (var serving = new Runs(database.url() + "&createSchema=false")) {
-      serving.finish();
-      long began = System.nanoTime();
-      long slowest = 0;
-      try (var migrating = new Runs(database.url())) {
-        var ready = CompletableFuture.supplyAsync(migrating::awaitLost, t -> new Thread(t).start());
-        while (!ready.isDone()) {
-          long start = System.nanoTime();
-          serving.finish();
-          slowest = Math.max(slowest, System.nanoTime() - start);
-        }
-        assertThat(ready.join()).isEmpty();
-      }
-      times.add(
-          "migration %.0f ms with the slowest first run at %.0f ms"
-              .formatted((System.nanoTime() - began) / 1e6, slowest / 1e6));
-    }
   }
 
   /** A session reports what it has read when it ends. */

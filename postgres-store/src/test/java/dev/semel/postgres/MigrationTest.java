@@ -1,42 +1,31 @@
 package dev.semel.postgres;
 
-import static dev.semel.postgres.Runs.DATA;
-import static dev.semel.postgres.Runs.DUE;
-import static dev.semel.postgres.Runs.LONG;
-import static dev.semel.postgres.Runs.NAMESPACE;
 import static dev.semel.postgres.Runs.V1;
 import static dev.semel.postgres.Runs.V2;
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.semel.internal.recovery.RunIndex.Listing;
+import dev.semel.Semel;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
 import dev.semel.rig.PgBouncer;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Wait;
-import dev.semel.store.Lease;
-import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import org.junit.jupiter.api.Test;
 
-/** The second migration, on the first release's table. */
+/** The second migration, on a table of format 1. */
 class MigrationTest {
-  /** Too many for the index to be built while writes wait. */
-  private static final int FILLED = 30_000;
+  private static final int FILLED = 3000;
 
   private static final String INDEXES =
       "select indexdef from pg_indexes where tablename like 'semel%' order by 1";
-  private static final String BUILDS =
-      "pg_stat_progress_create_index where datname = current_database()";
 
   private final PostgresServer server = PostgresServer.shared();
 
@@ -54,69 +43,53 @@ class MigrationTest {
           node -> {
             Io.get(start::await);
             try (var runs = new Runs((node % 2 == 0 ? database : pooler.database()).url())) {
-              return assertThat(runs.awaitLost()).hasSize(0);
+              return assertThat(runs.lost()).hasSize(0);
             }
           });
     }
 
-    until(
-        () -> database.count("semel_record where reference = 'index' and expires_at > now()") == 0);
     assertThat(database.column(rows + " where namespace = 'runs'")).isEqualTo(before);
     assertThat(database.count("pg_index where not indisvalid")).isZero();
     assertThat(database.column(INDEXES)).isEqualTo(server.newDatabase(V1, V2, V2).column(INDEXES));
   }
 
   @Test
-  void claimsAndStepsGoOnWhileTheBuildWaitsForALongTransaction() throws SQLException {
+  void scriptLetsWritesPassWhileItWaitsForALongTransaction() throws SQLException {
     Database database = server.newDatabase(V1);
-    try (Connection writer = openWriter(database);
-        var runs = new Runs(database.url())) {
-      Lease lost = runs.lose();
-      until(() -> database.count(BUILDS) == 1);
-
-      runs.finish();
-      assertThat(List.of(runs.listedWithAStep().id())).isEqualTo(runs.listed());
-      expectFails(runs.index.lost(NAMESPACE, 1), StoreException.Kind.REFUSED, "being built");
-
-      writer.commit();
-      assertThat(runs.awaitLost()).containsExactly(lost.id());
-    }
-  }
-
-  @Test
-  void scriptLetsClaimsPassWhileItWaitsForALongTransaction() throws SQLException {
-    Database database = server.newDatabase(V1, Runs.finishedRows(FILLED));
-    try (Connection writer = openWriter(database);
-        var runs = new Runs(database.url() + "&createSchema=false")) {
+    try (Connection writer = openWriter(database)) {
       var script =
           CompletableFuture.runAsync(() -> database.execute(V2), task -> new Thread(task).start());
       until(() -> database.count("pg_locks where mode = 'ShareLock' and not granted") > 0);
-
-      Lease lost = runs.lose();
+      database.execute(Runs.finishedRows(1));
       assertThat(script).isNotDone();
+
       writer.commit();
       script.join();
-      assertThat(runs.lost()).containsExactly(lost.id());
     }
+    expectServes(database.url() + "&createSchema=false");
   }
 
   @Test
-  void buildThatWasCutOffIsMadeAgain() throws SQLException {
-    Database database = server.newDatabase(V1);
-    try (Connection writer = openWriter(database);
-        var runs = new Runs(database.url())) {
-      runs.finish();
-      until(() -> database.count(BUILDS + " and phase like 'waiting%'") == 1);
-      database.execute("select pg_cancel_backend(pid) from " + BUILDS);
-      until(() -> database.count("semel_record where reference = 'index'") == 0);
-      writer.commit();
-    }
-    assertThatThrownBy(() -> database.execute(V2)).hasStackTraceContaining("is not valid");
+  void largeTableStopsStartUpUntilTheStatementThatItPrintsHasRun() {
+    Database database = server.newDatabase(V1, Runs.finishedRows(110_000));
 
-    try (var runs = new Runs(database.url())) {
-      assertThat(List.of(runs.lose().id())).isEqualTo(runs.awaitLost());
-    }
-    assertThat(database.count("pg_index where not indisvalid")).isZero();
+    String message = refusal(database.url());
+    assertThat(database.count("pg_tables where tablename like 'semel%'")).isOne();
+    database.execute(message.substring(message.indexOf("create index concurrently")));
+
+    expectServes(database.url());
+    assertThat(database.column(INDEXES)).isEqualTo(server.newDatabase(V1, V2).column(INDEXES));
+  }
+
+  @Test
+  void indexWhoseBuildWasCutOffStopsStartUp() {
+    Database database = server.newDatabase(V1, V2);
+    database.execute(
+        "update pg_index set indisvalid = false where indexrelid ="
+            + " 'semel_record_unfinished'::regclass");
+
+    assertThat(refusal(database.url()))
+        .contains("is not valid", "drop index semel_record_unfinished");
   }
 
   @Test
@@ -133,7 +106,7 @@ class MigrationTest {
                 + Runs.finishedRows(FILLED));
 
     try (var runs = new Runs(database.url() + "&currentSchema=public,%22Kept%22")) {
-      assertThat(List.of(runs.lose().id())).isEqualTo(runs.awaitLost());
+      assertThat(List.of(runs.lose().id())).isEqualTo(runs.lost());
       assertThat(List.of(runs.listedWithAStep().id())).isEqualTo(runs.listed());
     }
     assertThat(database.count("pg_indexes where indexdef like '%lease_ends_at%'")).isEqualTo(3);
@@ -141,79 +114,42 @@ class MigrationTest {
   }
 
   @Test
-  void firstSchemaServesAsBeforeUntilSomebodyRunsTheScript() throws Exception {
+  void firstSchemaStopsStartUpUntilSomebodyRunsTheScript() {
     Database database = server.newDatabase(V1);
     String url = database.url() + "&createSchema=false";
-    try (var runs = new Runs(url)) {
-      expectServesWithoutAList(url, runs, "V2__semel_recovery.sql");
-      assertThat(database.count("pg_tables where tablename like 'semel%'")).isEqualTo(1);
 
-      database.execute(V2);
-      assertThat(List.of(runs.listedWithAStep().id())).isEqualTo(runs.listed());
-      assertThat(List.of(runs.lose().id())).isEqualTo(runs.lost());
-    }
+    assertThat(refusal(url)).contains("V2__semel_recovery.sql");
+    assertThat(database.count("pg_tables where tablename like 'semel%'")).isOne();
+    database.execute(V2);
+    expectServes(url);
   }
 
   @Test
-  void firstGrantsServeAsBeforeAndTheMissingOnesAreNamed() throws Exception {
+  void missingGrantsStopStartUpAndAreNamed() {
     Database database = server.newDatabase(V1);
     String user = "limited_" + database.name();
     database.execute("create user " + user + " password 's3cret'");
     database.execute("grant select, insert, update, delete on semel_record to " + user);
     String url = database.url().replace("user=postgres", "user=" + user) + "&password=s3cret";
-    String grant = "grant select, insert, update, delete on semel_unsettled, semel_step to " + user;
 
+    assertThat(refusal(url)).contains("As the owner of semel_record, run");
+    database.execute(V2);
+    String message = refusal(url);
+    database.execute(message.substring(message.indexOf("grant ")));
+    expectServes(url);
+  }
+
+  private static String refusal(String url) {
+    return catchThrowableOfType(
+            IllegalArgumentException.class, () -> Semel.builder().store(url).build().close())
+        .getMessage();
+  }
+
+  private static void expectServes(String url) {
     try (var runs = new Runs(url)) {
-      expectServesWithoutAList(url, runs, "As the owner of semel_record, run");
-      database.execute(V2);
-      expectServesWithoutAList(url, runs, "Run: " + grant);
-
-      database.execute(grant);
       assertThat(List.of(runs.listedWithAStep().id())).isEqualTo(runs.listed());
-
-      database.execute("revoke delete on semel_step from " + user);
-      expectServesWithoutAList(url, runs, "Run: " + grant);
+      assertThat(List.of(runs.lose().id())).isEqualTo(runs.lost());
     }
-  }
-
-  private static void expectServesWithoutAList(String url, Runs runs, String cure)
-      throws Exception {
-    Lease finished = runs.finish();
-    assertThat(runs.store.forget(finished.id(), finished.owner()).join()).isTrue();
-    Lease abandoned = runs.claim(Runs.lease(LONG), false);
-    assertThat(runs.index.abandon(abandoned, DATA, DUE).join()).isTrue();
-    Lease successor = Runs.rival(abandoned);
-    assertThat(runs.store.takeOver(successor, abandoned.owner(), DATA).join()).isTrue();
-    runs.store.release(successor).join();
-
-    Lease inDoubt = runs.claim(Runs.rival(abandoned), false);
-    var briefly = new Listing(null, "bodies", Duration.ofMillis(50));
-    runs.index.completeInDoubt(inDoubt, DATA, briefly).join();
-    until(() -> runs.store.find(inDoubt.id()).join().isEmpty());
-
-    try (var app = new Deployment(Deployment.Source.URL, url)) {
-      app.expectServes(app.leased, 2);
-      app.expectServes(app.transactional, 2);
-    }
-    for (CompletableFuture<?> call :
-        List.of(
-            runs.index.claim(inDoubt, LONG, true, DATA),
-            runs.index.lost(NAMESPACE, 1),
-            runs.index.page(NAMESPACE, null, 1),
-            runs.index.due(NAMESPACE, Set.of("queue"), 1),
-            runs.index.totals(NAMESPACE),
-            runs.index.steps().read(inDoubt.id()))) {
-      expectFails(call, StoreException.Kind.MISCONFIGURED, cure);
-    }
-  }
-
-  private static void expectFails(
-      CompletableFuture<?> call, StoreException.Kind kind, String words) {
-    assertThatThrownBy(call::join)
-        .cause()
-        .hasMessageContaining(words)
-        .isInstanceOfSatisfying(
-            StoreException.class, failure -> assertThat(failure.kind()).isEqualTo(kind));
   }
 
   /** A transaction that has written to the table, and stays open. */

@@ -1,6 +1,7 @@
 package dev.semel.postgres;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.rig.PgBouncer;
 import dev.semel.rig.PostgresServer;
 import dev.semel.store.Store;
 import dev.semel.testkit.TransactionalStoreContract;
@@ -13,6 +14,21 @@ class PostgresTransactionalContractTest {
   class FromUrl extends TransactionalStoreContract {
     @AutoClose
     static final Store store = PostgresStore.open(PostgresServer.shared().newDatabase().url());
+
+    @Override
+    protected Store store() {
+      return store;
+    }
+  }
+
+  /** Each transaction may get another server connection. */
+  @Nested
+  class BehindPgBouncer extends TransactionalStoreContract {
+    @AutoClose
+    static final PgBouncer pooler =
+        new PgBouncer(PostgresServer.shared().newDatabase(), "transaction", 8);
+
+    @AutoClose static final Store store = PostgresStore.open(pooler.database().url());
 
     @Override
     protected Store store() {

@@ -3,13 +3,12 @@ package dev.semel.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.recovery.RunIndex;
-import dev.semel.internal.recovery.RunIndex.Listing;
 import dev.semel.rig.Io;
-import dev.semel.rig.Wait;
 import dev.semel.store.Lease;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
+import dev.semel.store.UnsettledRun;
 import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,14 +26,12 @@ final class Runs implements AutoCloseable {
   static final String V2 = script("V2__semel_recovery.sql");
 
   final Store store;
-  final RunIndex index;
 
   Runs(String url) {
     store = PostgresStore.open(url);
-    index = RunIndex.of(store);
   }
 
-  /** Rows as the first release leaves them when runs have finished. */
+  /** Rows of runs that have finished. */
   static String finishedRows(int count) {
     return "insert into semel_record select 'runs', md5(n::text) || '12345678901', 'completed', n,"
         + " now(), now() + interval '1 day', repeat('x', 200)::bytea from generate_series(1, "
@@ -55,7 +52,7 @@ final class Runs implements AutoCloseable {
   }
 
   Lease claim(Lease lease, boolean resumable) {
-    assertThat(index.claim(lease, LONG, resumable, DATA).join().owner()).isEqualTo(lease.owner());
+    assertThat(store.claim(lease, LONG, resumable, DATA).join().owner()).isEqualTo(lease.owner());
     return lease;
   }
 
@@ -74,30 +71,21 @@ final class Runs implements AutoCloseable {
 
   Lease listedWithAStep() {
     Lease run = claim(lease(LONG), true);
-    assertThat(index.steps().append(run, 0, DATA).join()).isTrue();
-    assertThat(index.abandon(run, DATA, DUE).join()).isTrue();
+    assertThat(store.appendStep(run, 0, DATA).join()).isTrue();
+    assertThat(store.abandon(run, DATA, DUE).join()).isTrue();
     return run;
   }
 
   List<RecordId> lost() {
-    return index.lost(NAMESPACE, 100).join().stream().map(RunIndex.Run::id).toList();
-  }
-
-  /** Waits until the store can search. */
-  List<RecordId> awaitLost() {
-    Wait.until(
-        Duration.ofSeconds(90),
-        () -> index.lost(NAMESPACE, 1).handle((runs, failure) -> failure == null).join(),
-        ready -> ready);
-    return lost();
+    return store.lost(NAMESPACE, 100).join().stream().map(UnsettledRun::id).toList();
   }
 
   List<RecordId> listed() {
-    return index.page(NAMESPACE, null, 100).join().stream().map(RunIndex.Run::id).toList();
+    return store.page(NAMESPACE, null, 100).join().stream().map(UnsettledRun::id).toList();
   }
 
   long total() {
-    return index.totals(NAMESPACE).join().count();
+    return store.totals(NAMESPACE).join().count();
   }
 
   @Override

@@ -36,7 +36,7 @@ class SetUpTest {
         node -> {
           Io.get(start::await);
           try (Store store = PostgresStore.open(database.url())) {
-            return store.find(Keys.nobody("semel")).join();
+            return store.find(Keys.ofOperation("semel", "any", "any")).join();
           }
         });
 
@@ -94,7 +94,7 @@ class SetUpTest {
       pool.setUsername(user);
       pool.setPassword("old");
       try (Store store = PostgresStore.using(pool)) {
-        store.find(Keys.nobody("semel")).join();
+        store.find(Keys.ofOperation("semel", "any", "any")).join();
 
         database.execute("alter user " + user + " password 'new'");
         pool.getHikariConfigMXBean().setPassword("new");
@@ -103,7 +103,7 @@ class SetUpTest {
                 + user
                 + "'");
 
-        assertThat(store.find(Keys.nobody("semel")).join()).isEmpty();
+        assertThat(store.find(Keys.ofOperation("semel", "any", "any")).join()).isEmpty();
       }
     }
   }

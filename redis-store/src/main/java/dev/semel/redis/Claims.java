@@ -46,18 +46,17 @@ final class Claims {
     return retention.compareTo(Store.RELEASE_MEMORY) >= 0;
   }
 
-  /** A claim that writes nothing beside the record. */
-  Request<StoredRecord> of(Lease lease, Duration resultRetention, byte[] data) {
-    var claim = new PendingClaim(lease, data, false);
-    return mayBePlain(resultRetention) && !serverIsTooOld ? claim : claim.script();
+  /** A lock has no keys beside its record. */
+  Request<StoredRecord> ofLock(Lease lease, byte[] data) {
+    return new PendingClaim(lease, data, false).script();
   }
 
   /** Only the script can clear an earlier claim's steps, or copy a record that expires soon. */
   Request<StoredRecord> ofRun(
       Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
-    return resumable || lease.retention().compareTo(COPY_LIFE) < 0
-        ? new PendingClaim(lease, data, true).script()
-        : of(lease, resultRetention, data);
+    boolean writesBeside = resumable || lease.retention().compareTo(COPY_LIFE) < 0;
+    var claim = new PendingClaim(lease, data, writesBeside);
+    return !writesBeside && mayBePlain(resultRetention) && !serverIsTooOld ? claim : claim.script();
   }
 
   /** A claim that begins with one command, which can share a write with others. */

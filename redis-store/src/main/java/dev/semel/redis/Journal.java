@@ -10,7 +10,6 @@ import dev.semel.store.StoredRecord;
 import io.lettuce.core.protocol.RedisCommand;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,20 +36,15 @@ final class Journal {
   private final AtomicInteger serials = new AtomicInteger();
   private final JournalKeys keys;
   private final SharedClock clock;
-  private final Rights rights;
 
-  Journal(boolean isCluster, SharedClock clock, Rights rights) {
+  Journal(boolean isCluster, SharedClock clock) {
     keys = new JournalKeys(isCluster);
     this.clock = clock;
-    this.rights = rights;
   }
 
   /** The claim behind its entry, in one round trip. It is won only when both have landed. */
   Request<StoredRecord> before(Request<StoredRecord> claim, Lease lease) {
     return (connection, caller) -> {
-      if (rights.areLacking()) {
-        return claim.sendOn(connection, caller);
-      }
       JournalKeys.Choice choice = keys.choose(connection, lease.id());
       var entry =
           new JournalEntry(choice.journal(), lease.id(), lease.owner(), serials.incrementAndGet());
@@ -93,13 +87,13 @@ final class Journal {
     };
   }
 
-  /** Adds an entry, even on a full server. Empty if the rights for that are lacking. */
-  Request<Optional<JournalEntry>> add(RecordId id, long owner, long delayMillis) {
+  /** Adds an entry, even on a full server. */
+  Request<JournalEntry> add(RecordId id, long owner, long delayMillis) {
     return add(id, owner, serials.incrementAndGet(), delayMillis);
   }
 
   /** The same with an entry that is one and the same for all nodes, however often they add it. */
-  Request<Optional<JournalEntry>> addOnce(RecordId id, long owner, long delayMillis) {
+  Request<JournalEntry> addOnce(RecordId id, long owner, long delayMillis) {
     return add(id, owner, 0, delayMillis);
   }
 
@@ -154,15 +148,11 @@ final class Journal {
         .map(all -> all.stream().map(one -> JournalEntry.read(journal, namespace, one)).toList());
   }
 
-  private Request<Optional<JournalEntry>> add(RecordId id, long owner, int serial, long delay) {
+  private Request<JournalEntry> add(RecordId id, long owner, int serial, long delay) {
     return (connection, caller) -> {
-      if (rights.areLacking()) {
-        return completedFuture(Optional.empty());
-      }
       var entry = new JournalEntry(keys.choose(connection, id).journal(), id, owner, serial);
       return write("add", entry, clock.millis() + delay)
-          .map(added -> Optional.of(entry))
-          .orElse(rights::explain, Optional.empty())
+          .map(added -> entry)
           .sendOn(connection, caller);
     };
   }
@@ -174,7 +164,7 @@ final class Journal {
         .sendOn(connection, caller)
         .handle(
             (added, failure) -> {
-              if (failure == null || rights.explain(failure)) {
+              if (failure == null) {
                 return won;
               }
               throw new StoreException(

@@ -17,15 +17,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Walks slowly through a namespace's keys, again and again, for the runs that no journal has: those
- * of the first release, of a node that lacked rights, and those whose entry a failover has lost.
+ * of format 1, and those whose entry a failover has lost.
  */
 final class KeyScan {
-  private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
   private static final Pattern RECORD_OR_NOTE = Pattern.compile("[^{]*\\{([^}]+)}(:listed)?");
   private static final int KEYS_PER_STEP = 1000;
   private static final long BETWEEN_STEPS = MILLISECONDS.toNanos(500);
@@ -50,7 +47,6 @@ final class KeyScan {
   private long nextStep = System.nanoTime();
   private long passStarted = nextStep;
   private int failures;
-  private boolean warned;
 
   KeyScan(Commands commands, Journal journal, UnsettledList list, String namespace) {
     this.commands = commands;
@@ -68,7 +64,11 @@ final class KeyScan {
       busy.set(false);
       return;
     }
-    var unused = commands.send(step(place)).orTimeout(15, SECONDS).whenComplete(this::stepped);
+    var unused =
+        commands
+            .send(step(place))
+            .orTimeout(15, SECONDS)
+            .whenComplete((reached, failure) -> stepped(reached));
   }
 
   private Request<Place> step(Place from) {
@@ -137,7 +137,7 @@ final class KeyScan {
   }
 
   /** After a pass it rests for ten times as long. */
-  private void stepped(@Nullable Place reached, @Nullable Throwable failure) {
+  private void stepped(@Nullable Place reached) {
     long now = System.nanoTime();
     failures = reached == null ? failures + 1 : 0;
     nextStep = now + BETWEEN_STEPS;
@@ -149,13 +149,7 @@ final class KeyScan {
       nextStep = now + Math.max(rest, SHORTEST_REST);
       passStarted = nextStep;
     }
-    if (failure != null && !warned && Failures.isDenial(String.valueOf(failure.getMessage()))) {
-      warned = true;
-      log.warn(
-          "Lost runs of Semel's first release are not listed, since {} refuses SCAN. Grant its"
-              + " user +scan.",
-          commands);
-    }
+
     busy.set(false);
   }
 }

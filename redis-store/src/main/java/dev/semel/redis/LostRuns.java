@@ -1,8 +1,8 @@
 package dev.semel.redis;
 
-import dev.semel.internal.recovery.RunIndex.Run;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class LostRuns {
   /** Room in one read for entries that turn out not to be lost. */
   private static final int SPARE = 400;
 
-  private final Map<RecordId, Run> lost = new LinkedHashMap<>();
+  private final Map<RecordId, UnsettledRun> lost = new LinkedHashMap<>();
   private final Journal journal;
   private final UnsettledList list;
   private final String namespace;
@@ -31,7 +31,7 @@ final class LostRuns {
     this.limit = limit;
   }
 
-  Request<List<Run>> search() {
+  Request<List<UnsettledRun>> search() {
     return read(MOST_READS).map(done -> lost.values().stream().limit(limit).toList());
   }
 
@@ -57,16 +57,16 @@ final class LostRuns {
             });
   }
 
-  private Request<Optional<Run>> review(JournalEntry entry) {
+  private Request<Optional<UnsettledRun>> review(JournalEntry entry) {
     return Finding.of(entry.id())
         .then(found -> judge(entry, found))
         .orElse(Failures::isSlotMoving, Optional.empty());
   }
 
-  private Request<Optional<Run>> judge(JournalEntry entry, Finding found) {
+  private Request<Optional<UnsettledRun>> judge(JournalEntry entry, Finding found) {
     StoredRecord record = found.record();
     if (record != null && found.isLost() && record.owner() == entry.owner()) {
-      return Request.answer(Optional.of(new Run(entry.id(), record, null)));
+      return Request.answer(Optional.of(new UnsettledRun(entry.id(), record, null)));
     }
     Request<Boolean> next =
         record != null && found.isRunning() && record.owner() == entry.owner()

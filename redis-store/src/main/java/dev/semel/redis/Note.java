@@ -2,7 +2,7 @@ package dev.semel.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.semel.internal.recovery.RunIndex.Listing;
+import dev.semel.store.Listing;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Objects;

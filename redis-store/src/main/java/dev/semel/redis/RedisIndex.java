@@ -2,26 +2,26 @@ package dev.semel.redis;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.semel.internal.recovery.RunIndex;
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds and lists unsettled runs. What is true of a run stands in its own slot, where one script
  * changes it. The {@link Journal} and the {@link UnsettledList} only point there.
  */
-final class RedisIndex implements RunIndex {
+final class RedisIndex {
   /** After this time a sweep finishes a listing that its node has not. */
   private static final long LISTING_MILLIS = 5000;
 
@@ -29,67 +29,47 @@ final class RedisIndex implements RunIndex {
   private final UnsettledList list = new UnsettledList(clock);
   private final Map<String, Sweep> sweeps = new ConcurrentHashMap<>();
   private final Commands commands;
-  private final Claims claims;
-  private final Rights rights;
+  private final Claims claims = new Claims();
   private final Journal journal;
   private final Transitions transitions;
-  private final StepLog steps;
 
-  RedisIndex(Server server, Commands commands, Claims claims) {
+  RedisIndex(Server server, Commands commands) {
     this.commands = commands;
-    this.claims = claims;
-    rights = new Rights(server.name());
-    journal = new Journal(server.isCluster(), clock, rights);
-    transitions = new Transitions(journal, list, rights, server);
-    steps = new RedisSteps(commands, transitions, rights);
+
+    journal = new Journal(server.isCluster(), clock);
+    transitions = new Transitions(journal, list, server);
   }
 
   Transitions transitions() {
     return transitions;
   }
 
-  @Override
-  public CompletableFuture<StoredRecord> claim(
+  CompletableFuture<StoredRecord> claim(
       Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
+    // A lock is never lost, and so needs no entry in the journal.
     Request<StoredRecord> write =
-        rights.areLacking() && !resumable
-            ? claims.of(lease, resultRetention, data)
-            : claims.ofRun(lease, resultRetention, resumable, data);
-    Request<StoredRecord> claim = transitions.claim(journal.before(write, lease), lease);
-    return commands.send(resumable ? rights.require(lease.id().namespace(), claim) : claim);
+        lease.retention().isZero()
+            ? claims.ofLock(lease, data)
+            : journal.before(claims.ofRun(lease, resultRetention, resumable, data), lease);
+    return commands.send(transitions.claim(write, lease));
   }
 
-  @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
-    byte[] value = Layout.abandoned(lease, data);
-    return endListed(
-        lease,
-        now -> transitions.end("abandon", lease, value, note(Note.LAPSED, lease, listing, now)),
-        transitions.abandon(lease, data));
+  CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
+    return endListed("abandon", lease, Layout.abandoned(lease, data), Note.LAPSED, listing);
   }
 
-  @Override
-  public CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
-    byte[] value = Layout.completed(lease, data);
-    Duration unlisted = listing.delay().isZero() ? lease.retention() : listing.delay();
-    return endListed(
-        lease,
-        now -> transitions.end("complete", lease, value, note(Note.IN_DOUBT, lease, listing, now)),
-        transitions.complete(
-            new Lease(lease.id(), lease.owner(), lease.duration(), unlisted), data));
+  CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
+    return endListed("complete", lease, Layout.completed(lease, data), Note.IN_DOUBT, listing);
   }
 
-  @Override
-  public CompletableFuture<List<Run>> lost(String namespace, int limit) {
+  CompletableFuture<List<UnsettledRun>> lost(String namespace, int limit) {
     return sweeps
         .computeIfAbsent(namespace, name -> new Sweep(commands, journal, list, name))
-        .lost(rights.watch(namespace, clock.set(namespace)), limit);
+        .lost(clock.set(namespace), limit);
   }
 
-  @Override
-  public CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
-    return withRights(
-        id.namespace(),
+  CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
+    return commands.send(
         journal
             .add(id, owner, LISTING_MILLIS)
             .then(
@@ -101,31 +81,26 @@ final class RedisIndex implements RunIndex {
                 }));
   }
 
-  @Override
-  public CompletableFuture<List<Run>> due(String namespace, Set<String> queues, int limit) {
-    return withRights(
-        namespace,
+  CompletableFuture<List<UnsettledRun>> due(String namespace, Set<String> queues, int limit) {
+    return commands.send(
         Request.all(queues.stream().map(queue -> list.due(namespace, queue, limit)).toList())
             .map(all -> all.stream().flatMap(List::stream).toList()));
   }
 
-  @Override
-  public CompletableFuture<List<Run>> page(String namespace, @Nullable Position after, int limit) {
-    return withRights(namespace, list.page(namespace, after, limit));
+  CompletableFuture<List<UnsettledRun>> page(
+      String namespace, @Nullable ListPosition after, int limit) {
+    return commands.send(list.page(namespace, after, limit));
   }
 
-  @Override
-  public CompletableFuture<Totals> totals(String namespace) {
-    return withRights(namespace, list.totals(namespace));
+  CompletableFuture<ListTotals> totals(String namespace) {
+    return commands.send(list.totals(namespace));
   }
 
-  @Override
-  public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+  CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
     return commands.send(transitions.takeOver("reopen", lease, previousOwner, data));
   }
 
-  @Override
-  public CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
+  CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
     var lease = new Lease(id, owner, Duration.ZERO, Duration.ZERO);
     byte[] value = Layout.completed(lease, data);
     return commands.send(
@@ -137,29 +112,26 @@ final class RedisIndex implements RunIndex {
             .then(reply -> transitions.followed(id, reply)));
   }
 
-  @Override
-  public StepLog steps() {
-    return steps;
-  }
-
   static Script onRun(String operation, RecordId id, long owner, byte[]... values) {
     return Script.of(Lua.RUN, operation, Layout.runKeys(id, owner), owner, Duration.ZERO, values);
   }
 
   private CompletableFuture<Boolean> endListed(
-      Lease lease, Function<Long, Request<Script.Reply>> end, Request<Boolean> withoutRights) {
+      String operation, Lease lease, byte[] value, char kind, Listing listing) {
     return commands.send(
         journal
             .add(lease.id(), lease.owner(), LISTING_MILLIS)
             .then(
-                entry ->
-                    entry.isEmpty()
-                        ? withoutRights
-                        : end.apply(clock.millis())
-                            .then(
-                                reply ->
-                                    listed(lease.id(), reply, entry)
-                                        .then(done -> ended(lease, reply.isYes())))));
+                entry -> {
+                  long now = clock.millis();
+                  return transitions
+                      .endListed(
+                          operation, lease, value, Note.of(kind, lease.owner(), listing, now, now))
+                      .then(
+                          reply ->
+                              listed(lease.id(), reply, entry)
+                                  .then(done -> ended(lease, reply.isYes())));
+                }));
   }
 
   private Request<Boolean> ended(Lease lease, boolean answer) {
@@ -170,22 +142,14 @@ final class RedisIndex implements RunIndex {
   }
 
   /** Has the list follow the note. If it cannot, the entry stays for a sweep. */
-  private Request<Boolean> listed(RecordId id, Script.Reply reply, Optional<JournalEntry> entry) {
+  private Request<Boolean> listed(RecordId id, Script.Reply reply, JournalEntry entry) {
     return list.follow(id, reply.formerNote())
         .<Boolean>then(
             done ->
                 (connection, caller) -> {
-                  entry.ifPresent(written -> journal.discard(connection, written));
+                  journal.discard(connection, entry);
                   return completedFuture(true);
                 })
         .orElse(failure -> true, false);
-  }
-
-  private static Note note(char kind, Lease lease, Listing listing, long now) {
-    return Note.of(kind, lease.owner(), listing, now, now);
-  }
-
-  private <T> CompletableFuture<T> withRights(String namespace, Request<T> request) {
-    return commands.send(rights.watch(namespace, request));
   }
 }

@@ -1,6 +1,5 @@
 package dev.semel.redis;
 
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.util.List;
@@ -9,33 +8,25 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Keeps a run's steps in a hash beside its record, which has the record's TTL. */
-final class RedisSteps implements StepLog {
+final class RedisSteps {
   private final Commands commands;
   private final Transitions transitions;
-  private final Rights rights;
 
-  RedisSteps(Commands commands, Transitions transitions, Rights rights) {
+  RedisSteps(Commands commands, Transitions transitions) {
     this.commands = commands;
     this.transitions = transitions;
-    this.rights = rights;
   }
 
-  @Override
-  public CompletableFuture<Boolean> append(Lease lease, int number, byte[] data) {
+  CompletableFuture<Boolean> append(Lease lease, int number, byte[] data) {
     Request<Boolean> append =
         RedisIndex.onRun("append", lease.id(), lease.owner(), data, Lua.number(number))
             .map(Script.Reply::isYes);
     return commands.send(
-        transitions.confirmed(
-            rights.watch(lease.id().namespace(), append),
-            Layout.step(lease.id(), number),
-            added -> added));
+        transitions.confirmed(append, Layout.step(lease.id(), number), added -> added));
   }
 
-  @Override
-  public CompletableFuture<SortedMap<Integer, byte[]>> read(RecordId id) {
-    return commands.send(
-        rights.watch(id.namespace(), RedisIndex.onRun("steps", id, 0).map(RedisSteps::entries)));
+  CompletableFuture<SortedMap<Integer, byte[]>> read(RecordId id) {
+    return commands.send(RedisIndex.onRun("steps", id, 0).map(RedisSteps::entries));
   }
 
   private static SortedMap<Integer, byte[]> entries(Script.Reply reply) {

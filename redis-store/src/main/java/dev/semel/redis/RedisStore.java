@@ -1,17 +1,25 @@
 package dev.semel.redis;
 
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps records in Redis 6.2 or later, or in Valkey. The server must not evict keys.
@@ -19,20 +27,17 @@ import java.util.function.Supplier;
  * <p>The store opens connections of its own, and replaces one that closes, falls silent or leads to
  * a server that is not the primary. No factory method waits for the server.
  */
-public final class RedisStore implements Store, RunIndex.Source {
-  static {
-    VersionCheck.run();
-  }
-
-  private final Claims claims = new Claims();
+public final class RedisStore implements Store {
   private final Commands commands;
   private final RedisIndex index;
   private final Transitions transitions;
+  private final RedisSteps steps;
 
   private RedisStore(Server server) {
     commands = new Commands(server);
-    index = new RedisIndex(server, commands, claims);
+    index = new RedisIndex(server, commands);
     transitions = index.transitions();
+    steps = new RedisSteps(commands, transitions);
   }
 
   /**
@@ -85,8 +90,14 @@ public final class RedisStore implements Store, RunIndex.Source {
   }
 
   @Override
-  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return commands.send(transitions.claim(claims.of(lease, lease.retention(), data), lease));
+  public CompletableFuture<Void> check(String namespace) {
+    return commands.send(Requirements.check(commands.toString(), namespace));
+  }
+
+  @Override
+  public CompletableFuture<StoredRecord> claim(
+      Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
+    return index.claim(lease, resultRetention, resumable, data);
   }
 
   @Override
@@ -106,8 +117,8 @@ public final class RedisStore implements Store, RunIndex.Source {
   }
 
   @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return commands.send(transitions.abandon(lease, data));
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
+    return index.abandon(lease, data, listing);
   }
 
   @Override
@@ -125,10 +136,56 @@ public final class RedisStore implements Store, RunIndex.Source {
     return commands.send(transitions.forget(id, owner));
   }
 
-  /** For Semel's own use. Any release may change it. */
   @Override
-  public RunIndex runIndex() {
-    return index;
+  public CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
+    return index.completeInDoubt(lease, data, listing);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+    return index.reopen(lease, previousOwner, data);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
+    return index.rewrite(id, owner, data);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> lost(String namespace, int limit) {
+    return index.lost(namespace, limit);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
+    return index.enlist(id, owner, listing);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> due(
+      String namespace, Set<String> queues, int limit) {
+    return index.due(namespace, queues, limit);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> page(
+      String namespace, @Nullable ListPosition after, int limit) {
+    return index.page(namespace, after, limit);
+  }
+
+  @Override
+  public CompletableFuture<ListTotals> totals(String namespace) {
+    return index.totals(namespace);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {
+    return steps.append(lease, number, data);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
+    return steps.read(id);
   }
 
   /** Closes the connection, and the client if the store made it. */

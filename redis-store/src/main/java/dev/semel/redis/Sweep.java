@@ -4,9 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.semel.internal.recovery.RunIndex.Run;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
+import dev.semel.store.UnsettledRun;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ final class Sweep {
   }
 
   /** Goes on unless {@code preparation} finds the server misconfigured. */
-  CompletableFuture<List<Run>> lost(Request<Boolean> preparation, int limit) {
+  CompletableFuture<List<UnsettledRun>> lost(Request<Boolean> preparation, int limit) {
     CompletableFuture<Boolean> prepared = send(preparation.then(done -> list.tidy(namespace)));
     return prepared
         .exceptionallyCompose(
@@ -52,7 +52,7 @@ final class Sweep {
         .thenCompose(
             tidied -> {
               scan.advance();
-              List<CompletableFuture<List<Run>>> searches =
+              List<CompletableFuture<List<UnsettledRun>>> searches =
                   journal.keysToSweep(namespace).stream()
                       .map(key -> send(new LostRuns(journal, list, namespace, key, limit).search()))
                       .toList();
@@ -63,8 +63,10 @@ final class Sweep {
             });
   }
 
-  private List<Run> merge(
-      List<CompletableFuture<List<Run>>> searches, @Nullable Throwable failure, int limit) {
+  private List<UnsettledRun> merge(
+      List<CompletableFuture<List<UnsettledRun>>> searches,
+      @Nullable Throwable failure,
+      int limit) {
     if (failure == null) {
       partlyBlind.set(false);
     } else if (searches.stream().allMatch(CompletableFuture::isCompletedExceptionally)) {
@@ -76,7 +78,7 @@ final class Sweep {
       log.warn(
           "A part of {} cannot be searched for lost runs: {}", commands, Failures.reason(failure));
     }
-    Map<RecordId, Run> lost = new LinkedHashMap<>();
+    Map<RecordId, UnsettledRun> lost = new LinkedHashMap<>();
     searches.stream()
         .filter(search -> !search.isCompletedExceptionally())
         .forEach(search -> search.join().forEach(run -> lost.put(run.id(), run)));

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The requests that change a record's state. Each has replicas confirm what they must, and keeps
@@ -24,13 +23,12 @@ final class Transitions {
   private final Completions completions;
   private final Journal journal;
   private final UnsettledList list;
-  private final Rights rights;
   private final boolean confirms;
 
-  Transitions(Journal journal, UnsettledList list, Rights rights, Server server) {
+  Transitions(Journal journal, UnsettledList list, Server server) {
     this.journal = journal;
     this.list = list;
-    this.rights = rights;
+
     confirms = server.hasReplicasToConfirm();
     completions = new Completions(server.isCluster());
   }
@@ -67,25 +65,9 @@ final class Transitions {
         .then(reply -> ended(lease.id(), lease.owner(), reply));
   }
 
-  /** The run is lost from now on, so a sweep should look at once. */
-  Request<Boolean> abandon(Lease lease, byte[] data) {
-    return end("abandon", lease, Layout.abandoned(lease, data), null)
-        .then(
-            reply ->
-                reply.isYes()
-                    ? journal
-                        .add(lease.id(), lease.owner(), 0)
-                        .then(added -> ended(lease.id(), lease.owner(), reply))
-                        .orElse(failure -> true, true)
-                    : ended(lease.id(), lease.owner(), reply));
-  }
-
-  /** Completes or abandons. With a note, the run is listed in the same step. */
-  Request<Script.Reply> end(String operation, Lease lease, byte[] value, @Nullable Note note) {
-    Script end =
-        note == null
-            ? script(operation, lease, lease.retention(), value)
-            : script(operation, lease, lease.retention(), value, new byte[0], note.bytes());
+  /** Completes or abandons, and lists the run in the same step. */
+  Request<Script.Reply> endListed(String operation, Lease lease, byte[] value, Note note) {
+    Script end = script(operation, lease, lease.retention(), value, new byte[0], note.bytes());
     return confirmed(end, Layout.ending(lease, value), Script.Reply::isYes);
   }
 
@@ -114,7 +96,7 @@ final class Transitions {
     Request<Script.Reply> takeOver =
         journal
             .add(lease.id(), lease.owner(), lease.duration().toMillis())
-            .then(entry -> entry.isEmpty() ? script : keepingIfWon(script, entry.get()));
+            .then(entry -> keepingIfWon(script, entry));
     return (confirms
             ? new Confirmed<>(takeOver, Layout.ownership(lease), Script.Reply::isYes, NO_ANSWER)
             : takeOver)
@@ -134,7 +116,7 @@ final class Transitions {
   Request<Boolean> followed(RecordId id, Script.Reply reply) {
     boolean yes = reply.isYes();
     Note former = reply.formerNote();
-    return former == null || rights.areLacking()
+    return former == null
         ? Request.answer(yes)
         : list.follow(id, former).map(done -> yes).orElse(failure -> true, yes);
   }

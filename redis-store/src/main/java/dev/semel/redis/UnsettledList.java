@@ -3,10 +3,10 @@ package dev.semel.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.recovery.RunIndex.Position;
-import dev.semel.internal.recovery.RunIndex.Run;
-import dev.semel.internal.recovery.RunIndex.Totals;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
 import dev.semel.store.RecordId;
+import dev.semel.store.UnsettledRun;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -84,7 +84,7 @@ final class UnsettledList {
         .then(since -> note.equals(since.note()) ? Request.answer(true) : follow(id, note, since));
   }
 
-  Request<List<Run>> page(String namespace, @Nullable Position after, int limit) {
+  Request<List<UnsettledRun>> page(String namespace, @Nullable ListPosition after, int limit) {
     if (after == null || after.startedAt().toEpochMilli() < 0) {
       return pageAfter(namespace, null, limit, List.of());
     }
@@ -93,15 +93,15 @@ final class UnsettledList {
     return pageAfter(namespace, member, limit, List.of());
   }
 
-  Request<List<Run>> due(String namespace, String queue, int limit) {
+  Request<List<UnsettledRun>> due(String namespace, String queue, int limit) {
     return Request.lazy(() -> dueAfter(namespace, queue, 0, limit, List.of(), MOST_PORTIONS));
   }
 
-  Request<Totals> totals(String namespace) {
+  Request<ListTotals> totals(String namespace) {
     return SortedSets.call(Layout.list(namespace), Lua.text("totals"))
         .map(
             items ->
-                new Totals(
+                new ListTotals(
                     (Long) items.get(0),
                     items.size() < 2
                         ? null
@@ -111,7 +111,7 @@ final class UnsettledList {
 
   /**
    * Removes the runs that have expired. It also checks the next part of the list, for runs that
-   * were settled by the first release, or by a node that then crashed.
+   * were settled by a node that then crashed.
    */
   Request<Boolean> tidy(String namespace) {
     return dropExpired(namespace, MOST_PORTIONS)
@@ -157,8 +157,8 @@ final class UnsettledList {
         .orElse(Failures::isSlotMoving, false);
   }
 
-  private Request<List<Run>> pageAfter(
-      String namespace, byte @Nullable [] after, int limit, List<Run> earlier) {
+  private Request<List<UnsettledRun>> pageAfter(
+      String namespace, byte @Nullable [] after, int limit, List<UnsettledRun> earlier) {
     int wanted = Math.min(limit - earlier.size(), PORTION);
     return SortedSets.after(Layout.list(namespace), after, wanted)
         .then(
@@ -166,21 +166,21 @@ final class UnsettledList {
                 Request.all(members.stream().map(one -> run(Member.read(namespace, one))).toList())
                     .then(
                         found -> {
-                          List<Run> runs = join(earlier, found);
+                          List<UnsettledRun> runs = join(earlier, found);
                           return members.size() < wanted || runs.size() >= limit
                               ? Request.answer(runs)
                               : pageAfter(namespace, members.get(wanted - 1), limit, runs);
                         }));
   }
 
-  private Request<Optional<Run>> run(Member member) {
+  private Request<Optional<UnsettledRun>> run(Member member) {
     return Finding.of(member.id())
         .then(
             found ->
                 isListed(member, found)
                     ? Request.answer(
                         Optional.of(
-                            new Run(
+                            new UnsettledRun(
                                 member.id(),
                                 requireNonNull(found.record()),
                                 Instant.ofEpochMilli(member.time()))))
@@ -188,8 +188,13 @@ final class UnsettledList {
   }
 
   /** Skips the members that earlier portions have left in the queue. */
-  private Request<List<Run>> dueAfter(
-      String namespace, String queue, int skip, int limit, List<Run> earlier, int portions) {
+  private Request<List<UnsettledRun>> dueAfter(
+      String namespace,
+      String queue,
+      int skip,
+      int limit,
+      List<UnsettledRun> earlier,
+      int portions) {
     int wanted = Math.min(limit - earlier.size(), PORTION);
     return SortedSets.until(queue(namespace, queue), clock.millis(), skip, wanted)
         .then(
@@ -200,7 +205,7 @@ final class UnsettledList {
                         .toList()))
         .then(
             found -> {
-              List<Run> runs = join(earlier, found.stream().map(Waiting::due).toList());
+              List<UnsettledRun> runs = join(earlier, found.stream().map(Waiting::due).toList());
               int left = (int) found.stream().filter(Waiting::stays).count();
               return found.size() < wanted || runs.size() >= limit || portions == 1
                   ? Request.answer(runs)
@@ -208,7 +213,7 @@ final class UnsettledList {
             });
   }
 
-  private record Waiting(Optional<Run> due, boolean stays) {}
+  private record Waiting(Optional<UnsettledRun> due, boolean stays) {}
 
   /** A run whose shard is down does not hold up the others. */
   private Request<Waiting> waiting(String queue, Member member) {
@@ -223,7 +228,7 @@ final class UnsettledList {
                     .request()
                     .map(done -> new Waiting(Optional.empty(), false));
               }
-              var run = new Run(member.id(), requireNonNull(found.record()), null);
+              var run = new UnsettledRun(member.id(), requireNonNull(found.record()), null);
               return Request.answer(
                   found.isRunning() ? notNow : new Waiting(Optional.of(run), true));
             })
@@ -249,7 +254,8 @@ final class UnsettledList {
         .remove(expiring(namespace), member.bytes());
   }
 
-  private static List<Run> join(List<Run> earlier, List<Optional<Run>> found) {
+  private static List<UnsettledRun> join(
+      List<UnsettledRun> earlier, List<Optional<UnsettledRun>> found) {
     return Stream.concat(earlier.stream(), found.stream().flatMap(Optional::stream)).toList();
   }
 

@@ -32,9 +32,10 @@ elseif operation == 'try' then
   -- Answers with each command that fails, and its error. It leaves nothing under the key.
   local failed = {}
   for _, command in ipairs({
+    {'get', key}, {'set', key, '', 'XX'}, {'exists', key}, {'pttl', key}, {'pexpire', key, 1},
     {'time'}, {'getrange', key, 0, 0}, {'zadd', key, 'XX', 0, ''}, {'zrem', key, ''},
-    {'zrange', key, 0, 0}, {'zcard', key}, {'hexists', key, ''}, {'hgetall', key},
-    {'hsetnx', key, '', ''}, {'del', key}
+    {'zrange', key, 0, 0, 'BYSCORE'}, {'zcard', key}, {'hexists', key, ''}, {'hgetall', key},
+    {'hsetnx', key, '', ''}, {'del', key}, {'scan', 0, 'COUNT', 1}
   }) do
     local answer = redis.pcall(unpack(command))
     if type(answer) == 'table' and answer.err then

@@ -9,7 +9,7 @@
 -- Three keys may stand beside the record of a run:
 --   listed  says that the run is unsettled: kind (L lapsed, T taken over since, C completed in
 --           doubt), owner (8 bytes), start and follow-up time in ms (6 bytes each), follow-up's queue.
---           The first release leaves it behind, so it counts only while it fits the record.
+--           It counts only while it fits the record.
 --   steps   a hash from a step's number to its entry
 --   copy    an unfinished record that is kept only briefly, so that its loss can be told later
 local key, released, listed, steps, copy = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]

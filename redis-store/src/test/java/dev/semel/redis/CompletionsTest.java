@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
@@ -111,7 +110,7 @@ class CompletionsTest {
 
   private List<Lease> claimed(int count) {
     List<Lease> runs = Stream.generate(Leases::ofRun).limit(count).toList();
-    runs.forEach(run -> RunIndex.of(store).claim(run, run.retention(), false, new byte[1]).join());
+    runs.forEach(run -> store.claim(run, run.retention(), false, new byte[1]).join());
     return runs;
   }
 

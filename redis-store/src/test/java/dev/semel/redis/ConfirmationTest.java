@@ -4,10 +4,10 @@ import static dev.semel.rig.Wait.until;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
+import dev.semel.store.Listing;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import io.lettuce.core.AbstractRedisClient;
@@ -59,7 +59,7 @@ class ConfirmationTest {
       Lease lapsed = claimed();
       List<Lease> ending = List.of(claimed(), claimed(), claimed());
       store.complete(finished, DATA).join();
-      store.abandon(lapsed, DATA).join();
+      store.abandon(lapsed, DATA, new Listing(null, null, Duration.ZERO)).join();
       lag(Duration.ofHours(1));
 
       List<CompletableFuture<?>> writes =
@@ -68,7 +68,7 @@ class ConfirmationTest {
               store.claim(lockOnFirstShard(), DATA),
               store.takeOver(Leases.forAnotherOwner(lapsed), lapsed.owner(), DATA),
               store.complete(ending.get(0), DATA),
-              store.abandon(ending.get(1), DATA),
+              store.abandon(ending.get(1), DATA, new Listing(null, null, Duration.ZERO)),
               store.release(ending.get(2)));
       awaitWaits(2);
 
@@ -81,22 +81,21 @@ class ConfirmationTest {
 
     @Test
     void writesOfRunsAndStepsWaitForTheReplica() {
-      RunIndex index = RunIndex.of(store);
-      var listing = new RunIndex.Listing(Instant.now(), null, Duration.ZERO);
+      var listing = new Listing(Instant.now(), null, Duration.ZERO);
       List<Lease> runs = List.of(claimed(), claimed(), claimed(), claimed());
       store.complete(runs.get(3), DATA).join();
-      assertThat(index.steps().append(runs.get(0), 0, DATA).join()).isTrue();
+      assertThat(store.appendStep(runs.get(0), 0, DATA).join()).isTrue();
       lag(Duration.ofHours(1));
 
       List<CompletableFuture<?>> writes =
           List.of(
-              index.claim(onFirstShard(), Duration.ofHours(1), false, DATA),
-              index.claim(onFirstShard(), Duration.ofHours(1), true, DATA),
-              index.steps().append(runs.get(0), 0, DATA),
-              index.steps().append(runs.get(0), 1, DATA),
-              index.abandon(runs.get(1), DATA, listing),
-              index.completeInDoubt(runs.get(2), DATA, listing),
-              index.reopen(Leases.forAnotherOwner(runs.get(3)), runs.get(3).owner(), DATA));
+              store.claim(onFirstShard(), Duration.ofHours(1), false, DATA),
+              store.claim(onFirstShard(), Duration.ofHours(1), true, DATA),
+              store.appendStep(runs.get(0), 0, DATA),
+              store.appendStep(runs.get(0), 1, DATA),
+              store.abandon(runs.get(1), DATA, listing),
+              store.completeInDoubt(runs.get(2), DATA, listing),
+              store.reopen(Leases.forAnotherOwner(runs.get(3)), runs.get(3).owner(), DATA));
       awaitWaits(4);
 
       assertThat(writes).noneMatch(Topology::succeeded);

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Listener;
 import dev.semel.Semel;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Lease;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import java.time.Duration;
@@ -54,37 +54,34 @@ class ManyRecordsCheck {
 
   private void check(String name, String url, List<RedisServer> servers) {
     try (Store store = RedisStore.open(url)) {
-      RunIndex index = RunIndex.of(store);
       long empty = memory(servers);
-      fill(index, lease -> store.complete(lease, DATA));
+      fill(store, lease -> store.complete(lease, DATA));
       long finished = memory(servers);
-      lose(name + ", " + RECORDS + " finished", url, index, servers, LOST);
+      lose(name + ", " + RECORDS + " finished", url, store, servers, LOST);
 
       fill(
-          index,
-          lease ->
-              index.completeInDoubt(
-                  lease, DATA, new RunIndex.Listing(Instant.now(), "bodies", DAY)));
+          store,
+          lease -> store.completeInDoubt(lease, DATA, new Listing(Instant.now(), "bodies", DAY)));
       long listed = memory(servers);
-      lose(name + ", and as many listed", url, index, servers, RECORDS + 2 * LOST);
+      lose(name + ", and as many listed", url, store, servers, RECORDS + 2 * LOST);
       System.out.printf(
           "records: %s, %d bytes for a finished one and %d for a listed one%n",
           name, (finished - empty) / RECORDS, (listed - finished) / RECORDS);
     }
   }
 
-  private void fill(RunIndex index, Function<Lease, CompletableFuture<Boolean>> end) {
+  private void fill(Store store, Function<Lease, CompletableFuture<Boolean>> end) {
     for (int left = RECORDS; left > 0; left -= AT_ONCE) {
       Stream.generate(() -> lease(Duration.ofMinutes(1)))
           .limit(Math.min(left, AT_ONCE))
-          .map(lease -> index.claim(lease, DAY, false, DATA).thenCompose(won -> end.apply(lease)))
+          .map(lease -> store.claim(lease, DAY, false, DATA).thenCompose(won -> end.apply(lease)))
           .toList()
           .forEach(ended -> assertThat(ended.join()).isTrue());
     }
   }
 
   /** A node with the default settings must count them in time. */
-  private void lose(String what, String url, RunIndex index, List<RedisServer> servers, int total) {
+  private void lose(String what, String url, Store store, List<RedisServer> servers, int total) {
     Listener listener =
         new Listener() {
           @Override
@@ -96,12 +93,12 @@ class ManyRecordsCheck {
     servers.forEach(server -> server.cli("latency", "reset"));
     try (Semel node = Semel.builder().set("store", url).listener(listener).build()) {
       for (int i = 0; i < LOST; i++) {
-        index.claim(lease(LEASE), DAY, false, DATA).join();
+        store.claim(lease(LEASE), DAY, false, DATA).join();
       }
       long leaseEnd = System.nanoTime() + LEASE.toNanos();
       until(LEASE.plusSeconds(30), counted::get, count -> count == total);
       long found = System.nanoTime();
-      assertThat(index.page("semel", null, LOST).join()).hasSize(LOST);
+      assertThat(store.page("semel", null, LOST).join()).hasSize(LOST);
       long paged = System.nanoTime();
       long slowest = servers.stream().mapToLong(ManyRecordsCheck::slowestMillis).max().orElse(0);
       System.out.printf(

@@ -5,18 +5,17 @@ import static dev.semel.store.StoredRecord.State.COMPLETED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.recovery.RunIndex;
-import dev.semel.internal.recovery.RunIndex.Listing;
-import dev.semel.internal.recovery.RunIndex.Run;
 import dev.semel.rig.Logs;
 import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.rig.Wait;
 import dev.semel.store.Lease;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import io.lettuce.core.cluster.SlotHash;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,13 +32,12 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** What the contract cannot ask of lost runs and steps: rights, room, crashes and moving slots. */
+/** What the contract cannot ask of lost runs and steps: room, crashes and moving slots. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RedisRecoveryTest {
-  private static final String FIRST_RIGHTS =
-      "+evalsha +eval +get +set +del +exists +pttl +pexpire +info +ping +select +cluster +asking";
-  private static final String MORE_RIGHTS =
-      "+time +getrange +zadd +zrem +zrange +zcard +hexists +hgetall +hsetnx";
+  /** Without SCAN, so that only the journal finds lost runs. */
+  private static final String RIGHTS = "+@all -scan";
+
   private static final Duration LONG = Duration.ofHours(2);
   private static final Duration SHORT = Duration.ofMillis(50);
   private static final byte[] DATA = {1, 2, 3};
@@ -48,7 +46,6 @@ class RedisRecoveryTest {
   @AutoClose static final RedisServer redis = RedisServer.start();
 
   private Store store;
-  private RunIndex index;
 
   @AfterEach
   void reset() {
@@ -58,70 +55,18 @@ class RedisRecoveryTest {
   }
 
   @Test
-  void firstReleasesRightsKeepRecordsWorkingAndTheRestNamesWhatItLacks() {
-    openWith(FIRST_RIGHTS);
-    Lease finished = claimed(LONG);
-    assertThat(store.complete(finished, DATA).join()).isTrue();
-    assertThat(claim(Leases.forAnotherOwner(finished)).join().state()).isEqualTo(COMPLETED);
-    assertThat(index.rewrite(finished.id(), finished.owner(), DATA).join()).isTrue();
-    Lease failed = claimed(LONG);
-    assertThat(index.abandon(failed, DATA, DUE).join()).isTrue();
-    Lease next = Leases.forAnotherOwner(failed);
-    assertThat(store.takeOver(next, failed.owner(), DATA).join()).isTrue();
-    assertThat(store.renew(next).join()).isTrue();
-    var body = new Listing(Instant.now(), "queue", Duration.ofMinutes(1));
-    assertThat(index.completeInDoubt(next, DATA, body).join()).isTrue();
-    assertThat(Long.parseLong(redis.cli("pttl", key(next)))).isBetween(1L, 60_000L);
-    assertThat(store.forget(next.id(), next.owner()).join()).isTrue();
-    Lease lost = claimed(SHORT);
-    assertThat(redis.info("cmdstat_zadd:calls=0,usec=0,usec_per_call=0.00,rejected_calls="))
-        .as("it stops trying")
-        .isLessThanOrEqualTo(2);
-
-    for (CompletableFuture<?> call :
-        List.of(
-            index.lost("semel", 1),
-            index.page("semel", null, 1),
-            index.totals("semel"),
-            index.due("semel", Set.of("queue"), 1),
-            index.enlist(lost.id(), lost.owner(), DUE),
-            index.claim(lease(LONG), LONG, true, DATA),
-            index.steps().append(lost, 0, DATA),
-            index.steps().read(lost.id()))) {
-      assertThat(failureOf(call).kind()).isEqualTo(StoreException.Kind.MISCONFIGURED);
-      assertThat(failureOf(call)).hasMessageEndingWith("Grant it " + MORE_RIGHTS);
-    }
-
-    grant(MORE_RIGHTS + " +scan");
-    awaitLost(List.of(lost));
-  }
-
-  @Test
-  void rightThatIsTakenAwayIsNamedAndStopsNoClaim() {
-    openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
-    index.totals("semel").join();
-    grant("-zadd -zcard");
-
-    assertThat(store.complete(claimed(LONG), DATA).join()).isTrue();
-    assertThat(failureOf(index.totals("semel"))).hasMessageEndingWith("Grant it +zadd +zcard");
-  }
-
-  @Test
   void claimsFromManyThreadsAreAllFoundWithoutTheScan() {
-    try (var logs = new Logs()) {
-      openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
-      awaitLost(Wait.forAll(1000, 16, i -> claimed(SHORT)));
-      until(() -> logs.text().contains("Grant its user +scan"));
-    }
+    openWith(RIGHTS);
+    awaitLost(Wait.forAll(1000, 16, i -> claimed(SHORT)));
   }
 
   @Test
   void takeOverStaysInTheJournalThoughItsOwnersClaimHadLost() {
-    openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
+    openWith(RIGHTS);
     List<Lease> successors = new ArrayList<>();
     for (int i = 0; i < 20; i++) {
       Lease first = claimed(LONG);
-      index.abandon(first, DATA, DUE).join();
+      store.abandon(first, DATA, DUE).join();
       var second = new Lease(first.id(), first.owner() + 1, SHORT, LONG);
       assertThat(claim(second).join().owner()).isEqualTo(first.owner());
       assertThat(store.takeOver(second, first.owner(), DATA).join()).isTrue();
@@ -134,9 +79,9 @@ class RedisRecoveryTest {
   void finishedRunLeavesItsRecordAndNothingElse() {
     open(redis.url());
     Lease first = lease(LONG);
-    index.claim(first, LONG, true, DATA).join();
-    index.steps().append(first, 0, DATA).join();
-    index.abandon(first, DATA, DUE).join();
+    store.claim(first, LONG, true, DATA).join();
+    store.appendStep(first, 0, DATA).join();
+    store.abandon(first, DATA, DUE).join();
     Lease second = Leases.forAnotherOwner(first);
     store.takeOver(second, first.owner(), DATA).join();
     store.complete(second, DATA).join();
@@ -150,9 +95,9 @@ class RedisRecoveryTest {
   void everyKeyOfALostRunExpires() {
     open(redis.url());
     var brief = new Lease(lease(LONG).id(), 1, LONG, Duration.ofSeconds(10));
-    index.claim(brief, LONG, true, DATA).join();
-    index.steps().append(brief, 0, DATA).join();
-    index.abandon(claimed(LONG), DATA, DUE).join();
+    store.claim(brief, LONG, true, DATA).join();
+    store.appendStep(brief, 0, DATA).join();
+    store.abandon(claimed(LONG), DATA, DUE).join();
 
     assertThat(redis.cli("keys", "*").lines())
         .hasSize(9)
@@ -160,36 +105,36 @@ class RedisRecoveryTest {
   }
 
   @Test
-  void runsThatTheFirstReleaseSettlesLeaveTheList() {
+  void runsThatACrashedNodeHasSettledLeaveTheList() {
     open(redis.url());
     List<Lease> runs = List.of(claimed(LONG), claimed(LONG));
-    runs.forEach(run -> index.abandon(run, DATA, DUE).join());
+    runs.forEach(run -> store.abandon(run, DATA, DUE).join());
     redis.cli("del", key(runs.get(0)));
     redis.cli("setrange", key(runs.get(1)), "1", "C");
 
-    assertThat(index.lost("semel", 10).join()).isEmpty();
-    assertThat(index.totals("semel").join().count()).isZero();
-    assertThat(index.due("semel", Set.of("queue"), 10).join()).isEmpty();
+    assertThat(store.lost("semel", 10).join()).isEmpty();
+    assertThat(store.totals("semel").join().count()).isZero();
+    assertThat(store.due("semel", Set.of("queue"), 10).join()).isEmpty();
   }
 
   /** A list of the wrong type fails the second write, as a crash after the first would. */
   @Test
   void listingThatWasCutShortIsFinishedByASweep() {
-    openWith(FIRST_RIGHTS + " " + MORE_RIGHTS);
+    openWith(RIGHTS);
     redis.cli("set", "semel:runs{all}.listed", "in the way");
-    assertThat(index.abandon(claimed(LONG), DATA, DUE).join()).isTrue();
-    assertThat(index.completeInDoubt(claimed(LONG), DATA, DUE).join()).isTrue();
+    assertThat(store.abandon(claimed(LONG), DATA, DUE).join()).isTrue();
+    assertThat(store.completeInDoubt(claimed(LONG), DATA, DUE).join()).isTrue();
     redis.cli("del", "semel:runs{all}.listed");
 
-    until(() -> index.lost("semel", 10).join().isEmpty() && listed() == 2);
-    assertThat(index.due("semel", Set.of("queue"), 10).join()).hasSize(2);
+    until(() -> store.lost("semel", 10).join().isEmpty() && listed() == 2);
+    assertThat(store.due("semel", Set.of("queue"), 10).join()).hasSize(2);
   }
 
   @Test
   void listAndJournalThatAFailoverHasLostAreRebuilt() {
     open(redis.url());
-    index.abandon(claimed(LONG), DATA, DUE).join();
-    index.completeInDoubt(claimed(LONG), DATA, DUE).join();
+    store.abandon(claimed(LONG), DATA, DUE).join();
+    store.completeInDoubt(claimed(LONG), DATA, DUE).join();
     Lease lost = claimed(SHORT);
     redis.cli("keys", "semel:runs*").lines().forEach(key -> redis.cli("del", key));
 
@@ -208,11 +153,11 @@ class RedisRecoveryTest {
 
     assertThat(failureOf(claim(lease(LONG))).kind()).isEqualTo(StoreException.Kind.FULL);
     assertThat(claim(Leases.forAnotherOwner(finished)).join().state()).isEqualTo(COMPLETED);
-    assertThat(index.steps().append(running, 0, DATA).join()).isTrue();
-    assertThat(index.completeInDoubt(running, DATA, DUE).join()).isTrue();
+    assertThat(store.appendStep(running, 0, DATA).join()).isTrue();
+    assertThat(store.completeInDoubt(running, DATA, DUE).join()).isTrue();
     awaitLost(List.of(lost));
-    assertThat(index.enlist(lost.id(), lost.owner(), DUE).join()).isTrue();
-    assertThat(index.page("semel", null, 10).join()).hasSize(2);
+    assertThat(store.enlist(lost.id(), lost.owner(), DUE).join()).isTrue();
+    assertThat(store.page("semel", null, 10).join()).hasSize(2);
     assertThat(store.takeOver(Leases.forAnotherOwner(lost), lost.owner(), DATA).join()).isTrue();
   }
 
@@ -261,11 +206,11 @@ class RedisRecoveryTest {
       Predicate<Lease> isUp = run -> shardOf(Layout.key(run.id())) != down;
       List<Lease> lost = Wait.forAll(30, 4, i -> claimed(SHORT));
       List<Lease> due = Wait.forAll(30, 4, i -> claimed(LONG));
-      due.forEach(run -> index.abandon(run, DATA, DUE).join());
+      due.forEach(run -> store.abandon(run, DATA, DUE).join());
       cluster.server(down).process().kill();
 
       awaitLost(lost.stream().filter(isUp).toList());
-      assertThat(index.due("semel", Set.of("queue"), 100).join())
+      assertThat(store.due("semel", Set.of("queue"), 100).join())
           .hasSize((int) due.stream().filter(isUp).count());
       assertThat(logs.text()).contains("cannot be searched for lost runs");
       store.close();
@@ -279,7 +224,6 @@ class RedisRecoveryTest {
 
   private void open(String url) {
     store = RedisStore.open(url);
-    index = RunIndex.of(store);
   }
 
   private void openWith(String rights) {
@@ -297,7 +241,7 @@ class RedisRecoveryTest {
   }
 
   private CompletableFuture<StoredRecord> claim(Lease lease) {
-    return index.claim(lease, LONG, false, DATA);
+    return store.claim(lease, LONG, false, DATA);
   }
 
   private Lease claimed(Duration duration) {
@@ -318,13 +262,13 @@ class RedisRecoveryTest {
   }
 
   private long listed() {
-    return index.totals("semel").join().count();
+    return store.totals("semel").join().count();
   }
 
   private void awaitLost(List<Lease> runs) {
-    List<Run> lost =
-        until(() -> index.lost("semel", 2000).join(), all -> all.size() >= runs.size());
-    assertThat(lost.stream().map(Run::id))
+    List<UnsettledRun> lost =
+        until(() -> store.lost("semel", 2000).join(), all -> all.size() >= runs.size());
+    assertThat(lost.stream().map(UnsettledRun::id))
         .containsExactlyInAnyOrderElementsOf(runs.stream().map(Lease::id).toList());
   }
 

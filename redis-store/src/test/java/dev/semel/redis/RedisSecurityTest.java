@@ -51,7 +51,8 @@ class RedisSecurityTest {
               "+ping",
               "+select",
               "+cluster",
-              "+asking");
+              "+asking",
+              "+time +getrange +zadd +zrem +zrange +zcard +hexists +hgetall +hsetnx +scan");
 
   @TempDir static Path folder;
   private static String[] tls;
@@ -130,6 +131,32 @@ class RedisSecurityTest {
   }
 
   @Test
+  void startUpAndTheHealthCheckNameEachMissingRight() {
+    try (RedisServer redis = RedisServer.start(USER)) {
+      String url = redis.url().replace("//", "//" + LOGIN);
+      var config = new Config();
+      config.set("store", url);
+      try (var engine = new Engine(config, null, null)) {
+        engine.ping();
+        assertThat(redis.cli("keys", "*")).isEmpty();
+
+        redis.cli("acl", "setuser", "app", "-pttl", "-zadd", "-hsetnx", "-scan");
+        assertThatThrownBy(engine::ping).hasMessageEndingWith("Grant it +pttl +zadd +hsetnx +scan");
+      }
+      expectStops(url, "Grant it +pttl +zadd +hsetnx +scan");
+    }
+  }
+
+  /** ZREVRANGE takes no BYSCORE, and so stands in for the ZRANGE of a server before 6.2. */
+  @Test
+  void serverThatIsTooOldStopsStartUp() {
+    try (RedisServer redis =
+        RedisServer.start("rename-command zrange \"\"", "rename-command zrevrange zrange")) {
+      expectStops(redis.url(), "older than Redis 6.2");
+    }
+  }
+
+  @Test
   void replicasNeedsOneMoreRight() {
     try (RedisGroup redis = RedisGroup.replicated(1, USER)) {
       String url = redis.url("replicas=1").replace("//", "//" + LOGIN);
@@ -178,7 +205,7 @@ class RedisSecurityTest {
       expectWorks("redis://:s3cret@" + server);
       expectStops("redis://:s3cretwrong@" + server, "password is wrong");
       expectStops("redis://" + server, "password is wrong or missing");
-      expectStops("redis://weak:s3cret@" + server, "NOPERM");
+      expectStops("redis://weak:s3cret@" + server, "Grant it ~semel:*");
       expectStops("redis://s3cret@" + server + "/99", "out of range");
     }
   }

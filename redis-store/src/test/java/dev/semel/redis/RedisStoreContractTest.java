@@ -4,7 +4,6 @@ import dev.semel.rig.RedisGroup;
 import dev.semel.rig.RedisServer;
 import dev.semel.store.Store;
 import dev.semel.testkit.StoreContract;
-import dev.semel.testkit.internal.RecoveryContract;
 import io.lettuce.core.RedisClient;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
@@ -35,14 +34,6 @@ class RedisStoreContractTest {
         return Optional.of(RedisStore.open(stopped.url()));
       }
     }
-
-    @Nested
-    class Recovery extends RecoveryContract {
-      @Override
-      protected Store store() {
-        return store;
-      }
-    }
   }
 
   @Nested
@@ -66,14 +57,6 @@ class RedisStoreContractTest {
     protected Store store() {
       return store;
     }
-
-    @Nested
-    class Recovery extends RecoveryContract {
-      @Override
-      protected Store store() {
-        return store;
-      }
-    }
   }
 
   @Nested
@@ -96,14 +79,6 @@ class RedisStoreContractTest {
     protected Store store() {
       return store;
     }
-
-    @Nested
-    class Recovery extends RecoveryContract {
-      @Override
-      protected Store store() {
-        return store;
-      }
-    }
   }
 
   @Nested
@@ -114,14 +89,6 @@ class RedisStoreContractTest {
     @Override
     protected Store store() {
       return store;
-    }
-
-    @Nested
-    class Recovery extends RecoveryContract {
-      @Override
-      protected Store store() {
-        return store;
-      }
     }
   }
 }

@@ -128,7 +128,7 @@ abstract class CallContract extends TimeContract {
     for (int round = 0; round < ROUNDS; round++) {
       var old = new Lease(newId(), 0, LONG, LONG);
       store().claim(old, FIRST).join();
-      store().abandon(old, FIRST).join();
+      store().abandon(old, FIRST, WAITING).join();
       List<Boolean> won =
           race(
               4,
@@ -161,7 +161,7 @@ abstract class CallContract extends TimeContract {
     for (int round = 0; round < ROUNDS; round++) {
       var old = new Lease(newId(), 0, LONG, LONG);
       store().claim(old, FIRST).join();
-      store().abandon(old, FIRST).join();
+      store().abandon(old, FIRST, WAITING).join();
       List<Boolean> won =
           race(
               2,
@@ -178,14 +178,27 @@ abstract class CallContract extends TimeContract {
   Map<String, Supplier<CompletableFuture<?>>> everyCall(Store store) {
     var first = new Lease(newId(), 1, LONG, LONG);
     var second = new Lease(first.id(), 2, LONG, LONG);
+    var third = new Lease(first.id(), 3, LONG, LONG);
+    String namespace = first.id().namespace();
     Map<String, Supplier<CompletableFuture<?>>> calls = new LinkedHashMap<>();
-    calls.put("claim", () -> store.claim(first, FIRST));
+    calls.put("check", () -> store.check(namespace));
+    calls.put("claim", () -> store.claim(first, LONG, true, FIRST));
     calls.put("renew", () -> store.renew(first));
-    calls.put("abandon", () -> store.abandon(first, FIRST));
+    calls.put("appendStep", () -> store.appendStep(first, 0, FIRST));
+    calls.put("steps", () -> store.steps(first.id()));
+    calls.put("abandon", () -> store.abandon(first, FIRST, WAITING));
+    calls.put("lost", () -> store.lost(namespace, 1));
+    calls.put("enlist", () -> store.enlist(first.id(), first.owner(), WAITING));
+    calls.put("due", () -> store.due(namespace, Set.of("queue"), 1));
+    calls.put("page", () -> store.page(namespace, null, 1));
+    calls.put("totals", () -> store.totals(namespace));
     calls.put("takeOver", () -> store.takeOver(second, first.owner(), FIRST));
-    calls.put("complete", () -> store.complete(second, SECOND));
+    calls.put("completeInDoubt", () -> store.completeInDoubt(second, SECOND, WAITING));
+    calls.put("rewrite", () -> store.rewrite(first.id(), second.owner(), FIRST));
+    calls.put("reopen", () -> store.reopen(third, second.owner(), FIRST));
+    calls.put("complete", () -> store.complete(third, SECOND));
     calls.put("find", () -> store.find(first.id()));
-    calls.put("forget", () -> store.forget(first.id(), second.owner()));
+    calls.put("forget", () -> store.forget(first.id(), third.owner()));
     calls.put("release", () -> store.release(first));
     return calls;
   }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.semel.store.Lease;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -21,14 +22,11 @@ import java.util.function.BooleanSupplier;
 
 /** The records that the contracts work on. */
 abstract class ContractFixtures {
-  static {
-    VersionCheck.run();
-  }
-
   static final Duration LONG = Duration.ofMinutes(5);
   static final Duration SHORT = Duration.ofMillis(100);
   static final byte[] FIRST = {0, 1, -1};
   static final byte[] SECOND = {2, 0};
+  static final Listing WAITING = RecoveryFixtures.WAITING;
 
   final SecureRandom random = new SecureRandom();
   final RecordId id = newId();

@@ -15,10 +15,13 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -54,6 +57,21 @@ public abstract class StoreContract extends CallContract {
    */
   protected Optional<Store> openUnreachableStore() {
     return Optional.empty();
+  }
+
+  /** Lost runs, the list, and steps. */
+  @Nested
+  class Recovery extends StepsContract {
+    @Override
+    protected Store store() {
+      return StoreContract.this.store();
+    }
+  }
+
+  @Test
+  void checkPassesAndCreatesNothing() {
+    store().check(id.namespace()).join();
+    assertEquals(Optional.empty(), store().find(id).join());
   }
 
   @Test
@@ -103,7 +121,7 @@ public abstract class StoreContract extends CallContract {
     assertTrue(store().complete(owner, SECOND).join());
     assertTrue(store().complete(owner, SECOND).join(), "a repeat gives the same answer");
     assertFalse(store().renew(owner).join());
-    assertFalse(store().abandon(owner, FIRST).join());
+    assertFalse(store().abandon(owner, FIRST, WAITING).join());
     assertFalse(store().takeOver(lease(), owner.owner(), FIRST).join());
     store().release(owner).join();
     expect(found(), COMPLETED, owner, SECOND);
@@ -115,7 +133,7 @@ public abstract class StoreContract extends CallContract {
     Lease stranger = lease();
     assertFalse(store().renew(stranger).join());
     assertFalse(store().complete(stranger, SECOND).join());
-    assertFalse(store().abandon(stranger, SECOND).join());
+    assertFalse(store().abandon(stranger, SECOND, WAITING).join());
     assertFalse(store().takeOver(stranger, owner.owner(), SECOND).join());
     store().release(stranger).join();
     expect(found(), RUNNING, owner, FIRST);
@@ -150,8 +168,8 @@ public abstract class StoreContract extends CallContract {
   @Test
   void abandonedRecordLapsesAtOnceAndNoLateRenewalRevivesIt() {
     Lease owner = claimed(LONG, LONG);
-    assertTrue(store().abandon(owner, SECOND).join());
-    assertTrue(store().abandon(owner, SECOND).join(), "a repeat gives the same answer");
+    assertTrue(store().abandon(owner, SECOND, WAITING).join());
+    assertTrue(store().abandon(owner, SECOND, WAITING).join(), "a repeat gives the same answer");
     assertFalse(store().renew(owner).join());
     expect(found(), LAPSED, owner, SECOND);
   }
@@ -166,7 +184,7 @@ public abstract class StoreContract extends CallContract {
         store().takeOver(next, old.owner(), SECOND).join(), "a repeat gives the same answer");
     assertFalse(store().renew(old).join());
     assertFalse(store().complete(old, FIRST).join());
-    assertFalse(store().abandon(old, FIRST).join());
+    assertFalse(store().abandon(old, FIRST, WAITING).join());
     store().release(old).join();
     expect(found(), RUNNING, next, SECOND);
   }
@@ -175,7 +193,7 @@ public abstract class StoreContract extends CallContract {
   void onlyCompletionCreatesLostRecordAgain() {
     Lease owner = lease();
     assertFalse(store().renew(owner).join());
-    assertFalse(store().abandon(owner, FIRST).join());
+    assertFalse(store().abandon(owner, FIRST, WAITING).join());
     assertFalse(store().takeOver(owner, 1, FIRST).join());
     assertTrue(store().complete(owner, SECOND).join());
     expect(found(), COMPLETED, owner, SECOND);
@@ -206,7 +224,7 @@ public abstract class StoreContract extends CallContract {
   @Test
   void claimThatIsRepeatedAfterTheEndChangesNothing() {
     Lease owner = claimed(LONG, LONG);
-    store().abandon(owner, SECOND).join();
+    store().abandon(owner, SECOND, WAITING).join();
     expect(store().claim(owner, FIRST).join(), LAPSED, owner, SECOND);
     assertTrue(store().complete(owner, SECOND).join(), "an abandoned record may be completed");
     expect(store().claim(owner, FIRST).join(), COMPLETED, owner, SECOND);
@@ -218,7 +236,7 @@ public abstract class StoreContract extends CallContract {
     store().release(owner).join();
     assertEquals(Optional.empty(), store().find(id).join());
     assertFalse(store().renew(owner).join());
-    assertFalse(store().abandon(owner, SECOND).join());
+    assertFalse(store().abandon(owner, SECOND, WAITING).join());
     expectRefused(owner);
   }
 
@@ -281,7 +299,9 @@ public abstract class StoreContract extends CallContract {
         .ifPresent(
             unreachable -> {
               try (unreachable) {
-                everyCall(unreachable).forEach((name, call) -> expectNoAnswer(name, call.get()));
+                Map<String, CompletableFuture<?>> replies = new LinkedHashMap<>();
+                everyCall(unreachable).forEach((name, call) -> replies.put(name, call.get()));
+                expectNoAnswers(replies);
               }
             });
   }
@@ -293,11 +313,13 @@ public abstract class StoreContract extends CallContract {
   }
 
   /** A store need not give up by itself, as its callers do. */
-  private static void expectNoAnswer(String call, CompletableFuture<?> reply) {
+  private static void expectNoAnswers(Map<String, CompletableFuture<?>> replies) {
     var silence = new StoreException(StoreException.Kind.UNSURE, "no answer");
     CompletableFuture.delayedExecutor(1, SECONDS)
-        .execute(() -> reply.completeExceptionally(silence));
-    assertNotEquals(null, failureOf(reply), call + " has answered without its server");
+        .execute(() -> replies.values().forEach(reply -> reply.completeExceptionally(silence)));
+    replies.forEach(
+        (call, reply) ->
+            assertNotEquals(null, failureOf(reply), call + " has answered without its server"));
   }
 
   /** Completes a running record, and checks that it has all of the result or is as it was. */

@@ -2,10 +2,10 @@ package dev.semel.testkit;
 
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.Resets;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -101,7 +101,7 @@ abstract class TimeContract extends ContractFixtures {
   @Test
   void newOwnerHasItsOwnLease() {
     Lease old = claimed(LONG, LONG);
-    store().abandon(old, FIRST).join();
+    store().abandon(old, FIRST, WAITING).join();
     var next = new Lease(id, old.owner() + 1, SHORT, LONG);
     assertTrue(store().takeOver(next, old.owner(), SECOND).join());
     awaitUntil(() -> found().state() == LAPSED);
@@ -119,7 +119,7 @@ abstract class TimeContract extends ContractFixtures {
 
     long start = System.nanoTime();
     assertTrue(store().complete(completed, SECOND).join());
-    assertTrue(store().abandon(abandoned, SECOND).join());
+    assertTrue(store().abandon(abandoned, SECOND, WAITING).join());
     for (Lease ended : List.of(completed, abandoned)) {
       boolean kept = store().find(ended.id()).join().isPresent();
       assertTrue(kept || System.nanoTime() - start > retention.toNanos() / 2, "it went too soon");
@@ -153,7 +153,7 @@ abstract class TimeContract extends ContractFixtures {
     Lease owner = claimed(SHORT, SHORT);
     outwait(SHORT.multipliedBy(2));
     assertFalse(store().renew(owner).join());
-    assertFalse(store().abandon(owner, SECOND).join());
+    assertFalse(store().abandon(owner, SECOND, WAITING).join());
     assertFalse(store().takeOver(lease(), owner.owner(), SECOND).join());
     assertTrue(store().forget(id, owner.owner() + 1).join());
     assertEquals(Optional.empty(), store().find(id).join());

@@ -6,24 +6,23 @@ import static dev.semel.store.StoredRecord.State.RUNNING;
 import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
 import static java.sql.Connection.TRANSACTION_REPEATABLE_READ;
 import static java.sql.Connection.TRANSACTION_SERIALIZABLE;
-import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.semel.internal.transaction.TransactionalStore;
-import dev.semel.internal.transaction.TransactionalStore.Busy;
-import dev.semel.internal.transaction.TransactionalStore.Claimed;
-import dev.semel.internal.transaction.TransactionalStore.Completion;
-import dev.semel.internal.transaction.TransactionalStore.Found;
-import dev.semel.internal.transaction.TransactionalStore.Won;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.TransactionalStore;
+import dev.semel.store.TransactionalStore.Busy;
+import dev.semel.store.TransactionalStore.Claimed;
+import dev.semel.store.TransactionalStore.Completion;
+import dev.semel.store.TransactionalStore.Found;
+import dev.semel.store.TransactionalStore.Won;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -38,6 +37,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -45,7 +45,7 @@ import org.junit.jupiter.api.Timeout;
  * What a store must do for {@code transactional=true}, as JUnit Jupiter tests: the record commits
  * with the application's writes, or neither does. Such a store passes {@link StoreContract} too.
  *
- * <p>Only Semel's SQL stores can be transactional. Extend this to try one of them on your server,
+ * <p>Extend this for a store of your own, or to try one of Semel's SQL stores on your server,
  * driver or pool. The tests use four of the application's connections at a time, and create and
  * drop tables named {@code semel_contract_*}.
  */
@@ -78,6 +78,15 @@ public abstract class TransactionalStoreContract extends ContractFixtures {
   void dropTables() throws SQLException {
     threads.shutdownNow();
     commit("drop table if exists " + table + ", " + table + "_more");
+  }
+
+  /** {@link TransactionalStore#beginStep}. */
+  @Nested
+  class Steps extends StepTransactionContract {
+    @Override
+    protected Store store() {
+      return TransactionalStoreContract.this.store();
+    }
   }
 
   @Test
@@ -298,7 +307,7 @@ public abstract class TransactionalStoreContract extends ContractFixtures {
     for (int isolation : ISOLATIONS) {
       expectFound(claimAndRollBack(id, isolation), RUNNING, leased, FIRST);
     }
-    assertTrue(store().abandon(leased, SECOND).join());
+    assertTrue(store().abandon(leased, SECOND, WAITING).join());
     for (int isolation : ISOLATIONS) {
       expectFound(claimAndRollBack(id, isolation), LAPSED, leased, SECOND);
     }
@@ -405,8 +414,6 @@ public abstract class TransactionalStoreContract extends ContractFixtures {
   }
 
   private TestTransaction begin(int isolation) throws SQLException {
-    return new TestTransaction(
-        requireNonNull(TransactionalStore.of(store()), "the store is not transactional"),
-        isolation);
+    return new TestTransaction(store().transactional().orElseThrow(), isolation);
   }
 }

@@ -30,7 +30,7 @@ public class EngineBenchmark {
   private final Fingerprint fingerprint = Fingerprint.of(new Digest()).implying(spelling());
   private final Result result = new Result(dev.semel.bench.Order.json(), () -> new byte[0]);
   private final EntryCodec codec = new EntryCodec(List.of(), false);
-  private final RecordId id = Keys.nobody("semel");
+  private final RecordId id = Keys.ofOperation("semel", "any", "any");
   private final Entry entry =
       new Entry(fingerprint, 0, new Entry.Finished(dev.semel.bench.Order.json(), true));
   private final byte[] encoded = codec.encode(id, entry);

@@ -48,7 +48,7 @@ public final class LockTable implements Locks {
   public LockTable(LockProvider provider, Options options) {
     this.options = options;
     var holds = new ProviderHolds();
-    LockLeases locks = leasesIn(holds);
+    LockLeases locks = leasesIn(holds.asStore());
     source =
         (name, wait, duration) ->
             provider

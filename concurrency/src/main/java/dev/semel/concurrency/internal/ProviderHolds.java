@@ -1,16 +1,13 @@
 package dev.semel.concurrency.internal;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.concurrency.LockProvider;
 import dev.semel.store.Lease;
-import dev.semel.store.RecordId;
 import dev.semel.store.Store;
-import dev.semel.store.StoredRecord;
+import java.lang.reflect.Proxy;
 import java.util.Collections;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
  * Presents the locks that a {@link LockProvider} has granted as a store, so that they are renewed
  * and released by the same code as Semel's own. It keeps no records.
  */
-final class ProviderHolds implements Store {
+final class ProviderHolds {
   /** An entry goes with its lease, even if its release never succeeded. */
   private final Map<Lease, LockProvider.Hold> holds =
       Collections.synchronizedMap(new WeakHashMap<>());
@@ -32,8 +29,7 @@ final class ProviderHolds implements Store {
     holds.put(lease, hold);
   }
 
-  @Override
-  public CompletableFuture<Boolean> renew(Lease lease) {
+  private CompletableFuture<Boolean> renew(Lease lease) {
     LockProvider.Hold hold = holds.get(lease);
     if (hold == null || lapsed.contains(lease)) {
       return completedFuture(false);
@@ -48,53 +44,26 @@ final class ProviderHolds implements Store {
             });
   }
 
-  @Override
-  public CompletableFuture<Void> release(Lease lease) {
+  private CompletableFuture<Void> release(Lease lease) {
     LockProvider.Hold hold = holds.get(lease);
     return hold == null
         ? CompletableFuture.allOf()
         : hold.release().thenRun(() -> holds.remove(lease));
   }
 
-  @Override
-  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return noRecords();
-  }
-
-  @Override
-  public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    return noRecords();
-  }
-
-  @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return noRecords();
-  }
-
-  @Override
-  public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
-    return noRecords();
-  }
-
-  @Override
-  public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
-    return noRecords();
-  }
-
-  @Override
-  public CompletableFuture<Boolean> forget(RecordId id, long owner) {
-    return noRecords();
-  }
-
-  @Override
-  public void close() {}
-
-  @Override
-  public String toString() {
-    return "the lock provider";
-  }
-
-  private static <T> CompletableFuture<T> noRecords() {
-    return failedFuture(new UnsupportedOperationException("A lock provider keeps no records"));
+  /** A lock that has been granted is only ever renewed and released. */
+  Store asStore() {
+    return (Store)
+        Proxy.newProxyInstance(
+            Store.class.getClassLoader(),
+            new Class<?>[] {Store.class},
+            (proxy, method, arguments) ->
+                switch (method.getName()) {
+                  case "renew" -> renew((Lease) arguments[0]);
+                  case "release" -> release((Lease) arguments[0]);
+                  case "toString" -> "the lock provider";
+                  default ->
+                      throw new UnsupportedOperationException("A lock provider keeps no records");
+                });
   }
 }

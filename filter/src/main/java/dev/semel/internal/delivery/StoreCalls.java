@@ -16,13 +16,12 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Calls the store under {@code store-timeout}, and reports how each call went. */
 public final class StoreCalls {
   /** A call whose failure is reported by whoever made it. */
-  public static final String CHECK = "check";
+  private static final String CHECK = "check";
 
   private record Sent(long at, CompletableFuture<?> reply) {}
 
@@ -46,6 +45,11 @@ public final class StoreCalls {
   /** Claims, renewals and final calls go through this, to wait their turn. Other calls do not. */
   public LimitedCalls limited() {
     return limited;
+  }
+
+  /** Blocks, and throws unless the store can keep this namespace. */
+  public void check(String namespace, Duration limit) {
+    var unused = await(CHECK, target -> target.check(namespace), limit);
   }
 
   public <T> T await(String operation, Command<T> command) {
@@ -79,14 +83,12 @@ public final class StoreCalls {
   }
 
   /** The same for housekeeping, which neither the log nor the listeners hear of. */
-  public <T> CompletableFuture<T> quietly(
-      Scheduler scheduler, Supplier<CompletableFuture<T>> call) {
-    return quietly(scheduler, call, timeout);
+  public <T> CompletableFuture<T> quietly(Scheduler scheduler, Command<T> command) {
+    return quietly(scheduler, command, timeout);
   }
 
-  public <T> CompletableFuture<T> quietly(
-      Scheduler scheduler, Supplier<CompletableFuture<T>> call, Duration limit) {
-    CompletableFuture<T> reply = start(store -> call.get());
+  public <T> CompletableFuture<T> quietly(Scheduler scheduler, Command<T> command, Duration limit) {
+    CompletableFuture<T> reply = start(command);
     return scheduler
         .whenOver(reply, limit.toNanos())
         .thenCompose(

@@ -10,7 +10,6 @@ import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.settings.SettingException;
-import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -128,10 +127,7 @@ final class Admission {
     if (call.policy().transactional()) {
       return completedFuture(transactionalClaims().make(call));
     }
-    RecordId fallback = call.fallback();
-    return fallback == null
-        ? new Claim(context, scheduler, call, inquiry).make()
-        : new SharedRecord(context, scheduler, call, fallback, inquiry).claim();
+    return new Claim(context, scheduler, call, inquiry).make();
   }
 
   private Verdict withoutStore(Call call, StoreException failure) {

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * Leads a retry to its record when the caller's name has changed in between. An alias is a small
  * record, written once, whose fingerprint is the name that the first request gave its own record.
- * Everything else stays in that record, where nodes that know no aliases look for it too.
+ * Everything else stays in that record.
  */
 final class Aliases {
   private final EngineContext context;

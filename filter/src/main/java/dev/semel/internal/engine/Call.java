@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param route names the handler in logs and metrics
  * @param hashed whether the key is a digest of the request, which a client may mean to repeat
  * @param replayable whether a duplicate may be given the stored result
- * @param fallback the record to use if {@code id} is another caller's: see {@link SharedRecord}
  * @param alias a second id, made from the credentials, that finds the record when the principal's
  *     name changes: see {@link Aliases}
  */
@@ -32,7 +31,6 @@ public record Call(
     Policy policy,
     boolean hashed,
     boolean replayable,
-    @Nullable RecordId fallback,
     @Nullable RecordId alias,
     Origin origin) {
   private static final Pattern TRACE_ID = Pattern.compile("[\\w-]{1,64}");
@@ -58,7 +56,7 @@ public record Call(
       Policy policy,
       boolean hashed,
       boolean replayable) {
-    this(id, key, fingerprint, route, policy, hashed, replayable, null, null);
+    this(id, key, fingerprint, route, policy, hashed, replayable, null);
   }
 
   public Call(
@@ -69,9 +67,8 @@ public record Call(
       Policy policy,
       boolean hashed,
       boolean replayable,
-      @Nullable RecordId fallback,
       @Nullable RecordId alias) {
-    this(id, key, fingerprint, route, policy, hashed, replayable, fallback, alias, Origin.REQUEST);
+    this(id, key, fingerprint, route, policy, hashed, replayable, alias, Origin.REQUEST);
   }
 
   public static Call ofOperation(
@@ -91,7 +88,6 @@ public record Call(
         false,
         true,
         null,
-        null,
         new Origin(RunNote.Kind.OPERATION, "", input, oldCaller));
   }
 
@@ -107,7 +103,6 @@ public record Call(
             policy,
             hashed,
             replayable,
-            fallback,
             alias,
             new Origin(origin.kind(), traceId, origin.input(), origin.oldCaller()));
   }
@@ -148,6 +143,6 @@ public record Call(
 
   /** The same call under this one name. */
   Call named(RecordId other) {
-    return new Call(other, key, fingerprint, route, policy, hashed, replayable, null, null, origin);
+    return new Call(other, key, fingerprint, route, policy, hashed, replayable, null, origin);
   }
 }

@@ -9,7 +9,6 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.RunNote;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -115,11 +114,8 @@ final class Claim {
             lease,
             store -> {
               start = System.nanoTime();
-              RunIndex index = context.index();
-              return index == null
-                  ? store.claim(lease, data)
-                  : index.claim(
-                      lease, call.policy().retention(), call.policy().resume() != null, data);
+              return store.claim(
+                  lease, call.policy().retention(), call.policy().resume() != null, data);
             });
     return Stages.onStoreFailure(found.thenApply(this::requireLease), this::takeBack);
   }

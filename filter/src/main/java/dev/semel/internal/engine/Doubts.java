@@ -28,7 +28,9 @@ final class Doubts {
     events.tell(listener -> listener.runUnsettled(run));
   }
 
-  /** A retry has met a lost run that the store cannot list, so that no node has reported it. */
+  /**
+   * A retry has met a lost run that the store has failed to list, so that no node has reported it.
+   */
   void met(RunStatus run, String route) {
     log.warn("{}", describe(run, route));
   }

@@ -17,19 +17,16 @@ import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.delivery.Ticker;
 import dev.semel.internal.record.EntryCodec;
-import dev.semel.internal.record.Keys;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
+import dev.semel.store.TransactionalStore;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
@@ -55,8 +52,7 @@ public final class Engine implements AutoCloseable {
   private final Transactions transactions;
   private final Admission admission;
   private final Resumer resumer;
-  private final @Nullable Sweeper sweeper;
-  private volatile boolean keepsSteps;
+  private final Sweeper sweeper;
 
   /**
    * Starts even if the store is down, but not if it is misconfigured.
@@ -82,11 +78,10 @@ public final class Engine implements AutoCloseable {
     var backlog =
         new Backlog(
             calls, ticker, Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_BACKLOG_BYTES));
-    TransactionalStore transactional = TransactionalStore.of(store);
+    TransactionalStore transactional = store.transactional().orElse(null);
     context =
         new EngineContext(
             calls,
-            RunIndex.of(store),
             transactional,
             transactions,
             new EntryCodec(config.get(Settings.ENCRYPTION_KEYS), store instanceof InHeap),
@@ -98,30 +93,18 @@ public final class Engine implements AutoCloseable {
             new Extensions(),
             new Owners());
     resumer = new Resumer(context);
-    sweeper =
-        context.index() == null
-            ? null
-            : new Sweeper(context, resumer, namespace, config.get(Settings.SWEEP_INTERVAL));
-    operator =
-        new Operator(
-            context,
-            namespace,
-            config.get(Settings.LEASE),
-            sweeper == null ? () -> {} : sweeper::wake);
+    sweeper = new Sweeper(context, store, resumer, namespace, config.get(Settings.SWEEP_INTERVAL));
+    operator = new Operator(context, namespace, config.get(Settings.LEASE), sweeper::wake);
     admission =
         new Admission(
             context,
             transactional == null
                 ? null
                 : new TransactionalClaims(context, transactional, transactions));
-    makeFirstContact(Keys.nobody(namespace));
+    makeFirstContact();
     ticker.start();
     log.info("Records are kept in {}, under the namespace '{}'", store, namespace);
-    if (sweeper != null) {
-      sweeper.start();
-    } else {
-      log.warn("Lost runs are not listed or counted: {}", context.lackOfIndex());
-    }
+    sweeper.start();
   }
 
   /** Opens the store that the {@code store} setting names, for a caller that will close it. */
@@ -132,10 +115,6 @@ public final class Engine implements AutoCloseable {
   /** Throws {@link SettingException} if this engine cannot keep a policy. */
   public void check(Policy policy) {
     admission.check(policy);
-    if (policy.resume() != null && !keepsSteps) {
-      requireSteps();
-      keepsSteps = true;
-    }
   }
 
   /** Throws {@link SettingException} if the store is known to take no result of that many bytes. */
@@ -217,10 +196,9 @@ public final class Engine implements AutoCloseable {
     return operator;
   }
 
-  /** Throws {@link StoreException} unless the store answers. */
+  /** Throws {@link StoreException} unless the store answers, and has all that it needs. */
   public void ping() {
-    var unused =
-        context.store().await(StoreCalls.CHECK, store -> store.find(Keys.nobody(namespace)));
+    context.store().check(namespace, context.store().timeout());
   }
 
   public String namespace() {
@@ -291,9 +269,7 @@ public final class Engine implements AutoCloseable {
   public void stop() {
     admission.close();
     resumer.stop();
-    if (sweeper != null) {
-      sweeper.stop();
-    }
+    sweeper.stop();
     context.ticker().stop();
     closeStore();
   }
@@ -305,30 +281,9 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /**
-   * A store that is down cannot say what it lacks, and then refuses each resumable claim instead.
-   */
-  private void requireSteps() {
+  private void makeFirstContact() {
     try {
-      RunIndex index = context.requireIndex();
-      var unusedSteps =
-          context
-              .store()
-              .await(StoreCalls.CHECK, store -> index.steps().read(Keys.nobody(namespace)));
-      var unusedDue =
-          context
-              .store()
-              .await(StoreCalls.CHECK, store -> index.due(namespace, Set.of(Listings.BODIES), 1));
-    } catch (StoreException e) {
-      if (e.kind() == StoreException.Kind.MISCONFIGURED) {
-        throw new SettingException("'unknown-outcome' cannot be 'resume': " + e.getMessage(), e);
-      }
-    }
-  }
-
-  private void makeFirstContact(RecordId nobody) {
-    try {
-      context.store().await(StoreCalls.CHECK, store -> store.find(nobody), Stores.FIRST_CONTACT);
+      context.store().check(namespace, Stores.FIRST_CONTACT);
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.MISCONFIGURED) {
         closeStore();

@@ -8,8 +8,8 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
+import dev.semel.store.Listing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -19,17 +19,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the store calls that end one owner's hold on a record. */
-record FinalCalls(@Nullable RunIndex index, EntryCodec codec, Lease lease) {
+record FinalCalls(EntryCodec codec, Lease lease) {
   /** Makes the record lapse, and lists it. */
   FinalCall abandonment(Entry entry) {
     byte[] data = codec.encode(lease.id(), entry);
-    RunIndex runs = index;
+
     return new FinalCall(
         "abandon",
-        store ->
-            runs == null
-                ? store.abandon(lease, data)
-                : runs.abandon(lease, data, Listings.of(entry)),
+        store -> store.abandon(lease, data, Listings.of(entry)),
         data.length,
         withoutUnconfirmedStep(entry));
   }
@@ -45,18 +42,15 @@ record FinalCalls(@Nullable RunIndex index, EntryCodec codec, Lease lease) {
 
   /** The same for a 5xx that leaves its run in doubt. The entry's note must have the error. */
   FinalCall completionInDoubt(Entry entry, Result result) {
-    RunIndex runs = index;
+
     RunNote.StoredError error = requireNonNull(entry.error());
-    if (runs == null) {
-      Lease finished = keptFor(error.retention());
-      return storing(entry, result, true, data -> store -> store.complete(finished, data));
-    }
+
     Duration age = Duration.between(error.at(), Instant.now());
     Lease inDoubt =
         keptFor(Collections.max(List.of(lease.retention().minus(age), Duration.ofMillis(1))));
-    RunIndex.Listing listing = Listings.bodyOf(requireNonNull(entry.note()).startedAt(), error);
+    Listing listing = Listings.bodyOf(requireNonNull(entry.note()).startedAt(), error);
     return storing(
-        entry, result, true, data -> store -> runs.completeInDoubt(inDoubt, data, listing));
+        entry, result, true, data -> store -> store.completeInDoubt(inDoubt, data, listing));
   }
 
   private FinalCall storing(

@@ -13,7 +13,6 @@ import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.StepEntry;
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Lease;
 import java.sql.Connection;
 import java.time.Duration;
@@ -300,12 +299,12 @@ public final class Journal {
 
   private CompletableFuture<Boolean> append(
       Scheduler scheduler, int number, byte[] data, Resumption.Unconfirmed ifUnconfirmed) {
-    StepLog log = context.requireIndex().steps();
+
     CompletableFuture<Boolean> owned =
         context
             .store()
             .limited()
-            .write(scheduler, "step", store -> log.append(lease, number, data), data.length);
+            .write(scheduler, "step", store -> store.appendStep(lease, number, data), data.length);
     return Stages.onStoreFailure(
             owned,
             failure -> {

@@ -226,7 +226,7 @@ final class LeasedRun implements Run {
     return finalCalls().abandonment(lost);
   }
 
-  /** A record that was taken over from the first release has no note yet. */
+  /** A record of format 1 that was taken over has no note yet. */
   private RunNote note() {
     RunNote note = entry.note();
     return note != null ? note.with((RunNote.StoredError) null) : call.note(context.codec());

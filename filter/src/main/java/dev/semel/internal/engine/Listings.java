@@ -4,7 +4,7 @@ import dev.semel.internal.Digest;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
-import dev.semel.internal.recovery.RunIndex;
+import dev.semel.store.Listing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -24,26 +24,25 @@ final class Listings {
     return Digest.base64(new Digest().add("resume").add(operation).finish());
   }
 
-  static RunIndex.Listing of(Entry entry) {
+  static Listing of(Entry entry) {
     RunNote note = entry.note();
     if (note == null) {
       return unknown();
     }
     Resumption resumption = note.resumption();
     if (resumption != null && resumption.pause() != null) {
-      return new RunIndex.Listing(note.startedAt(), queueOf(note.route()), resumption.pause());
+      return new Listing(note.startedAt(), queueOf(note.route()), resumption.pause());
     }
-    return new RunIndex.Listing(note.startedAt(), null, Duration.ZERO);
+    return new Listing(note.startedAt(), null, Duration.ZERO);
   }
 
-  /** For a record of the first release, or one that this node cannot read. */
-  static RunIndex.Listing unknown() {
-    return new RunIndex.Listing(null, null, Duration.ZERO);
+  /** For a record of format 1, or one that this node cannot read. */
+  static Listing unknown() {
+    return new Listing(null, null, Duration.ZERO);
   }
 
-  static RunIndex.Listing bodyOf(Instant startedAt, RunNote.StoredError error) {
+  static Listing bodyOf(Instant startedAt, RunNote.StoredError error) {
     Duration left = Duration.between(Instant.now(), error.at().plus(error.retention()));
-    return new RunIndex.Listing(
-        startedAt, BODIES, Collections.max(List.of(left, Duration.ofMillis(1))));
+    return new Listing(startedAt, BODIES, Collections.max(List.of(left, Duration.ofMillis(1))));
   }
 }

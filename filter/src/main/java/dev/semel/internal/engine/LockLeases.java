@@ -76,8 +76,7 @@ public final class LockLeases implements AutoCloseable {
   /** Gives a first connection the time that it needs. False if the store is down. */
   public boolean awaitStore() {
     try {
-      var unused =
-          store.await(StoreCalls.CHECK, s -> s.find(Keys.nobody(namespace)), Stores.FIRST_CONTACT);
+      store.check(namespace, Stores.FIRST_CONTACT);
       return true;
     } catch (StoreException down) {
       return false;

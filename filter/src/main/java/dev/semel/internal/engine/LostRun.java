@@ -10,7 +10,6 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
 import dev.semel.store.StoredRecord;
 import java.util.List;
@@ -67,7 +66,7 @@ final class LostRun {
    * @param unchanged what the call gets unless the reconciler knows better
    */
   CompletableFuture<Verdict> storedError(StoredRecord found, Entry opened, Verdict unchanged) {
-    if (!mayAsk(opened) || context.index() == null) {
+    if (!mayAsk(opened)) {
       return completedFuture(unchanged);
     }
     return TakeOver.then(
@@ -100,17 +99,13 @@ final class LostRun {
   /** A retry may meet a lost run before any sweep has, and a take-over would then hide the loss. */
   private CompletableFuture<?> report(StoredRecord found, Entry entry) {
     RunStatus status = statusOf(found, entry);
-    RunIndex index = context.index();
-    if (index == null) {
-      context.doubts().met(status, call.route());
-      return completedFuture(false);
-    }
+
     if (entry.note() != null && entry.unfinished().loss() != Loss.SILENCE) {
       return completedFuture(false);
     }
     return context
         .store()
-        .quietly(scheduler, () -> index.enlist(call.id(), found.owner(), Listings.of(entry)))
+        .quietly(scheduler, store -> store.enlist(call.id(), found.owner(), Listings.of(entry)))
         .handle(
             (first, failure) -> {
               if (failure != null) {

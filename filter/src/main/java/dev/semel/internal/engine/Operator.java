@@ -12,8 +12,8 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.record.StepEntry;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
+import dev.semel.store.ListTotals;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -84,9 +84,9 @@ public final class Operator {
     return reader.page(after, limit, filter);
   }
 
-  public RunIndex.Totals totals() {
-    RunIndex index = context.requireIndex();
-    return context.store().await("count", store -> index.totals(reader.namespace()));
+  public ListTotals totals() {
+
+    return context.store().await("count", store -> store.totals(reader.namespace()));
   }
 
   /** Completes a record that is lapsed, or whose stored 5xx is in doubt. False for any other. */
@@ -126,7 +126,7 @@ public final class Operator {
    * @param summaryOf is given the result, or nothing if only its own request can open that
    */
   public boolean erase(String reference, UnaryOperator<byte[]> summaryOf) {
-    RunIndex index = context.requireIndex();
+
     Idle idle = idle(reference);
     if (idle == null || idle.isLapsed()) {
       return false;
@@ -140,7 +140,7 @@ public final class Operator {
         () ->
             context
                 .store()
-                .await("rewrite", store -> index.rewrite(idle.id(), idle.found().owner(), data)));
+                .await("rewrite", store -> store.rewrite(idle.id(), idle.found().owner(), data)));
   }
 
   /**
@@ -193,11 +193,7 @@ public final class Operator {
                 .store()
                 .await(
                     "step",
-                    store ->
-                        context
-                            .requireIndex()
-                            .steps()
-                            .append(lease, steps.lastKey() + 1, settled.encode()));
+                    store -> store.appendStep(lease, steps.lastKey() + 1, settled.encode()));
     return letGoOn(lease, entry) && added;
   }
 

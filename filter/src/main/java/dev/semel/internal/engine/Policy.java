@@ -2,7 +2,7 @@ package dev.semel.internal.engine;
 
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
-import dev.semel.internal.transaction.Isolation;
+import dev.semel.store.Isolation;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

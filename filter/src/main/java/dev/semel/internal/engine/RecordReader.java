@@ -8,10 +8,11 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.StepEntry;
-import dev.semel.internal.recovery.RunIndex;
+import dev.semel.store.ListPosition;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,8 +76,7 @@ record RecordReader(EngineContext context, String namespace) {
     if (resumption == null) {
       return Map.of();
     }
-    SortedMap<Integer, byte[]> read =
-        context.store().await("steps", store -> context.requireIndex().steps().read(id));
+    SortedMap<Integer, byte[]> read = context.store().await("steps", store -> store.steps(id));
     SortedMap<Integer, byte[]> log = new TreeMap<>(read);
     if (resumption.unconfirmed() != null) {
       log.putIfAbsent(resumption.unconfirmed().number(), resumption.unconfirmed().data());
@@ -89,15 +89,14 @@ record RecordReader(EngineContext context, String namespace) {
     if (limit < 1 || limit > LARGEST_PAGE) {
       throw new IllegalArgumentException("A page's limit is from 1 to " + LARGEST_PAGE);
     }
-    RunIndex index = context.requireIndex();
+
     List<RecordStatus> records = new ArrayList<>();
-    RunIndex.Position position =
-        after == null || after.isBlank() ? null : positionOf(after.strip());
-    List<RunIndex.Run> part;
+    ListPosition position = after == null || after.isBlank() ? null : positionOf(after.strip());
+    List<UnsettledRun> part;
     do {
-      RunIndex.Position from = position;
-      part = context.store().await("list", store -> index.page(namespace, from, PART));
-      for (RunIndex.Run run : part) {
+      ListPosition from = position;
+      part = context.store().await("list", store -> store.page(namespace, from, PART));
+      for (UnsettledRun run : part) {
         RunStatus status = lineOf(run);
         if (filter.test(status)) {
           if (records.size() == limit) {
@@ -105,13 +104,13 @@ record RecordReader(EngineContext context, String namespace) {
           }
           records.add(status);
         }
-        position = new RunIndex.Position(requireNonNull(run.startedAt()), run.id().reference());
+        position = new ListPosition(requireNonNull(run.startedAt()), run.id().reference());
       }
     } while (part.size() == PART);
     return new Page(records, Optional.empty());
   }
 
-  private RunStatus lineOf(RunIndex.Run run) {
+  private RunStatus lineOf(UnsettledRun run) {
     try {
       return statusOf(run.id(), run.record()).listed(run.startedAt());
     } catch (StoreException e) {
@@ -122,16 +121,15 @@ record RecordReader(EngineContext context, String namespace) {
     }
   }
 
-  private static String textOf(RunIndex.Position position) {
+  private static String textOf(ListPosition position) {
     return position.startedAt().toEpochMilli() + "." + position.reference();
   }
 
-  private static RunIndex.Position positionOf(String text) {
+  private static ListPosition positionOf(String text) {
     Matcher parts = POSITION.matcher(text);
     if (!parts.matches()) {
       throw new IllegalArgumentException("'after' must be the 'next' of an earlier page");
     }
-    return new RunIndex.Position(
-        Instant.ofEpochMilli(Long.parseLong(parts.group(1))), parts.group(2));
+    return new ListPosition(Instant.ofEpochMilli(Long.parseLong(parts.group(1))), parts.group(2));
   }
 }

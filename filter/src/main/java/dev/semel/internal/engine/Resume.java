@@ -10,7 +10,6 @@ import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -54,16 +53,19 @@ final class Resume {
    */
   static CompletableFuture<SortedMap<Integer, byte[]>> logOf(
       EngineContext context, Scheduler scheduler, Lease lease, Resumption resumption) {
-    StepLog steps = context.requireIndex().steps();
+
     Resumption.Unconfirmed last = resumption.unconfirmed();
     CompletableFuture<?> whole =
         last == null
             ? completedFuture(true)
             : context
                 .store()
-                .call(scheduler, "step", store -> steps.append(lease, last.number(), last.data()));
+                .call(
+                    scheduler,
+                    "step",
+                    store -> store.appendStep(lease, last.number(), last.data()));
     return whole.thenCompose(
-        any -> context.store().call(scheduler, "steps", store -> steps.read(lease.id())));
+        any -> context.store().call(scheduler, "steps", store -> store.steps(lease.id())));
   }
 
   /**

@@ -10,9 +10,10 @@ import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.record.RunNote;
-import dev.semel.internal.recovery.RunIndex;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
+import dev.semel.store.UnsettledRun;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -90,7 +91,7 @@ public final class Resumer {
   }
 
   /** Resumes a due run if there is room. If not, {@code onRoom} is called when there is. */
-  void offer(RunIndex.Run due, Runnable onRoom) {
+  void offer(UnsettledRun due, Runnable onRoom) {
     Entry entry;
     try {
       entry = context.codec().decode(due.record().data());
@@ -129,7 +130,7 @@ public final class Resumer {
     threads.shutdown();
   }
 
-  private void resume(Lane lane, RunIndex.Run due, Entry entry) throws Exception {
+  private void resume(Lane lane, UnsettledRun due, Entry entry) throws Exception {
     RecordId id = due.id();
     Resumption resumption = requireNonNull(entry.resumption());
     if (resumption.pause() == null) {
@@ -140,7 +141,7 @@ public final class Resumer {
     try {
       input = context.codec().seals().inputOf(id, resumption);
     } catch (StoreException unreadable) {
-      relist(due, new RunIndex.Listing(null, Listings.queueOf(lane.name()), IF_UNREADABLE));
+      relist(due, new Listing(null, Listings.queueOf(lane.name()), IF_UNREADABLE));
       throw unreadable;
     }
     var call =
@@ -157,12 +158,10 @@ public final class Resumer {
     }
   }
 
-  private void relist(RunIndex.Run due, RunIndex.Listing listing) {
+  private void relist(UnsettledRun due, Listing listing) {
     var unused =
         context
             .store()
-            .await(
-                "enlist",
-                store -> context.requireIndex().enlist(due.id(), due.record().owner(), listing));
+            .await("enlist", store -> store.enlist(due.id(), due.record().owner(), listing));
   }
 }

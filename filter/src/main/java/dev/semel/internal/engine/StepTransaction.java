@@ -7,15 +7,14 @@ import dev.semel.Decision;
 import dev.semel.Steps;
 import dev.semel.internal.LogText;
 import dev.semel.internal.record.StepEntry;
-import dev.semel.internal.recovery.StepLog;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.LentConnection;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -30,7 +29,7 @@ final class StepTransaction {
   private final RunProgress progress;
   private final String step;
   private final int number;
-  private StepLog.@Nullable Commit commit;
+  private TransactionalStore.@Nullable Completion commit;
 
   StepTransaction(
       EngineContext context,
@@ -87,7 +86,7 @@ final class StepTransaction {
       transaction =
           context.transactions().beginStep(database.dataSource(), call.policy().isolation());
       byte[] inDoubt = StepEntry.mark(step, StepEntry.State.BEGUN).encode();
-      commit = context.requireIndex().steps().begin(transaction, lease, number, inDoubt);
+      commit = database.beginStep(transaction, lease, number, inDoubt);
       return transaction;
     } catch (SQLException | RuntimeException e) {
       if (transaction != null) {
@@ -97,7 +96,7 @@ final class StepTransaction {
         throw StepNames.misused(
             step, "is inTransaction, like a transactional run: " + wrong.getMessage());
       }
-      throw e instanceof StepLog.NotOwner
+      throw e instanceof TransactionalStore.NotOwner
           ? notOwner()
           : journal.stop(Decision.STORE_UNAVAILABLE, e);
     }
@@ -115,7 +114,7 @@ final class StepTransaction {
   }
 
   private RuntimeException failure(EntryWrite write, Exception cause) {
-    if (SqlStates.causes(cause).anyMatch(StepLog.NotOwner.class::isInstance)) {
+    if (SqlStates.causes(cause).anyMatch(TransactionalStore.NotOwner.class::isInstance)) {
       return notOwner();
     }
     if (write.leavesUnsure(cause)) {

@@ -8,13 +8,15 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.RunNote;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
+import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -37,27 +39,25 @@ final class Sweeper {
   private static final int MOST_BATCHES = 20;
 
   private static final Duration CALL_LIMIT = Duration.ofSeconds(15);
-  private static final Duration WHILE_LACKING = Duration.ofSeconds(15);
   private static final long LONGEST_BETWEEN_COUNTS = Duration.ofSeconds(15).toNanos();
 
   private final RareLog failures = new RareLog(log);
   private final Thread thread = Threads.named("semel-sweep").newThread(this::work);
   private final EngineContext context;
-  private final RunIndex index;
+  private final Store store;
   private final Resumer resumer;
   private final String namespace;
   private final Duration interval;
   private long countDue = System.nanoTime();
-  private boolean lacking;
-  private boolean lackReported;
   private volatile boolean stopped;
 
-  Sweeper(EngineContext context, Resumer resumer, String namespace, Duration interval) {
+  Sweeper(
+      EngineContext context, Store store, Resumer resumer, String namespace, Duration interval) {
     this.context = context;
     this.resumer = resumer;
     this.namespace = namespace;
     this.interval = interval;
-    index = context.requireIndex();
+    this.store = store;
   }
 
   void start() {
@@ -76,20 +76,18 @@ final class Sweeper {
 
   private void work() {
     while (!stopped) {
-      lacking = false;
+
       // One part may fail for long, as while a shard is down, and must not stop the others.
-      boolean behind = tried(() -> inBatches(() -> index.lost(namespace, BATCH), this::enlist));
+      boolean behind = tried(() -> inBatches(() -> store.lost(namespace, BATCH), this::enlist));
       behind |= tried(this::resumeDue);
       behind |=
           tried(
               () ->
                   inBatches(
-                      () -> index.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody));
+                      () -> store.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody));
       behind |= tried(this::count);
       if (!behind && !stopped) {
-        boolean rests = lacking && resumer.operations().isEmpty();
-        LockSupport.parkNanos(
-            (rests ? Collections.max(List.of(interval, WHILE_LACKING)) : interval).toNanos());
+        LockSupport.parkNanos(interval.toNanos());
       }
     }
   }
@@ -99,7 +97,9 @@ final class Sweeper {
     try {
       return !stopped && part.getAsBoolean();
     } catch (StoreException e) {
-      report(e);
+      if (!stopped && !context.resumable().isShuttingDown()) {
+        failures.warn(() -> "A sweep for lost runs failed: " + e.getMessage());
+      }
     } catch (RuntimeException | OutOfMemoryError e) {
       failures.warn(() -> "A sweep for lost runs failed", e);
     }
@@ -109,7 +109,7 @@ final class Sweeper {
   private boolean resumeDue() {
     Set<String> queues = resumer.queuesWithRoom();
     if (!queues.isEmpty()) {
-      await(() -> index.due(namespace, queues, BATCH))
+      await(() -> store.due(namespace, queues, BATCH))
           .forEach(run -> resumer.offer(run, this::wake));
     }
     return false;
@@ -117,10 +117,10 @@ final class Sweeper {
 
   /** The action says whether it has dealt with the run, so that the next batch will not have it. */
   private boolean inBatches(
-      Supplier<CompletableFuture<List<RunIndex.Run>>> source,
-      Function<RunIndex.Run, CompletableFuture<Boolean>> action) {
+      Supplier<CompletableFuture<List<UnsettledRun>>> source,
+      Function<UnsettledRun, CompletableFuture<Boolean>> action) {
     for (int i = 0; i < MOST_BATCHES; i++) {
-      List<RunIndex.Run> batch = await(source);
+      List<UnsettledRun> batch = await(source);
       List<CompletableFuture<Boolean>> dealtWith = batch.stream().map(action).toList();
       var unused =
           await(() -> CompletableFuture.allOf(dealtWith.toArray(CompletableFuture<?>[]::new)));
@@ -133,7 +133,7 @@ final class Sweeper {
     return true;
   }
 
-  private CompletableFuture<Boolean> enlist(RunIndex.Run run) {
+  private CompletableFuture<Boolean> enlist(UnsettledRun run) {
     StoredRecord found = run.record();
     if (context.ticker().has(found.owner())) {
       return completedFuture(false);
@@ -154,9 +154,8 @@ final class Sweeper {
     return enlist(run, Listings.of(entry), RunStatus.of(run.id(), found.state(), entry, List.of()));
   }
 
-  private CompletableFuture<Boolean> enlist(
-      RunIndex.Run run, RunIndex.Listing listing, RunStatus status) {
-    return index
+  private CompletableFuture<Boolean> enlist(UnsettledRun run, Listing listing, RunStatus status) {
+    return store
         .enlist(run.id(), run.record().owner(), listing)
         .thenApply(
             first -> {
@@ -167,19 +166,19 @@ final class Sweeper {
             });
   }
 
-  private CompletableFuture<Boolean> dropBody(RunIndex.Run run) {
+  private CompletableFuture<Boolean> dropBody(UnsettledRun run) {
     long owner = run.record().owner();
     try {
       Entry opened = context.codec().opened(run.id(), context.codec().decode(run.record().data()));
       return run.record().state() == StoredRecord.State.COMPLETED
-          ? index.rewrite(
+          ? store.rewrite(
               run.id(),
               owner,
               context.codec().encode(run.id(), Operator.withoutResult(opened, new byte[0])))
-          : index.enlist(run.id(), owner, Listings.of(opened));
+          : store.enlist(run.id(), owner, Listings.of(opened));
     } catch (StoreException unreadable) {
-      return index.enlist(
-          run.id(), owner, new RunIndex.Listing(null, Listings.BODIES, Resumer.IF_UNREADABLE));
+      return store.enlist(
+          run.id(), owner, new Listing(null, Listings.BODIES, Resumer.IF_UNREADABLE));
     }
   }
 
@@ -189,7 +188,7 @@ final class Sweeper {
     if (start - countDue < 0 || !context.events().areHeard()) {
       return false;
     }
-    RunIndex.Totals totals = await(() -> index.totals(namespace));
+    ListTotals totals = await(() -> store.totals(namespace));
     countDue = start + Math.min(50 * (System.nanoTime() - start), LONGEST_BETWEEN_COUNTS);
     Instant now = Instant.now();
     Instant oldest = totals.oldest();
@@ -200,20 +199,7 @@ final class Sweeper {
   }
 
   private <T> T await(Supplier<CompletableFuture<T>> call) {
-    return Stages.result(context.store().quietly(Scheduler.BLOCKING, call, CALL_LIMIT));
-  }
-
-  private void report(StoreException failure) {
-    boolean isLack = failure.kind() == StoreException.Kind.MISCONFIGURED;
-    lacking |= isLack;
-    if (stopped) {
-      return;
-    }
-    if (isLack && !lackReported) {
-      lackReported = true;
-      log.warn("Lost runs are not listed or counted: {}", failure.getMessage());
-    } else if (!isLack && !context.resumable().isShuttingDown()) {
-      failures.warn(() -> "A sweep for lost runs failed: " + failure.getMessage());
-    }
+    return Stages.result(
+        context.store().quietly(Scheduler.BLOCKING, same -> call.get(), CALL_LIMIT));
   }
 }

@@ -12,7 +12,6 @@ import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
-import dev.semel.internal.recovery.RunIndex;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -33,9 +32,9 @@ record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) {
 
   /** For a completed record whose 5xx is in doubt. */
   CompletableFuture<Boolean> ofStoredError(StoredRecord found, Entry opened) {
-    RunIndex index = context.requireIndex();
+
     byte[] data = context.codec().encode(lease.id(), reopened(opened));
-    return take(store -> index.reopen(lease, found.owner(), data), () -> storingAgain(opened));
+    return take(store -> store.reopen(lease, found.owner(), data), () -> storingAgain(opened));
   }
 
   /** Goes on if the record was taken, and else refuses the call. */

@@ -5,11 +5,11 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.Transaction;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.TransactionalStore;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
@@ -28,9 +28,6 @@ final class TransactionalClaims {
   private final EngineContext context;
   private final TransactionalStore store;
   private final Transactions transactions;
-
-  /** What the store said of one record. */
-  private record Tried(Call call, Lease lease, TransactionalStore.Claimed claimed) {}
 
   TransactionalClaims(EngineContext context, TransactionalStore store, Transactions transactions) {
     this.context = context;
@@ -52,11 +49,7 @@ final class TransactionalClaims {
       return IN_PROGRESS;
     }
     Optional<StoredRecord> found = context.store().limited().find(call.id());
-    Verdict verdict = found.isEmpty() ? null : Claim.read(context, call, found.get());
-    RecordId fallback = call.fallback();
-    return fallback != null && (verdict == null || verdict.decision() == Decision.KEY_REUSED)
-        ? peek(call.named(fallback))
-        : verdict;
+    return found.isEmpty() ? null : Claim.read(context, call, found.get());
   }
 
   /** Throws {@link StoreException} if the store fails. */
@@ -67,59 +60,40 @@ final class TransactionalClaims {
     long start = System.nanoTime();
     try {
       Transaction transaction = transactions.begin(store.dataSource(), call.policy().isolation());
-      Tried tried = claim(transaction, call);
+      Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
+      TransactionalStore.Claimed claimed = claim(transaction, call, lease);
       context.store().answered("claim", start);
-      if (tried.claimed() instanceof TransactionalStore.Won won) {
-        RecordId id = tried.call().id();
-        open.add(id);
+      if (claimed instanceof TransactionalStore.Won won) {
+        open.add(call.id());
         return new Verdict.Proceed(
             new TransactionalRun(
                 context,
-                tried.call(),
-                tried.call().firstEntry(tried.lease()),
+                call,
+                call.firstEntry(lease),
                 transaction,
                 won.completion(),
-                () -> open.remove(id)));
+                () -> open.remove(call.id())));
       }
       transaction.dismiss();
-      return tried.claimed() instanceof TransactionalStore.Found found
-          ? Claim.read(context, tried.call(), found.record())
+      return claimed instanceof TransactionalStore.Found found
+          ? Claim.read(context, call, found.record())
           : IN_PROGRESS;
     } catch (SQLException e) {
       throw context.store().failed("claim", e);
     }
   }
 
-  /** With a fallback, a run holds that key too, so that its caller never gets both records. */
-  private Tried claim(Transaction transaction, Call call) throws SQLException {
+  private TransactionalStore.Claimed claim(Transaction transaction, Call call, Lease lease)
+      throws SQLException {
+    var doubt =
+        new TransactionalStore.Doubt(
+            call.policy().unsettledRetention(), () -> ifCommittedEarly(call, lease));
     try (var timeout = new NetworkTimeout(transaction.connection(), context.store().timeout())) {
-      Tried first = attempt(transaction, call);
-      RecordId fallback = call.fallback();
-      boolean won = first.claimed() instanceof TransactionalStore.Won;
-      if (fallback == null || !(won || isAnotherCallers(first))) {
-        return first;
-      }
-      Tried second = attempt(transaction, call.named(fallback));
-      if (first.claimed() instanceof TransactionalStore.Won own) {
-        if (second.claimed() instanceof TransactionalStore.Won spare) {
-          spare.completion().withdraw();
-          return first;
-        }
-        own.completion().withdraw();
-      }
-      return second;
+      return store.claim(transaction, lease, doubt);
     } catch (SQLException | RuntimeException | Error e) {
       transaction.rollback();
       throw e;
     }
-  }
-
-  private Tried attempt(Transaction transaction, Call call) throws SQLException {
-    Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
-    var doubt =
-        new TransactionalStore.Doubt(
-            call.policy().unsettledRetention(), () -> ifCommittedEarly(call, lease));
-    return new Tried(call, lease, store.claim(transaction, lease, doubt));
   }
 
   private byte[] ifCommittedEarly(Call call, Lease lease) {
@@ -128,10 +102,5 @@ final class TransactionalClaims {
             .with(new Entry.Unfinished(Loss.COMMITTED_EARLY, lease.retention()))
             .noted(call.note(context.codec()));
     return context.codec().encode(call.id(), entry);
-  }
-
-  private boolean isAnotherCallers(Tried tried) {
-    return tried.claimed() instanceof TransactionalStore.Found found
-        && !context.belongsTo(tried.call(), found.record());
   }
 }

@@ -9,7 +9,7 @@ import dev.semel.internal.transaction.LentConnection;
 import dev.semel.internal.transaction.Participant;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
-import dev.semel.internal.transaction.TransactionalStore;
+import dev.semel.store.TransactionalStore;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -28,21 +28,16 @@ public final class CallFactory {
     // Strangers can hash alike, so a hashed response goes only to a caller who is known.
     boolean mayBeStranger =
         hashed && session == null && (caller.isAnonymous() || caller.isGlobal());
-    Holder holder =
-        hashed
-            ? holderOfHash(request, route, found, session)
-            : new Holder(caller, fingerprint(request, route, body, session), null);
+    Identity holder = hashed ? holderOfHash(request, route, found, session) : caller;
+    Fingerprint fingerprint = hashed ? Fingerprint.ANY : fingerprint(request, route, body, session);
     return new Call(
-            holder.identity().recordOf(namespace, key),
+            holder.recordOf(namespace, key),
             key.text(),
-            holder
-                .fingerprint()
-                .implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
+            fingerprint.implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
             route.name(),
             route.policy(hashed, request.isNavigation()),
             hashed,
             route.replays && !mayBeStranger,
-            holder.fallback() == null ? null : holder.fallback().recordOf(namespace, key),
             found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null)
         .traced(traceIdOf(request));
   }
@@ -56,41 +51,23 @@ public final class CallFactory {
     return fields.length == 3 ? fields[1] : null;
   }
 
-  /** The name to try first, and this caller's own name in case another person has that record. */
-  private record Holder(Identity identity, Fingerprint fingerprint, @Nullable Identity fallback) {}
-
   /** Two people may well send the same request, so a hashed key belongs to one person. */
-  private static Holder holderOfHash(
+  private static Identity holderOfHash(
       RequestView request, Route route, Callers.Found found, @Nullable String session) {
     Identity caller = found.identity();
     if (!caller.isAnonymous() && !caller.isKnownByHeaders()) {
       List<String> actsFor =
           found.isPrincipal() ? SenderMarks.personHeaders(request, route) : List.of();
-      return actsFor.isEmpty()
-          ? new Holder(caller, Fingerprint.ANY, null)
-          : sharing(caller, caller, actsFor);
+      return actsFor.isEmpty() ? caller : caller.marked(actsFor);
     }
     List<String> personal = new ArrayList<>(SenderMarks.identifyingHeaders(request, route));
     if (session != null && personal.isEmpty()) {
-      return new Holder(caller.narrowedTo("session", session), Fingerprint.ANY, null);
+      return caller.narrowedTo("session", session);
     }
     personal.addAll(SenderMarks.cookies(request));
-    List<String> connection =
-        request.sessionId() == null ? SenderMarks.connection(request) : List.of();
-    if (!personal.isEmpty()) {
-      return new Holder(caller.marked(personal).marked(connection), Fingerprint.ANY, null);
-    }
-    return sharing(
-        caller.isAnonymous() ? caller.narrowedTo("address", request.remoteAddress()) : caller,
-        caller,
-        connection);
-  }
-
-  /**
-   * The shared record is tried first, as it is the only one that nodes of the first release know.
-   */
-  private static Holder sharing(Identity shared, Identity caller, List<String> marks) {
-    return new Holder(shared, Fingerprint.of(new Digest().add(marks)), caller.marked(marks));
+    return caller
+        .marked(personal)
+        .marked(request.sessionId() == null ? SenderMarks.connection(request) : List.of());
   }
 
   private static Identity aliasOf(RequestView request, Route route, Identity caller) {

@@ -15,11 +15,10 @@ import org.jspecify.annotations.Nullable;
  * The mappers that write payloads and results, and those that may have written a stored one.
  *
  * @param own the application's, the preferred one first
- * @param baseline what a node that knows only Jackson 2 uses in this application. Such a node may
- *     have written a record, and must be able to read ours.
- * @param former how the application may have written JSON on another version of Spring Boot
+ * @param former how the application may have written JSON in format 1, or on another version of
+ *     Spring Boot
  */
-record Mappers(List<Json> own, Json baseline, List<Json> former) {
+record Mappers(List<Json> own, List<Json> former) {
   /** A value's JSON, and the mapper that wrote it. */
   record Written(Json mapper, byte[] json) {}
 
@@ -37,12 +36,13 @@ record Mappers(List<Json> own, Json baseline, List<Json> former) {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     Supplier<ObjectMapper> standard =
         () -> new ObjectMapper().registerModules(ObjectMapper.findModules(loader));
-    Supplier<ObjectMapper> baseline = jackson2 != null ? () -> jackson2 : standard;
+    Supplier<ObjectMapper> plain = jackson2 != null ? () -> jackson2 : standard;
     List<Json> own = new ArrayList<>(jackson3.stream().limit(1).toList());
     own.add(
         jackson2 != null ? 0 : own.size(),
-        new Jackson2(() -> Jackson2.knowingJackson3(baseline.get())));
+        new Jackson2(() -> Jackson2.knowingJackson3(plain.get())));
     List<Json> former = new ArrayList<>(jackson3.stream().skip(1).toList());
+    former.add(new Jackson2(plain));
     former.add(new Jackson2(standard));
     former.add(
         new Jackson2(
@@ -51,7 +51,7 @@ record Mappers(List<Json> own, Json baseline, List<Json> former) {
                     .get()
                     .disable(WRITE_DATES_AS_TIMESTAMPS)
                     .disable(WRITE_DURATIONS_AS_TIMESTAMPS)));
-    return new Mappers(own, new Jackson2(baseline), former);
+    return new Mappers(own, former);
   }
 
   /** Writes with the first of the application's mappers that can, or throws as the first did. */

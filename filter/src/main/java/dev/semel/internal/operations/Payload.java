@@ -1,7 +1,5 @@
 package dev.semel.internal.operations;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
@@ -24,10 +22,9 @@ import java.util.stream.Stream;
  * Decides whether a payload is the one that a key was first used with. Null members and ignored
  * fields do not count.
  *
- * <p>A fingerprint's bytes are the digest of the whole payload as the {@linkplain Mappers#baseline
- * baseline mapper} writes it, which is all that some nodes store and compare. Its detail is the
- * generation of the application's mapper, and then digests of what that wrote: without nulls, and
- * also without the ignored fields.
+ * <p>A fingerprint's bytes are the digest of the payload without nulls. Its detail is the
+ * generation of the application's mapper, that digest, and one that is also without the ignored
+ * fields. A record of format 1 has no detail, and its bytes are the digest of the whole payload.
  */
 final class Payload implements Fingerprint.Comparison {
   /** These two bound the search for the members that a stored payload did not have yet. */
@@ -57,17 +54,13 @@ final class Payload implements Fingerprint.Comparison {
   }
 
   private Fingerprint fingerprint() {
-    var detail = new ByteWriter(72).put(own.mapper().generation());
-    byte[] withoutNulls = digest(own.json(), List.of(), name -> true).bytes();
+    Fingerprint withoutNulls = digest(own.json(), List.of(), name -> true);
     byte[] withoutIgnored = digest(own.json(), ignored, name -> true).bytes();
-    detail.block(withoutNulls);
-    if (!Arrays.equals(withoutNulls, withoutIgnored)) {
+    var detail = new ByteWriter(72).put(own.mapper().generation()).block(withoutNulls.bytes());
+    if (!Arrays.equals(withoutNulls.bytes(), withoutIgnored)) {
       detail.block(withoutIgnored);
     }
-    byte[] whole =
-        requireNonNullElse(
-            Mappers.orNull(() -> mappers.baseline().write(value, Object.class)), own.json());
-    return digest(whole, List.of(), name -> false).detailed(detail.toByteArray(), this);
+    return withoutNulls.detailed(detail.toByteArray(), this);
   }
 
   @Override
@@ -86,7 +79,7 @@ final class Payload implements Fingerprint.Comparison {
     }
     digests.add(ByteBuffer.wrap(stored.bytes()));
     Set<ByteBuffer> tried = new HashSet<>();
-    return Stream.of(List.of(mappers.baseline()), mappers.own(), mappers.former())
+    return Stream.of(mappers.own(), mappers.former())
         .flatMap(List::stream)
         .map(mapper -> Mappers.orNull(() -> mapper.write(value, Object.class)))
         .filter(json -> json != null && tried.add(ByteBuffer.wrap(json)))

@@ -82,19 +82,13 @@ public final class ResultCodec<T> {
                   + lost
                   + ", which must be transient if a resumed run can do without it"));
     }
-    // With its nulls, a field that is missing later is known to be new. The baseline's own form is
-    // for where that mapper would misread the application's.
-    byte[][] forms = {
-      orNull(() -> writer.writeEveryField(result, type)),
-      usual.json(),
-      orNull(() -> mappers.baseline().write(result, type))
-    };
-    if (Arrays.stream(forms).anyMatch(form -> form != null && !Arrays.equals(form, usual.json()))) {
-      for (byte[] form : forms) {
-        if (form != null && form.length <= limit && readsEverywhereAs(expected, form, writer)) {
-          return ofJson(form);
-        }
-      }
+    // With its nulls, a field that is missing later is known to be new.
+    byte[] withNulls = orNull(() -> writer.writeEveryField(result, type));
+    if (withNulls != null
+        && !Arrays.equals(withNulls, usual.json())
+        && withNulls.length <= limit
+        && readsAs(expected, withNulls, writer)) {
+      return ofJson(withNulls);
     }
     if (fault != null) {
       onUnreadable.accept(fault);
@@ -113,20 +107,15 @@ public final class ResultCodec<T> {
     return (T) read(Arrays.copyOfRange(stored, 1, stored.length));
   }
 
-  /** Of such a tree the baseline mapper writes only the getters, which read as a tree again. */
+  /** Of such a tree format 1 has only the getters, which read as a tree again. */
   private static boolean hasTreeAsBean(byte[] stored) {
     String text = new String(stored, ISO_8859_1);
     return text.contains("\"embeddedValue\":false") && text.contains("\"missingNode\":false");
   }
 
-  private boolean readsEverywhereAs(@Nullable Object expected, byte[] form, Json judge) {
+  private boolean readsAs(@Nullable Object expected, byte[] form, Json judge) {
     return Boolean.TRUE.equals(
-        orNull(
-            () -> {
-              byte[] wanted = judge.write(expected, type);
-              return Arrays.equals(wanted, judge.write(read(form), type))
-                  && Arrays.equals(wanted, judge.write(mappers.baseline().read(form, type), type));
-            }));
+        orNull(() -> Arrays.equals(judge.write(expected, type), judge.write(read(form), type))));
   }
 
   /**

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What the engine keeps in a record.
  *
  * @param nonce sets this record's derived key apart from that of an earlier one; 0 unless hashed
- * @param note null once the run is settled, and in an entry of the first release
+ * @param note null once the run is settled, and in an entry of format 1
  */
 public record Entry(Fingerprint fingerprint, long nonce, Content content, @Nullable RunNote note) {
   public Entry(Fingerprint fingerprint, long nonce, Content content) {

@@ -16,8 +16,7 @@ import javax.crypto.SecretKey;
  * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set.
  * A response mostly repeats its request, which is therefore the dictionary of the deflation.
  * A trailer follows the retention, or the end of the deflated stream: the mark and block of a
- * {@link RunNote}, and then a fingerprint's detail. A result that has one is always deflated, since
- * only there can a reader of the first release stop short of the end. With a note it has no
+ * {@link RunNote}, and then a fingerprint's detail. A result that has one is always deflated, since only that stream shows where it ends. With a note it has no
  * dictionary, so that an operator can open it.
  * </pre>
  */
@@ -29,9 +28,7 @@ public final class EntryCodec {
   private static final int ENCRYPTED = 8;
   private static final int WITH_DICTIONARY = 16;
 
-  /**
-   * Nodes of the first release refuse an entry with this flag, and so cannot start its run over.
-   */
+  /** A reader refuses a flag that it does not know, and so cannot start such a run over. */
   private static final int RESUMABLE = 32;
 
   private static final int KNOWN_FLAGS =

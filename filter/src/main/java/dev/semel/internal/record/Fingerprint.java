@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param bytes the version of the derivation and then a digest, or nothing
  * @param implied text that every call which matches under this key also has, or nothing. It is not
  *     stored, and serves as the dictionary that the result is compressed with.
- * @param detail more of what is compared, or nothing. It is stored where a reader that knows only
- *     {@code bytes} passes over it.
+ * @param detail more of what is compared, or nothing. It is stored in the trailer.
  * @param comparison takes the place of comparing {@code bytes}. It is not stored.
  */
 public record Fingerprint(

@@ -21,11 +21,6 @@ public final class Keys {
     return id(namespace, List.of("operation", operation), List.of(key));
   }
 
-  /** A record that no call has, to try a store with. */
-  public static RecordId nobody(String namespace) {
-    return id(namespace, List.of(), List.of());
-  }
-
   /** Has the shape of a version 4 UUID, which some providers insist on. */
   public static String derived(RecordId id, long nonce) {
     return uuid(new Digest().add("derived").add(id.reference()).add(nonce));

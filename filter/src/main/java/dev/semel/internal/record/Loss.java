@@ -8,7 +8,7 @@ public enum Loss {
   /** The work may still be going on, so this never leads to another run. */
   CUT_OFF("the request timed out or was cut off while the handler was still at work"),
   ROLLED_BACK("the transaction around the run was rolled back"),
-  /** Only in MySQL, where no node of the first release reads it. */
+  /** Only in MySQL. */
   COMMITTED_EARLY(
       "the database committed a part of the run by itself, as MySQL does at DDL such as CREATE"
           + " TABLE or TRUNCATE");

@@ -1,6 +1,5 @@
 package dev.semel.internal.settings;
 
-import dev.semel.internal.ArtifactVersions;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -13,8 +12,8 @@ import javax.crypto.SecretKey;
 /** The catalogue of settings. */
 public final class Settings {
   static {
-    // Every way to start Semel reads a setting first, also from an artifact of an older release.
-    ArtifactVersions.requireSame(Settings.class);
+    // Every way to start Semel reads a setting first.
+    ArtifactVersions.requireSame(Settings.class.getClassLoader());
   }
 
   private static final Map<String, Setting<?>> ALL = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package dev.semel.internal.transaction;
 
+import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,5 +1,6 @@
 package dev.semel.internal.transaction;
 
+import dev.semel.store.OpenTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,6 +1,7 @@
 package dev.semel.internal.transaction;
 
 import dev.semel.internal.settings.SettingException;
+import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Consumer;

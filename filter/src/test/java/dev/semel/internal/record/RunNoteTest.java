@@ -99,7 +99,7 @@ class RunNoteTest {
       assertThatThrownBy(
               () -> seals.resultOf(ID, new StepEntry("other", read.state(), read.result())))
           .isInstanceOf(StoreException.class);
-      assertThatThrownBy(() -> seals.resultOf(Keys.nobody("test"), read))
+      assertThatThrownBy(() -> seals.resultOf(Keys.ofOperation("test", "any", "any"), read))
           .isInstanceOf(StoreException.class);
       stored[random.nextInt(stored.length)] ^= (byte) (1 << random.nextInt(8));
       assertThatThrownBy(() -> StepEntry.decode(stored)).isInstanceOf(StoreException.class);

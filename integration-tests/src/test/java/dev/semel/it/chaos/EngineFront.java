@@ -10,7 +10,7 @@ import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
-import dev.semel.internal.transaction.Isolation;
+import dev.semel.store.Isolation;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.List;

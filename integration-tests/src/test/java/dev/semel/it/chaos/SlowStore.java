@@ -5,12 +5,19 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.semel.internal.InHeap;
 import dev.semel.internal.Threads;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -53,9 +60,13 @@ final class SlowStore implements Store {
 
   /** Over the memory store, a claim that finds a record counts as a {@code replay}. */
   @Override
-  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+  public CompletableFuture<StoredRecord> claim(
+      Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
     boolean reads = behind instanceof InHeap && behind.find(lease.id()).join().isPresent();
-    return serve(reads ? "replay" : "claim", lease.id(), () -> behind.claim(lease, data));
+    return serve(
+        reads ? "replay" : "claim",
+        lease.id(),
+        () -> behind.claim(lease, resultRetention, resumable, data));
   }
 
   @Override
@@ -74,8 +85,8 @@ final class SlowStore implements Store {
   }
 
   @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return serve("abandon", lease.id(), () -> behind.abandon(lease, data));
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
+    return serve("abandon", lease.id(), () -> behind.abandon(lease, data, listing));
   }
 
   @Override
@@ -91,6 +102,63 @@ final class SlowStore implements Store {
   @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
     return serve("forget", id, () -> behind.forget(id, owner));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
+    return serve("complete", lease.id(), () -> behind.completeInDoubt(lease, data, listing));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+    return behind.reopen(lease, previousOwner, data);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
+    return behind.rewrite(id, owner, data);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> lost(String namespace, int limit) {
+    return behind.lost(namespace, limit);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
+    return behind.enlist(id, owner, listing);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> due(
+      String namespace, Set<String> queues, int limit) {
+    return behind.due(namespace, queues, limit);
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> page(
+      String namespace, ListPosition after, int limit) {
+    return behind.page(namespace, after, limit);
+  }
+
+  @Override
+  public CompletableFuture<ListTotals> totals(String namespace) {
+    return behind.totals(namespace);
+  }
+
+  @Override
+  public CompletableFuture<Void> check(String namespace) {
+    return behind.check(namespace);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {
+    return behind.appendStep(lease, number, data);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
+    return behind.steps(id);
   }
 
   @Override

@@ -2,9 +2,9 @@ package dev.semel.mysql.internal;
 
 import static dev.semel.mysql.internal.Sql.sql;
 
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,6 @@
 package dev.semel.mysql.internal;
 
 import dev.semel.internal.transaction.DatabaseFamily;
-import dev.semel.internal.transaction.OpenTransaction;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.sql.internal.Dialect;
 import dev.semel.sql.internal.LeasedRows;
 import dev.semel.sql.internal.ReadOnlyRecovery;
@@ -11,8 +9,10 @@ import dev.semel.sql.internal.RunRows;
 import dev.semel.sql.internal.SqlStore;
 import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -21,10 +21,6 @@ import javax.sql.DataSource;
 
 /** MySQL, MariaDB and their drivers, as the shared SQL store needs to know them. */
 public final class MySqlDialect implements Dialect {
-  static {
-    VersionCheck.run();
-  }
-
   private static final Set<String> PLAIN_SOURCES =
       Set.of("com.mysql.cj.jdbc.MysqlDataSource", "org.mariadb.jdbc.MariaDbDataSource");
 

@@ -123,14 +123,6 @@ final class MySqlLeasedRows implements LeasedRows {
   }
 
   @Override
-  public boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException {
-    return server
-        .on(connection)
-        .changes(
-            new Columns().abandoned(lease.retention(), data).update(Fragments.unfinished(lease)));
-  }
-
-  @Override
   public boolean takeOver(Connection connection, Lease lease, long previousOwner, byte[] data)
       throws SQLException {
     return takeOver(server.on(connection), lease, previousOwner, data, IS_LAPSED);

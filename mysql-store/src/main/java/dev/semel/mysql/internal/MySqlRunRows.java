@@ -12,15 +12,15 @@ import static dev.semel.mysql.internal.Fragments.live;
 import static dev.semel.mysql.internal.Fragments.millis;
 import static dev.semel.mysql.internal.Sql.sql;
 
-import dev.semel.internal.recovery.RunIndex.Listing;
-import dev.semel.internal.recovery.RunIndex.Position;
-import dev.semel.internal.recovery.RunIndex.Run;
-import dev.semel.internal.recovery.RunIndex.Totals;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.sql.internal.RunRows;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -68,7 +68,8 @@ final class MySqlRunRows implements RunRows {
   }
 
   @Override
-  public List<Run> lost(Connection connection, String namespace, int limit) throws SQLException {
+  public List<UnsettledRun> lost(Connection connection, String namespace, int limit)
+      throws SQLException {
     return inQueue(connection, namespace, namespace, IS_LAPSED, limit);
   }
 
@@ -93,15 +94,15 @@ final class MySqlRunRows implements RunRows {
   }
 
   @Override
-  public List<Run> due(Connection connection, String namespace, String queue, int limit)
+  public List<UnsettledRun> due(Connection connection, String namespace, String queue, int limit)
       throws SQLException {
     Sql isDue = sql("due_at <= ? and expires_at > ? and not ?", NOW, NOW, IS_RUNNING);
     return inQueue(connection, namespace, namespace + " " + queue, isDue, limit);
   }
 
   @Override
-  public List<Run> page(
-      Connection connection, String namespace, @Nullable Position after, int limit)
+  public List<UnsettledRun> page(
+      Connection connection, String namespace, @Nullable ListPosition after, int limit)
       throws SQLException {
     Sql from = sql("true");
     if (after != null) {
@@ -124,7 +125,7 @@ final class MySqlRunRows implements RunRows {
                 from,
                 limit),
             row ->
-                new Run(
+                new UnsettledRun(
                     new RecordId(namespace, row.getString(5)),
                     RecordRows.current(row),
                     Instant.ofEpochMilli(row.getLong(6))));
@@ -132,7 +133,7 @@ final class MySqlRunRows implements RunRows {
 
   /** Counts in the index alone, less the few that have expired and are not purged yet. */
   @Override
-  public Totals totals(Connection connection, String namespace) throws SQLException {
+  public ListTotals totals(Connection connection, String namespace) throws SQLException {
     return server
         .on(connection)
         .query(
@@ -148,7 +149,7 @@ final class MySqlRunRows implements RunRows {
             row -> {
               row.next();
               Long oldest = row.getObject(2, Long.class);
-              return new Totals(
+              return new ListTotals(
                   row.getLong(1), oldest == null ? null : Instant.ofEpochMilli(oldest));
             });
   }
@@ -170,7 +171,7 @@ final class MySqlRunRows implements RunRows {
         .changes(change.update(sql("? and owner = ? and ?", live(id), owner, IS_COMPLETED)));
   }
 
-  private List<Run> inQueue(
+  private List<UnsettledRun> inQueue(
       Connection connection, String namespace, String queue, Sql condition, int limit)
       throws SQLException {
     return server
@@ -184,7 +185,8 @@ final class MySqlRunRows implements RunRows {
                 condition,
                 limit),
             row ->
-                new Run(new RecordId(namespace, row.getString(5)), RecordRows.current(row), null));
+                new UnsettledRun(
+                    new RecordId(namespace, row.getString(5)), RecordRows.current(row), null));
   }
 
   private static Sql listOf(String namespace) {

@@ -5,11 +5,11 @@ import static dev.semel.mysql.internal.Fragments.held;
 import static dev.semel.mysql.internal.Fragments.key;
 import static dev.semel.mysql.internal.Sql.sql;
 
-import dev.semel.internal.recovery.StepLog;
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.SortedMap;
@@ -67,7 +67,7 @@ final class MySqlStepRows implements StepRows {
 
   /** It reads nothing yet: a lock on the record would hold up its renewals for the whole step. */
   @Override
-  public StepLog.Commit begin(
+  public TransactionalStore.Completion begin(
       OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
     Session session = server.on(transaction.connection());
@@ -82,14 +82,14 @@ final class MySqlStepRows implements StepRows {
   }
 
   private record Commit(Session session, Lease lease, Sql own, Hold hold)
-      implements StepLog.Commit {
+      implements TransactionalStore.Completion {
     @Override
     public void write(byte[] data, boolean andCommit) throws SQLException {
       hold.end(
           sql("update semel_step set data = ?, committed_early = false where ?", data, own), false);
       Sql fence = sql("select 1 from ? lock in share mode", resumableRecord(lease));
       if (!session.finds(session.pastSnapshot(fence))) {
-        throw new StepLog.NotOwner();
+        throw new TransactionalStore.NotOwner();
       }
     }
 

@@ -6,17 +6,17 @@ import static dev.semel.mysql.internal.Fragments.SHARE_OR_SKIP;
 import static dev.semel.mysql.internal.Fragments.key;
 import static dev.semel.mysql.internal.Sql.sql;
 
-import dev.semel.internal.transaction.Isolation;
-import dev.semel.internal.transaction.OpenTransaction;
-import dev.semel.internal.transaction.TransactionalStore;
-import dev.semel.internal.transaction.TransactionalStore.Busy;
-import dev.semel.internal.transaction.TransactionalStore.Claimed;
-import dev.semel.internal.transaction.TransactionalStore.Found;
-import dev.semel.internal.transaction.TransactionalStore.Won;
 import dev.semel.sql.internal.ReadOnlyRecovery;
 import dev.semel.sql.internal.RecordRows;
+import dev.semel.store.Isolation;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.TransactionalStore;
+import dev.semel.store.TransactionalStore.Busy;
+import dev.semel.store.TransactionalStore.Claimed;
+import dev.semel.store.TransactionalStore.Found;
+import dev.semel.store.TransactionalStore.Won;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -66,11 +66,6 @@ final class TransactionalClaim implements TransactionalStore.Completion {
   @Override
   public void write(byte[] data, boolean andCommit) throws SQLException {
     hold.end(new Columns().completed(lease, data).update(own), andCommit);
-  }
-
-  @Override
-  public void withdraw() throws SQLException {
-    hold.end(sql("delete from semel_record where ?", own), false);
   }
 
   @Override

@@ -3,201 +3,108 @@ package dev.semel.postgres.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Applies the second migration where it may, and knows how much of it this user has. Without it the
- * store keeps records, but no list and no steps.
+ * Applies the second migration, which adds the list and steps to {@code semel_record}, or says what
+ * to run. It works in the transaction that has checked that table.
  */
 final class Migration {
-  static final String SCRIPT = "dev/semel/postgres/migration/V2__semel_recovery.sql";
+  private static final String SCRIPT = "dev/semel/postgres/migration/V2__semel_recovery.sql";
+  private static final String INDEX = "semel_record_unfinished";
+  private static final String COLUMNS = " (namespace, lease_ends_at) where " + Fragments.UNLISTED;
 
-  private static final Logger log = LoggerFactory.getLogger(Migration.class);
-  private static final String CURE =
-      "As the owner of semel_record, run " + SCRIPT + " from the semel-postgres-store jar";
-  private static final String GRANT =
-      "grant select, insert, update, delete on semel_unsettled, semel_step to ";
-
-  /** The script's last statement, which builds the index while writes wait, begins here. */
-  private static final String INDEX_PART = "-- The index that finds lost runs.";
+  /** Claims wait while the script builds the index, which up to this size takes a moment. */
+  private static final long LARGEST_TABLE = 32 << 20;
 
   private static final String INSPECT =
       """
-      select to_regclass('semel_unsettled') is not null and to_regclass('semel_step') is not null,
-        (select bool_and(coalesce(has_table_privilege(to_regclass(t), r), false))
-          from unnest(array['semel_unsettled', 'semel_step']) t,
-            unnest(array['select', 'insert', 'update', 'delete']) r),
-        exists (select from pg_index
-          where indexrelid = to_regclass('semel_record_unfinished') and indisvalid),
-        pg_has_role(relowner, 'usage') and has_schema_privilege(relnamespace, 'create')
-          and not current_setting('transaction_read_only')::boolean,
-        quote_ident(current_user)
+      select
+        to_regclass('semel_unsettled') is not null and to_regclass('semel_step') is not null,
+        (select indisvalid from pg_index where indexrelid = to_regclass('%s')),
+        pg_has_role(relowner, 'usage') and has_schema_privilege(relnamespace, 'create'),
+        greatest(pg_relation_size(oid), (select sum(pg_relation_size(relid)) from pg_partition_tree(oid))),
+        relkind = 'p'
       from pg_class where oid = 'semel_record'::regclass\
-      """;
+      """
+          .formatted(INDEX);
 
   /** The new tables go beside the first, wherever that is on the search path. */
   private static final String USE_ITS_SCHEMA =
       "select set_config('search_path', relnamespace::regnamespace::text, true) from pg_class where"
           + " oid = 'semel_record'::regclass";
 
-  /** A call that can do with the new tables or without them. */
-  interface Call<T> {
-    T run(boolean withTables) throws SQLException;
-  }
-
+  /**
+   * What the database has.
+   *
+   * @param indexIsValid null if there is no index
+   */
   private record Found(
-      boolean tables, boolean rights, boolean index, boolean mayCreate, String user) {}
+      boolean tables,
+      @Nullable Boolean indexIsValid,
+      boolean mayCreate,
+      long bytes,
+      boolean partitioned) {}
 
-  private final boolean create;
-  private final IndexBuild indexBuild;
-  private volatile Found found = new Found(false, false, false, false, "");
+  private Migration() {}
 
-  Migration(boolean create, DataSource database) {
-    this.create = create;
-    indexBuild = new IndexBuild(database);
-  }
-
-  /** Looks at the database, and adds what it lacks if that is allowed. */
-  void refresh(Connection connection) throws SQLException {
-    Found now = inspect(connection);
-    if (create && now.mayCreate() && !(now.tables() && now.index())) {
-      if (!now.tables()) {
-        apply(connection);
-        now = inspect(connection);
-      }
-      if (now.tables() && !now.index()) {
-        indexBuild.start();
-      }
+  static void require(Statement statement, boolean create) throws SQLException {
+    Found found = inspect(statement);
+    if (Boolean.FALSE.equals(found.indexIsValid())) {
+      throw misconfigured(
+          "the index "
+              + INDEX
+              + " is not valid. Let its build end. If that has failed, run: drop index "
+              + INDEX
+              + "; "
+              + build(found));
     }
-    found = now;
-  }
-
-  /**
-   * Makes a call by what was last seen, and again if the tables or their rights have gone since.
-   */
-  <T> T adapt(Connection connection, Call<T> call) throws SQLException {
-    if (!found.rights()) {
-      return call.run(false);
+    if (found.indexIsValid() == null && found.bytes() > LARGEST_TABLE) {
+      throw misconfigured(
+          "semel_record lacks an index, and is too large to get it while claims wait. As its owner,"
+              + " outside a transaction, run: "
+              + build(found));
     }
-    try {
-      return call.run(true);
-    } catch (SQLException e) {
-      if (!SqlStates.of(e).matches("42501|42P01")) {
-        throw e;
-      }
-      connection.rollback();
-      refresh(connection);
-      return call.run(found.rights());
-    }
-  }
-
-  /** The same for a call that should see at once that somebody has run the migration. */
-  <T> T prefer(Connection connection, Call<T> call) throws SQLException {
-    if (!found.rights()) {
-      refresh(connection);
-    }
-    return adapt(connection, call);
-  }
-
-  /** Makes a call that needs the tables, or names what is missing. */
-  <T> T require(Connection connection, Statements sql, Statements.Reader<T> reader)
-      throws SQLException {
-    return prefer(
-        connection,
-        withTables -> {
-          requireTables(withTables);
-          return sql.run(connection, reader);
-        });
-  }
-
-  void requireTables(boolean withTables) {
-    if (withTables) {
+    if (found.tables() && found.indexIsValid() != null) {
       return;
     }
-    Found now = found;
-    throw misconfigured(
-        now.tables()
-            ? "the list of unsettled runs and steps need rights on the tables of "
-                + SCRIPT
-                + ". Run: "
-                + GRANT
-                + now.user()
-            : "the list of unsettled runs and steps need the tables semel_unsettled and semel_step."
-                + " "
-                + CURE
-                + ", and then: "
-                + GRANT
-                + now.user());
+    if (!create || !found.mayCreate()) {
+      throw misconfigured(
+          "the database lacks the second migration. As the owner of semel_record, run "
+              + SCRIPT
+              + " from the semel-postgres-store jar");
+    }
+    statement.execute(USE_ITS_SCHEMA);
+    statement.execute(script());
   }
 
-  /** Without the index, each search for lost runs would read the whole table. */
-  void requireIndex(Connection connection) throws SQLException {
-    if (found.rights() && found.index()) {
-      return;
-    }
-    refresh(connection);
-    Found now = found;
-    requireTables(now.rights());
-    if (now.index()) {
-      return;
-    }
-    String needed = "lost runs are found by the index semel_record_unfinished, which ";
-    if (!create || !now.mayCreate()) {
-      throw misconfigured(needed + "is missing or not valid. " + CURE);
-    }
-    @Nullable String failure = indexBuild.failure();
-    throw failure == null
-        ? new StoreException(StoreException.Kind.REFUSED, needed + "is still being built")
-        : misconfigured(needed + "could not be built (" + failure + "). " + CURE);
+  /** PostgreSQL builds no index concurrently on a partitioned table, but adopts its partitions'. */
+  private static String build(Found found) {
+    return found.partitioned()
+        ? "create index concurrently on <each partition>"
+            + COLUMNS
+            + "; create index "
+            + INDEX
+            + " on semel_record"
+            + COLUMNS
+        : "create index concurrently " + INDEX + " on semel_record" + COLUMNS;
   }
 
-  private static Found inspect(Connection connection) throws SQLException {
-    return Statements.begin()
-        .add(INSPECT)
-        .commit()
-        .run(
-            connection,
-            results -> {
-              ResultSet row = results.next();
-              return new Found(
-                  row.next() && row.getBoolean(1),
-                  row.getBoolean(2),
-                  row.getBoolean(3),
-                  row.getBoolean(4),
-                  row.getString(5));
-            });
-  }
-
-  /**
-   * Creates the tables, which takes no lock on {@code semel_record}, and the index if that is
-   * quick.
-   */
-  private static void apply(Connection connection) throws SQLException {
-    String script = script();
-    try (Statement statement = connection.createStatement()) {
-      PostgresTable.takeTurn(statement);
-      statement.execute(USE_ITS_SCHEMA);
-      statement.execute(script.substring(0, script.indexOf(INDEX_PART)));
-      IndexBuild.atOnceIfSmall(statement);
-      connection.commit();
-    } catch (SQLException e) {
-      if (SqlStates.isDisconnect(e)) {
-        throw e;
-      }
-      connection.rollback();
-      log.debug("The second migration failed. The calls that need it say so.", e);
+  private static Found inspect(Statement statement) throws SQLException {
+    try (ResultSet row = statement.executeQuery(INSPECT)) {
+      return new Found(
+          row.next() && row.getBoolean(1),
+          row.getObject(2, Boolean.class),
+          row.getBoolean(3),
+          row.getLong(4),
+          row.getBoolean(5));
     }
   }
 
@@ -210,6 +117,6 @@ final class Migration {
   }
 
   private static StoreException misconfigured(String message) {
-    return new StoreException(StoreException.Kind.MISCONFIGURED, "PostgreSQL: " + message);
+    return new StoreException(StoreException.Kind.MISCONFIGURED, message);
   }
 }

@@ -81,19 +81,10 @@ final class PostgresBatches {
           + ", listing as (delete from semel_unsettled"
           + OF_COMPLETED;
 
-  private final Migration migration;
   private final FreshClaims fresh;
 
-  PostgresBatches(Migration migration, FreshClaims fresh) {
-    this.migration = migration;
+  PostgresBatches(FreshClaims fresh) {
     this.fresh = fresh;
-  }
-
-  void write(Connection connection, Batch batch) throws SQLException {
-    boolean mayHaveLeftovers = !forgetClaims(batch.completions());
-    var unused =
-        migration.adapt(
-            connection, withTables -> write(connection, batch, withTables && mayHaveLeftovers));
   }
 
   /** Says whether all were fresh. */
@@ -105,8 +96,8 @@ final class PostgresBatches {
     return allFresh;
   }
 
-  private boolean write(Connection connection, Batch batch, boolean withLeftovers)
-      throws SQLException {
+  void write(Connection connection, Batch batch) throws SQLException {
+    boolean withLeftovers = !forgetClaims(batch.completions());
     Statements sql = Statements.begin().add(SETTINGS);
     if (!batch.claims().isEmpty()) {
       addClaims(sql, batch.claims());
@@ -114,21 +105,22 @@ final class PostgresBatches {
     if (!batch.completions().isEmpty()) {
       addCompletions(sql, batch.completions(), withLeftovers);
     }
-    return sql.commit()
-        .run(
-            connection,
-            results -> {
-              results.skip();
-              if (!batch.claims().isEmpty()) {
-                settleClaims(results.skip().next(), batch.claims());
-              }
-              if (!batch.completions().isEmpty()) {
-                for (ResultSet row = results.next(); row.next(); ) {
-                  batch.completions().get(row.getInt(1) - 1).settle(true);
-                }
-              }
-              return true;
-            });
+    var unused =
+        sql.commit()
+            .run(
+                connection,
+                results -> {
+                  results.skip();
+                  if (!batch.claims().isEmpty()) {
+                    settleClaims(results.skip().next(), batch.claims());
+                  }
+                  if (!batch.completions().isEmpty()) {
+                    for (ResultSet row = results.next(); row.next(); ) {
+                      batch.completions().get(row.getInt(1) - 1).settle(true);
+                    }
+                  }
+                  return true;
+                });
   }
 
   private static void addClaims(Statements sql, List<Member<StoredRecord>> claims) {

@@ -1,9 +1,7 @@
 package dev.semel.postgres.internal;
 
 import dev.semel.internal.transaction.DatabaseFamily;
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.SqlStates;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.sql.internal.Dialect;
 import dev.semel.sql.internal.LeasedRows;
 import dev.semel.sql.internal.ReadOnlyRecovery;
@@ -12,8 +10,10 @@ import dev.semel.sql.internal.RunRows;
 import dev.semel.sql.internal.SqlStore;
 import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -23,10 +23,6 @@ import org.postgresql.ds.PGSimpleDataSource;
 
 /** PostgreSQL and its driver, as the shared SQL store needs to know them. */
 public final class PostgresDialect implements Dialect {
-  static {
-    VersionCheck.run();
-  }
-
   static final String READ_ONLY = "25006";
 
   /** PgBouncer gives all its errors one SQLSTATE, so only their words tell them apart. */
@@ -35,26 +31,25 @@ public final class PostgresDialect implements Dialect {
           "unsupported startup parameter|no such (database|user)|authentication failed");
 
   private final PoolerDetector poolers;
-  private final Migration migration;
+  private final RecordTable table;
   private final PostgresLeasedRows leasedRows;
   private final RunRows runRows;
 
-  private PostgresDialect(DataSource database, boolean createSchema, boolean applicationHasPool) {
+  private PostgresDialect(boolean createSchema, boolean applicationHasPool) {
     poolers = new PoolerDetector(applicationHasPool);
-    migration = new Migration(createSchema, database);
-    var leftovers = new Leftovers();
-    leasedRows = new PostgresLeasedRows(migration, leftovers);
-    runRows = new PostgresRunRows(migration, leasedRows, leftovers);
+    table = new PostgresTable(createSchema);
+    leasedRows = new PostgresLeasedRows();
+    runRows = new PostgresRunRows(leasedRows);
   }
 
   public static Store open(String text) {
     PostgresUrl url = PostgresUrl.parse(text);
-    var dialect = new PostgresDialect(url.server(), url.options().createSchema(), false);
+    var dialect = new PostgresDialect(url.options().createSchema(), false);
     return SqlStore.open(dialect, url.server(), url.address(), url.options());
   }
 
   public static Store using(DataSource dataSource, boolean createSchema) {
-    var dialect = new PostgresDialect(dataSource, createSchema, true);
+    var dialect = new PostgresDialect(createSchema, true);
     return SqlStore.using(dialect, dataSource, createSchema);
   }
 
@@ -75,7 +70,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public RecordTable table() {
-    return new PostgresTable(migration);
+    return table;
   }
 
   @Override
@@ -90,7 +85,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public StepRows stepRows() {
-    return new PostgresStepRows(migration);
+    return new PostgresStepRows();
   }
 
   @Override

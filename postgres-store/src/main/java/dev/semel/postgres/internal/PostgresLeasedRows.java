@@ -48,16 +48,8 @@ final class PostgresLeasedRows implements LeasedRows {
 
   private static final String IF_COMPLETED = " where exists (select from completed) and ";
 
-  private final Migration migration;
-  private final Leftovers leftovers;
   private final FreshClaims fresh = new FreshClaims();
-  private final PostgresBatches batches;
-
-  PostgresLeasedRows(Migration migration, Leftovers leftovers) {
-    this.migration = migration;
-    this.leftovers = leftovers;
-    batches = new PostgresBatches(migration, fresh);
-  }
+  private final PostgresBatches batches = new PostgresBatches(fresh);
 
   @Override
   public boolean writesBatchAtOnce() {
@@ -140,24 +132,20 @@ final class PostgresLeasedRows implements LeasedRows {
   /** Nearly every run ends while its lease holds, and then one statement does it all. */
   @Override
   public boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException {
-    boolean mayHaveMoreRows = !fresh.remove(lease);
-    return migration.adapt(
-        connection,
-        withTables ->
-            completingRunning(lease, data, withTables && mayHaveMoreRows)
-                    .commit()
-                    .run(connection, Statements.Results::any)
-                || tidying(completing(lease, data), lease.id(), withTables)
-                    .commit()
-                    .run(connection, results -> results.skip().any()));
+    return completingRunning(lease, data, !fresh.remove(lease))
+            .commit()
+            .run(connection, Statements.Results::any)
+        || tidying(completing(lease, data), lease.id())
+            .commit()
+            .run(connection, results -> results.skip().any());
   }
 
-  private static Statements completingRunning(Lease lease, byte[] data, boolean withTables) {
+  private static Statements completingRunning(Lease lease, byte[] data, boolean mayHaveMoreRows) {
     RecordId id = lease.id();
     Object[] values = {
       data, lease.retention().toMillis(), id.namespace(), id.reference(), lease.owner()
     };
-    if (!withTables) {
+    if (!mayHaveMoreRows) {
       return Statements.begin().add(COMPLETE_RUNNING, values);
     }
     return Statements.beginByKey()
@@ -192,34 +180,17 @@ final class PostgresLeasedRows implements LeasedRows {
     RecordId id = lease.id();
     Lease marker = RecordRows.releaseMarker(lease);
     boolean isLock = lease.retention().isZero();
-    var unused =
-        migration.adapt(
-            connection,
-            withTables -> {
-              Statements sql =
-                  lockOwner(Statements.beginByKey(), lease)
-                      .add(
-                          "delete from semel_record where " + OWN_OPEN_ROW,
-                          id.namespace(),
-                          id.reference(),
-                          lease.owner())
-                      .add(
-                          Fragments.INSERT + "true" + Fragments.OR_REPLACE_EXPIRED,
-                          Fragments.values("released", marker, new byte[0]));
-              return tidying(sql, id, withTables && !isLock)
-                  .commit()
-                  .run(connection, results -> true);
-            });
-  }
-
-  @Override
-  public boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException {
-    return migration.adapt(
-        connection,
-        withTables ->
-            following(abandoning(lease, data), lease.id(), withTables)
-                .commit()
-                .run(connection, results -> results.skip().any()));
+    Statements sql =
+        lockOwner(Statements.beginByKey(), lease)
+            .add(
+                "delete from semel_record where " + OWN_OPEN_ROW,
+                id.namespace(),
+                id.reference(),
+                lease.owner())
+            .add(
+                Fragments.INSERT + "true" + Fragments.OR_REPLACE_EXPIRED,
+                Fragments.values("released", marker, new byte[0]));
+    var unused = (isLock ? sql : tidying(sql, id)).commit().run(connection, results -> true);
   }
 
   /** The second result has a row if the record is abandoned. */
@@ -250,42 +221,31 @@ final class PostgresLeasedRows implements LeasedRows {
     fresh.remove(lease);
     RecordId id = lease.id();
     long held = lease.duration().toMillis();
-    return migration.prefer(
-        connection,
-        withTables -> {
-          Statements sql =
-              Fence.orSkip(
-                      Statements.beginByKey(),
-                      "update semel_record set state = 'running', owner = ?, data = ?,"
-                          + " lease_ends_at = "
-                          + Fragments.FROM_NOW
-                          + ", expires_at = "
-                          + Fragments.FROM_NOW,
-                      new Object[] {lease.owner(), data, held, held + lease.retention().toMillis()},
-                      Fragments.LIVE + " and owner = ? and " + condition,
-                      id.namespace(),
-                      id.reference(),
-                      previousOwner)
-                  .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
-          if (withTables) {
-            sql.add(
-                    "update semel_unsettled set owner = ?, state = 'taken', queue = null where "
-                        + Fragments.KEY
-                        + " and owner = ?",
-                    lease.owner(),
-                    id.namespace(),
-                    id.reference(),
-                    previousOwner)
-                .append(
-                    " and exists (" + IS_OWNER + ")",
-                    id.namespace(),
-                    id.reference(),
-                    lease.owner());
-          }
-          return following(sql, id, withTables)
-              .commit()
-              .run(connection, results -> results.skip().skip().any());
-        });
+
+    Statements sql =
+        Fence.orSkip(
+                Statements.beginByKey(),
+                "update semel_record set state = 'running', owner = ?, data = ?,"
+                    + " lease_ends_at = "
+                    + Fragments.FROM_NOW
+                    + ", expires_at = "
+                    + Fragments.FROM_NOW,
+                new Object[] {lease.owner(), data, held, held + lease.retention().toMillis()},
+                Fragments.LIVE + " and owner = ? and " + condition,
+                id.namespace(),
+                id.reference(),
+                previousOwner)
+            .add(IS_OWNER, id.namespace(), id.reference(), lease.owner());
+    sql.add(
+            "update semel_unsettled set owner = ?, state = 'taken', queue = null where "
+                + Fragments.KEY
+                + " and owner = ?",
+            lease.owner(),
+            id.namespace(),
+            id.reference(),
+            previousOwner)
+        .append(" and exists (" + IS_OWNER + ")", id.namespace(), id.reference(), lease.owner());
+    return following(sql, id).commit().run(connection, results -> results.skip().skip().any());
   }
 
   @Override
@@ -298,77 +258,61 @@ final class PostgresLeasedRows implements LeasedRows {
 
   @Override
   public boolean forget(Connection connection, RecordId id, long owner) throws SQLException {
-    return migration.adapt(
-        connection,
-        withTables -> {
-          Statements sql =
-              Fence.orSkip(
-                      Statements.beginByKey(),
-                      "delete from semel_record",
-                      new Object[0],
-                      Fragments.LIVE + " and owner = ? and not " + Fragments.IS_RUNNING,
-                      id.namespace(),
-                      id.reference(),
-                      owner)
-                  .add("select where " + ABSENT, id.namespace(), id.reference());
-          return tidying(sql, id, withTables)
-              .commit()
-              .run(connection, results -> results.skip().skip().any());
-        });
+    Statements sql =
+        Fence.orSkip(
+                Statements.beginByKey(),
+                "delete from semel_record",
+                new Object[0],
+                Fragments.LIVE + " and owner = ? and not " + Fragments.IS_RUNNING,
+                id.namespace(),
+                id.reference(),
+                owner)
+            .add("select where " + ABSENT, id.namespace(), id.reference());
+    return tidying(sql, id).commit().run(connection, results -> results.skip().skip().any());
   }
 
   @Override
   public int purge(Connection connection, int limit) throws SQLException {
-    int records = purgeRecords(connection, limit);
-    return migration.adapt(
-        connection,
-        withTables -> {
-          if (!withTables) {
-            return records;
-          }
-          if (records < limit) {
-            leftovers.tidySteps(connection);
-          }
-          return Math.max(records, Leftovers.purgeListings(connection, limit));
-        });
+    return Math.max(purgeRecords(connection, limit), Leftovers.purgeListings(connection, limit));
   }
 
   /**
-   * This compares with {@code now()}, which can use the index where {@code clock_timestamp()}
-   * cannot. It skips rows that another node is purging, and runs whose loss is still to be
-   * reported. A {@code ctid} finds a row quickly, but is unique only within a partition, so {@code
-   * tableoid} is compared too.
+   * Deletes expired records with their steps. It compares with {@code now()}, which can use the
+   * index where {@code clock_timestamp()} cannot. It skips rows that another node is purging, and
+   * runs whose loss is still to be reported. A {@code ctid} finds a row quickly, but is unique only
+   * within a partition, so {@code tableoid} is compared too.
    */
   private static int purgeRecords(Connection connection, int limit) throws SQLException {
-    return Statements.begin()
+    return Statements.beginScan()
         .add(
-            "with expired as materialized (select tableoid, ctid from semel_record where"
-                + " expires_at < now() and not "
+            "with expired as materialized (select tableoid, ctid from semel_record where expires_at"
+                + " < now() and not "
                 + Fragments.UNREPORTED
-                + " order by expires_at limit ? for update skip locked),"
-                + " gone as (delete from semel_record where ctid = any (array(select ctid from"
-                + " expired)) and (tableoid, ctid) in (select * from expired) returning 1)"
-                + " select count(*) from gone",
+                + " order by expires_at limit ? for update skip locked), gone as (delete from"
+                + " semel_record where ctid = any (array(select ctid from expired)) and (tableoid,"
+                + " ctid) in (select * from expired) returning namespace, reference), steps as"
+                + " (delete from semel_step where ctid = any (array(select s.ctid from gone,"
+                + " lateral (select ctid from semel_step where namespace = gone.namespace collate"
+                + " \"C\" and reference = gone.reference collate \"C\" offset 0) s))) select"
+                + " count(*) from gone",
             limit)
         .commit()
         .run(connection, Statements.Results::count);
   }
 
   /** Deletes the record's listing and steps, if they count no more. */
-  private static Statements tidying(Statements sql, RecordId id, boolean withTables) {
-    return withTables ? Leftovers.deleteListing(Leftovers.deleteSteps(sql, id), id) : sql;
+  private static Statements tidying(Statements sql, RecordId id) {
+    return Leftovers.deleteListing(Leftovers.deleteSteps(sql, id), id);
   }
 
   /** Makes the record's listing expire with it. */
-  private static Statements following(Statements sql, RecordId id, boolean withTables) {
-    return withTables
-        ? sql.add(
-            "update semel_unsettled u set expires_at = r.expires_at from semel_record r where"
-                + " u.namespace = ? and u.reference = ? and "
-                + Fragments.LISTING_MATCHES,
-            id.namespace(),
-            id.reference())
-        : sql;
+  private static Statements following(Statements sql, RecordId id) {
+    return sql.add(
+        "update semel_unsettled u set expires_at = r.expires_at from semel_record r where"
+            + " u.namespace = ? and u.reference = ? and "
+            + Fragments.LISTING_MATCHES,
+        id.namespace(),
+        id.reference());
   }
 
   /**

@@ -9,15 +9,15 @@ import static dev.semel.postgres.internal.Fragments.LIVE;
 import static dev.semel.postgres.internal.Fragments.RECORD;
 import static dev.semel.postgres.internal.Fragments.UNREPORTED;
 
-import dev.semel.internal.recovery.RunIndex.Listing;
-import dev.semel.internal.recovery.RunIndex.Position;
-import dev.semel.internal.recovery.RunIndex.Run;
-import dev.semel.internal.recovery.RunIndex.Totals;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.sql.internal.RunRows;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.UnsettledRun;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -73,63 +73,42 @@ final class PostgresRunRows implements RunRows {
           + LISTING_MATCHES
           + " offset 0) r where u.namespace = ? and ";
 
-  private final Migration migration;
   private final PostgresLeasedRows records;
-  private final Leftovers leftovers;
 
-  PostgresRunRows(Migration migration, PostgresLeasedRows records, Leftovers leftovers) {
-    this.migration = migration;
+  PostgresRunRows(PostgresLeasedRows records) {
     this.records = records;
-    this.leftovers = leftovers;
   }
 
   @Override
   public StoredRecord claimResumable(Connection connection, Lease lease, byte[] data)
       throws SQLException {
-    return migration.prefer(
-        connection,
-        withTables -> {
-          migration.requireTables(withTables);
-          return PostgresLeasedRows.claim(connection, lease, data, true);
-        });
+    return PostgresLeasedRows.claim(connection, lease, data, true);
   }
 
   @Override
   public boolean abandon(Connection connection, Lease lease, byte[] data, Listing listing)
       throws SQLException {
-    return migration.prefer(
-        connection,
-        withTables -> {
-          Statements sql = PostgresLeasedRows.abandoning(lease, data);
-          if (withTables) {
-            list(sql, lease.id(), lease.owner(), listing, "state = 'abandoned'");
-            endBeingLost(sql, lease.id(), lease.owner());
-          }
-          return sql.commit().run(connection, results -> results.skip().any());
-        });
+    Statements sql = PostgresLeasedRows.abandoning(lease, data);
+    list(sql, lease.id(), lease.owner(), listing, "state = 'abandoned'");
+    endBeingLost(sql, lease.id(), lease.owner());
+    return sql.commit().run(connection, results -> results.skip().any());
   }
 
   @Override
   public boolean completeInDoubt(Connection connection, Lease lease, byte[] data, Listing listing)
       throws SQLException {
-    return migration.prefer(
-        connection,
-        withTables -> {
-          if (!withTables) {
-            var brief = new Lease(lease.id(), lease.owner(), lease.duration(), listing.delay());
-            return records.complete(connection, brief, data);
-          }
-          Statements sql = PostgresLeasedRows.completing(lease, data);
-          list(sql, lease.id(), lease.owner(), listing, "state = 'completed'");
-          return Leftovers.deleteSteps(sql, lease.id())
-              .commit()
-              .run(connection, results -> results.skip().any());
-        });
+
+    Statements sql = PostgresLeasedRows.completing(lease, data);
+    list(sql, lease.id(), lease.owner(), listing, "state = 'completed'");
+    return Leftovers.deleteSteps(sql, lease.id())
+        .commit()
+        .run(connection, results -> results.skip().any());
   }
 
   @Override
-  public List<Run> lost(Connection connection, String namespace, int limit) throws SQLException {
-    migration.requireIndex(connection);
+  public List<UnsettledRun> lost(Connection connection, String namespace, int limit)
+      throws SQLException {
+
     Statements sql =
         Statements.beginScan()
             .add(
@@ -144,9 +123,7 @@ final class PostgresRunRows implements RunRows {
                 namespace,
                 limit)
             .commit();
-    List<Run> lost = migration.require(connection, sql, results -> runs(results, namespace, false));
-    leftovers.tidyListings(connection, namespace);
-    return lost;
+    return sql.run(connection, results -> runs(results, namespace, false));
   }
 
   @Override
@@ -165,17 +142,17 @@ final class PostgresRunRows implements RunRows {
                 owner);
     list(sql, id, owner, listing, "(" + LAPSED + " or " + LISTED_AS + " is not null)");
     endBeingLost(sql, id, owner);
-    return migration.require(
-        connection,
-        sql.commit(),
-        results -> {
-          ResultSet wasLost = results.next();
-          return wasLost.next() && wasLost.getBoolean(1);
-        });
+    return sql.commit()
+        .run(
+            connection,
+            results -> {
+              ResultSet wasLost = results.next();
+              return wasLost.next() && wasLost.getBoolean(1);
+            });
   }
 
   @Override
-  public List<Run> due(Connection connection, String namespace, String queue, int limit)
+  public List<UnsettledRun> due(Connection connection, String namespace, String queue, int limit)
       throws SQLException {
     Statements sql =
         Statements.beginScan()
@@ -184,12 +161,12 @@ final class PostgresRunRows implements RunRows {
                 namespace,
                 queue,
                 limit);
-    return migration.require(connection, sql.commit(), results -> runs(results, namespace, false));
+    return sql.commit().run(connection, results -> runs(results, namespace, false));
   }
 
   @Override
-  public List<Run> page(
-      Connection connection, String namespace, @Nullable Position after, int limit)
+  public List<UnsettledRun> page(
+      Connection connection, String namespace, @Nullable ListPosition after, int limit)
       throws SQLException {
     Statements sql =
         Statements.beginScan()
@@ -201,14 +178,14 @@ final class PostgresRunRows implements RunRows {
                 after == null ? 0L : after.startedAt().toEpochMilli(),
                 after == null ? "" : after.reference(),
                 limit);
-    return migration.require(connection, sql.commit(), results -> runs(results, namespace, true));
+    return sql.commit().run(connection, results -> runs(results, namespace, true));
   }
 
   /**
    * It reads a record only where the listing says that it has expired. It may have been renewed.
    */
   @Override
-  public Totals totals(Connection connection, String namespace) throws SQLException {
+  public ListTotals totals(Connection connection, String namespace) throws SQLException {
     Statements sql =
         Statements.begin()
             .add("set local jit = off")
@@ -218,14 +195,15 @@ final class PostgresRunRows implements RunRows {
                     + LISTING_COUNTS
                     + ")",
                 namespace);
-    return migration.require(
-        connection,
-        sql.commit(),
-        results -> {
-          ResultSet row = results.next();
-          long count = row.next() ? row.getLong(1) : 0;
-          return new Totals(count, count == 0 ? null : Instant.ofEpochMilli(row.getLong(2)));
-        });
+    return sql.commit()
+        .run(
+            connection,
+            results -> {
+              ResultSet row = results.next();
+              long count = row.next() ? row.getLong(1) : 0;
+              return new ListTotals(
+                  count, count == 0 ? null : Instant.ofEpochMilli(row.getLong(2)));
+            });
   }
 
   @Override
@@ -237,30 +215,26 @@ final class PostgresRunRows implements RunRows {
   @Override
   public boolean rewrite(Connection connection, RecordId id, long owner, byte[] data)
       throws SQLException {
-    return migration.prefer(
-        connection,
-        withTables -> {
-          Statements sql =
-              Statements.beginByKey()
-                  .add(
-                      "update semel_record set data = ? where "
-                          + LIVE
-                          + " and owner = ? and state = 'completed' returning 1",
-                      data,
-                      id.namespace(),
-                      id.reference(),
-                      owner);
-          if (withTables) {
-            sql.add(
-                "update semel_unsettled set queue = null where "
-                    + KEY
-                    + " and owner = ? and state = 'completed'",
+
+    Statements sql =
+        Statements.beginByKey()
+            .add(
+                "update semel_record set data = ? where "
+                    + LIVE
+                    + " and owner = ? and state = 'completed' returning 1",
+                data,
                 id.namespace(),
                 id.reference(),
                 owner);
-          }
-          return sql.commit().run(connection, Statements.Results::any);
-        });
+
+    sql.add(
+        "update semel_unsettled set queue = null where "
+            + KEY
+            + " and owner = ? and state = 'completed'",
+        id.namespace(),
+        id.reference(),
+        owner);
+    return sql.commit().run(connection, Statements.Results::any);
   }
 
   /** The transaction must hold the record's lock by now. */
@@ -277,10 +251,7 @@ final class PostgresRunRows implements RunRows {
         owner);
   }
 
-  /**
-   * Takes the record out of the index, so that no search passes over the listed ones. Nodes of the
-   * first release read it as lapsed, as before, and a renewal or take-over of theirs puts it back.
-   */
+  /** Takes the record out of the index, so that no search passes over the listed ones. */
   private static void endBeingLost(Statements sql, RecordId id, long owner) {
     sql.add(
         "update semel_record r set lease_ends_at = '-infinity' where "
@@ -292,13 +263,13 @@ final class PostgresRunRows implements RunRows {
         owner);
   }
 
-  private static List<Run> runs(Statements.Results results, String namespace, boolean withStart)
-      throws SQLException {
-    List<Run> runs = new ArrayList<>();
+  private static List<UnsettledRun> runs(
+      Statements.Results results, String namespace, boolean withStart) throws SQLException {
+    List<UnsettledRun> runs = new ArrayList<>();
     ResultSet rows = results.next();
     while (rows.next()) {
       runs.add(
-          new Run(
+          new UnsettledRun(
               new RecordId(namespace, rows.getString(5)),
               RecordRows.current(rows),
               withStart ? Instant.ofEpochMilli(rows.getLong(6)) : null));

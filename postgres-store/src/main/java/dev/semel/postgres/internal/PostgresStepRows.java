@@ -1,11 +1,11 @@
 package dev.semel.postgres.internal;
 
-import dev.semel.internal.recovery.StepLog;
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -46,19 +46,13 @@ final class PostgresStepRows implements StepRows {
 
   private static final String NOT_NULL_VIOLATION = "23502";
 
-  private final Migration migration;
-
-  PostgresStepRows(Migration migration) {
-    this.migration = migration;
-  }
-
   @Override
   public boolean append(Connection connection, Lease lease, int number, byte[] data)
       throws SQLException {
     RecordId id = lease.id();
     Statements sql =
         Statements.begin().add(APPEND, id.namespace(), id.reference(), lease.owner(), number, data);
-    return migration.require(connection, sql.commit(), Statements.Results::any);
+    return sql.commit().run(connection, Statements.Results::any);
   }
 
   @Override
@@ -73,22 +67,22 @@ final class PostgresStepRows implements StepRows {
                     + " and state <> 'completed')",
                 id.namespace(),
                 id.reference());
-    return migration.require(
-        connection,
-        sql.commit(),
-        results -> {
-          SortedMap<Integer, byte[]> entries = new TreeMap<>();
-          ResultSet rows = results.next();
-          while (rows.next()) {
-            entries.put(rows.getInt(1), rows.getBytes(2));
-          }
-          return entries;
-        });
+    return sql.commit()
+        .run(
+            connection,
+            results -> {
+              SortedMap<Integer, byte[]> entries = new TreeMap<>();
+              ResultSet rows = results.next();
+              while (rows.next()) {
+                entries.put(rows.getInt(1), rows.getBytes(2));
+              }
+              return entries;
+            });
   }
 
   /** PostgreSQL never commits a transaction by itself, so nothing is written yet. */
   @Override
-  public StepLog.Commit begin(
+  public TransactionalStore.Completion begin(
       OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
     Connection connection = transaction.connection();
@@ -120,7 +114,7 @@ final class PostgresStepRows implements StepRows {
     String state = SqlStates.of(failure);
     if (state.equals(TransactionalRows.DIVISION_BY_ZERO)
         || (state.equals("40001") && TransactionalRows.isRowOutsideSnapshot(failure))) {
-      return new StepLog.NotOwner();
+      return new TransactionalStore.NotOwner();
     }
     return state.equals(NOT_NULL_VIOLATION)
         ? new SQLException("The step has ended its own transaction", "25000")

@@ -3,10 +3,11 @@ package dev.semel.postgres.internal;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.sql.internal.RecordTable;
 import dev.semel.store.StoreException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Finds, creates and checks the table in PostgreSQL. */
 final class PostgresTable implements RecordTable {
@@ -20,13 +21,13 @@ final class PostgresTable implements RecordTable {
       """
       select string_agg(r, ', '), quote_ident(current_user)
       from unnest(array['select', 'insert', 'update', 'delete']) r
-      where not has_table_privilege('semel_record', r)\
+      where not has_table_privilege('%s', r)\
       """;
 
-  private final Migration migration;
+  private final boolean create;
 
-  PostgresTable(Migration migration) {
-    this.migration = migration;
+  PostgresTable(boolean create) {
+    this.create = create;
   }
 
   @Override
@@ -41,10 +42,7 @@ final class PostgresTable implements RecordTable {
 
   @Override
   public void lock(Statement statement) throws SQLException {
-    takeTurn(statement);
-  }
 
-  static void takeTurn(Statement statement) throws SQLException {
     statement.execute("set transaction isolation level read committed");
     statement.execute("select pg_advisory_xact_lock(" + CREATING + ")");
   }
@@ -63,21 +61,25 @@ final class PostgresTable implements RecordTable {
 
   @Override
   public void verify(Statement statement) throws SQLException {
-    try (ResultSet missing = statement.executeQuery(MISSING_RIGHTS)) {
-      if (missing.next() && missing.getString(1) != null) {
-        throw misconfigured(
-            "a right is missing. Run: grant "
-                + missing.getString(1)
-                + " on semel_record to "
-                + missing.getString(2));
-      }
-    }
+    requireRights(statement, "semel_record");
     requireUniqueKeys(statement);
+    Migration.require(statement, create);
+    requireRights(statement, "semel_unsettled", "semel_step");
   }
 
-  @Override
-  public void migrate(Connection connection) throws SQLException {
-    migration.refresh(connection);
+  private static void requireRights(Statement statement, String... tables) throws SQLException {
+    List<String> grants = new ArrayList<>();
+    for (String table : tables) {
+      try (ResultSet missing = statement.executeQuery(MISSING_RIGHTS.formatted(table))) {
+        if (missing.next() && missing.getString(1) != null) {
+          grants.add(
+              "grant " + missing.getString(1) + " on " + table + " to " + missing.getString(2));
+        }
+      }
+    }
+    if (!grants.isEmpty()) {
+      throw misconfigured("a right is missing. Run: " + String.join("; ", grants));
+    }
   }
 
   private static void requireUniqueKeys(Statement statement) throws SQLException {

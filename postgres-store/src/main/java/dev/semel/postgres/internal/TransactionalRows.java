@@ -1,15 +1,15 @@
 package dev.semel.postgres.internal;
 
 import dev.semel.internal.transaction.SqlStates;
-import dev.semel.internal.transaction.TransactionalStore.Busy;
-import dev.semel.internal.transaction.TransactionalStore.Claimed;
-import dev.semel.internal.transaction.TransactionalStore.Found;
-import dev.semel.internal.transaction.TransactionalStore.Won;
 import dev.semel.sql.internal.ReadOnlyRecovery;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.TransactionalStore.Busy;
+import dev.semel.store.TransactionalStore.Claimed;
+import dev.semel.store.TransactionalStore.Found;
+import dev.semel.store.TransactionalStore.Won;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

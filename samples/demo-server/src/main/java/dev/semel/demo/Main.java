@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.semel.concurrency.EditLocks;
 import dev.semel.concurrency.Locks;
 import dev.semel.internal.engine.Stores;
-import dev.semel.internal.record.Keys;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
 import dev.semel.servlet.IdempotencyFilter;
@@ -113,7 +112,7 @@ public final class Main {
   private static Store reachableStore(Config config) {
     Store store = Stores.open(config);
     try {
-      store.find(Keys.nobody(config.get(Settings.NAMESPACE))).orTimeout(8, SECONDS).join();
+      store.check(config.get(Settings.NAMESPACE)).orTimeout(8, SECONDS).join();
       return store;
     } catch (CompletionException e) {
       String reason =

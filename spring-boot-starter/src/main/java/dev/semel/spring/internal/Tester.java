@@ -11,7 +11,6 @@ import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,7 +47,7 @@ public final class Tester implements SemelTester {
                   @Override
                   public @Nullable Decision decide(Call call) {
                     seen.add(call.id());
-                    Optional.ofNullable(call.fallback()).ifPresent(seen::add);
+
                     return forced.poll();
                   }
 

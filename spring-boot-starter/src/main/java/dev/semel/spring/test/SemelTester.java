@@ -24,14 +24,10 @@ public interface SemelTester {
    * it takes no further step and stores no result. Its caller gets an exception, and its client a
    * 503. The run waits for {@link #resume}, or for a retry with its key.
    */
-  default void cutOffBefore(String step) {
-    throw notSemels();
-  }
+  void cutOffBefore(String step);
 
   /** The same, once the step is done and its result is stored. */
-  default void cutOffAfter(String step) {
-    throw notSemels();
-  }
+  void cutOffAfter(String step);
 
   /**
    * Resumes the operations that were cut off as another node would, in the background and from
@@ -40,11 +36,5 @@ public interface SemelTester {
    * @throws IllegalStateException if no run was cut off, or one is a request's own, which only its
    *     retry resumes
    */
-  default void resume() {
-    throw notSemels();
-  }
-
-  private static UnsupportedOperationException notSemels() {
-    return new UnsupportedOperationException("Only Semel's own tester has this call");
-  }
+  void resume();
 }

@@ -39,7 +39,7 @@ const forget = {
 
 export function runActions(run) {
   if (run.state === 'running') return [];
-  // A record of the first release does not say whether it is a request's or an operation's.
+  // A record of format 1 does not say whether it is a request's or an operation's.
   const resolves = run.operation ? [resolveOperation] : run.route ? [resolveRequest]
     : [{...resolveRequest, verb: 'Resolve request'}, {...resolveOperation, verb: 'Resolve operation'}];
   return [

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
 import dev.semel.internal.content.FieldRules;
@@ -18,13 +17,11 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.zip.CRC32C;
-import java.util.zip.Inflater;
 
 /**
- * Writes and reads the records of an operation as the first release does: with one mapper of
- * Jackson 2, and one digest of the whole payload.
+ * Writes the records of an operation in format 1: with one mapper of Jackson 2, and one digest of
+ * the whole payload.
  */
 record Format1Node(Store store, String operation, ObjectMapper mapper) {
   /** Its mapper where the application has none of Jackson 2, as on Boot 4. */
@@ -42,32 +39,6 @@ record Format1Node(Store store, String operation, ObjectMapper mapper) {
     entry.put(ByteBuffer.allocate(4).putInt((int) crc.getValue()).array());
     var lease = new Lease(id(key), 1, Duration.ofHours(1), Duration.ofHours(1));
     store.complete(lease, entry.toByteArray()).join();
-  }
-
-  /** The stored result, or the text {@code key reused}. */
-  Object read(String key, Object payload, Class<?> type) throws Exception {
-    byte[] data = store.find(id(key)).join().orElseThrow().data();
-    var in = new ByteReader(data, data.length - 4);
-    int version = in.get();
-    int flags = in.get();
-    if (version != 1 || flags > 31) {
-      return "unreadable";
-    }
-    if (!Arrays.equals(in.block(), fingerprint(payload))) {
-      return "key reused";
-    }
-    var unused = in.number();
-    byte[] result;
-    if ((flags & 4) == 0) {
-      result = in.rest();
-    } else {
-      result = new byte[(int) in.number()];
-      var inflater = new Inflater(true);
-      inflater.setInput(in.rest());
-      inflater.inflate(result);
-      inflater.end();
-    }
-    return mapper.readValue(result, 1, result.length - 1, type);
   }
 
   private byte[] fingerprint(Object payload) {

@@ -150,7 +150,7 @@ class OperationTypesTest {
     operation(Object.class).run(key, attempt -> result);
   }
 
-  /** A node of the first release in this very application. */
+  /** What a node of format 1 would store in this very application. */
   private Format1Node oldNode() {
     return new Format1Node(
         app.bean(Store.class),
@@ -171,8 +171,6 @@ class OperationTypesTest {
 
     assertThat(deliver(tree.apply("{\"cents\":999,\"id\":\"a\"}"))).isEqualTo(REUSED);
     assertThat(deliver(tree.apply("{\"id\":\"a\",\"cents\":1.0}"))).isEqualTo(REPLAY);
-    assertThat(oldNode().read(key, tree.apply("{\"cents\":1,\"id\":\"a\"}"), String.class))
-        .isEqualTo("run 1");
   }
 
   @Test
@@ -230,19 +228,6 @@ class OperationTypesTest {
     assertThat(operation(Times.class).run(key, Times.at(1), attempt -> null))
         .isEqualTo(new Outcome.Done<>(Times.at(7), true));
     assertThat(deliver(Times.at(2))).isEqualTo(REUSED);
-  }
-
-  @Test
-  void oldNodeReadsWhatWeStore() throws Exception {
-    record Message(Times times, String note, Instant sent) {}
-    var message = new Message(Times.at(1), null, Instant.EPOCH);
-    Operation<Times> charge = operation(Times.class).with("ignore-fields", "sent");
-    charge.run(key, message, attempt -> Times.at(7));
-
-    assertThat(oldNode().read(key, message, Times.class)).isEqualTo(Times.at(7));
-    assertThat(oldNode().read(key, Times.at(2), Times.class)).isEqualTo("key reused");
-    assertThat(charge.run(key, message, attempt -> null))
-        .isEqualTo(new Outcome.Done<>(Times.at(7), true));
   }
 
   @ParameterizedTest

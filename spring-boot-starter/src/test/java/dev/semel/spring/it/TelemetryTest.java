@@ -15,6 +15,7 @@ import dev.semel.rig.Child;
 import dev.semel.rig.Http;
 import dev.semel.servlet.Records;
 import dev.semel.store.Store;
+import dev.semel.store.StoreException;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -210,7 +212,7 @@ class TelemetryTest {
         .doesNotContain("charge", "semel_step_");
   }
 
-  /** A store as users wrote them against the first release. */
+  /** A store that cannot count its list. */
   static class OwnStore {
     @Bean
     Store store() {
@@ -219,29 +221,23 @@ class TelemetryTest {
           Proxy.newProxyInstance(
               getClass().getClassLoader(),
               new Class<?>[] {Store.class},
-              (proxy, method, arguments) -> method.invoke(inner, arguments));
+              (proxy, method, arguments) ->
+                  method.getName().matches("totals|page")
+                      ? CompletableFuture.failedFuture(
+                          new StoreException(StoreException.Kind.REFUSED, "the list is down"))
+                      : method.invoke(inner, arguments));
     }
   }
 
   @Test
-  void storeWithoutTheListSaysSoAndCountsNoZero() {
+  void listThatCannotBeReadIsNotCountedAsZero() {
     try (var own =
         new App(
             OwnStore.class,
             "features=actuator,prometheus",
             "management.endpoints.web.exposure.include=semel,prometheus",
             "management.endpoint.semel.access=read-only")) {
-      Answer list = Http.get(own.port(), "/actuator/semel").send();
-
-      assertThat(list.status()).isEqualTo(501);
-      assertThat(list.json().get("detail").asText())
-          .contains("list")
-          .isEqualTo(
-              Http.get(own.port(), "/actuator/semel/summary")
-                  .send()
-                  .json()
-                  .get("uncounted")
-                  .asText());
+      assertThat(Http.get(own.port(), "/actuator/semel").send().status()).isEqualTo(503);
       assertThat(scrape(own))
           .contains("semel_records_unsettled NaN", "semel_records_unsettled_age_seconds NaN");
     }

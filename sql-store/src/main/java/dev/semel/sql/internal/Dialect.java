@@ -1,9 +1,9 @@
 package dev.semel.sql.internal;
 
-import dev.semel.internal.transaction.OpenTransaction;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.StoreException;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

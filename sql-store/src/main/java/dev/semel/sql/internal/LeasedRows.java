@@ -33,8 +33,6 @@ public interface LeasedRows {
   /** Also writes the row that {@link RecordRows#releaseMarker} describes. */
   void release(Connection connection, Lease lease) throws SQLException;
 
-  boolean abandon(Connection connection, Lease lease, byte[] data) throws SQLException;
-
   boolean takeOver(Connection connection, Lease lease, long previousOwner, byte[] data)
       throws SQLException;
 

@@ -1,7 +1,6 @@
 package dev.semel.sql.internal;
 
 import dev.semel.store.StoreException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
@@ -26,12 +25,9 @@ public interface RecordTable {
   /** Whether the script failed because this user may not create the table. */
   boolean isCreateDenied(SQLException failure);
 
-  /** Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the table will not do. */
-  void verify(Statement statement) throws SQLException;
-
   /**
-   * Applies later migrations where it may, in transactions of its own, after the steps above have
-   * been committed. The store must work without them.
+   * Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the table will not do. It
+   * applies later migrations where it may.
    */
-  default void migrate(Connection connection) throws SQLException {}
+  void verify(Statement statement) throws SQLException;
 }

@@ -72,7 +72,7 @@ final class Schema {
     if (!connection.getAutoCommit()) {
       connection.commit();
     }
-    table.migrate(connection);
+
     ready = true;
   }
 

@@ -1,23 +1,34 @@
 package dev.semel.sql.internal;
 
-import dev.semel.internal.recovery.RunIndex;
-import dev.semel.internal.transaction.OpenTransaction;
-import dev.semel.internal.transaction.TransactionalStore;
 import dev.semel.store.Lease;
+import dev.semel.store.ListPosition;
+import dev.semel.store.ListTotals;
+import dev.semel.store.Listing;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.TransactionalStore;
+import dev.semel.store.UnsettledRun;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps records in the table {@code semel_record} of any database that has a {@link Dialect}. */
-public final class SqlStore implements Store, RunIndex.Source, TransactionalStore.Source {
+public final class SqlStore implements Store {
   private final Dialect dialect;
   private final LeasedRows rows;
+  private final RunRows runs;
+  private final SqlSteps steps;
   private final Schema schema;
   private final Workers workers;
   private final GroupCommit group;
@@ -40,6 +51,8 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
     schema = new Schema(dialect, createSchema);
     var readOnly = new ReadOnlyRecovery(own, application);
     workers = new Workers(dialect, own, schema, readOnly, name);
+    runs = dialect.runRows();
+    steps = new SqlSteps(dialect, workers);
     group = new GroupCommit(dialect, workers, name);
     purge = new Purge(dialect, workers, readOnly);
     transactional = new Transactional(application, readOnly);
@@ -74,8 +87,23 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
   }
 
   @Override
-  public CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
-    return group.claim(lease, data);
+  @SuppressWarnings("NullAway") // The only value of Void is null.
+  public CompletableFuture<Void> check(String namespace) {
+    return workers.submit(
+        connection -> {
+          var unused = rows.find(connection, new RecordId(namespace, ""));
+          return null;
+        });
+  }
+
+  @Override
+  public CompletableFuture<StoredRecord> claim(
+      Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
+    return resumable
+        ? workers.submit(
+            ReadOnlyRecovery.orReplay(
+                dialect, lease.id(), connection -> runs.claimResumable(connection, lease, data)))
+        : group.claim(lease, data);
   }
 
   @Override
@@ -99,8 +127,8 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
   }
 
   @Override
-  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data) {
-    return workers.submit(connection -> rows.abandon(connection, lease, data));
+  public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
+    return workers.submit(connection -> runs.abandon(connection, lease, data, listing));
   }
 
   @Override
@@ -119,13 +147,67 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
   }
 
   @Override
-  public RunIndex runIndex() {
-    return new SqlRunIndex(dialect, workers, group);
+  public CompletableFuture<Boolean> completeInDoubt(Lease lease, byte[] data, Listing listing) {
+    return workers.submit(connection -> runs.completeInDoubt(connection, lease, data, listing));
   }
 
   @Override
-  public TransactionalStore transactional() {
-    return transactional;
+  public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+    return workers.submit(connection -> runs.reopen(connection, lease, previousOwner, data));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> rewrite(RecordId id, long owner, byte[] data) {
+    return workers.submit(connection -> runs.rewrite(connection, id, owner, data));
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> lost(String namespace, int limit) {
+    return workers.submit(connection -> runs.lost(connection, namespace, limit));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> enlist(RecordId id, long owner, Listing listing) {
+    return workers.submit(connection -> runs.enlist(connection, id, owner, listing));
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> due(
+      String namespace, Set<String> queues, int limit) {
+    return workers.submit(
+        connection -> {
+          List<UnsettledRun> due = new ArrayList<>();
+          for (String queue : queues) {
+            due.addAll(runs.due(connection, namespace, queue, limit));
+          }
+          return due;
+        });
+  }
+
+  @Override
+  public CompletableFuture<List<UnsettledRun>> page(
+      String namespace, @Nullable ListPosition after, int limit) {
+    return workers.submit(connection -> runs.page(connection, namespace, after, limit));
+  }
+
+  @Override
+  public CompletableFuture<ListTotals> totals(String namespace) {
+    return workers.submit(connection -> runs.totals(connection, namespace));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {
+    return steps.append(lease, number, data);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
+    return steps.read(id);
+  }
+
+  @Override
+  public Optional<TransactionalStore> transactional() {
+    return Optional.of(transactional);
   }
 
   @Override
@@ -173,6 +255,13 @@ public final class SqlStore implements Store, RunIndex.Source, TransactionalStor
         throws SQLException {
       awaitSchema();
       return dialect.claimInTransaction(transaction, lease, doubt, readOnly);
+    }
+
+    @Override
+    public Completion beginStep(
+        OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
+        throws SQLException {
+      return steps.begin(transaction, lease, number, ifCommittedEarly);
     }
 
     @Override

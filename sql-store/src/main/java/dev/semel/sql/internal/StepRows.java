@@ -1,14 +1,14 @@
 package dev.semel.sql.internal;
 
-import dev.semel.internal.recovery.StepLog;
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.store.Lease;
+import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.SortedMap;
 
-/** A dialect's SQL for the methods of {@link StepLog}, which has their rules. */
+/** A dialect's SQL for the methods of {@link Store} on steps, which has their rules. */
 public interface StepRows {
   /** Gets its connection as the methods of {@link LeasedRows} do. */
   boolean append(Connection connection, Lease lease, int number, byte[] data) throws SQLException;
@@ -17,7 +17,7 @@ public interface StepRows {
   SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException;
 
   /** Runs on the application's connection and thread. */
-  StepLog.Commit begin(
+  TransactionalStore.Completion begin(
       OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException;
 }

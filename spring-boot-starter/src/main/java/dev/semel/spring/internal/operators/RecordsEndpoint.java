@@ -112,7 +112,7 @@ public class RecordsEndpoint {
     require(
         status != null || result != null,
         "Give a status for a request, or a result in JSON for an operation");
-    // A record of the first release does not say which kind it is.
+    // A record of format 1 does not say which kind it is.
     RecordStatus known =
         records.find(reference).filter(found -> found.route().isPresent()).orElse(null);
     if (status != null) {

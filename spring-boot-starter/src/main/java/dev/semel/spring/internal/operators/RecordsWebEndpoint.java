@@ -96,7 +96,7 @@ public class RecordsWebEndpoint {
     return answer(() -> endpoint.forget(reference, principal));
   }
 
-  /** The page needs {@code readOnly} also on a store that cannot count. */
+  /** The page needs {@code readOnly} also while the store cannot count. */
   private Map<String, Object> summary() {
     Map<String, Object> members = new LinkedHashMap<>(Map.of("readOnly", readOnly));
     try {

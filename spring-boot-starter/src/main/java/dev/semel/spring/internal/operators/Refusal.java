@@ -26,9 +26,8 @@ record Refusal(int status, String detail) {
   static Refusal of(StoreException failure) {
     String message = String.valueOf(failure.getMessage());
     return switch (failure.kind()) {
-      case MISCONFIGURED -> new Refusal(501, message);
       case UNREADABLE -> new Refusal(500, message);
-      case UNSURE, REFUSED, FULL -> new Refusal(503, message);
+      case UNSURE, REFUSED, FULL, MISCONFIGURED -> new Refusal(503, message);
     };
   }
 

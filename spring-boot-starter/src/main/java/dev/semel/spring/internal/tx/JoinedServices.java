@@ -2,7 +2,7 @@ package dev.semel.spring.internal.tx;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.semel.internal.transaction.Isolation;
+import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.semel.spring.internal.tx;
 
-import dev.semel.internal.transaction.OpenTransaction;
 import dev.semel.internal.transaction.Resets;
 import dev.semel.spring.internal.BeanProperties;
+import dev.semel.store.OpenTransaction;
 import java.sql.Connection;
 import java.util.Map;
 import java.util.Objects;

@@ -3,10 +3,10 @@ package dev.semel.spring.internal.tx;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.semel.internal.transaction.Isolation;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.spring.internal.BeanProperties;
+import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;

@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.internal.settings.SettingException;
-import dev.semel.internal.transaction.Isolation;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.spring.internal.BeanProperties;
+import dev.semel.store.Isolation;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
