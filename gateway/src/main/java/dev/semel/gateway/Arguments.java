@@ -3,7 +3,7 @@ package dev.semel.gateway;
 import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
-import dev.semel.spring.internal.StarterSettings;
+import dev.semel.spring.internal.settings.StarterSettings;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -1,12 +1,10 @@
 package dev.semel.spring;
 
-import dev.semel.spring.internal.CoreConfiguration;
+import dev.semel.spring.internal.Stack;
 import dev.semel.spring.internal.checks.ChecksConfiguration;
+import dev.semel.spring.internal.core.CoreConfiguration;
 import dev.semel.spring.internal.methods.MethodsConfiguration;
 import dev.semel.spring.internal.operators.OperatorsConfiguration;
-import dev.semel.spring.internal.tx.TransactionWatching;
-import dev.semel.spring.internal.web.FilterConfiguration;
-import dev.semel.spring.internal.webflux.WebFilterConfiguration;
 import dev.semel.store.Store;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
@@ -18,11 +16,9 @@ import org.springframework.context.annotation.Import;
 @AutoConfiguration
 @Import({
   CoreConfiguration.class,
-  FilterConfiguration.class,
-  WebFilterConfiguration.class,
+  Stack.Selector.class,
   MethodsConfiguration.class,
   OperatorsConfiguration.class,
-  TransactionWatching.class,
   ChecksConfiguration.class
 })
 public final class SemelAutoConfiguration {

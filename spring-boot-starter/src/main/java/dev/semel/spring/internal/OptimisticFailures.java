@@ -12,7 +12,7 @@ public final class OptimisticFailures {
               "org.springframework.dao.OptimisticLockingFailureException",
               "jakarta.persistence.OptimisticLockException",
               "org.hibernate.StaleStateException")
-          .filter(StoreChoice::has)
+          .filter(ClassPath::has)
           .<Class<? extends Throwable>>map(
               name ->
                   ClassUtils.resolveClassName(name, OptimisticFailures.class.getClassLoader())

@@ -1,7 +1,4 @@
-/**
- * Reads the properties, chooses the store and starts the engine. Nothing in or below this package
- * is API.
- */
+/** What the parts of the Spring integration share. Nothing in or below this package is API. */
 @NullMarked
 package dev.semel.spring.internal;
 

@@ -1,7 +1,10 @@
 package dev.semel.spring.reactive;
 
+import dev.semel.internal.http.ProblemDetails;
 import dev.semel.servlet.Problem;
-import dev.semel.spring.internal.webflux.Answers;
+import dev.semel.servlet.internal.PublicForms;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
@@ -16,6 +19,14 @@ public interface ReactiveProblemWriter {
 
   /** The default: {@code application/problem+json}. */
   static ReactiveProblemWriter json() {
-    return (problem, exchange) -> Answers.writeJson(problem, exchange.getResponse());
+    return (problem, exchange) ->
+        Mono.fromCallable(() -> PublicForms.detailsOf(problem).toJson())
+            .flatMap(
+                body -> {
+                  ServerHttpResponse response = exchange.getResponse();
+                  response.getHeaders().set(HttpHeaders.CONTENT_TYPE, ProblemDetails.MEDIA_TYPE);
+                  response.getHeaders().setContentLength(body.length);
+                  return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
+                });
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.Attempt;
 import dev.semel.StepFinding;
 import dev.semel.Steps;
-import dev.semel.spring.internal.reactive.MonoSteps;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
 

@@ -1,7 +1,6 @@
 package dev.semel.spring.test;
 
 import dev.semel.spring.SemelAutoConfiguration;
-import dev.semel.spring.internal.Tester;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;

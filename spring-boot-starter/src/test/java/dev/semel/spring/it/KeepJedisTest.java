@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Outcome;
 import dev.semel.memory.MemoryStore;
 import dev.semel.rig.RedisServer;
-import dev.semel.spring.internal.KeepJedisAutoConfiguration;
+import dev.semel.spring.internal.store.KeepJedisAutoConfiguration;
 import dev.semel.store.Store;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;

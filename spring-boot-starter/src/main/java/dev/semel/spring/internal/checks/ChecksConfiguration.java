@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.checks;
 
-import dev.semel.spring.internal.WhenEnabled;
+import dev.semel.spring.internal.settings.WhenEnabled;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

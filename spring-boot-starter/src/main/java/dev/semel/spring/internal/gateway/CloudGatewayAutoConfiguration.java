@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.gateway;
 
-import dev.semel.spring.internal.SemelProperties;
-import dev.semel.spring.internal.StarterSettings;
+import dev.semel.spring.internal.settings.SemelProperties;
+import dev.semel.spring.internal.settings.StarterSettings;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

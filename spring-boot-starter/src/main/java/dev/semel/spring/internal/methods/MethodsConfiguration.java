@@ -12,9 +12,10 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.spring.Locked;
 import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
+import dev.semel.spring.internal.ClassPath;
 import dev.semel.spring.internal.HeldLocks;
-import dev.semel.spring.internal.SemelProperties;
-import dev.semel.spring.internal.WhenEnabled;
+import dev.semel.spring.internal.settings.SemelProperties;
+import dev.semel.spring.internal.settings.WhenEnabled;
 import dev.semel.store.Store;
 import java.util.List;
 import java.util.function.Supplier;
@@ -36,7 +37,6 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.TransactionManager;
-import org.springframework.util.ClassUtils;
 
 /**
  * From the outside in, a call passes method security, {@code @RunOnce}, {@code @RetryOnConflict},
@@ -45,9 +45,7 @@ import org.springframework.util.ClassUtils;
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 public class MethodsConfiguration {
-  private static final boolean HAS_CONCURRENCY =
-      ClassUtils.isPresent(
-          "dev.semel.concurrency.Locks", MethodsConfiguration.class.getClassLoader());
+  private static final boolean HAS_CONCURRENCY = ClassPath.has("dev.semel.concurrency.Locks");
 
   /** Boot does this too, unless {@code spring.aop.auto} is off. */
   @Bean

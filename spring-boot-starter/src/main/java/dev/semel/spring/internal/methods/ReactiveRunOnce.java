@@ -25,10 +25,11 @@ import dev.semel.internal.record.RunInput;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.spring.RunOnce;
-import dev.semel.spring.internal.SemelProperties;
-import dev.semel.spring.internal.operators.Spans;
+import dev.semel.spring.internal.ClassPath;
 import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.reactive.RunContext;
+import dev.semel.spring.internal.settings.SemelProperties;
+import dev.semel.spring.internal.tracing.Spans;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -43,7 +44,6 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.CoroutinesUtils;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
 import reactor.util.context.Context;
@@ -55,9 +55,7 @@ import reactor.util.context.ContextView;
  */
 final class ReactiveRunOnce {
   private static final boolean HAS_TRANSACTIONS =
-      ClassUtils.isPresent(
-          "org.springframework.transaction.ReactiveTransactionManager",
-          ReactiveRunOnce.class.getClassLoader());
+      ClassPath.has("org.springframework.transaction.ReactiveTransactionManager");
 
   private final RunOnceAdvice advice;
   private final GuardedOperation<Object> operation;

@@ -3,7 +3,9 @@ package dev.semel.spring.internal.methods;
 import dev.semel.concurrency.ConflictRetry;
 import dev.semel.internal.settings.Values;
 import dev.semel.spring.RetryOnConflict;
+import dev.semel.spring.internal.ClassPath;
 import dev.semel.spring.internal.OptimisticFailures;
+import dev.semel.spring.internal.RetryCounts;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.function.Function;
@@ -16,13 +18,11 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.util.ClassUtils;
 
 /** Calls one method again when it conflicts. */
 final class RetryAdvice implements MethodInterceptor {
   private static final boolean HAS_TRANSACTIONS =
-      ClassUtils.isPresent(
-          "org.springframework.transaction.TransactionStatus", RetryAdvice.class.getClassLoader());
+      ClassPath.has("org.springframework.transaction.TransactionStatus");
 
   private final String name;
   private final ConflictRetry retry;

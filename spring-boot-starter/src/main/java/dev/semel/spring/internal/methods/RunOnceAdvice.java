@@ -7,7 +7,7 @@ import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.operations.Operations;
 import dev.semel.spring.NotRunException;
 import dev.semel.spring.RunOnce;
-import dev.semel.spring.internal.AnnotationSettings;
+import dev.semel.spring.internal.settings.AnnotationSettings;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;

@@ -18,11 +18,11 @@ import org.springframework.web.util.pattern.PathPatternParser;
 
 /**
  * What the endpoint needs in a browser. An Actuator operation can neither read headers nor set
- * them, so {@link MvcBrowserGuard} and {@link ReactiveBrowserGuard} apply these rules before it.
+ * them, so each web stack has a guard that applies these rules before it.
  */
-final class BrowserRules implements SmartInitializingSingleton {
+public final class BrowserRules implements SmartInitializingSingleton {
   /** For every response of the endpoint. */
-  static final Map<String, String> HEADERS =
+  public static final Map<String, String> HEADERS =
       Map.of(
           "Content-Security-Policy",
           "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src"
@@ -34,9 +34,9 @@ final class BrowserRules implements SmartInitializingSingleton {
           "no-store");
 
   /** The summary's response gives the page Spring Security's token, and the header it goes in. */
-  static final String CSRF_HEADER = "Semel-Csrf-Header";
+  public static final String CSRF_HEADER = "Semel-Csrf-Header";
 
-  static final String CSRF_TOKEN = "Semel-Csrf-Token";
+  public static final String CSRF_TOKEN = "Semel-Csrf-Token";
 
   private final ObjectProvider<PathMappedEndpoints> endpoints;
   private final Environment environment;
@@ -64,7 +64,7 @@ final class BrowserRules implements SmartInitializingSingleton {
   }
 
   /** The endpoint's request with this path within the application, or null if it is another's. */
-  @Nullable Request find(
+  public @Nullable Request find(
       String method, PathContainer path, int port, Function<String, @Nullable String> headers) {
     PathPattern.PathMatchInfo match = paths == null ? null : paths.matchAndExtract(path);
     if (match == null) {
@@ -80,7 +80,7 @@ final class BrowserRules implements SmartInitializingSingleton {
   }
 
   /** One request to the endpoint. */
-  final class Request {
+  public final class Request {
     private final String method;
     private final String path;
     private final String rest;
@@ -99,7 +99,7 @@ final class BrowserRules implements SmartInitializingSingleton {
      * to another origin. But an application's own CORS filter may say yes to all, and a filter for
      * {@code _method} turns a form into a DELETE.
      */
-    boolean isCrossSiteChange() {
+    public boolean isCrossSiteChange() {
       if (!(method.equals("POST") || method.equals("DELETE"))
           || (actuatorChecksOrigins && !header("Origin").isEmpty())) {
         return false;
@@ -119,7 +119,7 @@ final class BrowserRules implements SmartInitializingSingleton {
      * Where to send a person who has opened the endpoint, as a relative URL, which holds behind a
      * proxy. Null for a program: Java's own URL client also puts HTML first, but names no XHTML.
      */
-    @Nullable String pageLocation(@Nullable String query) {
+    public @Nullable String pageLocation(@Nullable String query) {
       if (!method.equals("GET")) {
         return null;
       }
@@ -138,7 +138,7 @@ final class BrowserRules implements SmartInitializingSingleton {
     }
 
     /** Only the summary does, since making a token may start a session. */
-    boolean wantsCsrfToken() {
+    public boolean wantsCsrfToken() {
       return rest.equals("/" + RecordsWebEndpoint.SUMMARY);
     }
 

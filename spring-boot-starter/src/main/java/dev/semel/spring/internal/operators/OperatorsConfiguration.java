@@ -2,8 +2,10 @@ package dev.semel.spring.internal.operators;
 
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.Settings;
-import dev.semel.spring.internal.SemelProperties;
-import dev.semel.spring.internal.WhenEnabled;
+import dev.semel.spring.internal.settings.SemelProperties;
+import dev.semel.spring.internal.settings.WhenEnabled;
+import dev.semel.spring.internal.tracing.RunTracing;
+import dev.semel.spring.internal.tracing.Spans;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -14,7 +16,6 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -23,8 +24,6 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
-import org.springframework.web.servlet.DispatcherServlet;
-import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
  * Boot 3 and Boot 4 have their health types in different packages, so there is a class for each.
@@ -65,17 +64,6 @@ public class OperatorsConfiguration {
           meter ->
               meter.getName().equals(RunTracing.STEP)
                   || meter.getName().equals(RunTracing.STEP + ".active"));
-    }
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(DispatcherServlet.class)
-  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-  @Conditional(WhenEnabled.class)
-  static class WithMvc {
-    @Bean
-    WebMvcConfigurer semelAsyncRuns() {
-      return new AsyncRuns();
     }
   }
 

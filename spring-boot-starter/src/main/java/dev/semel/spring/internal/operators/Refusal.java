@@ -8,16 +8,16 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.util.MimeType;
 
 /** Why the endpoint did not do what it was asked, as a problem document. */
-record Refusal(int status, String detail) {
-  static final String TYPE = "application/problem+json";
+public record Refusal(int status, String detail) {
+  public static final String TYPE = "application/problem+json";
 
-  static final Refusal CROSS_SITE =
+  public static final Refusal CROSS_SITE =
       new Refusal(
           403,
           "A page of another origin may not change records. To allow one, list it in"
               + " management.endpoints.web.cors.allowed-origins.");
 
-  static final Refusal UNREADABLE_BODY =
+  public static final Refusal UNREADABLE_BODY =
       new Refusal(
           400,
           "The body must be one JSON object whose members are strings or numbers. Write body and"
@@ -31,7 +31,7 @@ record Refusal(int status, String detail) {
     };
   }
 
-  byte[] body() {
+  public byte[] body() {
     return JsonNodeFactory.instance
         .objectNode()
         .put("status", status)

@@ -3,13 +3,13 @@ package dev.semel.spring.internal.reactive;
 import dev.semel.Attempt;
 import dev.semel.internal.engine.RunProgress;
 import dev.semel.internal.engine.RunScope;
+import dev.semel.spring.internal.ClassPath;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.observation.Observation;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slf4j.MDC;
-import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
 import reactor.core.scheduler.Schedulers;
@@ -22,7 +22,7 @@ import reactor.util.context.ContextView;
  */
 public final class RunContext {
   /** Where Micrometer keeps the current span in a Reactor context. */
-  static final String OBSERVATION = "micrometer.observation";
+  public static final String OBSERVATION = "micrometer.observation";
 
   private record Current(RunProgress progress, Loop loop) {}
 
@@ -30,8 +30,7 @@ public final class RunContext {
 
   /** Tells Micrometer's context propagation of the reference, if the application has that. */
   public static void register() {
-    if (ClassUtils.isPresent(
-        "io.micrometer.context.ContextRegistry", RunContext.class.getClassLoader())) {
+    if (ClassPath.has("io.micrometer.context.ContextRegistry")) {
       Propagation.register();
     }
   }

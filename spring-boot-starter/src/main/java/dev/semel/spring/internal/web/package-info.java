@@ -1,4 +1,4 @@
-/** Puts the filter in front of Spring MVC, and tells it what only Spring knows of a handler. */
+/** What Spring MVC and WebFlux share: the routes that handlers declare, and their checks. */
 @NullMarked
 package dev.semel.spring.internal.web;
 

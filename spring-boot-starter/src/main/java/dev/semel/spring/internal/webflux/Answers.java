@@ -5,7 +5,6 @@ import dev.semel.internal.http.DuplicateAnswer;
 import dev.semel.internal.http.Ending;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.StoredResponse;
-import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.PublicForms;
 import dev.semel.spring.internal.web.MethodSecurity;
 import dev.semel.spring.reactive.ReactiveProblemWriter;
@@ -33,7 +32,7 @@ import reactor.core.publisher.Mono;
  * Sends replays and refusals. Spring adds CORS headers and checks a method's rights behind Semel's
  * filter, where such an answer never comes, so this calls the very objects that would have done it.
  */
-public final class Answers {
+final class Answers {
   private final Dispatch dispatch;
   private final ExchangeView.Server server;
   private final ReactiveProblemWriter writer;
@@ -61,16 +60,6 @@ public final class Answers {
             .map(name -> (PointcutAdvisor) context.getBean(name))
             .toList();
     authorizer = checks.isEmpty() ? null : new ReplayAuthorizer(checks, controllers);
-  }
-
-  public static Mono<Void> writeJson(Problem problem, ServerHttpResponse response) {
-    return Mono.fromCallable(() -> PublicForms.detailsOf(problem).toJson())
-        .flatMap(
-            body -> {
-              response.getHeaders().set(HttpHeaders.CONTENT_TYPE, ProblemDetails.MEDIA_TYPE);
-              response.getHeaders().setContentLength(body.length);
-              return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
-            });
   }
 
   /** Sends a refusal that is no verdict of the engine. */

@@ -1,15 +1,14 @@
 package dev.semel.spring.internal.webflux;
 
+import dev.semel.spring.internal.ClassPath;
 import dev.semel.spring.internal.reactive.Loop;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.util.ClassUtils;
 import reactor.netty.Connection;
 
 /** Finds the event loop of a request. */
 final class EventLoops {
-  private static final boolean HAS_NETTY =
-      ClassUtils.isPresent("reactor.netty.Connection", EventLoops.class.getClassLoader());
+  private static final boolean HAS_NETTY = ClassPath.has("reactor.netty.Connection");
 
   private EventLoops() {}
 

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.webflux;
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.RequestView;
 import dev.semel.internal.http.Route;
+import dev.semel.spring.internal.ClassPath;
 import dev.semel.spring.reactive.ReactiveCallerResolver;
 import java.net.InetSocketAddress;
 import java.security.Principal;
@@ -15,7 +16,6 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.security.authentication.AuthenticationTrustResolverImpl;
 import org.springframework.security.core.Authentication;
-import org.springframework.util.ClassUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.session.CookieWebSessionIdResolver;
 import org.springframework.web.server.session.WebSessionIdResolver;
@@ -34,8 +34,7 @@ record ExchangeView(
     @Nullable Identity resolvedCaller)
     implements RequestView {
   private static final boolean HAS_SECURITY =
-      ClassUtils.isPresent(
-          "org.springframework.security.core.Authentication", ExchangeView.class.getClassLoader());
+      ClassPath.has("org.springframework.security.core.Authentication");
 
   /** What all requests of an application have in common. */
   record Server(String basePath, WebSessionIdResolver sessions) {

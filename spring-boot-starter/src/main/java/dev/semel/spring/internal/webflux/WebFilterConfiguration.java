@@ -3,10 +3,10 @@ package dev.semel.spring.internal.webflux;
 import dev.semel.internal.engine.Engine;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.internal.HttpRecords;
-import dev.semel.spring.internal.SemelProperties;
-import dev.semel.spring.internal.StarterSettings;
-import dev.semel.spring.internal.WhenEnabled;
 import dev.semel.spring.internal.checks.GuardedHandlers;
+import dev.semel.spring.internal.settings.SemelProperties;
+import dev.semel.spring.internal.settings.StarterSettings;
+import dev.semel.spring.internal.settings.WhenEnabled;
 import dev.semel.spring.internal.web.DeclaredRoutes;
 import dev.semel.spring.internal.web.OpenApiNotes;
 import dev.semel.spring.internal.web.StandIns;
@@ -29,7 +29,7 @@ import org.springframework.web.reactive.DispatcherHandler;
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 @ConditionalOnClass(DispatcherHandler.class)
 @Conditional(WhenEnabled.class)
-public class WebFilterConfiguration {
+class WebFilterConfiguration {
   @Bean
   GuardWebFilter semelFilter(ObjectProvider<ReactiveGuard> guard, Environment environment) {
     return new GuardWebFilter(

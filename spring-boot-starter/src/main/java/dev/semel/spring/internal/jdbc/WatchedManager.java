@@ -1,0 +1,149 @@
+package dev.semel.spring.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cglib.core.SpringNamingPolicy;
+import org.springframework.cglib.proxy.Callback;
+import org.springframework.cglib.proxy.Enhancer;
+import org.springframework.cglib.proxy.Factory;
+import org.springframework.cglib.proxy.MethodInterceptor;
+import org.springframework.cglib.proxy.MethodProxy;
+import org.springframework.objenesis.SpringObjenesis;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Hears from a transaction manager when a service joins a transaction, and when it returns.
+ *
+ * <p>Spring tells no listener of that, and the manager's public methods are final, so no proxy can
+ * see it either. The bean is therefore replaced by an instance of a subclass with the same state,
+ * which overrides the manager's protected hooks. Outside Semel's transactions it acts as before.
+ */
+final class WatchedManager implements MethodInterceptor {
+  /** One transaction that this manager has begun on this thread. */
+  private static final class Frame {
+    final @Nullable Frame suspended;
+    @Nullable JoinedServices services;
+    boolean ended;
+
+    Frame(@Nullable Frame suspended) {
+      this.suspended = suspended;
+    }
+  }
+
+  @SuppressWarnings("ThreadLocalUsage") // Each manager has transactions of its own.
+  private final ThreadLocal<@Nullable Frame> current = new ThreadLocal<>();
+
+  static boolean canWatch(Object manager) {
+    return manager instanceof AbstractPlatformTransactionManager
+        && !(manager instanceof Factory)
+        && !Modifier.isFinal(manager.getClass().getModifiers())
+        && Stream.of(manager.getClass().getDeclaredConstructors())
+            .anyMatch(constructor -> !Modifier.isPrivate(constructor.getModifiers()));
+  }
+
+  /** Null if the manager is not watched. */
+  static @Nullable WatchedManager of(Object manager) {
+    return manager instanceof Factory made && made.getCallback(0) instanceof WatchedManager watch
+        ? watch
+        : null;
+  }
+
+  /** The manager's replacement. */
+  Object watch(Object manager) {
+    var enhancer = new Enhancer();
+    enhancer.setSuperclass(manager.getClass());
+    enhancer.setNamingPolicy(SpringNamingPolicy.INSTANCE);
+    enhancer.setCallbackType(MethodInterceptor.class);
+    Class<?> subclass = enhancer.createClass();
+    Object copy = new SpringObjenesis().newInstance(subclass);
+    ReflectionUtils.doWithFields(
+        manager.getClass(),
+        field -> copyField(field, manager, copy),
+        field -> !Modifier.isStatic(field.getModifiers()));
+    ((Factory) copy).setCallbacks(new Callback[] {this});
+    return copy;
+  }
+
+  /** Reports the services that join the transaction which has just begun on this thread. */
+  void report(JoinedServices services) {
+    requireNonNull(current.get()).services = services;
+  }
+
+  /** Null unless this thread is in a transaction of Semel's. */
+  @Nullable JoinedServices services() {
+    Frame frame = current.get();
+    return frame == null || frame.ended ? null : frame.services;
+  }
+
+  /** True in an after-commit callback, where Spring still lets code join what has ended. */
+  boolean hasJustEnded() {
+    Frame frame = current.get();
+    return frame != null && frame.ended;
+  }
+
+  @Override
+  public @Nullable Object intercept(
+      Object manager, Method method, Object[] arguments, MethodProxy original) throws Throwable {
+    Frame frame = current.get();
+    JoinedServices services = services();
+    switch (method.getName()) {
+      case "doBegin" -> {
+        original.invokeSuper(manager, arguments);
+        current.set(new Frame(frame));
+        if (services != null && !((TransactionDefinition) arguments[1]).isReadOnly()) {
+          services.writesApart();
+        }
+        return null;
+      }
+      case "doCommit", "doRollback" -> {
+        if (frame != null) {
+          frame.ended = true;
+        }
+      }
+      case "doCleanupAfterCompletion" -> {
+        if (frame == null || frame.suspended == null) {
+          current.remove();
+        } else {
+          current.set(frame.suspended);
+        }
+      }
+      case "prepareSynchronization" -> {
+        var status = (DefaultTransactionStatus) arguments[0];
+        if (services != null && status.hasTransaction() && !status.isNewTransaction()) {
+          services.joins(status, (TransactionDefinition) arguments[1]);
+        }
+      }
+      case "shouldCommitOnGlobalRollbackOnly" -> {
+        if (services != null && services.isInService()) {
+          // So that prepareForCommit hears of a service that returns from a doomed transaction.
+          return true;
+        }
+      }
+      case "prepareForCommit" -> {
+        if (services != null) {
+          services.returns((DefaultTransactionStatus) arguments[0]);
+        }
+      }
+      case "doSetRollbackOnly" -> {
+        if (services != null && services.survives((DefaultTransactionStatus) arguments[0])) {
+          return null;
+        }
+      }
+      default -> {}
+    }
+    return original.invokeSuper(manager, arguments);
+  }
+
+  private static void copyField(Field field, Object from, Object to) throws IllegalAccessException {
+    ReflectionUtils.makeAccessible(field);
+    field.set(to, field.get(from));
+  }
+}

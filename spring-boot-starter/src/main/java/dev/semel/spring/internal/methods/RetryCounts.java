@@ -1,8 +1,0 @@
-package dev.semel.spring.internal.methods;
-
-import java.util.function.LongSupplier;
-
-/** Whoever publishes the counts of each method that retries. */
-public interface RetryCounts {
-  void add(String method, LongSupplier tries, LongSupplier conflicts);
-}

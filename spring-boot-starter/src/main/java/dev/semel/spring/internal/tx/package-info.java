@@ -1,5 +1,0 @@
-/** Ties runs to the transactions of the application's own transaction manager. */
-@NullMarked
-package dev.semel.spring.internal.tx;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,52 @@
+package dev.semel.spring.internal.webmvc;
+
+import dev.semel.servlet.internal.HandlerReport;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.web.servlet.HandlerExecutionChain;
+import org.springframework.web.servlet.HandlerMapping;
+
+/**
+ * Adds a {@link HandlerWatch} behind the application's interceptors. Only a handler mapping can put
+ * it there for every kind of handler, so this one comes first and asks the others. It leaves
+ * requests that have no key alone.
+ */
+final class DispatchWatch implements HandlerMapping, PriorityOrdered {
+  private final Map<ApplicationContext, Mappings> mappings = new ConcurrentHashMap<>();
+
+  @Override
+  public @Nullable HandlerExecutionChain getHandler(HttpServletRequest request) throws Exception {
+    HandlerReport report = HandlerReport.of(request).orElse(null);
+    if (report == null
+        || HandlerWatch.of(request) != null
+        || !(request.getAttribute(DispatcherServlet.WEB_APPLICATION_CONTEXT_ATTRIBUTE)
+            instanceof ApplicationContext context)) {
+      return null;
+    }
+    HandlerWatch watch = HandlerWatch.attachTo(request, report);
+    HandlerExecutionChain chain = mappings.computeIfAbsent(context, Mappings::of).find(request);
+    if (chain == null) {
+      return null;
+    }
+    // A mapping may hand out the same chain again.
+    var watched = new HandlerExecutionChain(chain.getHandler(), chain.getInterceptorList());
+    watched.addInterceptor(watch);
+    return watched;
+  }
+
+  /** Otherwise Spring Security would take the application for one that matches in the Ant style. */
+  @Override
+  public boolean usesPathPatterns() {
+    return true;
+  }
+
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE;
+  }
+}
