@@ -31,25 +31,31 @@
 
   <modules>
     <module>bom</module>
+    <module>core</module>
     <module>filter</module>
     <module>testkit</module>
-    <module>test-rig</module>
+    <module>tests/rig</module>
     <module>memory-store</module>
     <module>redis-store</module>
-    <module>sql-store</module>
-    <module>postgres-store</module>
-    <module>mysql-store</module>
+    <module>sql/common</module>
+    <module>sql/postgres</module>
+    <module>sql/mysql</module>
     <module>concurrency</module>
-    <module>integration-tests</module>
-    <module>spring-boot-starter</module>
-    <module>boot4-tests</module>
-    <module>webflux-tests</module>
-    <module>webflux-boot4-tests</module>
+    <module>spring/core</module>
+    <module>spring/jdbc</module>
+    <module>spring/webmvc</module>
+    <module>spring/webflux</module>
+    <module>spring/starter</module>
+    <module>tests/integration</module>
+    <module>tests/spring</module>
+    <module>tests/spring-boot4</module>
+    <module>tests/webflux</module>
+    <module>tests/webflux-boot4</module>
     <module>gateway</module>
     <module>samples/demo-server</module>
     <module>samples/war</module>
     <module>samples/spring-shop</module>
-    <module>benchmarks</module>
+    <module>tests/benchmarks</module>
   </modules>
 
   <properties>
@@ -99,6 +105,11 @@
     <dependencies>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-filter</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -130,6 +141,26 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-concurrency</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-webmvc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-webflux</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

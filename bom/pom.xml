@@ -34,6 +34,11 @@
     <dependencies>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-filter</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -65,6 +70,26 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-concurrency</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-webmvc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-webflux</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

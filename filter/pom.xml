@@ -9,21 +9,16 @@
 
   <artifactId>semel-filter</artifactId>
   <name>Semel filter</name>
-  <description>The engine, the store interface and the servlet filter.</description>
+  <description>The servlet filter, its hooks, and the calls for operators.</description>
 
   <properties>
-    <module.name>dev.semel</module.name>
+    <module.name>dev.semel.servlet</module.name>
   </properties>
 
   <dependencies>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>${jackson.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-core</artifactId>
     </dependency>
     <dependency>
       <groupId>jakarta.servlet</groupId>

@@ -18,6 +18,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-core</artifactId>
+    </dependency>
+    <!-- The store does not use it, but brings it so that an application needs one dependency. -->
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-filter</artifactId>
     </dependency>
     <dependency>

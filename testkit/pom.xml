@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>
-      <artifactId>semel-filter</artifactId>
+      <artifactId>semel-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
