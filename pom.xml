@@ -4,7 +4,7 @@
 
   <groupId>dev.semel</groupId>
   <artifactId>semel-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Semel</name>
@@ -48,14 +48,10 @@
     <module>spring/starter</module>
     <module>tests/integration</module>
     <module>tests/spring</module>
-    <module>tests/spring-boot4</module>
-    <module>tests/webflux</module>
-    <module>tests/webflux-boot4</module>
     <module>gateway</module>
     <module>samples/demo-server</module>
     <module>samples/war</module>
     <module>samples/spring-shop</module>
-    <module>tests/benchmarks</module>
   </modules>
 
   <properties>
@@ -71,6 +67,12 @@
     <maven.install.skip>${unpublished}</maven.install.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <maven.source.skip>${unpublished}</maven.source.skip>
+
+    <!-- Without -Dall only the tests with this tag run, which need no server. A module whose tests
+         are all of that kind sets it to nothing. -->
+    <test.tag>quick</test.tag>
+    <all>false</all>
+    <skipITs>true</skipITs>
 
     <blockhound.version>1.0.16.RELEASE</blockhound.version>
     <boot.version>3.5.16</boot.version>
@@ -269,6 +271,9 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <systemPropertyVariables>
+              <all>true</all>
+            </systemPropertyVariables>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
           <executions>
@@ -308,6 +313,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <groups>${test.tag}</groups>
+            <systemPropertyVariables>
+              <all>${all}</all>
+            </systemPropertyVariables>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
         </plugin>
@@ -333,6 +342,25 @@
   </build>
 
   <profiles>
+    <!-- Every module and every test, with the servers that scripts/test installs. -->
+    <profile>
+      <id>all</id>
+      <activation>
+        <property>
+          <name>all</name>
+        </property>
+      </activation>
+      <modules>
+        <module>tests/spring-boot4</module>
+        <module>tests/webflux</module>
+        <module>tests/webflux-boot4</module>
+        <module>tests/benchmarks</module>
+      </modules>
+      <properties>
+        <test.tag/>
+        <skipITs>false</skipITs>
+      </properties>
+    </profile>
     <!-- No one release of the formatter runs on both JDK 17 and JDK 25. These two agree on this code. -->
     <profile>
       <id>new-jdk</id>
@@ -343,12 +371,12 @@
         <formatter.version>1.30.0</formatter.version>
       </properties>
     </profile>
-    <!-- The formatter, the linter, the null checker, and the Javadoc and sources jars. On unless -Dquick is given. -->
+    <!-- The formatter, the linter, the null checker, and the Javadoc and sources jars. On with -Dchecks. -->
     <profile>
       <id>checks</id>
       <activation>
         <property>
-          <name>!quick</name>
+          <name>checks</name>
         </property>
       </activation>
       <build>

@@ -5,7 +5,7 @@
   <!-- It has no parent, whose managed versions would reach whoever imports this. -->
   <groupId>dev.semel</groupId>
   <artifactId>semel-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Semel BOM</name>

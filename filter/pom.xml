@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>semel-filter</artifactId>
@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.semel.servlet</module.name>
+    <test.tag/>
   </properties>
 
   <dependencies>
@@ -28,12 +29,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -173,40 +173,50 @@
     </dependency>
   </dependencies>
 
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <!-- The two Tomcats share their class names, so 11 gets a JVM of its own. -->
-          <execution>
-            <id>tomcat-11</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <groups>containers</groups>
-              <reportNameSuffix>tomcat-11</reportNameSuffix>
-              <systemPropertyVariables>
-                <containers>TOMCAT</containers>
-                <expected.servlet>6.1</expected.servlet>
-              </systemPropertyVariables>
-              <classpathDependencyExcludes>
-                <exclude>jakarta.servlet:jakarta.servlet-api</exclude>
-                <exclude>org.apache.tomcat.embed:tomcat-embed-core</exclude>
-                <exclude>org.apache.tomcat:tomcat-annotations-api</exclude>
-              </classpathDependencyExcludes>
-              <additionalClasspathDependencies>
-                <dependency>
-                  <groupId>org.apache.tomcat.embed</groupId>
-                  <artifactId>tomcat-embed-core</artifactId>
-                  <version>${tomcat11.version}</version>
-                </dependency>
-              </additionalClasspathDependencies>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
+  <profiles>
+    <profile>
+      <id>all</id>
+      <activation>
+        <property>
+          <name>all</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <!-- The two Tomcats share their class names, so 11 gets a JVM of its own. -->
+              <execution>
+                <id>tomcat-11</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>containers</groups>
+                  <reportNameSuffix>tomcat-11</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <containers>TOMCAT</containers>
+                    <expected.servlet>6.1</expected.servlet>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>
+                    <exclude>jakarta.servlet:jakarta.servlet-api</exclude>
+                    <exclude>org.apache.tomcat.embed:tomcat-embed-core</exclude>
+                    <exclude>org.apache.tomcat:tomcat-annotations-api</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.apache.tomcat.embed</groupId>
+                      <artifactId>tomcat-embed-core</artifactId>
+                      <version>${tomcat11.version}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

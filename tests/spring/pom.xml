@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

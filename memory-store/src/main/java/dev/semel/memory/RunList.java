@@ -2,6 +2,7 @@ package dev.semel.memory;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.internal.NodeClock;
 import dev.semel.store.ListPosition;
 import dev.semel.store.Listing;
 import dev.semel.store.RecordId;
@@ -29,13 +30,19 @@ final class RunList {
   private final NavigableSet<Line> byStart = new ConcurrentSkipListSet<>(BY_START);
   private final Map<String, NavigableSet<Line>> queues = new ConcurrentHashMap<>();
 
+  private final NodeClock clock;
+
   /**
    * One listed record.
    *
    * @param owner under whom it was last enlisted
-   * @param dueAt by {@link System#nanoTime}, if it has a queue
+   * @param dueAt by {@link NodeClock#nanos}, if it has a queue
    */
   record Line(RecordId id, long owner, Instant startedAt, @Nullable String queue, long dueAt) {}
+
+  RunList(NodeClock clock) {
+    this.clock = clock;
+  }
 
   boolean has(RecordId id, long owner) {
     Line line = lines.get(id);
@@ -49,8 +56,7 @@ final class RunList {
             ? before.startedAt()
             : requireNonNullElse(listing.startedAt(), leaseEnd).truncatedTo(ChronoUnit.MILLIS);
     var line =
-        new Line(
-            id, owner, startedAt, listing.queue(), System.nanoTime() + listing.delay().toNanos());
+        new Line(id, owner, startedAt, listing.queue(), clock.nanos() + listing.delay().toNanos());
     dropFollowUp(id);
     lines.put(id, line);
     byStart.add(line);
@@ -85,7 +91,7 @@ final class RunList {
   }
 
   Stream<Line> due(String namespace, String queue) {
-    long now = System.nanoTime();
+    long now = clock.nanos();
     return queueOf(namespace, queue).stream().takeWhile(line -> now - line.dueAt() >= 0);
   }
 

@@ -1,11 +1,12 @@
 package dev.semel.memory;
 
+import dev.semel.internal.NodeClock;
 import dev.semel.store.Lease;
 import dev.semel.store.StoredRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record. Times are those of {@link System#nanoTime}.
+ * One record. Times are those of {@link NodeClock#nanos}.
  *
  * @param state as last written: a running record lapses at {@code leaseEnd} with no write
  */
@@ -16,8 +17,8 @@ record Slot(StoredRecord.State state, long owner, byte[] data, long leaseEnd, lo
   /** Set aside at the claim, so that a full store can still note that a run has finished. */
   static final int ROOM_TO_FINISH = 1024;
 
-  static Slot running(Lease lease, byte[] data) {
-    long leaseEnd = System.nanoTime() + lease.duration().toNanos();
+  static Slot running(Lease lease, byte[] data, long now) {
+    long leaseEnd = now + lease.duration().toNanos();
     return new Slot(
         StoredRecord.State.RUNNING,
         lease.owner(),
@@ -26,8 +27,7 @@ record Slot(StoredRecord.State state, long owner, byte[] data, long leaseEnd, lo
         leaseEnd + lease.retention().toNanos());
   }
 
-  static Slot ended(StoredRecord.State state, Lease lease, byte[] data) {
-    long now = System.nanoTime();
+  static Slot ended(StoredRecord.State state, Lease lease, byte[] data, long now) {
     return new Slot(state, lease.owner(), data, now, now + lease.retention().toNanos());
   }
 
@@ -57,13 +57,13 @@ record Slot(StoredRecord.State state, long owner, byte[] data, long leaseEnd, lo
     return owner == someone && !isCompleted();
   }
 
-  StoredRecord.State stateNow() {
-    return state == StoredRecord.State.RUNNING && System.nanoTime() - leaseEnd >= 0
+  StoredRecord.State stateAt(long now) {
+    return state == StoredRecord.State.RUNNING && now - leaseEnd >= 0
         ? StoredRecord.State.LAPSED
         : state;
   }
 
-  StoredRecord toRecord() {
-    return new StoredRecord(stateNow(), owner, data);
+  StoredRecord toRecord(long now) {
+    return new StoredRecord(stateAt(now), owner, data);
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.memory;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.semel.internal.NodeClock;
 import dev.semel.store.Lease;
 import dev.semel.store.ListPosition;
 import dev.semel.store.ListTotals;
@@ -29,13 +30,16 @@ final class SlotIndex {
    */
   private final Map<RecordId, Slot> watched = new ConcurrentHashMap<>();
 
-  private final RunList list = new RunList();
+  private final NodeClock clock;
+  private final RunList list;
   private final SlotStore store;
   private final SlotSteps steps;
 
   SlotIndex(SlotStore store, SlotSteps steps) {
     this.store = store;
     this.steps = steps;
+    clock = store.clock();
+    list = new RunList(clock);
   }
 
   /** Returns the new slot. */
@@ -69,7 +73,7 @@ final class SlotIndex {
                   lease.id(),
                   slot -> {
                     if (SlotStore.isOwned(slot, lease) && !list.has(lease.id(), lease.owner())) {
-                      list.put(lease.id(), lease.owner(), listing, Instant.now());
+                      list.put(lease.id(), lease.owner(), listing, clock.now());
                     }
                     return true;
                   });
@@ -82,7 +86,8 @@ final class SlotIndex {
         watched.entrySet().stream()
             .filter(run -> run.getKey().namespace().equals(namespace) && hasLapsed(run.getValue()))
             .limit(limit)
-            .map(run -> new UnsettledRun(run.getKey(), run.getValue().toRecord(), null))
+            .map(
+                run -> new UnsettledRun(run.getKey(), run.getValue().toRecord(clock.nanos()), null))
             .toList());
   }
 
@@ -99,10 +104,7 @@ final class SlotIndex {
                       && watched.remove(id, lost);
               if (slot != null && slot.owner() == owner && (first || list.has(id, owner))) {
                 list.put(
-                    id,
-                    owner,
-                    listing,
-                    Instant.now().minusNanos(System.nanoTime() - slot.leaseEnd()));
+                    id, owner, listing, clock.now().minusNanos(clock.nanos() - slot.leaseEnd()));
               }
               return first;
             }));
@@ -148,7 +150,7 @@ final class SlotIndex {
                 store.putIf(
                     lease.id(),
                     slot -> slot != null && slot.owner() == previousOwner && slot.isCompleted(),
-                    Slot.running(lease, data)),
+                    Slot.running(lease, data, clock.nanos())),
                 lease));
   }
 
@@ -173,10 +175,10 @@ final class SlotIndex {
 
   private Stream<UnsettledRun> runOf(RunList.Line line, @Nullable Instant startedAt) {
     return Stream.ofNullable(store.slotOf(line.id()))
-        .map(slot -> new UnsettledRun(line.id(), slot.toRecord(), startedAt));
+        .map(slot -> new UnsettledRun(line.id(), slot.toRecord(clock.nanos()), startedAt));
   }
 
-  private static boolean hasLapsed(Slot slot) {
-    return slot.stateNow() == StoredRecord.State.LAPSED;
+  private boolean hasLapsed(Slot slot) {
+    return slot.stateAt(clock.nanos()) == StoredRecord.State.LAPSED;
   }
 }

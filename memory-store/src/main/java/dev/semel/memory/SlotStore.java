@@ -11,6 +11,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import dev.semel.internal.InHeap;
+import dev.semel.internal.NodeClock;
 import dev.semel.store.Lease;
 import dev.semel.store.ListPosition;
 import dev.semel.store.ListTotals;
@@ -33,13 +34,14 @@ import org.jspecify.annotations.Nullable;
  * Each operation is one atomic change to the {@link Slot} of a record, which is null if there is
  * none.
  */
-final class SlotStore implements MemoryStore, InHeap {
+final class SlotStore implements MemoryStore, InHeap, NodeClock.Source {
   private record Released(RecordId id, long owner) {}
 
   interface Condition {
     boolean holdsFor(@Nullable Slot slot);
   }
 
+  private final NodeClock clock = new NodeClock();
   private final Budget budget;
   private final Cache<RecordId, Slot> records;
   private final SlotIndex index;
@@ -49,6 +51,7 @@ final class SlotStore implements MemoryStore, InHeap {
   private final Cache<Released, Boolean> released =
       Caffeine.newBuilder()
           .executor(Runnable::run)
+          .ticker(clock::nanos)
           .expireAfterWrite(RELEASE_MEMORY)
           .maximumSize(1000)
           .build();
@@ -60,6 +63,7 @@ final class SlotStore implements MemoryStore, InHeap {
     records =
         Caffeine.newBuilder()
             .executor(Runnable::run)
+            .ticker(clock::nanos)
             .expireAfter(new AtItsExpiry())
             .<RecordId, Slot>evictionListener((id, slot, cause) -> expired(id, slot))
             .build();
@@ -82,12 +86,12 @@ final class SlotStore implements MemoryStore, InHeap {
                 putIf(
                     lease.id(),
                     slot -> slot == null && !isReleased(lease),
-                    Slot.running(lease, data));
+                    Slot.running(lease, data, clock.nanos()));
           }
           if (found == null) {
             throw new StoreException(StoreException.Kind.REFUSED, "this owner has been released");
           }
-          return found.toRecord();
+          return found.toRecord(clock.nanos());
         });
   }
 
@@ -102,7 +106,7 @@ final class SlotStore implements MemoryStore, InHeap {
                 lease.id(),
                 (id, slot) ->
                     renewable.holdsFor(slot)
-                        ? index.changed(id, slot, Slot.running(lease, slot.data()))
+                        ? index.changed(id, slot, Slot.running(lease, slot.data(), clock.nanos()))
                         : slot);
     return completedFuture(renewable.holdsFor(after));
   }
@@ -111,7 +115,10 @@ final class SlotStore implements MemoryStore, InHeap {
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
     Condition allowed = slot -> slot == null ? !isReleased(lease) : slot.isOpenFor(lease.owner());
     return answer(
-        () -> isOwned(putIf(lease.id(), allowed, Slot.ended(COMPLETED, lease, data)), lease));
+        () ->
+            isOwned(
+                putIf(lease.id(), allowed, Slot.ended(COMPLETED, lease, data, clock.nanos())),
+                lease));
   }
 
   @Override
@@ -124,25 +131,32 @@ final class SlotStore implements MemoryStore, InHeap {
   @Override
   public CompletableFuture<Boolean> abandon(Lease lease, byte[] data, Listing listing) {
     Condition open = openFor(lease);
-    return answer(() -> open.holdsFor(putIf(lease.id(), open, Slot.ended(LAPSED, lease, data))))
+    return answer(
+            () ->
+                open.holdsFor(
+                    putIf(lease.id(), open, Slot.ended(LAPSED, lease, data, clock.nanos()))))
         .thenCompose(owned -> enlist(lease.id(), lease.owner(), listing).thenApply(first -> owned));
   }
 
   @Override
   public CompletableFuture<Boolean> takeOver(Lease lease, long previousOwner, byte[] data) {
     Condition lapsed =
-        slot -> slot != null && slot.owner() == previousOwner && slot.stateNow() == LAPSED;
-    return answer(() -> isOwned(putIf(lease.id(), lapsed, Slot.running(lease, data)), lease));
+        slot ->
+            slot != null && slot.owner() == previousOwner && slot.stateAt(clock.nanos()) == LAPSED;
+    return answer(
+        () -> isOwned(putIf(lease.id(), lapsed, Slot.running(lease, data, clock.nanos())), lease));
   }
 
   @Override
   public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
-    return completedFuture(Optional.ofNullable(records.getIfPresent(id)).map(Slot::toRecord));
+    return completedFuture(
+        Optional.ofNullable(records.getIfPresent(id)).map(slot -> slot.toRecord(clock.nanos())));
   }
 
   @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
-    Condition over = slot -> slot != null && slot.owner() == owner && slot.stateNow() != RUNNING;
+    Condition over =
+        slot -> slot != null && slot.owner() == owner && slot.stateAt(clock.nanos()) != RUNNING;
     return completedFuture(putIf(id, over, null) == null);
   }
 
@@ -201,6 +215,11 @@ final class SlotStore implements MemoryStore, InHeap {
   @Override
   public CompletableFuture<Void> check(String namespace) {
     return CompletableFuture.allOf();
+  }
+
+  @Override
+  public NodeClock clock() {
+    return clock;
   }
 
   @Override
@@ -289,7 +308,7 @@ final class SlotStore implements MemoryStore, InHeap {
   private static final class AtItsExpiry implements Expiry<RecordId, Slot> {
     @Override
     public long expireAfterCreate(RecordId id, Slot slot, long now) {
-      return slot.expiry() - System.nanoTime();
+      return slot.expiry() - now;
     }
 
     @Override

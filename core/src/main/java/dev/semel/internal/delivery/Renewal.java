@@ -24,7 +24,8 @@ public final class Renewal implements Ticker.Job {
   private volatile boolean over;
 
   /**
-   * Counts from {@code claimedAt}, taken before the claim was sent, which errs on the safe side.
+   * Counts from {@code claimedAt}, read from the node's clock before the claim was sent, which errs
+   * on the safe side.
    */
   public Renewal(
       StoreCalls store, Ticker ticker, String route, Lease lease, long claimedAt, Duration maxRun) {
@@ -37,11 +38,12 @@ public final class Renewal implements Ticker.Job {
   }
 
   public long nanosLeft() {
-    return deadline - System.nanoTime();
+    return deadline - store.clock().nanos();
   }
 
   @Override
-  public void tick(long now) {
+  public void tick(long systemNanos) {
+    long now = store.clock().nanos();
     if (over) {
       return;
     }
@@ -63,12 +65,12 @@ public final class Renewal implements Ticker.Job {
               "renew",
               this::renew,
               renewed -> {},
-              failure -> due = System.nanoTime() + AFTER_FAILURE);
+              failure -> due = store.clock().nanos() + AFTER_FAILURE);
     }
   }
 
   private CompletableFuture<Boolean> renew(Store target) {
-    due = System.nanoTime() + lease.duration().toNanos() / 3;
+    due = store.clock().nanos() + lease.duration().toNanos() / 3;
     waitsForTurn = false;
     return target.renew(lease);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.internal.InHeap;
+import dev.semel.internal.NodeClock;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
@@ -28,6 +29,7 @@ public final class StoreCalls {
   private final Queue<Sent> unanswered = new ConcurrentLinkedQueue<>();
   private final RareLog failures = new RareLog(LoggerFactory.getLogger(StoreCalls.class));
   private final Store store;
+  private final NodeClock clock;
   private final Duration timeout;
   private final Events events;
   private final LimitedCalls limited;
@@ -37,6 +39,7 @@ public final class StoreCalls {
 
   public StoreCalls(Store store, Duration timeout, Events events) {
     this.store = store;
+    clock = NodeClock.of(store);
     this.timeout = timeout;
     this.events = events;
     limited = new LimitedCalls(this, timeout, store instanceof InHeap);
@@ -158,6 +161,10 @@ public final class StoreCalls {
     } catch (RuntimeException e) {
       return failedFuture(e);
     }
+  }
+
+  public NodeClock clock() {
+    return clock;
   }
 
   public Duration timeout() {

@@ -10,7 +10,6 @@ import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
 
@@ -38,7 +37,9 @@ final class Aliases {
     Duration retention = policy.retention().multipliedBy(2).plus(policy.maxRun());
     Lease lease = context.newLease(alias, policy.lease(), retention);
     var target = new Fingerprint(Base64.getUrlDecoder().decode(call.id().reference()));
-    var note = new RunNote(RunNote.Kind.ALIAS, "", Instant.now(), "", retention, false, null, null);
+    var note =
+        new RunNote(
+            RunNote.Kind.ALIAS, "", context.clock().now(), "", retention, false, null, null);
     var entry = new Entry(target, 0, new Entry.Unfinished(Loss.SILENCE, retention), note);
     byte[] data = context.codec().encode(alias, entry);
     return context

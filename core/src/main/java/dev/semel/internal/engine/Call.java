@@ -1,7 +1,6 @@
 package dev.semel.internal.engine;
 
 import dev.semel.internal.record.Entry;
-import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
@@ -10,7 +9,6 @@ import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -116,7 +114,7 @@ public record Call(
   }
 
   /** What tells an operator of the call's run, should it be lost. */
-  RunNote note(EntryCodec codec) {
+  RunNote note(EngineContext context) {
     Resumption resumption = null;
     if (policy.resume() != null) {
       RunInput input = origin.input();
@@ -127,13 +125,13 @@ public record Call(
               false,
               0,
               byItself ? Duration.ZERO : null,
-              input == null ? new byte[0] : codec.seals().seal(id, input),
+              input == null ? new byte[0] : context.codec().seals().seal(id, input),
               null);
     }
     return new RunNote(
         origin.kind(),
         route,
-        Instant.now(),
+        context.clock().now(),
         origin.traceId(),
         policy.unsettledRetention(),
         false,

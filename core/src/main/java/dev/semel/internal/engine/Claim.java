@@ -29,7 +29,7 @@ final class Claim {
   private final @Nullable Inquiry inquiry;
 
   /** When the claim was sent, which may be a while after it was made. */
-  private long start = System.nanoTime();
+  private long start;
 
   Claim(EngineContext context, Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
     this.scheduler = scheduler;
@@ -37,6 +37,7 @@ final class Claim {
     this.call = call;
     this.inquiry = inquiry;
     lease = context.newLease(call);
+    start = context.clock().nanos();
   }
 
   /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
@@ -44,7 +45,7 @@ final class Claim {
     if (call.origin().oldCaller() != null) {
       return Stages.onStoreFailure(followRecord(), this::unreadable);
     }
-    Entry entry = call.firstEntry(lease).noted(call.note(context.codec()));
+    Entry entry = call.firstEntry(lease).noted(call.note(context));
     CompletableFuture<Verdict> verdict =
         claim(context.codec().encode(call.id(), entry))
             .thenCompose(
@@ -113,7 +114,7 @@ final class Claim {
             scheduler,
             lease,
             store -> {
-              start = System.nanoTime();
+              start = context.clock().nanos();
               return store.claim(
                   lease, call.policy().retention(), call.policy().resume() != null, data);
             });

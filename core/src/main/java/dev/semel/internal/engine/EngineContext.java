@@ -1,5 +1,6 @@
 package dev.semel.internal.engine;
 
+import dev.semel.internal.NodeClock;
 import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Events;
 import dev.semel.internal.delivery.Owners;
@@ -49,6 +50,10 @@ record EngineContext(
   }
 
   FinalCalls finalCalls(Lease lease) {
-    return new FinalCalls(codec, lease);
+    return new FinalCalls(clock(), codec, lease);
+  }
+
+  NodeClock clock() {
+    return store.clock();
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.NodeClock;
 import dev.semel.internal.delivery.Backlog.FinalCall;
 import dev.semel.internal.delivery.StoreCalls.Command;
 import dev.semel.internal.record.Entry;
@@ -11,7 +12,6 @@ import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.Listing;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the store calls that end one owner's hold on a record. */
-record FinalCalls(EntryCodec codec, Lease lease) {
+record FinalCalls(NodeClock clock, EntryCodec codec, Lease lease) {
   /** Makes the record lapse, and lists it. */
   FinalCall abandonment(Entry entry) {
     byte[] data = codec.encode(lease.id(), entry);
@@ -45,10 +45,10 @@ record FinalCalls(EntryCodec codec, Lease lease) {
 
     RunNote.StoredError error = requireNonNull(entry.error());
 
-    Duration age = Duration.between(error.at(), Instant.now());
+    Duration age = Duration.between(error.at(), clock.now());
     Lease inDoubt =
         keptFor(Collections.max(List.of(lease.retention().minus(age), Duration.ofMillis(1))));
-    Listing listing = Listings.bodyOf(requireNonNull(entry.note()).startedAt(), error);
+    Listing listing = Listings.bodyOf(requireNonNull(entry.note()).startedAt(), error, clock.now());
     return storing(
         entry, result, true, data -> store -> store.completeInDoubt(inDoubt, data, listing));
   }

@@ -16,7 +16,6 @@ import dev.semel.internal.record.RunInput;
 import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.StoredRecord;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -124,7 +123,7 @@ final class LeasedRun implements Run {
         () -> {
           var error =
               new RunNote.StoredError(
-                  Instant.now(), call.policy().retention(), result.summary().get(), false);
+                  context.clock().now(), call.policy().retention(), result.summary().get(), false);
           Entry inDoubt = entry.noted(note().with(error));
           reportUnsettled(StoredRecord.State.COMPLETED, inDoubt);
           return finalCalls().completionInDoubt(inDoubt, result);
@@ -229,7 +228,7 @@ final class LeasedRun implements Run {
   /** A record of format 1 that was taken over has no note yet. */
   private RunNote note() {
     RunNote note = entry.note();
-    return note != null ? note.with((RunNote.StoredError) null) : call.note(context.codec());
+    return note != null ? note.with((RunNote.StoredError) null) : call.note(context);
   }
 
   private void reportUnsettled(StoredRecord.State state, Entry unsettled) {

@@ -41,8 +41,8 @@ final class Listings {
     return new Listing(null, null, Duration.ZERO);
   }
 
-  static Listing bodyOf(Instant startedAt, RunNote.StoredError error) {
-    Duration left = Duration.between(Instant.now(), error.at().plus(error.retention()));
+  static Listing bodyOf(Instant startedAt, RunNote.StoredError error, Instant now) {
+    Duration left = Duration.between(now, error.at().plus(error.retention()));
     return new Listing(startedAt, BODIES, Collections.max(List.of(left, Duration.ofMillis(1))));
   }
 }

@@ -97,7 +97,7 @@ public final class LockLeases implements AutoCloseable {
   public Optional<Held> acquire(Lease lease, byte[] data, Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
     for (long poll = FIRST_POLL; ; poll = Math.min(poll * 2, LONGEST_POLL)) {
-      long sentAt = System.nanoTime();
+      long sentAt = store.clock().nanos();
       if (claim(lease, data).owner() == lease.owner()) {
         return Optional.of(new Held(lease, sentAt));
       }
@@ -110,7 +110,7 @@ public final class LockLeases implements AutoCloseable {
 
   /** Starts to renew a lock that has just been taken by other means. */
   public Held keep(Lease lease) {
-    return new Held(lease, System.nanoTime());
+    return new Held(lease, store.clock().nanos());
   }
 
   /** One try. Returns whichever record is there afterwards, and renews nothing. */

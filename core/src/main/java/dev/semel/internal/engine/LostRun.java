@@ -31,7 +31,7 @@ final class LostRun {
   private final Call call;
   private final @Nullable Inquiry inquiry;
   private final Lease lease;
-  private final long start = System.nanoTime();
+  private final long start;
 
   LostRun(EngineContext context, Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
     this.context = context;
@@ -39,6 +39,7 @@ final class LostRun {
     this.call = call;
     this.inquiry = inquiry;
     lease = context.newLease(call);
+    start = context.clock().nanos();
   }
 
   CompletableFuture<Verdict> lapsed(StoredRecord found, Entry entry) {

@@ -35,7 +35,7 @@ final class Resume {
     Resumption before = requireNonNull(lapsed.resumption());
     Entry entry = taken(lapsed, before);
     Lease lease = context.newLease(call);
-    long start = System.nanoTime();
+    long start = context.clock().nanos();
     return TakeOver.then(
         new TakeOver(context, scheduler, lease)
             .ofLapsed(found, context.codec().encode(call.id(), entry), lapsed),
@@ -93,7 +93,9 @@ final class Resume {
   private Verdict proceed(LeasedRun run, Entry lapsed, SortedMap<Integer, byte[]> log) {
     run.resumeFrom(log, inBackground);
     if (requireNonNull(lapsed.resumption()).began()) {
-      run.attempt().progress().beganEarlier(call.id().reference(), requireNonNull(lapsed.note()));
+      run.attempt()
+          .progress()
+          .beganEarlier(call.id().reference(), requireNonNull(lapsed.note()), context.clock());
     } else {
       run.earlierRunDidNothing();
     }

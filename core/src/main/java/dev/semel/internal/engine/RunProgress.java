@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Steps;
+import dev.semel.internal.NodeClock;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.transaction.SqlStates;
@@ -44,7 +45,7 @@ public final class RunProgress {
   private volatile Map<String, Interruption> openCalls = Map.of();
 
   /** The run has had tries since that time, which may have made any call. */
-  private record EarlierTries(String reference, Instant since) {}
+  private record EarlierTries(String reference, Instant since, NodeClock clock) {}
 
   /** A stand-in's progress is of no consequence. */
   public static RunProgress of(Attempt attempt) {
@@ -179,15 +180,16 @@ public final class RunProgress {
   public @Nullable String outlived(Duration retention) {
     EarlierTries tries = earlier;
     Duration margin = Collections.min(List.of(retention.dividedBy(10), Duration.ofMinutes(5)));
-    return tries != null && tries.since().plus(retention.minus(margin)).isBefore(Instant.now())
+    return tries != null
+            && tries.since().plus(retention.minus(margin)).isBefore(tries.clock().now())
         ? tries.reference()
         : null;
   }
 
-  void beganEarlier(String reference, RunNote note) {
+  void beganEarlier(String reference, RunNote note, NodeClock clock) {
     beganEarlier = true;
     earlierCallOpen = requireNonNull(note.resumption()).leftCallOpen();
-    earlier = new EarlierTries(reference, note.startedAt());
+    earlier = new EarlierTries(reference, note.startedAt(), clock);
   }
 
   void stepReached() {

@@ -190,7 +190,7 @@ final class Sweeper {
     }
     ListTotals totals = await(() -> store.totals(namespace));
     countDue = start + Math.min(50 * (System.nanoTime() - start), LONGEST_BETWEEN_COUNTS);
-    Instant now = Instant.now();
+    Instant now = context.clock().now();
     Instant oldest = totals.oldest();
     Duration age =
         oldest == null || oldest.isAfter(now) ? Duration.ZERO : Duration.between(oldest, now);

@@ -100,7 +100,7 @@ final class TransactionalClaims {
     Entry entry =
         call.firstEntry(lease)
             .with(new Entry.Unfinished(Loss.COMMITTED_EARLY, lease.retention()))
-            .noted(call.note(context.codec()));
+            .noted(call.note(context));
     return context.codec().encode(call.id(), entry);
   }
 }

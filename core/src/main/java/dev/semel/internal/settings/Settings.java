@@ -53,7 +53,7 @@ public final class Settings {
       perRoute(
           "missing-key",
           "hash-body",
-          Values.oneOf("hash-body", "reject", "pass"),
+          Choice.of("hash-body", "reject", "pass"),
           "What a request with no key gets: hash-body (POST only), reject or pass.");
   public static final Setting<List<String>> KEY_FIELDS =
       perRoute(
@@ -77,13 +77,13 @@ public final class Settings {
       perRoute(
           "compare",
           "request",
-          Values.oneOf("request", "key"),
+          Choice.of("request", "key"),
           "What a retry must match: request (the key and the content), or key alone.");
   public static final Setting<String> DUPLICATE =
       perRoute(
           "duplicate",
           "replay",
-          Values.oneOf("replay", "reject"),
+          Choice.of("replay", "reject"),
           "What the duplicate of a finished request gets: replay or reject.");
   public static final Setting<Duration> RETENTION =
       perRoute(
@@ -124,7 +124,7 @@ public final class Settings {
       perRoute(
           "unknown-outcome",
           "hold",
-          Values.oneOf("hold", "rerun", "resume"),
+          Choice.of("hold", "rerun", "resume"),
           "What follows a crash or an exception: hold refuses retries, rerun runs them (also after"
               + " a 5xx), and resume goes on after the last finished step.");
   public static final Setting<Boolean> RECONCILE_ERRORS =
@@ -169,7 +169,7 @@ public final class Settings {
       perRoute(
           "store-down",
           "reject",
-          Values.oneOf("reject", "pass"),
+          Choice.of("reject", "pass"),
           "What a request gets when the store fails: reject, or pass to run it unguarded.");
   public static final Setting<Duration> STORE_TIMEOUT =
       global("store-timeout", "2s", Values.duration("1ms"), "How long one store call may take.");
@@ -183,7 +183,7 @@ public final class Settings {
       perRoute(
           "scope",
           "caller",
-          Values.oneOf("caller", "global"),
+          Choice.of("caller", "global"),
           "Whom a key belongs to: its caller, or everybody (global).");
   public static final Setting<List<String>> SCOPE_HEADERS =
       perRoute(
@@ -225,7 +225,7 @@ public final class Settings {
       perRoute(
           "isolation",
           "default",
-          Values.oneOf("default", "read-committed", "repeatable-read", "serializable"),
+          Choice.of("default", "read-committed", "repeatable-read", "serializable"),
           "The level of a transactional run: default, read-committed, repeatable-read or"
               + " serializable.");
   public static final Setting<List<SecretKey>> ENCRYPTION_KEYS =

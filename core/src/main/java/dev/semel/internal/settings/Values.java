@@ -25,7 +25,7 @@ public final class Values {
   private static final Map<String, Long> BYTES =
       Map.of("", 1L, "b", 1L, "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30);
   private static final Duration LONGEST = Duration.ofDays(3650);
-  private static final List<String> WRITE_METHODS = List.of("POST", "PUT", "PATCH", "DELETE");
+  public static final List<String> WRITE_METHODS = List.of("POST", "PUT", "PATCH", "DELETE");
 
   private Values() {}
 
@@ -37,7 +37,7 @@ public final class Values {
   }
 
   public static boolean flag(String text) {
-    return oneOf("true", "false").apply(text).equals("true");
+    return Choice.of("true", "false").apply(text).equals("true");
   }
 
   public static Function<String, Duration> duration(String least) {
@@ -58,23 +58,6 @@ public final class Values {
         throw bad(text, wanted);
       }
       return value;
-    };
-  }
-
-  static Function<String, String> oneOf(String... words) {
-    List<String> choices = List.of(words);
-    return text -> {
-      String word = text.toLowerCase(Locale.ROOT).replaceAll("[_ ]+", "-");
-      if (!choices.contains(word)) {
-        throw bad(
-            text,
-            "one of "
-                + String.join(", ", choices)
-                + ". Did you mean '"
-                + Spelling.nearest(word, choices)
-                + "'?");
-      }
-      return word;
     };
   }
 
@@ -179,7 +162,7 @@ public final class Values {
     return text;
   }
 
-  private static IllegalArgumentException bad(String text, String wanted) {
+  static IllegalArgumentException bad(String text, String wanted) {
     return new IllegalArgumentException("'" + text + "' is not " + wanted);
   }
 }

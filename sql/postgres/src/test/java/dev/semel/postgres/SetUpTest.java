@@ -46,10 +46,12 @@ class SetUpTest {
   @Test
   void shippedSchemaServesWithCreationOff() throws IOException {
     String url = database.url() + "&createschema=FALSE";
-    expectStops(url, "V1__semel_record.sql");
 
-    try (InputStream script = getClass().getResourceAsStream("migration/V1__semel_record.sql")) {
-      database.execute(new String(script.readAllBytes(), UTF_8));
+    for (String name : List.of("V1__semel_record.sql", "V2__semel_recovery.sql")) {
+      expectStops(url, name);
+      try (InputStream script = getClass().getResourceAsStream("migration/" + name)) {
+        database.execute(new String(script.readAllBytes(), UTF_8));
+      }
     }
 
     assertThat(runOnce(url)).isEqualTo(new Outcome.Done<>("ran", false));
@@ -69,6 +71,8 @@ class SetUpTest {
     database.execute("grant select, insert on semel_record to " + user);
     expectStops(url, "grant update, delete on semel_record to " + user);
     database.execute("grant update, delete on semel_record to " + user);
+    expectStops(url, "grant select, insert, update, delete on semel_step to " + user);
+    database.execute("grant all on semel_unsettled, semel_step to " + user);
 
     assertThat(runOnce(url)).isEqualTo(new Outcome.Done<>("ran", true));
   }

@@ -99,6 +99,7 @@ class AsyncTest extends ContainerTest {
   @Test
   void dispatchIsRecordedBeforeTheClientSeesItsEnd() {
     var completions = new Semaphore(0);
+    Store real = store();
     Store slow =
         (Store)
             Proxy.newProxyInstance(
@@ -109,7 +110,7 @@ class AsyncTest extends ContainerTest {
                     completions.release();
                     Wait.on(gate);
                   }
-                  return method.invoke(SharedStores.redis(), arguments);
+                  return method.invoke(real, arguments);
                 });
     Site site = site(container, Site.settings("store-timeout=60s").store(slow));
     site.handler = later(AsyncContext::dispatch);

@@ -1,6 +1,7 @@
 package dev.semel.it;
 
 import dev.semel.rig.Io;
+import dev.semel.rig.Tier;
 import io.undertow.Undertow;
 import io.undertow.UndertowOptions;
 import io.undertow.server.handlers.encoding.ContentEncodingRepository;
@@ -11,6 +12,7 @@ import io.undertow.servlet.api.ServletContainerInitializerInfo;
 import io.undertow.servlet.util.ImmediateInstanceFactory;
 import jakarta.servlet.ServletContainerInitializer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.catalina.core.StandardContext;
@@ -121,9 +123,9 @@ enum Container {
 
   abstract AutoCloseable start(int port, ServletContainerInitializer application) throws Exception;
 
-  /** All, unless the system property {@code containers} names some. */
+  /** Those of the tier, unless the system property {@code containers} names some. */
   static Stream<Container> chosen() {
-    return Stream.of(values())
+    return Tier.choose(List.of(values())).stream()
         .filter(
             container ->
                 System.getProperty("containers", container.name()).contains(container.name()));

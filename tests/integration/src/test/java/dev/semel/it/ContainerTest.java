@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
+import dev.semel.store.Store;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -27,13 +29,10 @@ abstract class ContainerTest extends SiteTest {
   private Site bare;
   private Site guarded;
 
-  /** On Redis, but for Jetty, which has the same suite on PostgreSQL. */
+  /** On Redis, but for Jetty, which has the same suite on PostgreSQL. The quick tier has memory. */
   Site site(String... settings) {
     return site(
-        container,
-        Site.settings(settings)
-            .store(container == Container.JETTY ? SharedStores.postgres() : SharedStores.redis())
-            .namespace(UUID.randomUUID().toString()));
+        container, Site.settings(settings).store(store()).namespace(UUID.randomUUID().toString()));
   }
 
   /** Checks that a handler answers alike without the filter, with it, and in a replay. */
@@ -54,5 +53,10 @@ abstract class ContainerTest extends SiteTest {
     Answer first = twice(guarded, request.apply(guarded.post()));
     assertThat(essence(first)).isEqualTo(essence(expected));
     return first;
+  }
+
+  Store store() {
+    return SharedStores.named(
+        !Tier.isAll() ? "memory" : container == Container.JETTY ? "postgres" : "redis");
   }
 }

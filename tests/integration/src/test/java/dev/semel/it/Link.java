@@ -2,6 +2,7 @@ package dev.semel.it;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.semel.internal.NodeClock;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.lang.reflect.Proxy;
@@ -44,7 +45,9 @@ final class Link {
     return (Store)
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
-            new Class<?>[] {Store.class},
+            target instanceof NodeClock.Source
+                ? new Class<?>[] {Store.class, NodeClock.Source.class}
+                : new Class<?>[] {Store.class},
             (proxy, method, arguments) -> {
               if (method.getReturnType() != CompletableFuture.class) {
                 return method.invoke(target, arguments);

@@ -5,7 +5,9 @@ import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.RedisServer;
+import dev.semel.rig.Tier;
 import dev.semel.store.Store;
+import java.util.List;
 
 /** Servers that many tests share. They stop with the JVM. */
 final class SharedStores {
@@ -28,6 +30,10 @@ final class SharedStores {
       postgres = PostgresStore.open(PostgresServer.shared().newDatabase().url());
     }
     return postgres;
+  }
+
+  static List<String> chosen() {
+    return Tier.choose(List.of("memory", "redis", "postgres"));
   }
 
   static Store named(String name) {

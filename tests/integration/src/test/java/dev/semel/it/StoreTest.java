@@ -4,11 +4,11 @@ import dev.semel.servlet.IdempotencyFilterBuilder;
 import java.util.UUID;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tests that run on every store. */
 @ParameterizedClass(name = "{0}")
-@ValueSource(strings = {"memory", "redis", "postgres"})
+@MethodSource("dev.semel.it.SharedStores#chosen")
 abstract class StoreTest extends SiteTest {
   @Parameter String store;
 

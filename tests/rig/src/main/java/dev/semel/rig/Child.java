@@ -27,6 +27,7 @@ public final class Child implements AutoCloseable {
   private final Process process;
 
   public Child(List<String> command) {
+    Tier.requireAllFor(command.get(0));
     process =
         Io.get(
             () ->

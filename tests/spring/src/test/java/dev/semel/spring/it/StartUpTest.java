@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.internal.settings.Config;
-import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.Settings;
 import dev.semel.memory.MemoryStore;
 import dev.semel.rig.Http;
@@ -23,17 +21,12 @@ import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.Reply;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.internal.settings.SemelProperties;
-import dev.semel.spring.internal.settings.StarterSettings;
 import dev.semel.store.Store;
-import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -208,54 +201,33 @@ class StartUpTest {
   }
 
   @Test
-  void ideMetadataListsEveryProperty() throws IOException {
-    var json = new ObjectMapper();
-    ObjectNode expected = json.createObjectNode();
-    ArrayNode properties = expected.putArray("properties");
-    for (Setting<?> setting :
-        Stream.concat(StarterSettings.all().stream(), Settings.all().stream()).toList()) {
-      Object value = setting.initial();
-      String type =
-          value instanceof Collection
-              ? "java.util.List<java.lang.String>"
-              : value instanceof Long
-                  ? "org.springframework.util.unit.DataSize"
-                  : value.getClass().getName();
-      ObjectNode property =
-          properties
-              .addObject()
-              .put("name", "semel." + setting.name())
-              .put("type", type)
-              .put("description", setting.description());
-      if (!setting.fallback().isEmpty() && !setting.equals(Settings.PATHS)) {
-        property.put("defaultValue", setting.fallback());
-      }
-    }
-    properties
-        .addObject()
-        .put("name", "semel.routes")
-        .put(
-            "type",
-            "java.util.Map<java.lang.String,java.util.Map<java.lang.String,java.lang.String>>")
-        .put(
-            "description",
-            "Routes by name, each with its paths and the settings in which it differs.");
-    Files.writeString(
-        Path.of("target/spring-configuration-metadata.json"), expected.toPrettyString() + "\n");
+  void ideMetadataHasEveryPropertyAndHintsThatParse() {
+    JsonNode file =
+        getClass()
+            .getClassLoader()
+            .resources("META-INF/spring-configuration-metadata.json")
+            .map(
+                url ->
+                    Io.get(
+                        () -> {
+                          try (InputStream in = url.openStream()) {
+                            return new ObjectMapper().readTree(in);
+                          }
+                        }))
+            .filter(found -> found.at("/properties/0/name").asText().startsWith("semel."))
+            .findFirst()
+            .orElseThrow();
 
-    assertThat(
-            Collections.list(
-                getClass()
-                    .getClassLoader()
-                    .getResources("META-INF/spring-configuration-metadata.json")))
-        .as("the file that is now in target")
-        .anyMatch(
-            url ->
-                Io.get(
-                    () -> {
-                      try (InputStream in = url.openStream()) {
-                        return json.readTree(in).equals(expected);
-                      }
-                    }));
+    assertThat(file.get("properties").findValuesAsText("name"))
+        .contains("semel.enabled", "semel.lock-wait", "semel.routes")
+        .containsAll(Settings.all().stream().map(setting -> "semel." + setting.name()).toList());
+    Map<String, List<String>> hints = new TreeMap<>();
+    file.get("hints")
+        .forEach(hint -> hints.put(hint.get("name").asText(), hint.findValuesAsText("value")));
+    assertThat(hints)
+        .containsEntry("semel.missing-key", List.of("hash-body", "reject", "pass"))
+        .containsKeys("semel.store", "semel.listener");
+    hints.forEach(
+        (name, values) -> values.forEach(value -> new Config().set(name.substring(6), value)));
   }
 }
