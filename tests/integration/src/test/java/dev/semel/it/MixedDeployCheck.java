@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.RecordStatus;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
-import dev.semel.rig.PostgresServer;
-import dev.semel.rig.RedisServer;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.servlet.Records;
@@ -35,7 +33,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class MixedDeployCheck extends SiteTest {
   private static final String[] SETTINGS = {
-    
     "encryption-keys=AAECAwQFBgcICQoLDA0ODw==",
     "routes.refunds.paths=/refunds",
     "routes.refunds.key-fields=/id",
@@ -46,7 +43,10 @@ class MixedDeployCheck extends SiteTest {
     String path = System.getProperty("java.class.path");
     String ours =
         Stream.of(path.split(File.pathSeparator, -1))
-            .filter(entry -> !entry.matches(".*/(core|filter|[a-z]+-store|concurrency|(sql|spring)/\\w+)/target/.*"))
+            .filter(
+                entry ->
+                    !entry.matches(
+                        ".*/(core|filter|[a-z]+-store|concurrency|(sql|spring)/\\w+)/target/.*"))
             .collect(Collectors.joining(File.pathSeparator));
     String[] settings =
         Stream.of(new String[] {"store=" + store, "transactional=" + transactional}, SETTINGS, more)
@@ -107,7 +107,8 @@ class MixedDeployCheck extends SiteTest {
     "mysql,true,true",
     "mysql,true,false"
   })
-  void neitherRunsTheOthersKeysAndThisTreeReplaysThem(String kind, boolean transactional, boolean oldFirst) {
+  void neitherRunsTheOthersKeysAndThisTreeReplaysThem(
+      String kind, boolean transactional, boolean oldFirst) {
     String store = newStore(kind);
     Node writer = node(oldFirst, store, transactional);
     Node reader = node(!oldFirst, store, transactional);
@@ -125,7 +126,9 @@ class MixedDeployCheck extends SiteTest {
               Answer answer = request.to(writer.port).send();
               Answer again = request.to(reader.port).send();
               if (oldFirst || again.status() < 400) {
-                assertThat(again.outcome() + again.text()).as(name).isEqualTo("200 replay" + answer.text());
+                assertThat(again.outcome() + again.text())
+                    .as(name)
+                    .isEqualTo("200 replay" + answer.text());
               }
             });
     assertThat(reader.runs()).isZero();
@@ -169,7 +172,8 @@ class MixedDeployCheck extends SiteTest {
     assertThat(resumable.send().outcome()).isEqualTo("503 interrupted");
     until(() -> records.unsettled(null, 10).records().size() == 3);
 
-    for (Http retry : List.of(post.apply("advised"), post.apply("thrown"), post.apply("erased"), resumable)) {
+    for (Http retry :
+        List.of(post.apply("advised"), post.apply("thrown"), post.apply("erased"), resumable)) {
       assertThat(retry.to(old.port).send().status()).isGreaterThanOrEqualTo(400);
     }
     assertThat(old.runs()).isZero();
@@ -201,7 +205,7 @@ class MixedDeployCheck extends SiteTest {
 
   private String newStore(String kind) {
     return StoreImage.start(kind, this::closing).url();
- }
+  }
 
   private Site ours(String store) {
     return site(

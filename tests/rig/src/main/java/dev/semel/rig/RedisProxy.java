@@ -20,6 +20,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RedisProxy implements AutoCloseable {
   private static final Pattern REPLICA = Pattern.compile("listening-port\r\n\\$\\d+\r\n(\\d+)");
+  private static final Pattern COMMAND = Pattern.compile("\\*\\d+\r\n\\$");
   private static final Pattern SENTINEL = Pattern.compile("SETNAME\r\n\\$\\d+\r\nsentinel-");
 
   private final ServerSocket server =
@@ -104,6 +107,12 @@ public final class RedisProxy implements AutoCloseable {
     private volatile boolean fromSentinel;
     private volatile @Nullable String error;
 
+    /**
+     * Those that were sent with the one that fails, as a claim's journal entry is. Each gets one
+     * line.
+     */
+    private volatile long commandsAhead;
+
     Pair(Socket near) {
       this.near = near;
       pairs.add(this);
@@ -141,6 +150,8 @@ public final class RedisProxy implements AutoCloseable {
       } else if (SENTINEL.matcher(request).find()) {
         fromSentinel = true;
       } else if (request.contains(":{")) {
+        commandsAhead =
+            COMMAND.matcher(request.substring(0, request.indexOf(":{"))).results().count() - 1;
         error = errors.poll();
       }
     }
@@ -154,7 +165,11 @@ public final class RedisProxy implements AutoCloseable {
           byte[] reply =
               instead == null
                   ? Arrays.copyOf(buffer, count)
-                  : ("-" + instead + "\r\n").getBytes(ISO_8859_1);
+                  : Stream.concat(
+                          new String(buffer, 0, count, ISO_8859_1).lines().limit(commandsAhead),
+                          Stream.of("-" + instead))
+                      .collect(Collectors.joining("\r\n", "", "\r\n"))
+                      .getBytes(ISO_8859_1);
           replies.add(new Chunk(reply, System.nanoTime()));
         }
       } catch (IOException ended) {

@@ -54,7 +54,8 @@ class ManualTest {
   static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("../../docs"))) {
       return Stream.concat(
-              Stream.of("README", "CONTRIBUTING", "CHANGELOG").map(name -> Path.of("../../" + name + ".md")),
+              Stream.of("README", "CONTRIBUTING", "CHANGELOG")
+                  .map(name -> Path.of("../../" + name + ".md")),
               docs.filter(page -> page.toString().endsWith(".md")).sorted())
           .toList();
     }
