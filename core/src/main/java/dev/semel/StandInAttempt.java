@@ -1,7 +1,7 @@
 package dev.semel;
 
-import dev.semel.internal.operations.DirectSteps;
 import dev.semel.internal.record.Keys;
+import dev.semel.internal.steps.DirectSteps;
 import dev.semel.store.RecordId;
 import java.sql.Connection;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.semel.Attempt;
 import dev.semel.concurrency.internal.EditRecords;
 import dev.semel.concurrency.internal.LockSettings;
 import dev.semel.concurrency.internal.LockTable;
-import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.run.CurrentAttempt;
 import dev.semel.store.Store;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

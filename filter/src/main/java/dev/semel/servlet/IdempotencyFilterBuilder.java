@@ -3,7 +3,7 @@ package dev.semel.servlet;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Listener;
-import dev.semel.internal.engine.ExceptionClasses;
+import dev.semel.internal.run.ExceptionClasses;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.Settings;

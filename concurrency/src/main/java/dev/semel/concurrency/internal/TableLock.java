@@ -4,7 +4,7 @@ import dev.semel.Attempt;
 import dev.semel.concurrency.NamedLock;
 import dev.semel.concurrency.SqlWork;
 import dev.semel.concurrency.Task;
-import dev.semel.internal.engine.CurrentAttempt;
+import dev.semel.internal.run.CurrentAttempt;
 import dev.semel.internal.transaction.Participant;
 import dev.semel.internal.transaction.Transactions;
 import java.sql.Connection;

@@ -4,6 +4,13 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Inquiry;
+import dev.semel.internal.run.LeasedRun;
+import dev.semel.internal.run.Run;
+import dev.semel.internal.run.RunEnds;
+import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.SettingException;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 /**
- * Decides whether a call runs, is replayed or is refused, and sees its result into the store. It
- * knows nothing of HTTP, and ties no run to a thread.
+ * Puts the parts together for one store, and starts and stops them. Front ends and locks enter
+ * here.
  */
 @NullMarked
 package dev.semel.internal.engine;

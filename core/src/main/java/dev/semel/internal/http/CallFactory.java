@@ -3,8 +3,8 @@ package dev.semel.internal.http;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.Digest;
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.run.Call;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.semel.internal.http;
 
 import dev.semel.Decision;
-import dev.semel.internal.engine.Verdict;
+import dev.semel.internal.run.Verdict;
 import dev.semel.store.StoreException;
 import java.util.List;
 import org.slf4j.LoggerFactory;

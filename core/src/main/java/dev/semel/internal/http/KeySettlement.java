@@ -1,14 +1,14 @@
 package dev.semel.internal.http;
 
 import dev.semel.Decision;
-import dev.semel.internal.engine.CurrentAttempt;
-import dev.semel.internal.engine.Interruption;
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.engine.RunEnds;
-import dev.semel.internal.engine.RunProgress;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
+import dev.semel.internal.run.CurrentAttempt;
+import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.Run;
+import dev.semel.internal.run.RunEnds;
+import dev.semel.internal.run.RunProgress;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.semel.internal.http;
 import dev.semel.CommitException;
 import dev.semel.Decision;
 import dev.semel.internal.LogText;
-import dev.semel.internal.engine.Interruption;
+import dev.semel.internal.run.Interruption;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

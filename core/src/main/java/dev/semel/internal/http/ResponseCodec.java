@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
-import dev.semel.internal.engine.Result;
+import dev.semel.internal.record.Result;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

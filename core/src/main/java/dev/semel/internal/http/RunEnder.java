@@ -1,12 +1,12 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.http.RunFacts.Author;
 import dev.semel.internal.http.RunFacts.End;
 import dev.semel.internal.http.RunFacts.Start;
 import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.run.Run;
+import dev.semel.internal.run.RunEnds;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

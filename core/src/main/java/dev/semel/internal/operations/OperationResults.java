@@ -3,7 +3,8 @@ package dev.semel.internal.operations;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Outcome;
-import dev.semel.internal.engine.Result;
+import dev.semel.internal.json.ResultCodec;
+import dev.semel.internal.record.Result;
 import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

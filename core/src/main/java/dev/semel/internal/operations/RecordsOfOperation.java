@@ -2,7 +2,7 @@ package dev.semel.internal.operations;
 
 import dev.semel.OperationRecords;
 import dev.semel.RecordStatus;
-import dev.semel.internal.engine.Operator;
+import dev.semel.internal.recovery.Operator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,10 @@ package dev.semel.internal.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.engine.MisuseException;
+import dev.semel.internal.json.Json;
+import dev.semel.internal.json.Mappers;
+import dev.semel.internal.json.ResultCodec;
+import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.SqlStates;
 import java.io.IOException;

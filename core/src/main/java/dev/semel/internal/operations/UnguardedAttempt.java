@@ -2,7 +2,8 @@ package dev.semel.internal.operations;
 
 import dev.semel.StandInAttempt;
 import dev.semel.Steps;
-import dev.semel.internal.engine.ForwardingAttempt;
+import dev.semel.internal.run.ForwardingAttempt;
+import dev.semel.internal.steps.DirectSteps;
 
 /**
  * A stand-in in a running application, whose {@code inTransaction} steps get a real transaction.

@@ -2,6 +2,8 @@ package dev.semel.internal.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.internal.json.Mappers;
+import dev.semel.internal.json.Payload;
 import dev.semel.internal.record.Fingerprint;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.ForwardingAttempt;
+import dev.semel.internal.run.ForwardingAttempt;
 import java.sql.Connection;
 
 /**

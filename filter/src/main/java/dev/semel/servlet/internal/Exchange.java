@@ -2,13 +2,13 @@ package dev.semel.servlet.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.engine.RunScope;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.run.RunScope;
 import dev.semel.servlet.internal.async.AsyncCycle;
 import dev.semel.servlet.internal.async.HangUpWait;
 import dev.semel.servlet.internal.request.BufferedRequest;

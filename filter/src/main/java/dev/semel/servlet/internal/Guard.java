@@ -1,9 +1,7 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.CallFactory;
 import dev.semel.internal.http.Key;
@@ -11,6 +9,8 @@ import dev.semel.internal.http.RequestKeys;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.Routes;
 import dev.semel.internal.operations.Operations;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;

@@ -1,12 +1,12 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.RecordStatus;
-import dev.semel.internal.engine.Operator;
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.Key;
 import dev.semel.internal.http.ResponseCodec;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.operations.OperatorCalls;
+import dev.semel.internal.recovery.Operator;
 import dev.semel.internal.settings.Values;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Records;

@@ -1,16 +1,16 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.engine.RunEnds;
-import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.DuplicateAnswer;
 import dev.semel.internal.http.Key;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Run;
+import dev.semel.internal.run.RunEnds;
+import dev.semel.internal.run.Verdict;
 import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.KeptBody;

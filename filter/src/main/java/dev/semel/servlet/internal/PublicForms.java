@@ -1,9 +1,9 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.internal.engine.Inquiry;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.ResponseCodec;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.run.Inquiry;
 import dev.semel.servlet.Finding;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.Reply;

@@ -3,8 +3,8 @@ package dev.semel.spring.test;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.RecordStatus;
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.run.Call;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;

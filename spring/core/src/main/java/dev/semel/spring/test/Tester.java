@@ -1,9 +1,9 @@
 package dev.semel.spring.test;
 
 import dev.semel.Decision;
-import dev.semel.internal.engine.Call;
-import dev.semel.internal.engine.CallInterceptor;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.CallInterceptor;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;

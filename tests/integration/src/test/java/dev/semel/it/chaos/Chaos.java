@@ -7,8 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.Decision;
 import dev.semel.internal.Threads;
-import dev.semel.internal.engine.Inquiry;
-import dev.semel.internal.engine.Result;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.Inquiry;
 import dev.semel.rig.Relay;
 import dev.semel.rig.Wait;
 import dev.semel.store.Store;

@@ -1,14 +1,14 @@
 package dev.semel.it.chaos;
 
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Inquiry;
-import dev.semel.internal.engine.Policy;
-import dev.semel.internal.engine.Result;
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Keys;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Inquiry;
+import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Run;
+import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.store.Isolation;
 import dev.semel.store.Store;

@@ -1,8 +1,8 @@
 package dev.semel.it.chaos;
 
 import dev.semel.Decision;
-import dev.semel.internal.engine.Inquiry;
-import dev.semel.internal.engine.Result;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.Inquiry;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.function.Supplier;

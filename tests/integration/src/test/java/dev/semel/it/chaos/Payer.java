@@ -3,13 +3,13 @@ package dev.semel.it.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Decision;
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Policy;
-import dev.semel.internal.engine.Result;
-import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Keys;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;

@@ -2,8 +2,8 @@ package dev.semel.it.chaos;
 
 import dev.semel.Attempt;
 import dev.semel.Decision;
-import dev.semel.internal.engine.Inquiry;
-import dev.semel.internal.engine.Result;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.Inquiry;
 import dev.semel.it.WebFluxApp;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;

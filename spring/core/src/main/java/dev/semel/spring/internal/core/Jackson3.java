@@ -3,7 +3,7 @@ package dev.semel.spring.internal.core;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.ALWAYS;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.semel.internal.operations.Json;
+import dev.semel.internal.json.Json;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.List;

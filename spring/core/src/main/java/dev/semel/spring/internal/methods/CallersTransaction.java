@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.methods;
 
-import dev.semel.internal.engine.CurrentAttempt;
-import dev.semel.internal.engine.Result;
-import dev.semel.internal.engine.Run;
-import dev.semel.internal.engine.RunEnds;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.run.CurrentAttempt;
+import dev.semel.internal.run.Run;
+import dev.semel.internal.run.RunEnds;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.springframework.transaction.NoTransactionException;

@@ -2,8 +2,8 @@ package dev.semel.spring.internal.methods;
 
 import dev.semel.ResumeContext;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.Resumer;
 import dev.semel.internal.operations.Operations;
+import dev.semel.internal.recovery.Resumer;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.spring.RunOnce;
 import java.lang.reflect.Method;

@@ -1,8 +1,8 @@
 package dev.semel.spring.internal.reactive;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.RunProgress;
-import dev.semel.internal.engine.RunScope;
+import dev.semel.internal.run.RunProgress;
+import dev.semel.internal.run.RunScope;
 import dev.semel.spring.internal.ClassPath;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.observation.Observation;

@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.tracing;
 
 import dev.semel.Steps;
-import dev.semel.internal.engine.Tracing;
+import dev.semel.internal.run.Tracing;
 import io.micrometer.observation.Observation;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.jdbc;
 
-import dev.semel.internal.operations.DirectSteps;
+import dev.semel.internal.steps.DirectSteps;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.spring.internal.ApplicationDatabase;
 import org.springframework.beans.factory.ObjectProvider;

@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.jdbc;
 
 import dev.semel.Steps;
-import dev.semel.internal.operations.DirectSteps;
+import dev.semel.internal.steps.DirectSteps;
 import java.sql.Connection;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;

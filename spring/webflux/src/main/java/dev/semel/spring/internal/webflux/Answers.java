@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.webflux;
 
-import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.DuplicateAnswer;
 import dev.semel.internal.http.Ending;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.run.Verdict;
 import dev.semel.servlet.internal.PublicForms;
 import dev.semel.spring.internal.web.MethodSecurity;
 import dev.semel.spring.reactive.ReactiveProblemWriter;

@@ -1,10 +1,8 @@
 package dev.semel.spring.internal.webflux;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.Call;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.engine.NonBlockingEngine;
-import dev.semel.internal.engine.Verdict;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.BodySummary;
 import dev.semel.internal.http.CallFactory;
@@ -16,6 +14,8 @@ import dev.semel.internal.http.Routes;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.body.BodyDigester;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.internal.settings.SettingException;

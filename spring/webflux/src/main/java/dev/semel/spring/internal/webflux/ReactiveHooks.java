@@ -3,7 +3,7 @@ package dev.semel.spring.internal.webflux;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.Inquiry;
+import dev.semel.internal.run.Inquiry;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Setting;
 import dev.semel.internal.settings.SettingException;

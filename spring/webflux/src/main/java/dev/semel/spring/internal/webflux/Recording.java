@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.webflux;
 
-import dev.semel.internal.engine.Run;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.http.body.ResponseBudget;
 import dev.semel.internal.http.body.ResponseBuffer;
+import dev.semel.internal.run.Run;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

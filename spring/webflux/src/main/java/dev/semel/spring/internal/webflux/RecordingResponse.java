@@ -2,11 +2,11 @@ package dev.semel.spring.internal.webflux;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.semel.internal.engine.Run;
 import dev.semel.internal.http.Ending;
 import dev.semel.internal.http.HeaderLog;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
+import dev.semel.internal.run.Run;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.webmvc;
 
 import dev.semel.Attempt;
-import dev.semel.internal.engine.RunScope;
+import dev.semel.internal.run.RunScope;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.NativeWebRequest;

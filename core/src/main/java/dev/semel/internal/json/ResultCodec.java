@@ -1,0 +1,159 @@
+package dev.semel.internal.json;
+
+import static dev.semel.internal.json.Mappers.orNull;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.semel.internal.ByteWriter;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The stored form of an operation's result: a version, and then JSON. */
+public final class ResultCodec<T> {
+  /** Far from the versions of a stored response, so that neither is taken for the other. */
+  private static final int VERSION = 0x81;
+
+  private final Mappers mappers;
+  private final Type type;
+
+  /** A result cannot be given back as it was. The message quotes nothing of it. */
+  public static final class Unreadable extends IOException {
+    public Unreadable(String reason) {
+      super(reason);
+    }
+  }
+
+  public ResultCodec(Mappers mappers, Type type) {
+    this.mappers = mappers;
+    this.type = type;
+  }
+
+  public static byte[] ofJson(byte[] json) {
+    return new ByteWriter(json.length + 1).put(VERSION).put(json).toByteArray();
+  }
+
+  public Type type() {
+    return type;
+  }
+
+  /**
+   * Null if the JSON is longer than the limit.
+   *
+   * @param onUnreadable is told if a duplicate will not be able to read it
+   */
+  public byte @Nullable [] encode(@Nullable T result, long limit, Consumer<Unreadable> onUnreadable)
+      throws IOException {
+    return encode(result, limit, onUnreadable, false);
+  }
+
+  /**
+   * The same for what a resumed run goes on with, where a field that the mapper leaves out is a
+   * fault too.
+   */
+  public byte @Nullable [] encodeWhole(
+      @Nullable T result, long limit, Consumer<Unreadable> onUnreadable) throws IOException {
+    return encode(result, limit, onUnreadable, true);
+  }
+
+  private byte @Nullable [] encode(
+      @Nullable T result, long limit, Consumer<Unreadable> onUnreadable, boolean whole)
+      throws IOException {
+    Mappers.Written usual = mappers.write(result, type);
+    if (usual.json().length > limit) {
+      return null;
+    }
+    Json writer = usual.mapper();
+    Unreadable fault = null;
+    Object expected = result;
+    try {
+      expected = read(usual.json());
+    } catch (Unreadable e) {
+      fault = e;
+    }
+    String lost = whole && fault == null ? LostFields.firstIn(result, expected) : null;
+    if (lost != null) {
+      onUnreadable.accept(
+          new Unreadable(
+              "its JSON lacks the field "
+                  + lost
+                  + ", which must be transient if a resumed run can do without it"));
+    }
+    // With its nulls, a field that is missing later is known to be new.
+    byte[] withNulls = orNull(() -> writer.writeEveryField(result, type));
+    if (withNulls != null
+        && !Arrays.equals(withNulls, usual.json())
+        && withNulls.length <= limit
+        && readsAs(expected, withNulls, writer)) {
+      return ofJson(withNulls);
+    }
+    if (fault != null) {
+      onUnreadable.accept(fault);
+    }
+    return ofJson(usual.json());
+  }
+
+  @SuppressWarnings("unchecked") // It was read as the type that T stands for.
+  public @Nullable T decode(byte[] stored) throws Unreadable {
+    if (stored.length == 0 || (stored[0] & 0xFF) != VERSION) {
+      throw new Unreadable("it is not in a format that this release of Semel knows");
+    }
+    if (hasTreeAsBean(stored)) {
+      throw new Unreadable("it has a tree of Jackson 3 that was stored without its content");
+    }
+    return (T) read(Arrays.copyOfRange(stored, 1, stored.length));
+  }
+
+  /** Of such a tree format 1 has only the getters, which read as a tree again. */
+  private static boolean hasTreeAsBean(byte[] stored) {
+    String text = new String(stored, ISO_8859_1);
+    return text.contains("\"embeddedValue\":false") && text.contains("\"missingNode\":false");
+  }
+
+  private boolean readsAs(@Nullable Object expected, byte[] form, Json judge) {
+    return Boolean.TRUE.equals(
+        orNull(() -> Arrays.equals(judge.write(expected, type), judge.write(read(form), type))));
+  }
+
+  /**
+   * Any of the application's mappers may have written it, or a former one that named the fields
+   * otherwise. If none can read it, the first one's fault is reported.
+   */
+  private @Nullable Object read(byte[] json) throws Unreadable {
+    List<Json> untried = new ArrayList<>(mappers.own());
+    List<String> faults = new ArrayList<>();
+    boolean misfit = false;
+    while (!untried.isEmpty()) {
+      Json mapper = untried.remove(0);
+      try {
+        Object value = mapper.read(json, type);
+        // After a misfit, a mapper must not pass merely because it does not see those fields.
+        String fault =
+            value == null
+                ? null
+                : new Changes(json, mapper.writeEveryField(value, type)).fault(!misfit);
+        if (fault == null) {
+          return value;
+        }
+        faults.add(fault);
+        if (!misfit) {
+          misfit = true;
+          untried.addAll(mappers.former());
+        }
+      } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
+        // Jackson's message may quote the result, which must stay out of the log.
+        faults.add("the mapper throws " + rootOfJackson(e).getClass().getSimpleName());
+      }
+    }
+    throw new Unreadable(faults.get(0));
+  }
+
+  /** The unchecked exceptions of Jackson 3 come inside a plain {@link IOException}. */
+  private static Throwable rootOfJackson(Throwable thrown) {
+    Throwable cause = thrown.getCause();
+    return thrown.getClass() == IOException.class && cause != null ? cause : thrown;
+  }
+}

@@ -1,0 +1,146 @@
+package dev.semel.internal.run;
+
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.RunInput;
+import dev.semel.internal.record.RunNote;
+import dev.semel.store.Lease;
+import dev.semel.store.RecordId;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request to run something at most once.
+ *
+ * @param route names the handler in logs and metrics
+ * @param hashed whether the key is a digest of the request, which a client may mean to repeat
+ * @param replayable whether a duplicate may be given the stored result
+ * @param alias a second id, made from the credentials, that finds the record when the principal's
+ *     name changes: see {@link Aliases}
+ */
+public record Call(
+    RecordId id,
+    String key,
+    Fingerprint fingerprint,
+    String route,
+    Policy policy,
+    boolean hashed,
+    boolean replayable,
+    @Nullable RecordId alias,
+    Origin origin) {
+  private static final Pattern TRACE_ID = Pattern.compile("[\\w-]{1,64}");
+
+  /**
+   * What a record keeps of a call while its run is unsettled.
+   *
+   * @param traceId empty if there is none
+   * @param input set if any node may resume the run
+   * @param oldCaller the reference of a resumed run that makes this call, if that is so old that an
+   *     earlier try's record may have expired. Having no record then proves nothing.
+   */
+  public record Origin(
+      RunNote.Kind kind, String traceId, @Nullable RunInput input, @Nullable String oldCaller) {
+    static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null, null);
+  }
+
+  public Call(
+      RecordId id,
+      String key,
+      Fingerprint fingerprint,
+      String route,
+      Policy policy,
+      boolean hashed,
+      boolean replayable) {
+    this(id, key, fingerprint, route, policy, hashed, replayable, null);
+  }
+
+  public Call(
+      RecordId id,
+      String key,
+      Fingerprint fingerprint,
+      String route,
+      Policy policy,
+      boolean hashed,
+      boolean replayable,
+      @Nullable RecordId alias) {
+    this(id, key, fingerprint, route, policy, hashed, replayable, alias, Origin.REQUEST);
+  }
+
+  public static Call ofOperation(
+      RecordId id,
+      String key,
+      Fingerprint fingerprint,
+      String name,
+      Policy policy,
+      @Nullable RunInput input,
+      @Nullable String oldCaller) {
+    return new Call(
+        id,
+        key,
+        fingerprint,
+        name,
+        policy,
+        false,
+        true,
+        null,
+        new Origin(RunNote.Kind.OPERATION, "", input, oldCaller));
+  }
+
+  /** The same call within a trace. Text that does not look like a trace id is left out. */
+  public Call traced(@Nullable String traceId) {
+    return traceId == null || !TRACE_ID.matcher(traceId).matches()
+        ? this
+        : new Call(
+            id,
+            key,
+            fingerprint,
+            route,
+            policy,
+            hashed,
+            replayable,
+            alias,
+            new Origin(origin.kind(), traceId, origin.input(), origin.oldCaller()));
+  }
+
+  /** What the call claims its record with, before a note is added. */
+  Entry firstEntry(Lease lease) {
+    return new Entry(
+        fingerprint,
+        hashed ? lease.owner() : 0,
+        new Entry.Unfinished(Loss.SILENCE, policy.retention()));
+  }
+
+  /** What tells an operator of the call's run, should it be lost. */
+  RunNote note(EngineContext context) {
+    Resumption resumption = null;
+    if (policy.resume() != null) {
+      RunInput input = origin.input();
+      boolean byItself = input != null && policy.resume().maxResumes() > 0;
+      resumption =
+          new Resumption(
+              true,
+              false,
+              0,
+              byItself ? Duration.ZERO : null,
+              input == null ? new byte[0] : context.codec().seals().seal(id, input),
+              null);
+    }
+    return new RunNote(
+        origin.kind(),
+        route,
+        context.clock().now(),
+        origin.traceId(),
+        policy.unsettledRetention(),
+        false,
+        null,
+        resumption);
+  }
+
+  /** The same call under this one name. */
+  Call named(RecordId other) {
+    return new Call(other, key, fingerprint, route, policy, hashed, replayable, null, origin);
+  }
+}

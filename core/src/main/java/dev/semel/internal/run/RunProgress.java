@@ -1,0 +1,221 @@
+package dev.semel.internal.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.semel.Attempt;
+import dev.semel.Decision;
+import dev.semel.Steps;
+import dev.semel.internal.NodeClock;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.record.RunNote;
+import dev.semel.internal.transaction.SqlStates;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a run's steps have come in this try, which limits how the run may end. Every run has one,
+ * since a call to a resumable operation counts as a step of its caller.
+ */
+public final class RunProgress {
+  private volatile boolean beganEarlier;
+  private volatile @Nullable EarlierTries earlier;
+  private volatile boolean earlierCallOpen;
+  private volatile boolean reachedStep;
+  private volatile boolean stepThrew;
+  private volatile boolean anyStepThrew;
+  private volatile boolean inTransaction;
+  private volatile Function<Scheduler, CompletableFuture<?>> beforeCall =
+      scheduler -> completedFuture(false);
+  private volatile @Nullable Interruption stop;
+  private volatile @Nullable Throwable finalFailure;
+  private volatile @Nullable BooleanSupplier onEventLoop;
+
+  /** The operations that it has called and that may yet be resumed, by their references. */
+  private volatile Map<String, Interruption> openCalls = Map.of();
+
+  /** The run has had tries since that time, which may have made any call. */
+  private record EarlierTries(String reference, Instant since, NodeClock clock) {}
+
+  /** A stand-in's progress is of no consequence. */
+  public static RunProgress of(Attempt attempt) {
+    return attempt instanceof CurrentAttempt current ? current.progress() : new RunProgress();
+  }
+
+  public static RunProgress inTransaction() {
+    var progress = new RunProgress();
+    progress.inTransaction = true;
+    return progress;
+  }
+
+  /** Whether a step may have begun, in this try or an earlier one. The key is then never freed. */
+  public boolean hasBegun() {
+    return beganEarlier || reachedStep || !openCalls.isEmpty();
+  }
+
+  /** Whether an operation that this try or an earlier one has called is known to be unfinished. */
+  public boolean leavesCallOpen() {
+    return earlierCallOpen || !openCalls.isEmpty();
+  }
+
+  public boolean hasReachedStep() {
+    return reachedStep;
+  }
+
+  /** Whether the last step threw, so that a refusal may only be its exception in another form. */
+  public boolean didStepThrow() {
+    return stepThrew;
+  }
+
+  /** The run's code is reactive. The test says whether the calling thread must not block. */
+  public void runsReactively(BooleanSupplier threadMustNotBlock) {
+    onEventLoop = threadMustNotBlock;
+  }
+
+  public boolean isReactive() {
+    return onEventLoop != null;
+  }
+
+  public boolean isOnEventLoop() {
+    BooleanSupplier test = onEventLoop;
+    return test != null && test.getAsBoolean();
+  }
+
+  public boolean isInTransaction() {
+    return inTransaction;
+  }
+
+  /** The weightiest reason why the run, or an operation that it has called, is unfinished. */
+  public @Nullable Interruption interruption() {
+    Interruption own = stop;
+    return own != null || openCalls.isEmpty()
+        ? own
+        : Collections.min(
+            openCalls.values(),
+            Comparator.comparing(call -> call.decision() == Decision.INTERRUPTED));
+  }
+
+  /**
+   * Whether the run must not finish, whatever its code makes of that. A mere exception may be
+   * caught.
+   */
+  public boolean isStopped() {
+    Interruption why = interruption();
+    return why != null && (stop != null || why.decision() != Decision.INTERRUPTED);
+  }
+
+  /** Whether an exception is, or wraps, one with which a called operation has failed for good. */
+  public boolean isFinalFailure(Throwable thrown) {
+    return SqlStates.causes(thrown).anyMatch(cause -> cause.equals(finalFailure));
+  }
+
+  /**
+   * Whether an answer holds although the store has not confirmed it. It does if it follows from
+   * steps that are all logged, since whoever resumes the run then comes to the same one.
+   */
+  public boolean answerHoldsUnconfirmed() {
+    Interruption own = stop;
+    return reachedStep && !anyStepThrew && (own == null || own.decision() != Decision.IN_PROGRESS);
+  }
+
+  /**
+   * Precedes a call of a resumable operation, as it does a step. It fails if this run must stop.
+   */
+  public CompletableFuture<?> beforeCall(Scheduler scheduler) {
+    return beforeCall.apply(scheduler);
+  }
+
+  void beforeEachCall(Function<Scheduler, CompletableFuture<?>> action) {
+    beforeCall = action;
+  }
+
+  /** This run is over, so what it has called counts as called by its own caller. */
+  public void passCallsTo(RunProgress caller) {
+    openCalls.forEach(caller::callIsOpen);
+    if (reachedStep) {
+      caller.callIsOver("", true, finalFailure);
+    }
+  }
+
+  /** A resumable operation is called, or has come back unfinished. */
+  public synchronized void callIsOpen(String reference, Interruption why) {
+    Map<String, Interruption> calls = new LinkedHashMap<>(openCalls);
+    calls.put(reference, why);
+    openCalls = calls;
+  }
+
+  /**
+   * A resumable operation will not go on.
+   *
+   * @param ran false if its key belongs to other work, so that this call did nothing
+   * @param failure the exception that ended it for good, if any
+   */
+  public synchronized void callIsOver(String reference, boolean ran, @Nullable Throwable failure) {
+    if (ran) {
+      earlierCallOpen = false;
+      reachedStep = true;
+    }
+    if (failure != null) {
+      finalFailure = failure;
+    }
+    Map<String, Interruption> calls = new LinkedHashMap<>(openCalls);
+    calls.remove(reference);
+    openCalls = calls;
+  }
+
+  /**
+   * The run's reference if an earlier try may have finished a call whose record has expired since,
+   * and else null. The margin is for the clocks of two nodes.
+   */
+  public @Nullable String outlived(Duration retention) {
+    EarlierTries tries = earlier;
+    Duration margin = Collections.min(List.of(retention.dividedBy(10), Duration.ofMinutes(5)));
+    return tries != null
+            && tries.since().plus(retention.minus(margin)).isBefore(tries.clock().now())
+        ? tries.reference()
+        : null;
+  }
+
+  void beganEarlier(String reference, RunNote note, NodeClock clock) {
+    beganEarlier = true;
+    earlierCallOpen = requireNonNull(note.resumption()).leftCallOpen();
+    earlier = new EarlierTries(reference, note.startedAt(), clock);
+  }
+
+  void stepReached() {
+    reachedStep = true;
+  }
+
+  void stepEnded(Steps.Ending ending) {
+    stepThrew = ending == Steps.Ending.FAILED || ending == Steps.Ending.IN_DOUBT;
+    if (stepThrew) {
+      anyStepThrew = true;
+    }
+  }
+
+  void setInTransaction(boolean now) {
+    inTransaction = now;
+  }
+
+  /** Why the run's own steps have stopped, or null. */
+  @Nullable Interruption stop() {
+    return stop;
+  }
+
+  /** Only the first reason counts, and that is returned. */
+  synchronized Interruption stop(Interruption why) {
+    Interruption first = requireNonNullElse(stop, why);
+    stop = first;
+    return first;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.semel.internal.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.semel.Decision;
+import dev.semel.internal.delivery.Backlog;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.delivery.StoreCalls;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Result;
+import dev.semel.store.Lease;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * Takes an unsettled record for a new owner. A try that fails but may have landed is undone in the
+ * background.
+ */
+public record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) {
+  /** If the record must be given back, it gets the entry that it had. */
+  public CompletableFuture<Boolean> ofLapsed(StoredRecord found, byte[] data, Entry had) {
+    return take(
+        store -> store.takeOver(lease, found.owner(), data),
+        () -> context.finalCalls(lease).abandonment(had));
+  }
+
+  /** For a completed record whose 5xx is in doubt. */
+  public CompletableFuture<Boolean> ofStoredError(StoredRecord found, Entry opened) {
+
+    byte[] data = context.codec().encode(lease.id(), reopened(opened));
+    return take(store -> store.reopen(lease, found.owner(), data), () -> storingAgain(opened));
+  }
+
+  /** Goes on if the record was taken, and else refuses the call. */
+  static CompletableFuture<Verdict> then(
+      CompletableFuture<Boolean> taken, Supplier<CompletableFuture<Verdict>> next) {
+    return Stages.onStoreFailure(
+            taken.thenApply(won -> won ? Decision.RUN : Decision.IN_PROGRESS),
+            failure -> completedFuture(Decision.STORE_UNAVAILABLE))
+        .thenCompose(
+            decision ->
+                decision == Decision.RUN
+                    ? next.get()
+                    : completedFuture(new Verdict.Refuse(decision)));
+  }
+
+  /** What the record of a stored 5xx has while somebody looks into it. */
+  public static Entry reopened(Entry opened) {
+    return opened.with(
+        new Entry.Unfinished(Loss.SERVER_ERROR, requireNonNull(opened.error()).retention()));
+  }
+
+  public Backlog.FinalCall storingAgain(Entry opened) {
+    Entry.Finished had = context.codec().unpack(lease.id(), opened, Fingerprint.ANY);
+    byte[] summary = requireNonNull(opened.error()).summary();
+    return context
+        .finalCalls(lease)
+        .completionInDoubt(opened, new Result(had.whole() ? had.bytes() : null, () -> summary));
+  }
+
+  private CompletableFuture<Boolean> take(
+      StoreCalls.Command<Boolean> command, Supplier<Backlog.FinalCall> undo) {
+    return Stages.onStoreFailure(
+        context.store().call(scheduler, "take-over", command),
+        failure -> {
+          if (failure.kind() == StoreException.Kind.UNSURE) {
+            context.backlog().add(lease, undo.get());
+          }
+          return failedFuture(failure);
+        });
+  }
+}

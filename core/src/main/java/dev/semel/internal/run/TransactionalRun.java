@@ -1,0 +1,266 @@
+package dev.semel.internal.run;
+
+import dev.semel.Attempt;
+import dev.semel.CommitException;
+import dev.semel.Decision;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Result;
+import dev.semel.internal.transaction.ClosingWrite;
+import dev.semel.internal.transaction.LentConnection;
+import dev.semel.internal.transaction.Participant;
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.internal.transaction.Transaction;
+import dev.semel.store.TransactionalStore;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A run whose claim, writes and result are one transaction. It ends on the thread that began it.
+ */
+public final class TransactionalRun implements Run {
+  private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
+
+  private final EngineContext context;
+  private final Call call;
+  private final Entry entry;
+  private final Transaction transaction;
+  private final TransactionalStore.Completion completion;
+  private final Runnable onEnd;
+  private final LentConnection lent;
+  private final CurrentAttempt attempt;
+
+  private boolean ended;
+
+  /** Null until a rollback is near. */
+  private @Nullable Undoing undoing;
+
+  /** How much a rollback undoes. */
+  private enum Undoing {
+    ALL,
+    /** The server has committed by itself, with a record that reads as unknown. */
+    NOT_ALL,
+    /** It may have done so, and the connection is lost. */
+    UNKNOWN
+  }
+
+  TransactionalRun(
+      EngineContext context,
+      Call call,
+      Entry entry,
+      Transaction transaction,
+      TransactionalStore.Completion completion,
+      Runnable onEnd) {
+    this.context = context;
+    this.call = call;
+    this.entry = entry;
+    this.transaction = transaction;
+    this.completion = completion;
+    this.onEnd = onEnd;
+    lent = new LentConnection(transaction.connection());
+    attempt = new CurrentAttempt(call, entry.nonce(), false, lent.get());
+  }
+
+  @Override
+  public Attempt attempt() {
+    return attempt;
+  }
+
+  @Override
+  public long nanosLeft() {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public void complete(Result result) {
+    byte[] whole = result.whole();
+    if (attempt.isReleased()) {
+      release();
+    } else if (whole == null) {
+      throw rollBack(
+          "the result is incomplete, over max-response or not JSON, and a transactional run must"
+              + " store all of it");
+    } else {
+      commit(context.codec().encode(call.id(), entry.with(new Entry.Finished(whole, true))));
+    }
+  }
+
+  @Override
+  public void release() {
+    if (!ended) {
+      if (isDisconnected() && undoing() == Undoing.ALL) {
+        report(
+            "the database closed the connection, as it does when the handler is idle for 'lease'",
+            null);
+      }
+      undo();
+    }
+  }
+
+  /** Rolls back a run that must not commit, and gives the exception that says why. */
+  public CommitException rollBack(String reason) {
+    if (!ended) {
+      undo();
+    }
+    return undoing() == Undoing.ALL
+        ? rolledBack(CommitException.Kind.ROLLED_BACK, reason, null)
+        : notUndone(null);
+  }
+
+  /** Whether the run has ended in doubt, because the server committed a part of it by itself. */
+  public boolean wasCommittedEarly() {
+    return undoing == Undoing.NOT_ALL;
+  }
+
+  @Override
+  public void abandon(Loss loss) {
+    release();
+  }
+
+  private void commit(byte[] data) {
+    long start = System.nanoTime();
+    boolean committed = false;
+    var write = new RecordWrite(data);
+    try {
+      transaction.commit(write);
+      committed = true;
+      context.store().answered("complete", start);
+    } catch (SQLException | RuntimeException e) {
+      throw failure(write, e);
+    } finally {
+      end(committed);
+    }
+  }
+
+  private void undo() {
+    try {
+      var unused = undoing();
+      transaction.rollback();
+    } finally {
+      end(false);
+    }
+  }
+
+  /** The first call must come before the rollback. */
+  private Undoing undoing() {
+    if (undoing == null) {
+      try {
+        undoing = completion.wasCommittedEarly() ? Undoing.NOT_ALL : Undoing.ALL;
+      } catch (SQLException e) {
+        var unused = context.store().failed("release", e);
+        undoing = Undoing.UNKNOWN;
+      }
+    }
+    return undoing;
+  }
+
+  private CommitException notUndone(@Nullable Exception cause) {
+    return new CommitException(
+        CommitException.Kind.UNSURE,
+        wasCommittedEarly()
+            ? Loss.COMMITTED_EARLY.words()
+            : "the connection to the database was lost",
+        cause);
+  }
+
+  private boolean isDisconnected() {
+    try {
+      return transaction.connection().isClosed();
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  private CommitException failure(RecordWrite write, Exception cause) {
+    if (undoing != null && undoing != Undoing.ALL) {
+      return notUndone(cause);
+    }
+    if (SqlStates.of(cause).equals(SqlStates.IDLE_TOO_LONG)) {
+      return rolledBack(
+          CommitException.Kind.ROLLED_BACK,
+          "the handler left its transaction idle for longer than 'lease'",
+          cause);
+    }
+    if (write.leavesUnsure(cause)) {
+      var unused = context.store().failed("complete", cause);
+      return new CommitException(
+          CommitException.Kind.UNSURE,
+          "the connection to the database was lost before the commit was confirmed",
+          cause);
+    }
+    if (SqlStates.isConflict(cause)) {
+      return rolledBack(
+          CommitException.Kind.CONFLICT, "the transaction conflicted with another", cause);
+    }
+    if (SqlStates.of(cause).equals(SqlStates.ABORTED)) {
+      return rolledBack(
+          CommitException.Kind.ROLLED_BACK,
+          "the transaction was marked for rollback, or a statement in it had failed",
+          cause);
+    }
+    return rolledBack(CommitException.Kind.ROLLED_BACK, "the commit failed", cause);
+  }
+
+  private CommitException rolledBack(
+      CommitException.Kind kind, String reason, @Nullable Exception cause) {
+    report(reason, kind == CommitException.Kind.CONFLICT ? null : cause);
+    return new CommitException(kind, reason, cause);
+  }
+
+  /** The record is gone with the rest, so only this line leads to what the run did elsewhere. */
+  private void report(String reason, @Nullable Exception cause) {
+    log.warn(
+        "Rolled back on {}, because {}: reference {}, derived key {}",
+        call.route(),
+        reason,
+        attempt.reference(),
+        attempt.derivedKey(),
+        cause);
+    context
+        .events()
+        .tell(
+            listener -> listener.decided(Decision.ROLLED_BACK, call.route(), attempt.reference()));
+  }
+
+  private void end(boolean committed) {
+    ended = true;
+    lent.takeBack();
+    onEnd.run();
+    if (wasCommittedEarly()) {
+      // The sweep finds the record that was committed, and warns of it.
+      context
+          .events()
+          .tell(
+              listener ->
+                  listener.decided(Decision.OUTCOME_UNKNOWN, call.route(), attempt.reference()));
+    }
+    context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+    attempt.participants().forEach(participant -> participant.ended(committed));
+  }
+
+  private final class RecordWrite extends ClosingWrite {
+    private final byte[] data;
+
+    RecordWrite(byte[] data) {
+      super(transaction.connection(), lent, call.policy().lease());
+      this.data = data;
+    }
+
+    @Override
+    protected void check() {
+      attempt.participants().forEach(Participant::beforeCommit);
+    }
+
+    @Override
+    protected void send(boolean andCommit) throws SQLException {
+      completion.write(data, andCommit);
+    }
+
+    @Override
+    public void beforeRollback() {
+      var unused = undoing();
+    }
+  }
+}
