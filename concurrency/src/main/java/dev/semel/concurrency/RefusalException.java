@@ -44,7 +44,6 @@ public sealed class RefusalException extends RuntimeException permits ConflictEx
   public void send(HttpServletRequest request, HttpServletResponse response, ProblemWriter writer)
       throws IOException {
     response.resetBuffer();
-    headers.forEach(response::setHeader);
-    ProblemSender.send(problem, writer, request, response);
+    ProblemSender.refuse(problem, headers, writer, request, response);
   }
 }

@@ -6,6 +6,7 @@ import dev.semel.internal.settings.SettingException;
 import dev.semel.servlet.internal.Guard;
 import dev.semel.servlet.internal.Hooks;
 import dev.semel.servlet.internal.container.Containers;
+import dev.semel.servlet.internal.container.TomcatBodyCopy;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -67,6 +68,7 @@ public final class IdempotencyFilter implements Filter {
   @Override
   public void init(FilterConfig filterConfig) throws ServletException {
     try {
+      TomcatBodyCopy.check(filterConfig.getServletContext());
       if (guard == null) {
         guard = Guard.open(InitParameters.read(filterConfig, System::getenv), new Hooks());
       } else if (filterConfig.getInitParameterNames().hasMoreElements()) {

@@ -152,7 +152,7 @@ public final class IdempotencyFilterBuilder {
     return with(Settings.UNKNOWN_OUTCOME, choice);
   }
 
-  /** Whether the reconciler is also asked about a stored 5xx from an exception. Default: false. */
+  /** Whether the reconciler is also asked about a stored error that is in doubt. Default: false. */
   public IdempotencyFilterBuilder reconcileErrors(boolean reconcile) {
     return with(Settings.RECONCILE_ERRORS, reconcile);
   }
@@ -173,8 +173,8 @@ public final class IdempotencyFilterBuilder {
   }
 
   /**
-   * Statuses, or classes such as {@code 4xx}, that free the key. Default: 401, 403, 423, 425, 428
-   * and 429.
+   * Statuses, or classes such as {@code 4xx}, that free the key. Default: 401, 403, 417, 421, 423,
+   * 425, 428 and 429.
    */
   public IdempotencyFilterBuilder retryableStatuses(String... statuses) {
     return withAll(Settings.RETRYABLE_STATUSES, statuses);

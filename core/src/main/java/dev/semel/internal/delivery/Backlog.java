@@ -68,6 +68,13 @@ public final class Backlog {
       this(operation, command, size, smaller, false);
     }
 
+    /** The same call, whose refusal is no news. */
+    public FinalCall quietly() {
+      Supplier<FinalCall> less = smaller;
+      return new FinalCall(
+          operation, command, size, less == null ? null : () -> less.get().quietly());
+    }
+
     public static FinalCall release(Lease lease) {
       return new FinalCall("release", store -> applied(store.release(lease)), 0, null);
     }

@@ -1,12 +1,12 @@
 package dev.semel.internal.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Listener;
-import dev.semel.Steps;
 import dev.semel.internal.InHeap;
 import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.Backlog;
@@ -16,6 +16,7 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.delivery.Ticker;
+import dev.semel.internal.json.Mappers;
 import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.recovery.Operator;
 import dev.semel.internal.recovery.Resumer;
@@ -29,8 +30,6 @@ import dev.semel.internal.run.EngineContext;
 import dev.semel.internal.run.Extensions;
 import dev.semel.internal.run.Inquiry;
 import dev.semel.internal.run.Interruption;
-import dev.semel.internal.run.Journal;
-import dev.semel.internal.run.LeasedRun;
 import dev.semel.internal.run.Policy;
 import dev.semel.internal.run.ResumableRuns;
 import dev.semel.internal.run.RunProgress;
@@ -40,6 +39,7 @@ import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.steps.Journals;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
@@ -48,15 +48,13 @@ import dev.semel.store.TransactionalStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides calls against one store, from start-up to shutdown. Its methods block, and {@link #on}
- * gives those that do not.
+ * Decides calls against one store, from start-up to shutdown. A method that takes a {@link
+ * Scheduler} waits as that does, and the others block.
  */
 public final class Engine implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Engine.class);
@@ -121,6 +119,7 @@ public final class Engine implements AutoCloseable {
             transactional == null
                 ? null
                 : new TransactionalClaims(context, transactional, transactions));
+    writeStepsWith(Mappers.of(null, List.of()));
     makeFirstContact();
     ticker.start();
     log.info("Records are kept in {}, under the namespace '{}'", store, namespace);
@@ -151,11 +150,11 @@ public final class Engine implements AutoCloseable {
 
   /** Follows a call's alias. If the store fails, the alias stays, and {@link #begin} says so. */
   public Call resolve(Call call) {
-    return call.alias() == null ? call : Stages.result(resolve(Scheduler.BLOCKING, call));
+    return call.sender().alias() == null ? call : Stages.result(resolve(Scheduler.BLOCKING, call));
   }
 
-  CompletableFuture<Call> resolve(Scheduler scheduler, Call call) {
-    RecordId alias = call.alias();
+  public CompletableFuture<Call> resolve(Scheduler scheduler, Call call) {
+    RecordId alias = call.sender().alias();
     return alias == null
         ? completedFuture(call)
         : Stages.onStoreFailure(
@@ -163,16 +162,11 @@ public final class Engine implements AutoCloseable {
             e -> completedFuture(call));
   }
 
-  /** This engine for callers on that event loop. */
-  public NonBlockingEngine on(ScheduledExecutorService loop) {
-    return new NonBlockingEngine(this, Scheduler.on(loop));
-  }
-
   /** Decides a transactional call if it is a duplicate, and else gives null. It claims nothing. */
   public @Nullable Verdict peek(Call call) {
     Verdict verdict = admission.peek(call);
     if (verdict != null) {
-      report(verdict.decision(), call.route(), call.id().reference());
+      report(verdict.decision(), call.route(), verdict.referenceOf(call));
     }
     return verdict;
   }
@@ -188,22 +182,25 @@ public final class Engine implements AutoCloseable {
         begin(Scheduler.BLOCKING, call.traced(context.extensions().tracing.traceId()), inquiry));
   }
 
-  CompletableFuture<Verdict> begin(Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+  /** The caller must not drop the stage: the run in it holds its key until it is ended. */
+  public CompletableFuture<Verdict> begin(
+      Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+    if (call.policy().transactional() && !scheduler.holdsThread()) {
+      return failedFuture(
+          new SettingException(
+              "'transactional' keeps a thread for its JDBC transaction, and so cannot be used on an"
+                  + " event loop"));
+    }
     return admission
         .decide(scheduler, call, inquiry)
         .thenApply(verdict -> announce(call, verdict.orElseThrow()));
   }
 
   private Verdict announce(Call call, Verdict verdict) {
-    if (verdict instanceof Verdict.Proceed proceed && proceed.run() instanceof LeasedRun run) {
-      run.announce();
+    if (verdict instanceof Verdict.Proceed proceed) {
+      proceed.run().announce();
     }
-    report(
-        verdict.decision(),
-        call.route(),
-        verdict instanceof Verdict.Proceed proceed
-            ? proceed.run().attempt().reference()
-            : call.id().reference());
+    report(verdict.decision(), call.route(), verdict.referenceOf(call));
     return verdict;
   }
 
@@ -237,9 +234,9 @@ public final class Engine implements AutoCloseable {
     context.extensions().tracing = tracing;
   }
 
-  /** Says how {@code Attempt.steps()} is made, which takes the application's JSON mapper. */
-  public void makeStepsWith(Function<Journal, Steps> steps) {
-    context.extensions().steps = steps;
+  /** Gives runs their steps, whose results the application's mappers write. */
+  public void writeStepsWith(Mappers mappers) {
+    context.extensions().stepLogs = new Journals(context, mappers);
   }
 
   public Resumer resumer() {

@@ -2,6 +2,7 @@ package dev.semel.internal.http;
 
 import dev.semel.Decision;
 import dev.semel.internal.content.Form;
+import org.slf4j.LoggerFactory;
 
 /** A request is refused before the store is asked, so its key stays unspent. */
 public final class BadRequest extends Exception {
@@ -33,6 +34,12 @@ public final class BadRequest extends Exception {
   public static BadRequest tooManyFields() {
     return new BadRequest(
         Decision.REQUEST_TOO_LARGE, Problems.tooLarge(Form.MAX_FIELDS + " form fields"));
+  }
+
+  /** The server has given up on an upload, so that no handler could have it. */
+  public static BadRequest uploadRefused(Exception cause) {
+    LoggerFactory.getLogger(BadRequest.class).debug("The server has refused an upload", cause);
+    return new BadRequest(Decision.REQUEST_TOO_LARGE, Problems.uploadRefused());
   }
 
   public static BadRequest noRoomForBody() {

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.Digest;
 import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Signs;
 import dev.semel.internal.run.Call;
+import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Sender;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +24,7 @@ public final class CallFactory {
   }
 
   public Call of(RequestView request, Route route, Key key, BodySummary body) {
-    boolean hashed = key.source() == Key.Source.HASH;
+    boolean hashed = key.source() == Policy.KeySource.HASH;
     Callers.Found found = callers.of(request, route);
     Identity caller = found.identity();
     String session = caller.isAnonymous() ? request.sessionId() : null;
@@ -35,10 +38,12 @@ public final class CallFactory {
             key.text(),
             fingerprint.implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
             route.name(),
-            route.policy(hashed, request.isNavigation()),
-            hashed,
-            route.replays && !mayBeStranger,
-            found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null)
+            route.policy(key, request.isNavigation()),
+            new Sender(
+                Signs.NONE,
+                body.digest(),
+                route.replays && !mayBeStranger,
+                found.printed() ? aliasOf(request, route, caller).recordOf(namespace, key) : null))
         .traced(traceIdOf(request));
   }
 

@@ -2,6 +2,7 @@ package dev.semel.internal.http;
 
 import dev.semel.internal.Digest;
 import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.run.Policy.KeySource;
 import dev.semel.internal.settings.PathPattern;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,17 +13,12 @@ import java.util.List;
  * @param text as the handler sees it
  * @param parts as the record's name is derived from it
  */
-public record Key(Source source, String text, List<String> parts) {
-  enum Source {
-    HEADER,
-    FIELDS,
-    HASH
-  }
+public record Key(KeySource source, String text, List<String> parts) {
 
   /** The space is empty for the keys that all routes have in common. */
   public static Key ofHeader(String space, String key) {
     return new Key(
-        Source.HEADER,
+        KeySource.CHOSEN,
         key,
         space.isEmpty() ? List.of("header", key) : List.of("space", space, key));
   }
@@ -32,12 +28,12 @@ public record Key(Source source, String text, List<String> parts) {
     List<String> parts =
         new ArrayList<>(List.of("fields", method, String.join("/", PathPattern.split(path))));
     parts.addAll(values);
-    return new Key(Source.FIELDS, String.join(",", values), parts);
+    return new Key(KeySource.FIELDS, String.join(",", values), parts);
   }
 
   /** The fingerprint already holds the method and the path. */
   static Key ofHash(Fingerprint fingerprint) {
     String hash = Digest.base64(fingerprint.bytes());
-    return new Key(Source.HASH, hash, List.of("hash", hash));
+    return new Key(KeySource.HASH, hash, List.of("hash", hash));
   }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** A refusal as the members of an RFC 9457 document. */
 public record ProblemDetails(
@@ -32,6 +33,8 @@ public record ProblemDetails(
     members.put("code", code);
     members.put("detail", detail);
     members.putAll(extensions);
+    // Some clients, such as stripe-node, take any body without this member for a success.
+    members.putIfAbsent("error", new TreeMap<>(Map.of("code", code, "message", detail)));
     return JSON.writeValueAsBytes(members);
   }
 }

@@ -4,6 +4,7 @@ import dev.semel.CommitException;
 import dev.semel.Decision;
 import dev.semel.internal.LogText;
 import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.Policy;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,16 @@ public final class Problems {
         413,
         "The request is too large",
         "The body is over " + limit + ". Nothing was done. Send a smaller one; the key is unspent.",
+        Map.of());
+  }
+
+  static ProblemDetails uploadRefused() {
+    return of(
+        Decision.REQUEST_TOO_LARGE,
+        413,
+        "The upload was refused",
+        "The upload is over the server's limits, or malformed. Nothing was done. Send a corrected"
+            + " one; the key is unspent.",
         Map.of());
   }
 
@@ -153,7 +164,7 @@ public final class Problems {
     String fields = String.join(" and ", route.keyFields);
     ProblemDetails usual = refusal(decision, reference);
     String detail =
-        key.source() == Key.Source.HASH
+        key.source() == Policy.KeySource.HASH
             ? "This request has already been processed, and was not processed again. If the repeat"
                 + " is meant, send it with a value for "
                 + fields

@@ -12,8 +12,6 @@ import dev.semel.internal.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that hold for one path pattern, read once. */
@@ -31,7 +29,6 @@ public final class Route {
   public final FieldRules fields;
   final boolean comparesRequest;
   final boolean replays;
-  final Set<Integer> retryableStatuses;
   final boolean global;
   final List<String> scopeHeaders;
   final List<String> tenantHeaders;
@@ -48,8 +45,6 @@ public final class Route {
    * With {@code resume} they do, since the steps go with the record, and a retry is not blocked.
    */
   private final boolean fieldKeysOutlastRetention;
-
-  private final AtomicBoolean freedKeyReported = new AtomicBoolean();
 
   /** An exclusion gives way to a pattern that picks out a part of what it excludes. */
   public Route(PathPattern pattern, Config config) {
@@ -69,7 +64,7 @@ public final class Route {
     fields = FieldRules.of(keyFields, config.get(Settings.IGNORE_FIELDS));
     comparesRequest = config.is(Settings.COMPARE, "request");
     replays = config.is(Settings.DUPLICATE, "replay");
-    retryableStatuses = config.get(Settings.RETRYABLE_STATUSES);
+
     global = config.is(Settings.SCOPE, "global");
     scopeHeaders = config.get(Settings.SCOPE_HEADERS);
     tenantHeaders = config.get(Settings.TENANT_HEADERS);
@@ -140,11 +135,6 @@ public final class Route {
         && (global ? ownHeader || !comparesRequest : ownHeader && !comparesRequest);
   }
 
-  /** True only for the first call, so that the warning is given once. */
-  boolean takeFreedKeyWarning() {
-    return !freedKeyReported.getAndSet(true);
-  }
-
   /** Whether a response of this type reaches the first caller as it is written. */
   public boolean streams(@Nullable String contentType) {
     return streamedTypes.contains(HeaderValue.parse(contentType).value());
@@ -168,31 +158,25 @@ public final class Route {
     return policy.transactional();
   }
 
-  boolean rerunsLostRuns() {
-    return policy.rerun();
-  }
-
   boolean resumes() {
-    return policy.resume() != null;
-  }
-
-  /** Whether an exception ends a run for good. */
-  boolean failsOn(Throwable thrown) {
-    ResumePolicy resume = policy.resume();
-    return resume != null && resume.endsRun(thrown);
+    return policy.resumes();
   }
 
   /**
    * A client cannot replace a hashed or a field key, so a run in doubt blocks it only for its usual
    * time.
    */
-  public Policy policy(boolean hashed, boolean navigation) {
-    Policy base = policy;
-    if (hashed) {
-      base = policy.withRetention(hashWindow);
-    } else if (!keyFields.isEmpty() && !fieldKeysOutlastRetention) {
-      base = policy.withRetention(policy.retention());
-    }
+  Policy policy(Key key, boolean navigation) {
+    Policy base =
+        switch (key.source()) {
+          case CHOSEN -> policy;
+          case FIELDS ->
+              policy.forKey(
+                  key.source(),
+                  policy.retention(),
+                  fieldKeysOutlastRetention ? policy.unsettledRetention() : policy.retention());
+          case HASH -> policy.forKey(key.source(), hashWindow, hashWindow);
+        };
     // A browser shows only the answer to its last click, so that click should get the replay.
     return navigation && !waitIsSet ? base.withWait(NAVIGATION_WAIT) : base;
   }

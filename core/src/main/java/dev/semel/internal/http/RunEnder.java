@@ -1,85 +1,113 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.http.RunFacts.Author;
-import dev.semel.internal.http.RunFacts.End;
-import dev.semel.internal.http.RunFacts.Start;
-import dev.semel.internal.http.RunReport.Failure;
+import dev.semel.Decision;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.run.CurrentAttempt;
+import dev.semel.internal.run.Fate;
+import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.Progress;
+import dev.semel.internal.run.Report;
+import dev.semel.internal.run.Report.End;
 import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 
 /**
- * Puts what the filter and the framework have seen of a run into plain facts, and has its key
- * settled. Each stage ends when the store has answered, or the backlog has taken the call over. It
- * gives the problem that must replace the answer of a resumable run, if there is one.
+ * Ends a request's run. Each stage ends when the store has answered, or the backlog has taken the
+ * call over. It gives the problem that the client must get in place of the run's own answer, if
+ * there is one.
  */
-public record RunEnder(RunEnds ends, Run run, Route route, Key key, RunReport report) {
+public record RunEnder(Run run, Route route, RunReport report) {
+  private static final StoredResponse FORBIDDEN = StoredResponse.error(403);
+  private static final StoredResponse SERVER_ERROR = StoredResponse.error(500);
+
   /**
-   * Ends the run on the handler's response.
-   *
-   * @param uploadRefused whether the handler was denied its upload, and so had nothing to act on
-   * @param dispatched whether the response comes from an async dispatch
+   * Ends the run on its response. Unless that is {@code whole}, only its status and location can be
+   * stored.
    */
-  public CompletionStage<Optional<ProblemDetails>> answered(
-      StoredResponse response, boolean whole, boolean uploadRefused, boolean dispatched) {
-    // A security filter can deny the dispatch that only reports work which is already done.
-    boolean deniedAfterWork = dispatched && (response.status() == 401 || response.status() == 403);
-    return settlement()
-        .answered(
-            start(uploadRefused),
-            report.hasFailed() ? End.EXCEPTION_ANSWERED : End.ANSWERED,
-            deniedAfterWork ? Author.FRAMEWORK_AFTERWARDS : author(),
-            response,
-            whole);
+  public CompletableFuture<Optional<ProblemDetails>> answered(
+      StoredResponse response, boolean whole) {
+    return end(report.answered(response.status()), response, whole);
   }
 
   /**
-   * An exception has reached the filter. Unless it is a denial or the run {@link #mayBeResumed},
-   * {@link #failed} ends the run. With a problem, the exception must go no further.
+   * An exception has reached the filter. If a problem takes its place, it must go no further.
    *
-   * @param kind counts only if the framework has reported no failure
+   * @param isDenial whether a security filter in front will answer it, which then counts as a 403
    */
-  public CompletionStage<Optional<ProblemDetails>> threw(Throwable failure, Failure kind) {
+  public CompletableFuture<Optional<ProblemDetails>> threw(Throwable failure, boolean isDenial) {
     if (!report.hasFailed()) {
-      report.failed(kind, failure);
+      report.threw(failure);
     }
-    if (report.failedAs(Failure.DENIAL) || report.failedAs(Failure.DENIED_MIDWAY)) {
-      return settlement().denied(start(false), author());
-    }
-    return mayBeResumed()
-        ? failed(Loss.EXCEPTION, false)
-        : CompletableFuture.completedStage(Optional.empty());
+    return isDenial ? answered(FORBIDDEN, true) : failed(Loss.EXCEPTION);
   }
 
+  /** Ends a run that has no response. */
+  public CompletableFuture<Optional<ProblemDetails>> failed(Loss loss) {
+    return end(
+        report.unanswered(loss == Loss.CUT_OFF ? End.CUT_OFF : End.ESCAPED), SERVER_ERROR, true);
+  }
+
+  /** Whether the run, or an operation that it has called, may go on after this try. */
   public boolean mayBeResumed() {
-    return settlement().mayBeResumed();
+    return run.policy().resumes() || run.attempt().progress().interruption() != null;
   }
 
-  public CompletionStage<Optional<ProblemDetails>> failed(Loss loss, boolean uploadRefused) {
-    return settlement()
-        .unanswered(start(uploadRefused), loss == Loss.CUT_OFF ? End.CUT_OFF : End.THREW);
+  /**
+   * Whether retries will get the answer, if the handler's exception is answered with this status.
+   */
+  public boolean wouldStore(int status) {
+    Fate fate = run.fateOf(new Report(End.THREW, report.hasBegun(), status, report.exception()));
+    return fate == Fate.STORE || fate == Fate.STORE_IN_DOUBT;
   }
 
-  private KeySettlement settlement() {
-    return new KeySettlement(ends, run, route, key, report.hasFailed() ? report.exception() : null);
+  private CompletableFuture<Optional<ProblemDetails>> end(
+      Report said, StoredResponse response, boolean whole) {
+    // A retry of a thrown refusal does not run, so what it gets must not ask for another.
+    boolean thrownRefusal = said.end() != End.RETURNED && said.status() / 100 == 4;
+    return run.end(
+            said,
+            () ->
+                ResponseCodec.result(
+                    thrownRefusal ? response.without("Retry-After") : response, whole))
+        .thenApply(ended -> mustReplace(said, ended) ? Optional.of(problem()) : Optional.empty());
   }
 
-  private Start start(boolean uploadRefused) {
-    return report.neverBegan()
-        ? Start.NEVER_BEGAN
-        : uploadRefused ? Start.WITHOUT_UPLOAD : Start.BEGAN;
+  /**
+   * A client reads a 4xx as "nothing happened" and pays again, and then the first payment is
+   * finished too.
+   */
+  private boolean mustReplace(Report said, Run.Ended ended) {
+    // An outer filter or an error page may make any status of an exception.
+    boolean readsAsRefusal = said.end() == End.ESCAPED || said.status() / 100 == 4;
+    return switch (ended.fate()) {
+      case DOUBT ->
+          said.end() != End.CUT_OFF
+              && mayBeResumed()
+              && (ended.steps() == Progress.STOPPED || readsAsRefusal);
+      // Until the store has the answer, a retry could still come to another.
+      case STORE, STORE_IN_DOUBT ->
+          !ended.confirmed()
+              && run.policy().resumes()
+              && ended.steps() != Progress.NONE
+              && (readsAsRefusal || !run.attempt().progress().answerHoldsUnconfirmed());
+      case FREE, ROLL_BACK -> false;
+    };
   }
 
-  private Author author() {
-    if (report.failedAs(Failure.DENIED_MIDWAY)) {
-      return Author.FRAMEWORK_MIDWAY;
-    }
-    if (report.failedAs(Failure.AFTER_RETURN)) {
-      return Author.FRAMEWORK_AFTERWARDS;
-    }
-    return report.isRefusedBySemel() ? Author.SEMEL : Author.APPLICATION;
+  /** Listeners hear of the problem too. */
+  private ProblemDetails problem() {
+    CurrentAttempt attempt = run.attempt();
+    Interruption why = attempt.progress().interruption();
+    boolean retryGoesOn = run.policy().resumes() && !attempt.isDeclaredUnknown();
+    Interruption told =
+        why != null && why.decision() != Decision.INTERRUPTED
+            ? why
+            : new Interruption(
+                retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN,
+                attempt.reference(),
+                null);
+    run.report(told.decision());
+    return Problems.interruption(told);
   }
 }

@@ -1,71 +1,95 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.run.Report;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of a run beyond its response. A framework fills it in. Without one the handler
- * counts as begun, and its response as its own word.
+ * What a framework sees of a handler while it runs. Without one, the handler counts as begun, and
+ * its response as returned.
  */
 public class RunReport {
-  /** Where an exception came from. */
-  public enum Failure {
-    /** The application's code threw it. */
-    THROWN,
-    /** The application threw it to deny access, which an outer filter answers with 401 or 403. */
-    DENIAL,
-    /** The framework denied a call that the handler made, perhaps after other work. */
-    DENIED_MIDWAY,
-    /** The handler had returned, and then the framework failed, or denied the result. */
-    AFTER_RETURN,
-    /** The framework will take it for a client that has hung up, and answer nothing. */
-    TAKEN_FOR_HANG_UP
+  private enum Start {
+    BEGUN,
+    NOT_BEGUN,
+    /** The run has been reported as never begun, so it must not begin late. */
+    BARRED
   }
 
-  private volatile boolean notBegun;
-  private volatile boolean refusedBySemel;
-  private volatile @Nullable Failure failure;
+  private final AtomicReference<Start> start = new AtomicReference<>(Start.BEGUN);
+  private volatile Report.End end = Report.End.RETURNED;
   private volatile @Nullable Throwable exception;
 
+  /** It is known that the handler's own code has not been entered. */
   public void notBegun() {
-    notBegun = true;
+    start.compareAndSet(Start.BEGUN, Start.NOT_BEGUN);
   }
 
-  public void begun() {
-    notBegun = false;
+  /**
+   * The handler's own code is about to be entered. Throws if it must not be, as its key is free
+   * again.
+   */
+  public void enter() {
+    if (start.updateAndGet(now -> now == Start.BARRED ? now : Start.BEGUN) == Start.BARRED) {
+      throw new IllegalStateException("The request has failed, so its handler may no longer begin");
+    }
   }
 
-  public void failed(Failure kind, @Nullable Throwable cause) {
-    failure = kind;
-    exception = cause;
+  public boolean hasBegun() {
+    return start.get() == Start.BEGUN;
   }
 
-  /** The handler was called again, and this time returned. */
-  public void recovered() {
-    failure = null;
+  /**
+   * The response will be an answer to this exception. It is null where the handler has caught it.
+   */
+  public void threw(@Nullable Throwable thrown) {
+    end = Report.End.THREW;
+    exception = thrown;
+  }
+
+  /** The same for an exception that came after the handler had returned. */
+  public void overruled(@Nullable Throwable thrown) {
+    end = Report.End.OVERRULED;
+    exception = thrown;
+  }
+
+  /** The handler has returned, perhaps on a second call after it had thrown. */
+  public void returned() {
+    end = Report.End.RETURNED;
+    exception = null;
   }
 
   public boolean hasFailed() {
-    return failure != null;
-  }
-
-  /** The response is a refusal that Semel has written, such as that of a busy lock. */
-  public void refusedBySemel() {
-    refusedBySemel = true;
-  }
-
-  boolean isRefusedBySemel() {
-    return refusedBySemel;
-  }
-
-  public boolean neverBegan() {
-    return notBegun;
-  }
-
-  public boolean failedAs(Failure kind) {
-    return failure == kind;
+    return end != Report.End.RETURNED;
   }
 
   public @Nullable Throwable exception() {
     return exception;
+  }
+
+  /** The report on a response with this status. */
+  Report answered(int status) {
+    // Spring finds that no type is acceptable only when it writes what the handler has returned.
+    Report.End how = hasFailed() && status == 406 ? Report.End.OVERRULED : end;
+    return new Report(how, beganBefore(!hasFailed() && status < 300), status, exception);
+  }
+
+  /**
+   * The report on a run that has no response. A server answers the handler's exception with 500.
+   */
+  Report unanswered(Report.End how) {
+    return new Report(
+        how, beganBefore(false), end == Report.End.THREW ? 500 : Report.NO_STATUS, exception);
+  }
+
+  /**
+   * An aspect may hand the call to another thread. That may go on after a success, but not after a
+   * failure.
+   */
+  private boolean beganBefore(boolean succeeded) {
+    if (!succeeded) {
+      start.compareAndSet(Start.NOT_BEGUN, Start.BARRED);
+    }
+    return hasBegun();
   }
 }

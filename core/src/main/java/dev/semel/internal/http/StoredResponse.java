@@ -104,6 +104,13 @@ public record StoredResponse(
         status, contentType, locale, kept, body, lengthDeclared, trailers, ending);
   }
 
+  StoredResponse without(String header) {
+    List<Header> kept =
+        headers.stream().filter(call -> !call.name().equalsIgnoreCase(header)).toList();
+    return new StoredResponse(
+        status, contentType, locale, kept, body, lengthDeclared, trailers, ending);
+  }
+
   /** What is left when the response cannot be kept: its status and its location. */
   StoredResponse summary() {
     String location = ending.isRedirect() ? ending.text() : header("Location");

@@ -7,7 +7,6 @@ import dev.semel.Outcome;
 import dev.semel.ResumeContext;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.RunInput;
-import dev.semel.internal.recovery.Resumer;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.run.Run;
@@ -74,7 +73,7 @@ public final class BackgroundOperation<T> {
         input,
         caller,
         (attempt, run) -> {
-          RunInput first = Resumer.inputOf(requireNonNull(run));
+          RunInput first = requireNonNull(run).storedInput();
           return first == null ? work.run(given, attempt) : runAgain(first, attempt, work);
         });
   }

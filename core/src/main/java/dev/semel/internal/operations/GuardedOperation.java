@@ -21,7 +21,6 @@ import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.run.Policy;
 import dev.semel.internal.run.ResumePolicy;
 import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.RunScope;
 import dev.semel.internal.run.Verdict;
@@ -237,15 +236,15 @@ public final class GuardedOperation<T> implements Operation<T> {
     try (var scope = RunScope.enter(run.attempt())) {
       value = body.run(run.attempt(), run);
     } catch (Exception | Error e) {
-      Optional<Outcome<T>> instead =
-          call.threw(RunEnds.BLOCKING, run, e).toCompletableFuture().join();
+      Optional<Outcome<T>> instead = Stages.result(call.threw(run, e));
       if (instead.isPresent()) {
         return instead.get();
       }
       throw e;
     }
-    RunEnds ends = shared.uncommitted().endsOf(requireNonNull(engine).transactions(), call.call());
-    return call.returned(ends, run, value).toCompletableFuture().join();
+    CallersCommit commit =
+        shared.uncommitted().commitOf(requireNonNull(engine).transactions(), call.call());
+    return Stages.result(call.returned(run, value, commit));
   }
 
   /** Its steps commit one by one, and a node would finish them after the caller's rollback. */

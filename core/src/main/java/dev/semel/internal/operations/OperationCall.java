@@ -1,20 +1,23 @@
 package dev.semel.internal.operations;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.semel.Decision;
 import dev.semel.Outcome;
 import dev.semel.RunFailedException;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.json.StoredException;
-import dev.semel.internal.record.Loss;
+import dev.semel.internal.record.Result;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.CurrentAttempt;
 import dev.semel.internal.run.ExceptionClasses;
+import dev.semel.internal.run.Fate;
 import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.Progress;
+import dev.semel.internal.run.Report;
 import dev.semel.internal.run.ResumePolicy;
 import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.transaction.SqlStates;
@@ -23,13 +26,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one call of an operation comes to, from the engine's verdict or from how its work ended. It
- * tells the caller's run of a resumable operation's fate. Nothing here blocks but the {@link
- * RunEnds}.
+ * tells the caller's run of a resumable operation's fate.
  */
 public final class OperationCall<T> {
   private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
@@ -92,74 +93,79 @@ public final class OperationCall<T> {
   }
 
   /** Ends a run whose work has returned. */
-  public CompletionStage<Outcome<T>> returned(RunEnds ends, Run run, @Nullable T value) {
-    var attempt = (CurrentAttempt) run.attempt();
-    RunProgress progress = attempt.progress();
-    Interruption why = attempt.interruptionAtEnd();
+  public CompletableFuture<Outcome<T>> returned(Run run, @Nullable T value, CallersCommit commit) {
+    RunProgress progress = run.attempt().progress();
+    Report returned = Report.of(Report.End.RETURNED);
+    Outcome<T> done = new Outcome.Done<>(value, false);
+    boolean stores = run.fateOf(returned) == Fate.STORE;
     progress.passCallsTo(caller);
-    if (why != null && isResumable() && progress.isStopped()) {
-      return ends.abandon(run, Loss.EXCEPTION).thenApply(ended -> unfinished(why));
+    Result result = stores ? results.toStore(value, reference()) : Result.NONE;
+    if (stores
+        && !run.policy().transactional()
+        && commit.precedes(
+            result,
+            committed ->
+                run.end(committed ? returned : Report.of(Report.End.UNDONE), () -> result))) {
+      return completedFuture(done);
     }
-    return ends.complete(run, results.toStore(value, reference()))
+    return run.end(returned, () -> result)
         .thenApply(
-            confirmed -> {
-              if (attempt.isDeclaredUnknown()) {
-                stepOf.callIsOpen(reference(), interruption(Decision.OUTCOME_UNKNOWN));
-              } else if (confirmed || !isResumable() || progress.answerHoldsUnconfirmed()) {
-                stepOf.callIsOver(reference(), !attempt.isReleased(), null);
-              } else {
-                return unconfirmed(progress);
+            ended -> {
+              if (ended.steps() == Progress.STOPPED) {
+                return unfinished(whyUnfinished(run));
               }
-              return new Outcome.Done<>(value, false);
+              if (ended.fate() == Fate.DOUBT) {
+                stepOf.callIsOpen(reference(), interruption(Decision.OUTCOME_UNKNOWN));
+              } else if (ended.confirmed() || !isResumable() || progress.answerHoldsUnconfirmed()) {
+                stepOf.callIsOver(reference(), ended.fate() == Fate.STORE, null);
+              } else {
+                return unfinished(whyUnfinished(run));
+              }
+              return done;
             });
   }
 
   /** Ends a run whose work has thrown. Empty if the caller gets that exception. */
-  public CompletionStage<Optional<Outcome<T>>> threw(RunEnds ends, Run run, Throwable thrown) {
-    var attempt = (CurrentAttempt) run.attempt();
-    RunProgress progress = attempt.progress();
-    progress.passCallsTo(caller);
-    if (endsRun(progress, thrown)
-        && !progress.leavesCallOpen()
-        && !attempt.isDeclaredUnknown()
-        && attempt.interruptionAtEnd() == null) {
-      return ends.complete(run, StoredException.of(thrown).asResult())
-          .thenApply(
-              confirmed -> {
-                if (!confirmed) {
-                  return Optional.of(unconfirmed(progress));
-                }
-                stepOf.callIsOver(reference(), true, thrown);
-                return Optional.empty();
-              });
-    }
+  public CompletableFuture<Optional<Outcome<T>>> threw(Run run, Throwable thrown) {
+    CurrentAttempt attempt = run.attempt();
+    attempt.progress().passCallsTo(caller);
     if (harmless.stream().anyMatch(type -> type.isInstance(thrown))) {
       attempt.release();
     }
-    Interruption why =
-        attempt.isDeclaredUnknown()
-            ? interruption(Decision.OUTCOME_UNKNOWN)
-            : progress.interruption();
-    return ends.abandon(run, Loss.EXCEPTION)
-        .thenApply(
-            confirmed -> {
-              if (attempt.isReleased() && isResumable()) {
-                if (!confirmed) {
-                  return Optional.of(unconfirmed(progress));
-                }
-                stepOf.callIsOver(reference(), false, null);
-              }
-              if (why == null || !isResumable()) {
-                // The caller would take a listed exception for the end of the run.
-                return endsRun(progress, thrown)
-                    ? Optional.of(unfinished(interruption(Decision.IN_PROGRESS)))
-                    : Optional.empty();
-              }
-              Outcome<T> outcome = unfinished(why);
-              return !endsRun(progress, thrown) && saysMore(thrown, why)
-                  ? Optional.empty()
-                  : Optional.of(outcome);
-            });
+    // Only a resumable operation keeps an exception for its duplicates.
+    return run.end(
+            Report.escaped(isResumable() ? thrown : null),
+            () -> StoredException.of(thrown).asResult())
+        .thenApply(ended -> isResumable() ? insteadOf(thrown, run, ended) : Optional.empty());
+  }
+
+  /**
+   * The caller takes a final exception for the end of the run, so it gets one only when that is
+   * stored.
+   */
+  private Optional<Outcome<T>> insteadOf(Throwable thrown, Run run, Run.Ended ended) {
+    if (ended.fate() != Fate.DOUBT && ended.confirmed()) {
+      stepOf.callIsOver(
+          reference(), ended.fate() == Fate.STORE, ended.fate() == Fate.STORE ? thrown : null);
+      return Optional.empty();
+    }
+    boolean isFinal = ended.fate() != Fate.DOUBT || run.attempt().endsRun(thrown);
+    if (!isFinal
+        && run.attempt().progress().interruption() == null
+        && !run.attempt().isDeclaredUnknown()) {
+      return Optional.empty();
+    }
+    Interruption why = whyUnfinished(run);
+    Outcome<T> outcome = unfinished(why);
+    return !isFinal && saysMore(thrown, why) ? Optional.empty() : Optional.of(outcome);
+  }
+
+  /** A plain operation is not resumed, so whatever stops it leaves it in doubt. */
+  private Interruption whyUnfinished(Run run) {
+    return run.attempt().isDeclaredUnknown() || !isResumable()
+        ? interruption(Decision.OUTCOME_UNKNOWN)
+        : requireNonNullElse(
+            run.attempt().progress().interruption(), interruption(Decision.IN_PROGRESS));
   }
 
   private void requireNoFailure(byte[] stored) throws Exception {
@@ -180,11 +186,6 @@ public final class OperationCall<T> {
     throw again;
   }
 
-  private boolean endsRun(RunProgress progress, Throwable thrown) {
-    ResumePolicy resume = call.policy().resume();
-    return resume != null && (resume.endsRun(thrown) || progress.isFinalFailure(thrown));
-  }
-
   /**
    * Whether an exception says more than an outcome would, as that of the step which is now in
    * doubt.
@@ -193,15 +194,6 @@ public final class OperationCall<T> {
     return why.decision() == Decision.INTERRUPTED
         || (why.decision() == Decision.OUTCOME_UNKNOWN
             && SqlStates.causes(thrown).noneMatch(Interruption.Stop.class::isInstance));
-  }
-
-  /**
-   * Another try could still come to another end, so a refusal that the store has not confirmed is
-   * not given out.
-   */
-  private Outcome<T> unconfirmed(RunProgress progress) {
-    return unfinished(
-        requireNonNullElse(progress.interruption(), interruption(Decision.IN_PROGRESS)));
   }
 
   private Outcome<T> unfinished(Interruption why) {

@@ -18,8 +18,6 @@ import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.steps.DirectSteps;
-import dev.semel.internal.steps.LoggedSteps;
-import dev.semel.internal.steps.StepCalls;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Set;
@@ -86,17 +84,8 @@ public final class Operations implements Semel {
             application.database());
     this.onClose = onClose;
     if (engine != null) {
-      giveSteps(engine, mappers);
+      engine.writeStepsWith(mappers);
     }
-  }
-
-  /** Gives steps to the runs of an engine that has no operations. */
-  public static void giveSteps(Engine engine) {
-    giveSteps(engine, Mappers.of(null, List.of()));
-  }
-
-  private static void giveSteps(Engine engine, Mappers mappers) {
-    engine.makeStepsWith(journal -> new StepCalls(new LoggedSteps(mappers, journal)));
   }
 
   /** An attempt for a handler that nothing guards. */

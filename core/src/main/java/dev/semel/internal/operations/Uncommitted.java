@@ -1,50 +1,34 @@
 package dev.semel.internal.operations;
 
-import static java.util.concurrent.CompletableFuture.completedStage;
-
 import dev.semel.Decision;
-import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.run.Call;
-import dev.semel.internal.run.CurrentAttempt;
-import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.RecordId;
 import java.util.Map;
-import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runs whose work has returned inside a caller's transaction. Its writes may be part of that,
- * so a run is not done until the commit. A duplicate in the same transaction shares its fate, and
- * so may have its result at once.
+ * The runs whose work has returned inside a caller's transaction. A duplicate in the same
+ * transaction shares their fate, and so may have the result at once.
  */
 final class Uncommitted {
   private final Map<RecordId, Waiting> waiting = new ConcurrentHashMap<>();
 
-  /**
-   * Ends that complete a run when the caller's transaction has committed, or at once if there is
-   * none.
-   */
-  RunEnds endsOf(Transactions transactions, Call call) {
-    return new RunEnds.Blocking() {
-      @Override
-      public CompletionStage<Boolean> complete(Run run, Result result) {
-        var attempt = (CurrentAttempt) run.attempt();
-        var end = new Waiting(call, run, result);
-        boolean storesNothing = attempt.isReleased() || attempt.isDeclaredUnknown();
-        if (attempt.isTransactional()
-            || storesNothing
-            || !transactions.afterCallersTransaction(end)) {
-          return super.complete(run, result);
-        }
-        waiting.put(call.id(), end);
-        return completedStage(false);
+  /** The commit of the transaction that this thread is in. */
+  CallersCommit commitOf(Transactions transactions, Call call) {
+    return (result, end) -> {
+      var run = new Waiting(call, result, end);
+      boolean waits = transactions.afterCallersTransaction(run);
+      if (waits) {
+        waiting.put(call.id(), run);
       }
+      return waits;
     };
   }
 
@@ -63,23 +47,19 @@ final class Uncommitted {
 
   private final class Waiting implements Consumer<Boolean> {
     private final Call call;
-    private final Run run;
     private final Result result;
+    private final Function<Boolean, CompletableFuture<?>> end;
 
-    Waiting(Call call, Run run, Result result) {
+    Waiting(Call call, Result result, Function<Boolean, CompletableFuture<?>> end) {
       this.call = call;
-      this.run = run;
       this.result = result;
+      this.end = end;
     }
 
     @Override
     public void accept(Boolean committed) {
       waiting.remove(call.id(), this);
-      if (committed) {
-        run.complete(result);
-      } else {
-        run.abandon(Loss.ROLLED_BACK);
-      }
+      var unused = end.apply(committed);
     }
   }
 }

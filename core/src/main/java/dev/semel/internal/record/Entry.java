@@ -9,10 +9,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nonce sets this record's derived key apart from that of an earlier one; 0 unless hashed
  * @param note null once the run is settled, and in an entry of format 1
+ * @param signs null for an operation, and in an entry before format 3
  */
-public record Entry(Fingerprint fingerprint, long nonce, Content content, @Nullable RunNote note) {
+public record Entry(
+    Fingerprint fingerprint,
+    long nonce,
+    Content content,
+    @Nullable RunNote note,
+    @Nullable Signs signs) {
   public Entry(Fingerprint fingerprint, long nonce, Content content) {
     this(fingerprint, nonce, content, null);
+  }
+
+  public Entry(Fingerprint fingerprint, long nonce, Content content, @Nullable RunNote note) {
+    this(fingerprint, nonce, content, note, null);
   }
 
   /** What is known of the run. */
@@ -33,11 +43,21 @@ public record Entry(Fingerprint fingerprint, long nonce, Content content, @Nulla
   record Packed(int flags, byte[] bytes) implements Content {}
 
   public Entry with(Content other) {
-    return new Entry(fingerprint, nonce, other, note);
+    return new Entry(fingerprint, nonce, other, note, signs);
   }
 
   public Entry noted(@Nullable RunNote other) {
-    return new Entry(fingerprint, nonce, content, other);
+    return new Entry(fingerprint, nonce, content, other, signs);
+  }
+
+  public Entry signed(Signs.Kind kind, byte @Nullable [] value) {
+    return signs == null
+        ? this
+        : new Entry(fingerprint, nonce, content, note, signs.with(kind, value));
+  }
+
+  public byte @Nullable [] sign(Signs.Kind kind) {
+    return signs == null ? null : signs.get(kind);
   }
 
   /** Null unless the run was claimed under {@code resume}. */
@@ -45,7 +65,7 @@ public record Entry(Fingerprint fingerprint, long nonce, Content content, @Nulla
     return note == null ? null : note.resumption();
   }
 
-  /** Null unless the run ended in a 5xx that is in doubt. */
+  /** Null unless the run ended in an answer that is in doubt. */
   public RunNote.@Nullable StoredError error() {
     return note == null ? null : note.error();
   }

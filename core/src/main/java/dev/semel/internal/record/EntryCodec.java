@@ -12,7 +12,7 @@ import javax.crypto.SecretKey;
  * The stored form of an {@link Entry}.
  *
  * <pre>
- * version, flags, fingerprint, nonce, content, CRC-32C of all that
+ * version, flags, fingerprint, nonce, signs if the flags say so, content, CRC-32C of all that
  * content: loss and retention, or the result: deflated if that pays, then encrypted if keys are set.
  * A response mostly repeats its request, which is therefore the dictionary of the deflation.
  * A trailer follows the retention, or the end of the deflated stream: the mark and block of a
@@ -31,8 +31,11 @@ public final class EntryCodec {
   /** A reader refuses a flag that it does not know, and so cannot start such a run over. */
   private static final int RESUMABLE = 32;
 
+  /** Format 3. An older node refuses the entry, since it could not tell its sender from another. */
+  private static final int SIGNED = 64;
+
   private static final int KNOWN_FLAGS =
-      FINISHED | WHOLE | DEFLATED | ENCRYPTED | WITH_DICTIONARY | RESUMABLE;
+      FINISHED | WHOLE | DEFLATED | ENCRYPTED | WITH_DICTIONARY | RESUMABLE | SIGNED;
 
   /** No fingerprint's detail begins with it. */
   private static final int NOTE_MARK = 0xFF;
@@ -53,7 +56,10 @@ public final class EntryCodec {
     byte[] trailer = trailerOf(entry);
     if (entry.content() instanceof Entry.Unfinished unfinished) {
       return Checksum.appendTo(
-          head(entry.resumption() == null ? 0 : RESUMABLE, entry, 8 + trailer.length)
+          head(
+                  (entry.resumption() == null ? 0 : RESUMABLE) | signedFlag(entry),
+                  entry,
+                  8 + trailer.length)
               .oneOf(unfinished.loss())
               .number(unfinished.retention().toMillis())
               .put(trailer));
@@ -62,7 +68,7 @@ public final class EntryCodec {
     byte[] dictionary = entry.note() == null ? entry.fingerprint().implied() : new byte[0];
     byte[] deflated = compression.deflate(finished.bytes(), dictionary, trailer);
     byte[] content = deflated == null ? finished.bytes() : deflated;
-    int flags = FINISHED | (finished.whole() ? WHOLE : 0);
+    int flags = FINISHED | (finished.whole() ? WHOLE : 0) | signedFlag(entry);
     if (deflated != null) {
       flags |= DEFLATED | (dictionary.length > 0 ? WITH_DICTIONARY : 0);
     }
@@ -85,12 +91,13 @@ public final class EntryCodec {
     }
     var fingerprint = new Fingerprint(in.block());
     long nonce = in.number();
+    Signs signs = (flags & SIGNED) == 0 ? null : Signs.readFrom(in);
     if ((flags & FINISHED) == 0) {
       var unfinished =
           new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number()));
-      return withTrailer(new Entry(fingerprint, nonce, unfinished), in.rest());
+      return withTrailer(new Entry(fingerprint, nonce, unfinished, null, signs), in.rest());
     }
-    return new Entry(fingerprint, nonce, new Entry.Packed(flags, in.rest()));
+    return new Entry(fingerprint, nonce, new Entry.Packed(flags, in.rest()), null, signs);
   }
 
   /** Whether an entry was made for the same request as a call with this fingerprint. */
@@ -127,11 +134,20 @@ public final class EntryCodec {
   }
 
   private static ByteWriter head(int flags, Entry entry, int contentSize) {
-    return new ByteWriter(contentSize + 52)
-        .put(VERSION)
-        .put(flags)
-        .block(entry.fingerprint().bytes())
-        .number(entry.nonce());
+    ByteWriter head =
+        new ByteWriter(contentSize + 128)
+            .put(VERSION)
+            .put(flags)
+            .block(entry.fingerprint().bytes())
+            .number(entry.nonce());
+    if (entry.signs() != null) {
+      entry.signs().writeTo(head);
+    }
+    return head;
+  }
+
+  private static int signedFlag(Entry entry) {
+    return entry.signs() == null ? 0 : SIGNED;
   }
 
   /** A ciphertext that is copied to another record, or given another fingerprint, will not open. */
@@ -163,6 +179,7 @@ public final class EntryCodec {
         entry.fingerprint().detailed(note == null ? trailer : in.rest(), null),
         entry.nonce(),
         entry.content(),
-        note);
+        note,
+        entry.signs());
   }
 }

@@ -37,4 +37,9 @@ public final class Keys {
     long low = (digest.getLong() >>> 2) | Long.MIN_VALUE;
     return new UUID(high, low).toString();
   }
+
+  /** The record of the request that follows a redirect under the same key. */
+  public static RecordId afterRedirect(RecordId first) {
+    return id(first.namespace(), List.of("redirected"), List.of(first.reference()));
+  }
 }

@@ -9,4 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param whole the result, or null if it is too large to keep
  * @param summary makes the few bytes that are kept when the whole cannot be
  */
-public record Result(byte @Nullable [] whole, Supplier<byte[]> summary) {}
+public record Result(byte @Nullable [] whole, Supplier<byte[]> summary) {
+  public static final Result NONE = new Result(null, () -> new byte[0]);
+}

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param traceId empty if there is none
  * @param keep how long the record stays once its run is in doubt
  * @param declared whether the handler has said that it does not know what it did
- * @param error set if the run ended in a 5xx that retries are given
+ * @param error set if the run ended in an error that retries are given
  * @param resumption set if the run was claimed under {@code resume}
  */
 public record RunNote(
@@ -38,7 +38,7 @@ public record RunNote(
   }
 
   /**
-   * A 5xx that came from an exception.
+   * An answer that does not show what the run did: a 5xx, or a retryable refusal that was thrown.
    *
    * @param at when it was answered
    * @param retention how long after that its body is kept
@@ -55,7 +55,7 @@ public record RunNote(
     return new RunNote(kind, route, startedAt, traceId, keep, declared, other, resumption);
   }
 
-  public RunNote with(Resumption other) {
+  public RunNote with(@Nullable Resumption other) {
     return new RunNote(kind, route, startedAt, traceId, keep, declared, error, other);
   }
 

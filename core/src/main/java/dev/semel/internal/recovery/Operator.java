@@ -117,7 +117,7 @@ public final class Operator {
     RecordId id = reader.id(reference);
     StoredRecord found = reader.read(id).orElse(null);
     return found != null
-        && !isLiveHere(found)
+        && !isLiveHere(id, found)
         && logged(
             "forget",
             "forgot",
@@ -287,13 +287,13 @@ public final class Operator {
   private @Nullable Idle idle(String reference) {
     RecordId id = reader.id(reference);
     StoredRecord found = reader.read(id).orElse(null);
-    return found == null || found.state() == StoredRecord.State.RUNNING || isLiveHere(found)
+    return found == null || found.state() == StoredRecord.State.RUNNING || isLiveHere(id, found)
         ? null
         : new Idle(id, found, reader.entryOf(id, found));
   }
 
-  private boolean isLiveHere(StoredRecord found) {
-    return found.state() != StoredRecord.State.COMPLETED && context.ticker().has(found.owner());
+  private boolean isLiveHere(RecordId id, StoredRecord found) {
+    return found.state() != StoredRecord.State.COMPLETED && context.isAtWorkOn(id, found);
   }
 
   /** A step that is in doubt, or whose result an operator may have mistyped. */

@@ -6,13 +6,11 @@ import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
-import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.EngineContext;
-import dev.semel.internal.run.LeasedRun;
 import dev.semel.internal.run.Listings;
 import dev.semel.internal.run.Policy;
 import dev.semel.internal.run.Resume;
@@ -30,7 +28,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Resumes the operations that this node has, in the background. Each operation has threads of its
@@ -74,13 +71,6 @@ public final class Resumer {
   /** Starts no more runs, and hands those under way on at their next step; or takes that back. */
   public void setPaused(boolean paused) {
     context.resumable().setShuttingDown(paused);
-  }
-
-  /** The stored input of a run that a call has resumed, or null if it has none. */
-  public static @Nullable RunInput inputOf(Run run) {
-    return run instanceof LeasedRun leased && leased.attempt().followsLostRun()
-        ? leased.input()
-        : null;
   }
 
   public List<String> operations() {
@@ -161,7 +151,7 @@ public final class Resumer {
         lane.target().resume(call, proceed.run(), input);
       } finally {
         // Only the first end counts, so this ends just a run whose work could not even start.
-        proceed.run().abandon(Loss.EXCEPTION);
+        var unused = proceed.run().abandon();
       }
     }
   }

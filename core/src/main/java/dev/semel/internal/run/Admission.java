@@ -102,7 +102,7 @@ public final class Admission {
   private CompletableFuture<Optional<Verdict>> askStore(
       Scheduler scheduler, Call call, Lookup lookup) {
     CompletableFuture<Optional<Verdict>> first =
-        call.alias() == null
+        call.sender().alias() == null
             ? Stages.start(lookup)
             : failedFuture(
                 new StoreException(
@@ -128,7 +128,8 @@ public final class Admission {
     if (call.policy().transactional()) {
       return completedFuture(transactionalClaims().make(call));
     }
-    return new Claim(context, scheduler, call, inquiry).make();
+    return new Claim(context, scheduler, call, inquiry, next -> claim(scheduler, next, inquiry))
+        .make();
   }
 
   private Verdict withoutStore(Call call, StoreException failure) {
@@ -146,7 +147,7 @@ public final class Admission {
 
   /** The attempt of a call that holds no record. */
   public Attempt unclaimed(Call call) {
-    return new CurrentAttempt(call, call.hashed() ? context.owners().next() : 0, false, null);
+    return new CurrentAttempt(call, call.isHashed() ? context.owners().next() : 0, false, null);
   }
 
   /** Claims again and again, so that a waiter runs if the owner frees the key. */

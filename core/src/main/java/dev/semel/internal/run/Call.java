@@ -16,10 +16,6 @@ import org.jspecify.annotations.Nullable;
  * One request to run something at most once.
  *
  * @param route names the handler in logs and metrics
- * @param hashed whether the key is a digest of the request, which a client may mean to repeat
- * @param replayable whether a duplicate may be given the stored result
- * @param alias a second id, made from the credentials, that finds the record when the principal's
- *     name changes: see {@link Aliases}
  */
 public record Call(
     RecordId id,
@@ -27,9 +23,7 @@ public record Call(
     Fingerprint fingerprint,
     String route,
     Policy policy,
-    boolean hashed,
-    boolean replayable,
-    @Nullable RecordId alias,
+    Sender sender,
     Origin origin) {
   private static final Pattern TRACE_ID = Pattern.compile("[\\w-]{1,64}");
 
@@ -46,27 +40,15 @@ public record Call(
     static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null, null);
   }
 
+  /** A request. */
   public Call(
       RecordId id,
       String key,
       Fingerprint fingerprint,
       String route,
       Policy policy,
-      boolean hashed,
-      boolean replayable) {
-    this(id, key, fingerprint, route, policy, hashed, replayable, null);
-  }
-
-  public Call(
-      RecordId id,
-      String key,
-      Fingerprint fingerprint,
-      String route,
-      Policy policy,
-      boolean hashed,
-      boolean replayable,
-      @Nullable RecordId alias) {
-    this(id, key, fingerprint, route, policy, hashed, replayable, alias, Origin.REQUEST);
+      Sender sender) {
+    this(id, key, fingerprint, route, policy, sender, Origin.REQUEST);
   }
 
   public static Call ofOperation(
@@ -83,9 +65,7 @@ public record Call(
         fingerprint,
         name,
         policy,
-        false,
-        true,
-        null,
+        Sender.TRUSTED,
         new Origin(RunNote.Kind.OPERATION, "", input, oldCaller));
   }
 
@@ -99,9 +79,7 @@ public record Call(
             fingerprint,
             route,
             policy,
-            hashed,
-            replayable,
-            alias,
+            sender,
             new Origin(origin.kind(), traceId, origin.input(), origin.oldCaller()));
   }
 
@@ -109,8 +87,10 @@ public record Call(
   Entry firstEntry(Lease lease) {
     return new Entry(
         fingerprint,
-        hashed ? lease.owner() : 0,
-        new Entry.Unfinished(Loss.SILENCE, policy.retention()));
+        isHashed() ? lease.owner() : 0,
+        new Entry.Unfinished(Loss.SILENCE, policy.retention()),
+        null,
+        sender.signs());
   }
 
   /** What tells an operator of the call's run, should it be lost. */
@@ -141,6 +121,10 @@ public record Call(
 
   /** The same call under this one name. */
   Call named(RecordId other) {
-    return new Call(other, key, fingerprint, route, policy, hashed, replayable, null, origin);
+    return new Call(other, key, fingerprint, route, policy, sender.withoutAlias(), origin);
+  }
+
+  public boolean isHashed() {
+    return policy.key() == Policy.KeySource.HASH;
   }
 }

@@ -8,19 +8,30 @@ import dev.semel.internal.delivery.LimitedCalls;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
-import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.Keys;
+import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One try at a record: claims it, and reads what the store's answer means for the call. */
+/**
+ * One try at a record. If the claim finds one, this makes the {@link Move} that the record calls
+ * for.
+ */
 final class Claim {
   private static final Logger log = LoggerFactory.getLogger(Claim.class);
+
+  private static final Set<Move> SEES_LOSS =
+      EnumSet.of(Move.UNKNOWN, Move.ASK, Move.RERUN, Move.RESUME);
 
   private final EngineContext context;
   private final Scheduler scheduler;
@@ -28,10 +39,19 @@ final class Claim {
   private final Lease lease;
   private final @Nullable Inquiry inquiry;
 
+  /** Decides the call again under another name. */
+  private final Function<Call, CompletableFuture<Verdict>> again;
+
   /** When the claim was sent, which may be a while after it was made. */
   private long start;
 
-  Claim(EngineContext context, Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+  Claim(
+      EngineContext context,
+      Scheduler scheduler,
+      Call call,
+      @Nullable Inquiry inquiry,
+      Function<Call, CompletableFuture<Verdict>> again) {
+    this.again = again;
     this.scheduler = scheduler;
     this.context = context;
     this.call = call;
@@ -57,10 +77,9 @@ final class Claim {
   }
 
   /** What a record that a transactional call has found means for it. */
-  static Verdict read(EngineContext context, Call call, StoredRecord found) {
-    var claim = new Claim(context, Scheduler.BLOCKING, call, null);
+  Verdict read(StoredRecord found) {
     return Stages.result(
-        Stages.onStoreFailure(Stages.start(() -> claim.duplicate(found)), claim::unreadable));
+        Stages.onStoreFailure(Stages.start(() -> duplicate(found)), this::unreadable));
   }
 
   /** Goes on with a record that is there, and makes none. */
@@ -85,11 +104,11 @@ final class Claim {
   }
 
   private Verdict won(Entry entry) {
-    var run = new LeasedRun(context, call, lease, entry, start, false);
+    var hold = new LeaseHold(context, scheduler, call, lease, entry, start, false);
     if (entry.resumption() != null) {
-      run.resumeFrom(Collections.emptySortedMap(), false);
+      hold.resumeFrom(Collections.emptySortedMap(), false);
     }
-    return new Verdict.Proceed(run);
+    return hold.proceed();
   }
 
   private CompletableFuture<Verdict> unreadable(StoreException failure) {
@@ -134,54 +153,69 @@ final class Claim {
   }
 
   private CompletableFuture<Verdict> duplicate(StoredRecord found) {
-    Entry entry = context.codec().decode(found.data());
-    if (!context.codec().matches(call.id(), entry, call.fingerprint())) {
-      return refuse(Decision.KEY_REUSED);
+    Entry entry = open(found);
+    boolean stillOwned =
+        found.state() == StoredRecord.State.LAPSED && context.ticker().has(found.owner());
+    Move move =
+        Move.next(
+            new Move.Found(
+                stillOwned ? StoredRecord.State.RUNNING : found.state(), entry, likeness(entry)),
+            call,
+            inquiry != null,
+            context.ticker().isRunning(call.id()));
+    if (found.state() != StoredRecord.State.LAPSED || !SEES_LOSS.contains(move)) {
+      return make(move, found, entry);
     }
-    return switch (found.state()) {
-      case COMPLETED -> completed(found, entry);
-      case RUNNING -> refuse(Decision.IN_PROGRESS);
-      // This node may still be retrying the owner's renewal or result, so the run is not lost yet.
-      case LAPSED ->
-          context.ticker().has(found.owner())
-              ? refuse(Decision.IN_PROGRESS)
-              : lostRun().lapsed(found, entry);
+    return context
+        .doubts()
+        .met(context, scheduler, call, found, entry, move == Move.UNKNOWN)
+        .thenCompose(reported -> make(move, found, entry));
+  }
+
+  private CompletableFuture<Verdict> make(Move move, StoredRecord found, Entry entry) {
+    return switch (move) {
+      case KEY_REUSED -> refuse(Decision.KEY_REUSED);
+      case FOLLOW -> again.apply(call.named(Keys.afterRedirect(call.id())));
+      case IN_PROGRESS -> refuse(Decision.IN_PROGRESS);
+      case REPLAY ->
+          completedFuture(Verdict.of(context.codec().unpack(call.id(), entry, call.fingerprint())));
+      case DUPLICATE -> refuse(Decision.DUPLICATE);
+      case UNKNOWN -> refuse(Decision.OUTCOME_UNKNOWN);
+      case RESUME -> new Resume(context, scheduler, call, false).of(found, entry);
+      case ASK, RERUN ->
+          new SecondRun(context, scheduler, call, again)
+              .after(
+                  found,
+                  entry,
+                  move == Move.ASK ? inquiry : null,
+                  () ->
+                      make(
+                          found.state() == StoredRecord.State.COMPLETED
+                              ? Move.stored(entry, call)
+                              : Move.UNKNOWN,
+                          found,
+                          entry));
     };
   }
 
-  /**
-   * Only a route that reconciles errors, or a record without its body, pays for a look at the note.
-   */
-  private CompletableFuture<Verdict> completed(StoredRecord found, Entry entry) {
-    Verdict stored = finished(call, context.codec().unpack(call.id(), entry, call.fingerprint()));
-    if (entry.isWhole() && !call.policy().reconcileErrors()) {
-      return completedFuture(stored);
+  /** A result's note lies inside it. Only a call that may need that note pays for a look at it. */
+  private Entry open(StoredRecord found) {
+    Entry entry = context.codec().decode(found.data());
+    boolean replays =
+        entry.isWhole() && call.sender().replayable() && !call.policy().reconcileErrors();
+    return replays ? entry : context.codec().opened(call.id(), entry);
+  }
+
+  private Move.Likeness likeness(Entry entry) {
+    if (context.codec().matches(call.id(), entry, call.fingerprint())) {
+      return Move.Likeness.SAME;
     }
-    Entry opened = context.codec().opened(call.id(), entry);
-    RunNote.StoredError error = opened.error();
-    return error == null
-        ? completedFuture(stored)
-        : lostRun()
-            .storedError(
-                found,
-                opened,
-                error.dropped() ? new Verdict.Refuse(Decision.OUTCOME_UNKNOWN) : stored);
+    return Arrays.equals(entry.sign(Signs.Kind.REDIRECTED), call.sender().body())
+        ? Move.Likeness.REDIRECTED
+        : Move.Likeness.OTHER_REQUEST;
   }
 
-  static Verdict finished(Call call, Entry.Finished result) {
-    if (!call.replayable()) {
-      return new Verdict.Refuse(Decision.DUPLICATE);
-    }
-    return result.whole()
-        ? new Verdict.Replay(result.bytes())
-        : new Verdict.NotStored(result.bytes());
-  }
-
-  private LostRun lostRun() {
-    return new LostRun(context, scheduler, call, inquiry);
-  }
-
-  private static CompletableFuture<Verdict> refuse(Decision decision) {
-    return completedFuture(new Verdict.Refuse(decision));
+  private CompletableFuture<Verdict> refuse(Decision decision) {
+    return completedFuture(new Verdict.Refuse(decision, call.id()));
   }
 }

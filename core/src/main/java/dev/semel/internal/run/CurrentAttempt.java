@@ -17,7 +17,7 @@ public final class CurrentAttempt implements Attempt {
   private final long nonce;
   private final boolean followsLostRun;
   private final RunProgress progress;
-  private volatile @Nullable Journal journal;
+  private volatile @Nullable StepLog stepLog;
   private volatile @Nullable String derivedKey;
   private volatile boolean holdsLease;
   private volatile boolean released;
@@ -85,17 +85,16 @@ public final class CurrentAttempt implements Attempt {
 
   @Override
   public Steps steps() {
-    return journal().steps();
-  }
-
-  /** The log behind {@link #steps}. Throws as that does. */
-  public Journal journal() {
-    Journal kept = journal;
+    StepLog kept = stepLog;
     if (kept == null) {
       throw new IllegalStateException(
           "Only a run with unknown-outcome=resume has steps. Set that on " + call.route() + ".");
     }
-    return kept;
+    return kept.steps();
+  }
+
+  @Nullable StepLog stepLog() {
+    return stepLog;
   }
 
   /** Only while it does can the run be found by its derived key. */
@@ -107,17 +106,25 @@ public final class CurrentAttempt implements Attempt {
     }
   }
 
-  void keepStepsIn(Journal steps) {
-    journal = steps;
+  void keepStepsIn(StepLog steps) {
+    stepLog = steps;
   }
 
-  /** Why the run is unfinished, now that its code has come to an end. */
-  public @Nullable Interruption interruptionAtEnd() {
-    Journal kept = journal;
+  /**
+   * How far the steps have come, now that the run's code has ended, perhaps with this exception.
+   */
+  Progress progressAtEnd(@Nullable Throwable thrown) {
+    StepLog kept = stepLog;
     if (kept != null) {
-      kept.requireNoDoubt();
+      kept.codeEnded();
     }
-    return progress.interruption();
+    return progress.atEnd(thrown != null && endsRun(thrown));
+  }
+
+  /** Whether an exception is one that ends this run for good. */
+  public boolean endsRun(Throwable thrown) {
+    ResumePolicy resume = call.policy().resume();
+    return (resume != null && resume.endsRun(thrown)) || progress.isFinalFailure(thrown);
   }
 
   public RunProgress progress() {
@@ -129,7 +136,7 @@ public final class CurrentAttempt implements Attempt {
   }
 
   public boolean isHashed() {
-    return call.hashed();
+    return call.isHashed();
   }
 
   public boolean isTransactional() {
@@ -141,8 +148,9 @@ public final class CurrentAttempt implements Attempt {
     return participants;
   }
 
-  /** A run that has begun a step, or is declared unknown, cannot claim to have done nothing. */
-  public boolean isReleased() {
-    return released && !declaredUnknown && !progress.hasBegun();
+  Report.Word word() {
+    return declaredUnknown
+        ? Report.Word.UNKNOWN
+        : released ? Report.Word.RELEASED : Report.Word.NONE;
   }
 }

@@ -1,8 +1,16 @@
 package dev.semel.internal.run;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.semel.internal.delivery.Events;
 import dev.semel.internal.delivery.RareLog;
+import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Loss;
+import dev.semel.store.StoredRecord;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,15 +37,35 @@ public final class Doubts {
   }
 
   /**
-   * A retry has met a lost run that the store has failed to list, so that no node has reported it.
+   * A retry has met a lost run, perhaps before any sweep has. It is listed first, as a take-over
+   * would hide the loss.
    */
-  void met(RunStatus run, String route) {
-    log.warn("{}", describe(run, route));
-  }
-
-  /** A retry is refused for a run that has been reported. */
-  void refused(RunStatus run, String route) {
-    retries.info(() -> "Refused a retry on " + details(run, route));
+  CompletableFuture<?> met(
+      EngineContext context,
+      Scheduler scheduler,
+      Call call,
+      StoredRecord found,
+      Entry entry,
+      boolean refused) {
+    RunStatus run = RunStatus.of(call.id(), found.state(), entry, List.of());
+    if (refused) {
+      retries.info(() -> "Refused a retry on " + details(run, call.route()));
+    }
+    if (entry.note() != null && entry.unfinished().loss() != Loss.SILENCE) {
+      return completedFuture(false);
+    }
+    return context
+        .store()
+        .quietly(scheduler, store -> store.enlist(call.id(), found.owner(), Listings.of(entry)))
+        .handle(
+            (first, failure) -> {
+              if (failure != null) {
+                log.warn("{}", describe(run, call.route()));
+              } else if (first) {
+                lost(run);
+              }
+              return true;
+            });
   }
 
   /**

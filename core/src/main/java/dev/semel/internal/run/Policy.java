@@ -2,6 +2,7 @@ package dev.semel.internal.run;
 
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.settings.Statuses;
 import dev.semel.store.Isolation;
 import java.time.Duration;
 import java.util.Collections;
@@ -25,7 +26,18 @@ public record Policy(
     @Nullable ResumePolicy resume,
     boolean passWhenStoreDown,
     boolean transactional,
-    Isolation isolation) {
+    Isolation isolation,
+    Statuses retryable,
+    KeySource key) {
+
+  /** Where a call's key comes from. */
+  public enum KeySource {
+    /** Its sender has chosen it, as in a header, and can choose a new one. */
+    CHOSEN,
+    FIELDS,
+    /** It is a digest of the request, which a client may mean to repeat. */
+    HASH
+  }
 
   /** A transactional run leaves no doubt to rerun, and cannot do without its store. */
   public static Policy of(Config config) {
@@ -42,15 +54,21 @@ public record Policy(
         ResumePolicy.of(config),
         !transactional && config.is(Settings.STORE_DOWN, "pass"),
         transactional,
-        Isolation.named(config.get(Settings.ISOLATION)));
+        Isolation.named(config.get(Settings.ISOLATION)),
+        config.get(Settings.RETRYABLE_STATUSES),
+        KeySource.CHOSEN);
   }
 
-  /** For a key that its client cannot replace, which a run in doubt must not block for longer. */
-  public Policy withRetention(Duration other) {
+  public boolean resumes() {
+    return resume != null;
+  }
+
+  /** For a key that its client cannot replace, and that is therefore kept for other times. */
+  public Policy forKey(KeySource source, Duration settled, Duration unsettled) {
     return new Policy(
         lease,
-        other,
-        other,
+        settled,
+        unsettled,
         maxRun,
         maxWait,
         rerun,
@@ -58,7 +76,9 @@ public record Policy(
         resume,
         passWhenStoreDown,
         transactional,
-        isolation);
+        isolation,
+        retryable,
+        source);
   }
 
   public Policy withWait(Duration other) {
@@ -73,6 +93,8 @@ public record Policy(
         resume,
         passWhenStoreDown,
         transactional,
-        isolation);
+        isolation,
+        retryable,
+        key);
   }
 }

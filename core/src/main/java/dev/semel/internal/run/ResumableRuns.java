@@ -6,14 +6,14 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The resumable runs that are under way on this node, which a shutdown hands on to other nodes. */
 public final class ResumableRuns {
-  private final Set<LeasedRun> runs = ConcurrentHashMap.newKeySet();
+  private final Set<LeaseHold> runs = ConcurrentHashMap.newKeySet();
   private volatile boolean shuttingDown;
 
-  void add(LeasedRun run) {
+  void add(LeaseHold run) {
     runs.add(run);
   }
 
-  void remove(LeasedRun run) {
+  void remove(LeaseHold run) {
     runs.remove(run);
   }
 
@@ -31,8 +31,8 @@ public final class ResumableRuns {
 
   /** False if there was none. */
   public boolean handAllOn() {
-    List<LeasedRun> left = List.copyOf(runs);
-    left.forEach(LeasedRun::handOn);
+    List<LeaseHold> left = List.copyOf(runs);
+    left.forEach(LeaseHold::handOn);
     return !left.isEmpty();
   }
 }

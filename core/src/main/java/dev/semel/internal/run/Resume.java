@@ -40,11 +40,11 @@ public final class Resume {
         new TakeOver(context, scheduler, lease)
             .ofLapsed(found, context.codec().encode(call.id(), entry), lapsed),
         () -> {
-          var run = new LeasedRun(context, call, lease, entry, start, true);
+          var hold = new LeaseHold(context, scheduler, call, lease, entry, start, true);
 
           return Stages.onStoreFailure(
-              logOf(context, scheduler, lease, before).thenApply(log -> proceed(run, lapsed, log)),
-              failure -> giveBack(run, failure));
+              logOf(context, scheduler, lease, before).thenApply(log -> proceed(hold, lapsed, log)),
+              failure -> giveBack(hold, failure));
         });
   }
 
@@ -90,23 +90,23 @@ public final class Resume {
                         before.unconfirmed())));
   }
 
-  private Verdict proceed(LeasedRun run, Entry lapsed, SortedMap<Integer, byte[]> log) {
-    run.resumeFrom(log, inBackground);
+  private Verdict proceed(LeaseHold hold, Entry lapsed, SortedMap<Integer, byte[]> log) {
+    hold.resumeFrom(log, inBackground);
     if (requireNonNull(lapsed.resumption()).began()) {
-      run.attempt()
+      hold.attempt()
           .progress()
           .beganEarlier(call.id().reference(), requireNonNull(lapsed.note()), context.clock());
     } else {
-      run.earlierRunDidNothing();
+      hold.earlierRunDidNothing();
     }
     context
         .events()
         .tell(listener -> listener.runResumed(call.route(), call.id().reference(), inBackground));
-    return new Verdict.Proceed(run);
+    return hold.proceed();
   }
 
-  private CompletableFuture<Verdict> giveBack(LeasedRun run, StoreException failure) {
-    return run.release(scheduler)
+  private CompletableFuture<Verdict> giveBack(LeaseHold hold, StoreException failure) {
+    return hold.free()
         .thenCompose(
             released ->
                 failure.kind() == StoreException.Kind.UNREADABLE

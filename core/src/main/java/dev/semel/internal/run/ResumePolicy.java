@@ -74,7 +74,7 @@ public record ResumePolicy(
   }
 
   /** The pause before a node resumes a run that has had so many tries. Null if it has had all. */
-  @Nullable Duration pauseAfter(int tries) {
+  public @Nullable Duration pauseAfter(int tries) {
     if (tries >= maxResumes) {
       return null;
     }

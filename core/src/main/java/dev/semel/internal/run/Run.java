@@ -1,31 +1,100 @@
 package dev.semel.internal.run;
 
-import dev.semel.Attempt;
-import dev.semel.CommitException;
 import dev.semel.Decision;
-import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
+import dev.semel.internal.record.RunInput;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The right to run a handler. Only the first end counts. */
-public sealed interface Run permits LeasedRun, TransactionalRun {
-  Attempt attempt();
-
-  /** The time until {@code max-run}; negative once it has passed. */
-  long nanosLeft();
+/** The right to run a handler, which lasts until {@link #end}. Only the first end counts. */
+public final class Run {
+  private final EngineContext context;
+  private final Call call;
+  private final Hold hold;
 
   /**
-   * Stores the result for duplicates, unless the handler has released its key.
+   * How a run has ended.
    *
-   * @throws CommitException if the run is transactional, and the result must not be given out
+   * @param confirmed false if the store has refused the end, or does not have it yet
    */
-  void complete(Result result);
+  public record Ended(Fate fate, Progress steps, boolean confirmed) {}
+
+  Run(EngineContext context, Call call, Hold hold) {
+    this.context = context;
+    this.call = call;
+    this.hold = hold;
+  }
+
+  public CurrentAttempt attempt() {
+    return hold.attempt();
+  }
+
+  public Policy policy() {
+    return call.policy();
+  }
+
+  /** The time until {@code max-run}; negative once it has passed. */
+  public long nanosLeft() {
+    return hold.nanosLeft();
+  }
+
+  /** The fate that this report would give, now that the run's code has come to an end. */
+  public Fate fateOf(Report said) {
+    return Fate.of(said.with(attempt().word()), stepsAt(said), policy());
+  }
+
+  /**
+   * Ends the run. A leased run's end never fails for the store: the work is done, so the caller
+   * must get its real result. The stage goes on where the claim did, and is complete for a caller
+   * that blocks.
+   *
+   * @param result what to keep for duplicates, asked only if the fate stores it
+   * @throws CommitException if the run is transactional, and its result must not be given out
+   */
+  public CompletableFuture<Ended> end(Report said, Supplier<Result> result) {
+    Progress steps = stepsAt(said);
+    Fate fate = Fate.of(said.with(attempt().word()), steps, policy());
+    CompletableFuture<Boolean> confirmed =
+        switch (fate) {
+          case STORE -> hold.store(result.get(), said.isRedirect());
+          case STORE_IN_DOUBT -> hold.storeInDoubt(result.get());
+          case FREE, ROLL_BACK -> hold.free();
+          case DOUBT -> hold.doubt(said.loss());
+        };
+    return confirmed.thenApply(applied -> new Ended(fate, steps, applied));
+  }
+
+  /** Ends a run that has no answer, unless it has ended already. */
+  public CompletableFuture<Ended> abandon() {
+    return end(Report.escaped(null), () -> Result.NONE);
+  }
+
+  /** The stored input of a run that has been resumed. Null for a first try, and if it has none. */
+  public @Nullable RunInput storedInput() {
+    return hold instanceof LeaseHold lease && attempt().followsLostRun() ? lease.input() : null;
+  }
+
+  /** Only for a run whose policy is transactional. */
+  public TransactionHold transaction() {
+    return (TransactionHold) hold;
+  }
 
   /** Tells the listeners what the caller is answered in place of the run's own answer. */
-  default void report(Decision decision) {}
+  public void report(Decision decision) {
+    context
+        .events()
+        .tell(listener -> listener.decided(decision, call.route(), call.id().reference()));
+  }
 
-  /** Frees the key, as this run did nothing or can undo it. */
-  void release();
+  /** The listeners have heard that this runs, and so must hear of its end. */
+  public void announce() {
+    if (hold instanceof LeaseHold lease) {
+      lease.announce();
+    }
+  }
 
-  /** Ends a run that failed. Unless it can be undone, nobody knows what it did. */
-  void abandon(Loss loss);
+  private Progress stepsAt(Report said) {
+    return attempt().progressAtEnd(said.exception());
+  }
 }

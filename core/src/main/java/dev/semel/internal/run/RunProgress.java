@@ -68,13 +68,25 @@ public final class RunProgress {
     return earlierCallOpen || !openCalls.isEmpty();
   }
 
-  public boolean hasReachedStep() {
-    return reachedStep;
-  }
-
-  /** Whether the last step threw, so that a refusal may only be its exception in another form. */
-  public boolean didStepThrow() {
-    return stepThrew;
+  /** Where the steps stand when the code has ended, which it may have done by a final exception. */
+  Progress atEnd(boolean failedForGood) {
+    Interruption why = interruption();
+    if (why != null) {
+      // The code may catch a called operation's exception and still finish, but nothing else.
+      return stop == null && why.decision() == Decision.INTERRUPTED
+          ? Progress.UNFINISHED
+          : Progress.STOPPED;
+    }
+    if (beganEarlier && !reachedStep) {
+      return Progress.BEGUN_EARLIER;
+    }
+    if (failedForGood) {
+      return leavesCallOpen() ? Progress.UNFINISHED : Progress.FAILED_FOR_GOOD;
+    }
+    if (!reachedStep) {
+      return Progress.NONE;
+    }
+    return stepThrew ? Progress.UNFINISHED : Progress.BEGUN;
   }
 
   /** The run's code is reactive. The test says whether the calling thread must not block. */
@@ -105,15 +117,6 @@ public final class RunProgress {
             Comparator.comparing(call -> call.decision() == Decision.INTERRUPTED));
   }
 
-  /**
-   * Whether the run must not finish, whatever its code makes of that. A mere exception may be
-   * caught.
-   */
-  public boolean isStopped() {
-    Interruption why = interruption();
-    return why != null && (stop != null || why.decision() != Decision.INTERRUPTED);
-  }
-
   /** Whether an exception is, or wraps, one with which a called operation has failed for good. */
   public boolean isFinalFailure(Throwable thrown) {
     return SqlStates.causes(thrown).anyMatch(cause -> cause.equals(finalFailure));
@@ -135,7 +138,7 @@ public final class RunProgress {
     return beforeCall.apply(scheduler);
   }
 
-  void beforeEachCall(Function<Scheduler, CompletableFuture<?>> action) {
+  public void beforeEachCall(Function<Scheduler, CompletableFuture<?>> action) {
     beforeCall = action;
   }
 
@@ -192,28 +195,28 @@ public final class RunProgress {
     earlier = new EarlierTries(reference, note.startedAt(), clock);
   }
 
-  void stepReached() {
+  public void stepReached() {
     reachedStep = true;
   }
 
-  void stepEnded(Steps.Ending ending) {
+  public void stepEnded(Steps.Ending ending) {
     stepThrew = ending == Steps.Ending.FAILED || ending == Steps.Ending.IN_DOUBT;
     if (stepThrew) {
       anyStepThrew = true;
     }
   }
 
-  void setInTransaction(boolean now) {
+  public void setInTransaction(boolean now) {
     inTransaction = now;
   }
 
   /** Why the run's own steps have stopped, or null. */
-  @Nullable Interruption stop() {
+  public @Nullable Interruption stop() {
     return stop;
   }
 
   /** Only the first reason counts, and that is returned. */
-  synchronized Interruption stop(Interruption why) {
+  public synchronized Interruption stop(Interruption why) {
     Interruption first = requireNonNullElse(stop, why);
     stop = first;
     return first;

@@ -100,7 +100,7 @@ public record RunStatus(
       return null;
     }
     if (entry.error() != null) {
-      return "the handler threw an exception, which was answered with a server error";
+      return "it ended in an error, which retries get, and which does not show what was done";
     }
     if (state == StoredRecord.State.COMPLETED) {
       return null;

@@ -57,12 +57,16 @@ public record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) 
         new Entry.Unfinished(Loss.SERVER_ERROR, requireNonNull(opened.error()).retention()));
   }
 
+  /**
+   * The store refuses this if the record was never reopened, and that is no sign of repeated work.
+   */
   public Backlog.FinalCall storingAgain(Entry opened) {
     Entry.Finished had = context.codec().unpack(lease.id(), opened, Fingerprint.ANY);
     byte[] summary = requireNonNull(opened.error()).summary();
     return context
         .finalCalls(lease)
-        .completionInDoubt(opened, new Result(had.whole() ? had.bytes() : null, () -> summary));
+        .completionInDoubt(opened, new Result(had.whole() ? had.bytes() : null, () -> summary))
+        .quietly();
   }
 
   private CompletableFuture<Boolean> take(

@@ -1,6 +1,10 @@
 package dev.semel.internal.run;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.semel.Decision;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.transaction.NetworkTimeout;
@@ -14,6 +18,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Claims keys within transactions, which hold them until they end. */
@@ -50,7 +55,7 @@ public final class TransactionalClaims {
       return IN_PROGRESS;
     }
     Optional<StoredRecord> found = context.store().limited().find(call.id());
-    return found.isEmpty() ? null : Claim.read(context, call, found.get());
+    return found.isEmpty() ? null : read(call, found.get(), this::peek);
   }
 
   /** Throws {@link StoreException} if the store fails. */
@@ -67,21 +72,31 @@ public final class TransactionalClaims {
       if (claimed instanceof TransactionalStore.Won won) {
         open.add(call.id());
         return new Verdict.Proceed(
-            new TransactionalRun(
+            new Run(
                 context,
                 call,
-                call.firstEntry(lease),
-                transaction,
-                won.completion(),
-                () -> open.remove(call.id())));
+                new TransactionHold(
+                    context,
+                    call,
+                    call.firstEntry(lease),
+                    transaction,
+                    won.completion(),
+                    () -> open.remove(call.id()))));
       }
       transaction.dismiss();
       return claimed instanceof TransactionalStore.Found found
-          ? Claim.read(context, call, found.record())
+          ? requireNonNull(read(call, found.record(), this::make))
           : IN_PROGRESS;
     } catch (SQLException e) {
       throw context.store().failed("claim", e);
     }
+  }
+
+  private @Nullable Verdict read(
+      Call call, StoredRecord found, Function<Call, @Nullable Verdict> again) {
+    return new Claim(
+            context, Scheduler.BLOCKING, call, null, next -> completedFuture(again.apply(next)))
+        .read(found);
   }
 
   private TransactionalStore.Claimed claim(Transaction transaction, Call call, Lease lease)

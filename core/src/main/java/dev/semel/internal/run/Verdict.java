@@ -1,17 +1,37 @@
 package dev.semel.internal.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.Attempt;
 import dev.semel.Decision;
+import dev.semel.internal.record.Entry;
+import dev.semel.store.RecordId;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's answer to a call. */
 public sealed interface Verdict {
   Decision decision();
+
+  /** Of the record that has decided. That is the call's own, unless it has led to another. */
+  default String referenceOf(Call call) {
+    return call.id().reference();
+  }
+
+  /** For a call that may have this result. */
+  static Verdict of(Entry.Finished result) {
+    return result.whole() ? new Replay(result.bytes()) : new NotStored(result.bytes());
+  }
 
   /** Run the handler, and then end the run. */
   record Proceed(Run run) implements Verdict {
     @Override
     public Decision decision() {
       return Decision.RUN;
+    }
+
+    @Override
+    public String referenceOf(Call call) {
+      return run.attempt().reference();
     }
   }
 
@@ -40,5 +60,14 @@ public sealed interface Verdict {
   }
 
   /** Do not run the handler. */
-  record Refuse(Decision decision) implements Verdict {}
+  record Refuse(Decision decision, @Nullable RecordId by) implements Verdict {
+    public Refuse(Decision decision) {
+      this(decision, null);
+    }
+
+    @Override
+    public String referenceOf(Call call) {
+      return requireNonNullElse(by, call.id()).reference();
+    }
+  }
 }

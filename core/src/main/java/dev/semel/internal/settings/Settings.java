@@ -5,7 +5,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import javax.crypto.SecretKey;
 
@@ -132,7 +131,7 @@ public final class Settings {
           "reconcile-errors",
           "false",
           Values::flag,
-          "Whether the reconciler is also asked about a stored 5xx that came from an exception.");
+          "Whether the reconciler is also asked about a stored error that is in doubt.");
   public static final Setting<List<String>> FAIL_ON =
       perRoute(
           "fail-on",
@@ -159,12 +158,13 @@ public final class Settings {
           "2s",
           Values.duration("10ms"),
           "How often a node looks for lost runs, and for runs to resume.");
-  public static final Setting<Set<Integer>> RETRYABLE_STATUSES =
+  public static final Setting<Statuses> RETRYABLE_STATUSES =
       perRoute(
           "retryable-statuses",
-          "401,403,423,425,428,429",
+          "401,403,417,421,423,425,428,429",
           Values::statuses,
-          "Statuses, or classes such as 4xx, that mean that nothing happened and free the key.");
+          "Statuses that free the key when the handler returns them. A whole class, such as 4xx,"
+              + " also frees it when the handler throws.");
   public static final Setting<String> STORE_DOWN =
       perRoute(
           "store-down",

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -114,15 +113,14 @@ public final class Values {
     return method;
   }
 
-  static Set<Integer> statuses(String text) {
-    Set<Integer> statuses = new HashSet<>();
+  static Statuses statuses(String text) {
+    Set<Integer> single = new HashSet<>();
+    Set<Integer> classes = new HashSet<>();
     for (String item : listOf(part -> part.toLowerCase(Locale.ROOT)).apply(text)) {
       matching("[2-5](\\d\\d|xx)", item, "a status such as 429 or a class such as 4xx");
-      IntStream.rangeClosed(
-              Integer.parseInt(item.replace('x', '0')), Integer.parseInt(item.replace('x', '9')))
-          .forEach(statuses::add);
+      (item.endsWith("xx") ? classes : single).add(Integer.parseInt(item.replace("xx", "")));
     }
-    return Set.copyOf(statuses);
+    return new Statuses(Set.copyOf(single), Set.copyOf(classes));
   }
 
   /** The message never repeats the key. */

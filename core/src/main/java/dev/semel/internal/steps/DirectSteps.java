@@ -3,7 +3,6 @@ package dev.semel.internal.steps;
 import dev.semel.Steps;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Keys;
-import dev.semel.internal.run.StepNames;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.concurrent.Callable;

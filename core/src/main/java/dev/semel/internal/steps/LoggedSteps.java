@@ -4,14 +4,12 @@ import dev.semel.Steps;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.json.Mappers;
-import dev.semel.internal.run.Journal;
-import dev.semel.internal.run.StepNames;
 import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of a resumable run. */
-public record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner {
+record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner {
   @Override
   public <T extends @Nullable Object> T transact(Step step, Steps.Work<Connection, T, ?> work)
       throws Exception {

@@ -12,7 +12,6 @@ import dev.semel.internal.json.Mappers;
 import dev.semel.internal.json.StoredException;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.run.Interruption;
-import dev.semel.internal.run.Journal;
 import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.run.Tracing;
 import java.sql.Connection;

@@ -7,8 +7,6 @@ import dev.semel.internal.json.ResultCodec;
 import dev.semel.internal.json.StoredException;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.run.ExceptionClasses;
-import dev.semel.internal.run.Journal;
-import dev.semel.internal.run.StepNames;
 import dev.semel.store.StoreException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -35,7 +36,8 @@ class ConfigTest {
     assertThat(config.get(Settings.MAX_REQUEST)).isEqualTo(65_536);
     assertThat(config.get(Settings.METHODS)).containsExactly("POST", "PUT");
     assertThat(config.is(Settings.MISSING_KEY, "hash-body")).isTrue();
-    assertThat(config.get(Settings.RETRYABLE_STATUSES)).hasSize(101).contains(400, 499, 503);
+    assertThat(config.get(Settings.RETRYABLE_STATUSES))
+        .isEqualTo(new Statuses(Set.of(503), Set.of(4)));
   }
 
   @ParameterizedTest

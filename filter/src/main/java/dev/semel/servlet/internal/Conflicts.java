@@ -2,6 +2,7 @@ package dev.semel.servlet.internal;
 
 import dev.semel.servlet.Problem;
 import java.util.Map;
+import java.util.Set;
 
 /** The wording of a lost race, which the starter sends with or without the concurrency module. */
 public final class Conflicts {
@@ -25,12 +26,20 @@ public final class Conflicts {
     return Problem.of(412, "precondition-failed", "If-Match does not match", detail, Map.of());
   }
 
-  /**
-   * A problem for a client that chose its key. If-Match is part of a request, so one with another
-   * tag would get {@code key-reused}.
-   */
-  static Problem underHeaderKey(Problem problem) {
-    return problem.code().equals("precondition-failed")
+  /** A refusal from inside a handler that had begun, as its retries will get it too. */
+  static Problem stored(Problem problem, boolean underChosenKey) {
+    if (Set.of(423, 428, 503).contains(problem.status())) {
+      return Problem.of(
+          problem.status(),
+          problem.code(),
+          problem.title(),
+          "The request had begun when it was refused, so parts of it may have taken effect. This"
+              + " answer is stored, and a retry does not run. Check what was done before you send a"
+              + " new request.",
+          problem.extensions());
+    }
+    // If-Match is part of a request, so one with another tag would get key-reused.
+    return underChosenKey && problem.code().equals("precondition-failed")
         ? preconditionFailed(
             problem.detail()
                 + " This answer is stored under the request's idempotency key, so a corrected"

@@ -2,6 +2,7 @@ package dev.semel.servlet.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.RunEnder;
@@ -27,7 +28,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -171,7 +172,7 @@ final class Exchange {
             ? thrown.getCause()
             : thrown;
     Optional<ResponseExit.Replacement> problem =
-        replacementOf(ender.threw(own, framework.kindOf(thrown)));
+        replacementOf(ender.threw(own, framework.isDenial(thrown)));
     if (problem.isEmpty() || !exit.replace(problem.get())) {
       return false;
     }
@@ -180,11 +181,8 @@ final class Exchange {
   }
 
   private Optional<ResponseExit.Replacement> replacementOf(
-      CompletionStage<Optional<ProblemDetails>> ended) {
-    return ended
-        .toCompletableFuture()
-        .join()
-        .map(problem -> new ProblemInstead(problem, requireNonNull(keyed)));
+      CompletableFuture<Optional<ProblemDetails>> ended) {
+    return Stages.result(ended).map(problem -> new ProblemInstead(problem, requireNonNull(keyed)));
   }
 
   /**
@@ -192,12 +190,10 @@ final class Exchange {
    * have been one that the handler opened, and the empty response would then pass for a success.
    */
   private void requireAnswer() throws ServletException {
-    if (ender != null
-        && ender.report().failedAs(RunReport.Failure.TAKEN_FOR_HANG_UP)
-        && !ender.report().neverBegan()
-        && response.isBlank()) {
-      throw new ServletException(
-          "The handler threw, and nothing answered that", ender.report().exception());
+    Throwable thrown =
+        ender == null || !ender.report().hasBegun() ? null : ender.report().exception();
+    if (thrown != null && framework.takesForHangUp(thrown) && response.isBlank()) {
+      throw new ServletException("The handler threw, and nothing answered that", thrown);
     }
   }
 
@@ -225,18 +221,23 @@ final class Exchange {
     @Override
     public Optional<ResponseExit.Replacement> answered(
         StoredResponse response, boolean whole, boolean dispatched) {
-      if ((response.status() >= 400 || ender.mayBeResumed())
-          && !ender.report().hasFailed()
+      RunReport report = ender.report();
+      if (!report.hasFailed()
           && original.getAttribute(ANSWERED_EXCEPTION) instanceof Throwable answered) {
-        ender.report().failed(RunReport.Failure.THROWN, answered);
+        report.threw(answered);
       }
-      return replacementOf(
-          ender.answered(response, whole, request.wasRefusedItsUpload(), dispatched));
+      if (dispatched
+          && !report.hasFailed()
+          && (response.status() == 401 || response.status() == 403)) {
+        // A security filter can deny the dispatch that only reports work which is already done.
+        report.overruled(null);
+      }
+      return replacementOf(ender.answered(response, whole));
     }
 
     @Override
     public void failed(Loss loss) {
-      ender.failed(loss, request.wasRefusedItsUpload());
+      var unused = ender.failed(loss);
     }
   }
 

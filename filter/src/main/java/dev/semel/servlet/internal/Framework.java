@@ -1,7 +1,6 @@
 package dev.semel.servlet.internal;
 
 import dev.semel.internal.http.Route;
-import dev.semel.internal.http.RunReport;
 import dev.semel.servlet.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -57,9 +56,14 @@ public interface Framework {
     return Cors.NOT_CONFIGURED;
   }
 
-  /** Where an exception came from that has reached the filter with no word from the framework. */
-  default RunReport.Failure kindOf(Throwable failure) {
-    return RunReport.Failure.THROWN;
+  /** Whether a security filter in front will answer this exception with 401 or 403. */
+  default boolean isDenial(Throwable failure) {
+    return false;
+  }
+
+  /** Whether it swallows this exception, since that looks like a client's hang-up. */
+  default boolean takesForHangUp(Throwable failure) {
+    return false;
   }
 
   /** A more telling answer to a commit that failed, if the framework knows the exception. */

@@ -8,7 +8,6 @@ import dev.semel.internal.http.Key;
 import dev.semel.internal.http.RequestKeys;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.Routes;
-import dev.semel.internal.operations.Operations;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
@@ -58,7 +57,7 @@ public final class Guard {
     hooks.fillFrom(config);
     var routes = new Routes(config);
     var engine = new Engine(config, hooks.store, hooks.listener);
-    Operations.giveSteps(engine);
+
     try {
       return new Guard(routes, hooks, engine);
     } catch (SettingException e) {
@@ -146,10 +145,10 @@ public final class Guard {
   private void forward(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
     HandlerReport report = HandlerReport.of(request).orElseThrow();
-    boolean takesOver = report.neverBegan();
+    boolean takesOver = !report.hasBegun();
     if (takesOver) {
-      report.begun();
-      report.recovered();
+      report.enter();
+      report.returned();
     }
     PendingTransaction transaction = PendingTransaction.of(request).orElse(null);
     if (transaction != null

@@ -1,11 +1,13 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
-import dev.semel.servlet.Problem;
+import dev.semel.internal.run.Policy;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The report of a servlet request's run, kept in an attribute. */
 public final class HandlerReport extends RunReport {
@@ -13,7 +15,7 @@ public final class HandlerReport extends RunReport {
 
   private final DispatcherType dispatch;
   private final String uri;
-  private volatile boolean storesRefusalsUnderHeaderKey;
+  private volatile @Nullable RunEnder ender;
 
   private HandlerReport(HttpServletRequest request) {
     dispatch = request.getDispatcherType();
@@ -26,30 +28,44 @@ public final class HandlerReport extends RunReport {
     return report;
   }
 
-  void storesRefusalsUnderHeaderKey() {
-    storesRefusalsUnderHeaderKey = true;
-  }
-
-  /** Notes that Semel refuses from inside the handler, and gives the problem to send. */
-  Problem refusing(Problem problem) {
-    refusedBySemel();
-    return storesRefusalsUnderHeaderKey ? Conflicts.underHeaderKey(problem) : problem;
-  }
-
   /** Empty unless the request has a key. */
   public static Optional<HandlerReport> of(ServletRequest request) {
     return Optional.ofNullable((HandlerReport) request.getAttribute(ATTRIBUTE));
   }
 
   /**
-   * No handler has begun in this dispatch. That counts only in the one that the filter passed on,
-   * since a forward or an async dispatch follows other work.
+   * Whether this is the dispatch that the filter has passed on. A forward or an async dispatch
+   * follows other work.
    */
+  public boolean isFirstDispatch(HttpServletRequest request) {
+    return request.getDispatcherType() == dispatch && request.getRequestURI().equals(uri);
+  }
+
+  /** No handler has begun in this dispatch, which counts only in the first. */
   public void notBegunIn(HttpServletRequest request) {
-    if (request.getDispatcherType() == dispatch && request.getRequestURI().equals(uri)) {
+    if (isFirstDispatch(request)) {
       notBegun();
-    } else {
-      begun();
     }
+  }
+
+  void endedBy(RunEnder run) {
+    ender = run;
+  }
+
+  /**
+   * Notes that a lock or a version check has thrown. True if retries will get the refusal that
+   * answers it.
+   */
+  boolean refusedWith(int status) {
+    if (!hasFailed()) {
+      threw(null);
+    }
+    RunEnder run = ender;
+    return run != null && run.wouldStore(status);
+  }
+
+  boolean hasChosenKey() {
+    RunEnder run = ender;
+    return run != null && run.run().policy().key() == Policy.KeySource.CHOSEN;
   }
 }

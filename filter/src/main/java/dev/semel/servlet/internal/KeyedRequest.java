@@ -9,7 +9,6 @@ import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import dev.semel.internal.run.Verdict;
 import dev.semel.servlet.Reconciler;
 import dev.semel.servlet.internal.request.BufferedRequest;
@@ -43,10 +42,9 @@ record KeyedRequest(
   /** Shows the run to the handler, and gives what will end it. */
   RunEnder start(Run run, HandlerReport report) {
     request.setAttribute(Attempt.class.getName(), run.attempt());
-    if (!call.hashed() && route.keyHeader().isPresent() && !call.policy().transactional()) {
-      report.storesRefusalsUnderHeaderKey();
-    }
-    return new RunEnder(RunEnds.BLOCKING, run, route, key, report);
+    var ender = new RunEnder(run, route, report);
+    report.endedBy(ender);
+    return ender;
   }
 
   /** Replays or refuses. */
@@ -58,7 +56,7 @@ record KeyedRequest(
     if (!(verdict instanceof Verdict.Refuse)) {
       hooks.framework.authorizeReplay(new BufferedRequest(request, content));
     }
-    DuplicateAnswer answer = DuplicateAnswer.to(verdict, route, key, call.id().reference());
+    DuplicateAnswer answer = DuplicateAnswer.to(verdict, route, key, verdict.referenceOf(call));
     if (answer instanceof DuplicateAnswer.Replayed replayed) {
       StoredResponse stored = replayed.response();
       Replayer.replay(

@@ -7,6 +7,7 @@ import dev.semel.servlet.internal.request.ServletRequestView;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Map;
 
 /**
  * Sends a refusal through the application's {@link ProblemWriter}, or to a browser as its error
@@ -15,17 +16,50 @@ import java.io.IOException;
 public final class ProblemSender {
   private ProblemSender() {}
 
-  public static void send(
-      Problem refusal,
+  /**
+   * Sends the refusal of a lock or a version check. If the handler had begun, its key stays taken,
+   * and the client is not invited to try again.
+   */
+  public static void refuse(
+      Problem problem,
+      Map<String, String> headers,
       ProblemWriter writer,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
-    Problem problem =
-        HandlerReport.of(request).map(report -> report.refusing(refusal)).orElse(refusal);
+    HandlerReport report = HandlerReport.of(request).orElse(null);
+    boolean stored = report != null && report.refusedWith(problem.status());
+    headers.forEach(
+        (name, value) -> {
+          if (!stored || !name.equalsIgnoreCase("Retry-After")) {
+            response.setHeader(name, value);
+          }
+        });
+    if (report != null && stored) {
+      write(Conflicts.stored(problem, report.hasChosenKey()), writer, request, response);
+    } else {
+      send(problem, writer, request, response);
+    }
+  }
+
+  public static void send(
+      Problem problem,
+      ProblemWriter writer,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
     PublicForms.detailsOf(problem)
         .retryAfter()
         .ifPresent(seconds -> response.setHeader("Retry-After", seconds));
+    write(problem, writer, request, response);
+  }
+
+  private static void write(
+      Problem problem,
+      ProblemWriter writer,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
     if (new ServletRequestView(request).isNavigation()) {
       response.sendError(problem.status(), problem.detail());
     } else {

@@ -8,7 +8,6 @@ import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.run.Run;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.RunScope;
-import dev.semel.internal.run.TransactionalRun;
 import dev.semel.internal.run.Verdict;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.request.BufferedRequest;
@@ -100,8 +99,7 @@ final class TransactionalExchange implements PendingTransaction {
   @Override
   public void undo() {
     if (ender != null) {
-      ender.run().attempt().release();
-      ender.run().release();
+      var unused = ender.run().abandon();
     }
   }
 
@@ -118,7 +116,7 @@ final class TransactionalExchange implements PendingTransaction {
     ended = true;
     String fault = fault();
     if (fault != null) {
-      failure = ((TransactionalRun) ender.run()).rollBack(fault);
+      failure = ender.run().transaction().rollBack(fault);
     } else {
       settle(ender);
     }
@@ -143,8 +141,7 @@ final class TransactionalExchange implements PendingTransaction {
 
   private void settle(RunEnder begun) {
     try {
-      begun.answered(
-          response.snapshot(), recording.isWhole(), request.wasRefusedItsUpload(), false);
+      var unused = begun.answered(response.snapshot(), recording.isWhole());
     } catch (CommitException e) {
       // The handler's own refusal is still true when its writes are gone.
       if (response.getStatus() < 400 || e.kind() == CommitException.Kind.UNSURE) {
@@ -184,7 +181,7 @@ final class TransactionalExchange implements PendingTransaction {
 
   /** No answer of the handler's is true then: some of its writes stand, and the rest are gone. */
   private boolean wasCommittedEarly() {
-    return ender != null && ((TransactionalRun) ender.run()).wasCommittedEarly();
+    return ender != null && ender.run().transaction().wasCommittedEarly();
   }
 
   private boolean isHoldable() {
@@ -199,7 +196,7 @@ final class TransactionalExchange implements PendingTransaction {
           : "the response is streamed or over max-response, and a transactional route must hold all"
               + " of it until the commit";
     }
-    return report.hasFailed() && !report.neverBegan() && response.isBlank()
+    return report.hasFailed() && report.hasBegun() && response.isBlank()
         ? "the handler threw an exception"
         : null;
   }

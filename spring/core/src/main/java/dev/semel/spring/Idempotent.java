@@ -18,8 +18,16 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.TYPE})
 public @interface Idempotent {
+  /** The default of a list, which tells one that is left out from one that is empty. */
+  String INHERITED = "(inherited)";
+
+  /** The same for a list of exceptions. */
+  final class Inherited extends Exception {
+    private Inherited() {}
+  }
+
   /** The HTTP methods that are guarded. */
-  String[] methods() default {};
+  String[] methods() default INHERITED;
 
   /** The request header that holds the key. */
   String header() default "";
@@ -28,13 +36,13 @@ public @interface Idempotent {
   String missingKey() default "";
 
   /** JSON Pointers or form names that make the key. Needs {@link #scope}. */
-  String[] keyFields() default {};
+  String[] keyFields() default INHERITED;
 
   /** A name that keeps the handler's header keys apart from those of other routes. */
   String keySpace() default "";
 
   /** JSON Pointers or form names that do not count when requests are compared. */
-  String[] ignoreFields() default {};
+  String[] ignoreFields() default INHERITED;
 
   /** What a duplicate must match: the {@code request}, or only the {@code key}. */
   String compare() default "";
@@ -66,15 +74,16 @@ public @interface Idempotent {
   String unknownOutcome() default "";
 
   /**
-   * Whether the reconciler is also asked about a stored 5xx. Write {@code reconcileErrors = true}.
+   * Whether the reconciler is also asked about a stored error that is in doubt. Write {@code
+   * reconcileErrors = true}.
    */
   boolean[] reconcileErrors() default {};
 
   /** Exceptions that end a resumable run for good. Any other leaves it resumable. */
-  Class<? extends Exception>[] failOn() default {};
+  Class<? extends Exception>[] failOn() default Inherited.class;
 
   /** Statuses, or classes such as {@code 4xx}, that free the key. */
-  String[] retryableStatuses() default {};
+  String[] retryableStatuses() default INHERITED;
 
   /** When the store fails: {@code reject}, or {@code pass} unguarded. */
   String storeDown() default "";
@@ -83,10 +92,10 @@ public @interface Idempotent {
   String scope() default "";
 
   /** The headers that identify a caller who has no principal. */
-  String[] scopeHeaders() default {};
+  String[] scopeHeaders() default INHERITED;
 
   /** Headers that always count as part of the caller. */
-  String[] tenantHeaders() default {};
+  String[] tenantHeaders() default INHERITED;
 
   /** The largest request body, multipart aside, such as {@code 64KB}. */
   String maxRequest() default "";
@@ -98,7 +107,7 @@ public @interface Idempotent {
   String maxResponse() default "";
 
   /** Media types that reach the first caller as they are written. */
-  String[] streamedTypes() default {};
+  String[] streamedTypes() default INHERITED;
 
   /** Whether the record commits with the handler's writes. Write {@code transactional = true}. */
   boolean[] transactional() default {};

@@ -36,7 +36,7 @@ public @interface RunOnce {
   String payload() default "";
 
   /** JSON Pointers or top-level names that do not count when payloads are compared. */
-  String[] ignoreFields() default {};
+  String[] ignoreFields() default Idempotent.INHERITED;
 
   /**
    * Exceptions that mean that nothing happened, and so free the key. Others leave the outcome
@@ -71,7 +71,7 @@ public @interface RunOnce {
    * exception of the same class and message if it has a constructor that can make one, and else a
    * {@link dev.semel.RunFailedException}.
    */
-  Class<? extends Exception>[] failOn() default {};
+  Class<? extends Exception>[] failOn() default Idempotent.Inherited.class;
 
   /** How often nodes resume a run by themselves before it waits for an operator. */
   String maxResumes() default "";

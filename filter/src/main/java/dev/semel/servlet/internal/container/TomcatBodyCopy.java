@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.body.Body;
 import dev.semel.internal.http.body.BodyCollector;
+import dev.semel.internal.settings.SettingException;
+import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import java.io.IOException;
@@ -25,6 +27,24 @@ import org.jspecify.annotations.Nullable;
 public final class TomcatBodyCopy implements AutoCloseable {
   private static final String FACADE = "org.apache.catalina.connector.RequestFacade";
 
+  /** The one private member of Tomcat that this needs. */
+  private static final ClassValue<Field> REQUEST_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Field computeValue(Class<?> facade) {
+          try {
+            Field field = facade.getDeclaredField("request");
+            field.setAccessible(true);
+            return field;
+          } catch (NoSuchFieldException e) {
+            throw new SettingException(
+                "Semel cannot copy uploads on this release of Tomcat. Use a newer release of"
+                    + " Semel.",
+                e);
+          }
+        }
+      };
+
   private final BodyCollector copy;
   private final ServletRequest facade;
   private final Object connection;
@@ -35,8 +55,7 @@ public final class TomcatBodyCopy implements AutoCloseable {
   private TomcatBodyCopy(ServletRequest facade, long limit) throws ReflectiveOperationException {
     this.facade = facade;
     copy = new BodyCollector(limit);
-    Field field = facade.getClass().getDeclaredField("request");
-    field.setAccessible(true);
+    Field field = REQUEST_FIELDS.get(facade.getClass());
     connection = field.getType().getMethod("getCoyoteRequest").invoke(field.get(facade));
     Method getSource = connection.getClass().getMethod("getInputBuffer");
     Class<?> sourceType = getSource.getReturnType();
@@ -48,6 +67,16 @@ public final class TomcatBodyCopy implements AutoCloseable {
             sourceType.getClassLoader(),
             new Class<?>[] {sourceType},
             (proxy, method, arguments) -> read(method, arguments)));
+  }
+
+  /** Stops start-up on a release of Tomcat that this does not fit. */
+  public static void check(ServletContext context) {
+    try {
+      var unused =
+          REQUEST_FIELDS.get(Class.forName(FACADE, false, context.getClass().getClassLoader()));
+    } catch (ClassNotFoundException anotherContainer) {
+      return;
+    }
   }
 
   /** Null on other containers. */

@@ -43,7 +43,7 @@ public final class BodyReader {
               : type.isForm()
                   ? fromParameters(request, route, type)
                   : digester.unreadable(type, route);
-      content = new KeptBody(summary, body, null, false, inner);
+      content = new KeptBody(summary, body, null, inner);
       return content;
     } finally {
       if (content == null && body != null) {

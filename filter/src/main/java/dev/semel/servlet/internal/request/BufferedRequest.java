@@ -9,8 +9,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UnsupportedEncodingException;
 import java.util.Collection;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the handler the body that the filter has read, in whichever way it asks. */
@@ -19,19 +17,12 @@ public class BufferedRequest extends FormRequest {
   private @Nullable BodyStream stream;
   private @Nullable BufferedReader reader;
 
-  private volatile boolean partsRefused;
-
   public BufferedRequest(HttpServletRequest request, KeptBody content) {
     super(request);
     this.content = content;
     if (content.inner() != null) {
       content.inner().rewind();
     }
-  }
-
-  /** Whether the handler asked for an upload that the container had given up on. */
-  public boolean wasRefusedItsUpload() {
-    return partsRefused && content.broken();
   }
 
   /** Where non-blocking callbacks run. */
@@ -91,12 +82,6 @@ public class BufferedRequest extends FormRequest {
   }
 
   @Override
-  Map<String, List<String>> form() {
-    partsRefused |= content.broken();
-    return super.form();
-  }
-
-  @Override
   @Nullable Body formBody() {
     boolean taken = stream != null || reader != null;
     return content.summary().type().isForm()
@@ -115,7 +100,7 @@ public class BufferedRequest extends FormRequest {
   /** A container need not fail in the same way twice, and the application should see the first. */
   private void repeatPartsFailure() throws IOException, ServletException {
     Exception failure = content.partsFailure();
-    partsRefused |= failure != null;
+
     if (failure instanceof IOException io) {
       throw io;
     } else if (failure instanceof ServletException servlet) {

@@ -9,18 +9,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param body the bytes, or null if the container or an outer filter has them
  * @param partsFailure what the container threw when asked for the parts
- * @param broken whether the container gave up on the upload, which is then lost
  * @param inner what offers the form to the wrappers of outer filters, if there are any
  */
 public record KeptBody(
     BodySummary summary,
     @Nullable Body body,
     @Nullable Exception partsFailure,
-    boolean broken,
     @Nullable InnerRequest inner)
     implements AutoCloseable {
   static KeptBody of(BodySummary summary, @Nullable Body body) {
-    return new KeptBody(summary, body, null, false, null);
+    return new KeptBody(summary, body, null, null);
   }
 
   @Override

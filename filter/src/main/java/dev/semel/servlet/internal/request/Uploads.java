@@ -42,8 +42,12 @@ final class Uploads {
           copy.requireIntact();
         }
         boolean parsesNoSuchType = copy == null && !type.isMultipartForm();
-        if (use == UploadUse.PARTS || !(parsesNoSuchType || mayBeUnconfigured(failure))) {
-          return broken(type, null, failure);
+        if (use == UploadUse.PARTS) {
+          // The framework meets the same failure before any handler, and answers it in its own way.
+          return new KeptBody(BodySummary.ofUnreadable(type), null, failure, null);
+        }
+        if (!parsesNoSuchType && !mayBeUnconfigured(failure)) {
+          throw BadRequest.uploadRefused(failure);
         }
         if (copy != null) {
           copy.stop();
@@ -88,9 +92,10 @@ final class Uploads {
       throws IOException, BadRequest {
     Body body = BodyReader.take(request, route.maxUpload);
     if (body == null) {
-      return failure != null
-          ? broken(type, null, failure)
-          : KeptBody.of(BodySummary.ofUnreadable(type), null);
+      if (failure != null) {
+        throw BadRequest.uploadRefused(failure);
+      }
+      return KeptBody.of(BodySummary.ofUnreadable(type), null);
     }
     return digest(body, request, route, type, failure);
   }
@@ -101,7 +106,7 @@ final class Uploads {
       Route route,
       HeaderValue type,
       @Nullable Exception failure)
-      throws IOException {
+      throws IOException, BadRequest {
     boolean kept = false;
     try {
       var keys = new KeyValues();
@@ -109,17 +114,17 @@ final class Uploads {
       long declared = request.getContentLengthLong();
       // If the container began to parse and then gave up, this is only what it left.
       boolean whole = declared >= 0 ? body.size() >= declared : value != null;
-      KeptBody content =
-          failure != null && !whole
-              ? broken(type, body, failure)
-              : new KeptBody(
-                  value != null
-                      ? BodySummary.ofValue(type, value, keys)
-                      : BodySummary.ofBytes(type, body.open(), keys),
-                  body,
-                  failure,
-                  false,
-                  null);
+      if (failure != null && !whole) {
+        throw BadRequest.uploadRefused(failure);
+      }
+      var content =
+          new KeptBody(
+              value != null
+                  ? BodySummary.ofValue(type, value, keys)
+                  : BodySummary.ofBytes(type, body.open(), keys),
+              body,
+              failure,
+              null);
       kept = true;
       return content;
     } finally {
@@ -127,9 +132,5 @@ final class Uploads {
         body.close();
       }
     }
-  }
-
-  private static KeptBody broken(HeaderValue type, @Nullable Body rest, Exception failure) {
-    return new KeptBody(BodySummary.ofUnreadable(type), rest, failure, true, null);
   }
 }

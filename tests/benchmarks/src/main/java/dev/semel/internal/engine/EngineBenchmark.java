@@ -14,6 +14,8 @@ import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Report;
+import dev.semel.internal.run.Sender;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.memory.MemoryStore;
@@ -59,7 +61,10 @@ public class EngineBenchmark {
 
   @Benchmark
   public void firstRun() {
-    ((Verdict.Proceed) begin(keys++)).run().complete(result);
+    ((Verdict.Proceed) begin(keys++))
+        .run()
+        .end(Report.of(Report.End.RETURNED), () -> result)
+        .join();
   }
 
   @Benchmark
@@ -82,8 +87,7 @@ public class EngineBenchmark {
             fingerprint,
             "bench",
             policy,
-            false,
-            true),
+            Sender.TRUSTED),
         null);
   }
 }

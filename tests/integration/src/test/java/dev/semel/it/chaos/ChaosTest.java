@@ -130,7 +130,7 @@ class ChaosTest {
                   claims.incrementAndGet() % 20 != 0
                       ? completedFuture(true)
                       : store
-                          .claim((Lease) arguments[0], (byte[]) arguments[1])
+                          .claim((Lease) arguments[0], (byte[]) arguments[3])
                           .thenCompose(made -> failedFuture(refusal)));
         };
     try (var chaos = new Chaos(SEED, Weather.LOAD, redis.port(), liar)) {

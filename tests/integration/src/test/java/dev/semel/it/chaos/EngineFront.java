@@ -7,9 +7,12 @@ import dev.semel.internal.record.Result;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Inquiry;
 import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Report;
 import dev.semel.internal.run.Run;
+import dev.semel.internal.run.Sender;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.Settings;
 import dev.semel.store.Isolation;
 import dev.semel.store.Store;
 import java.time.Duration;
@@ -43,7 +46,9 @@ final class EngineFront implements Front {
             null,
             false,
             false,
-            Isolation.DEFAULT);
+            Isolation.DEFAULT,
+            Settings.RETRYABLE_STATUSES.initial(),
+            Policy.KeySource.CHOSEN);
     var call =
         new Call(
             Keys.id("chaos", List.of("caller"), List.of(key)),
@@ -51,8 +56,7 @@ final class EngineFront implements Front {
             Fingerprint.ANY,
             "chaos",
             policy,
-            false,
-            true);
+            Sender.TRUSTED);
     Verdict verdict = engine.begin(call, reconciler == null ? null : attempt -> reconciler.get());
     return new Turn(
         verdict.decision(),
@@ -68,12 +72,13 @@ final class EngineFront implements Front {
   private record OwnerOf(Run run) implements Owner {
     @Override
     public void complete(Result result) {
-      run.complete(result);
+      run.end(Report.of(Report.End.RETURNED), () -> result).join();
     }
 
     @Override
     public void release() {
-      run.release();
+      run.attempt().release();
+      run.abandon().join();
     }
   }
 }

@@ -12,15 +12,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.Threads;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.NonBlockingEngine;
 import dev.semel.internal.record.Fingerprint;
-import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Inquiry;
 import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Report;
 import dev.semel.internal.run.Run;
+import dev.semel.internal.run.Sender;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.memory.MemoryStore;
@@ -47,7 +48,7 @@ class NonBlockingEngineTest {
   private final Store memory = MemoryStore.create();
   private final SlowStore store = new SlowStore(memory, 16, Duration.ofMillis(1));
   private final Engine engine = new Engine(config("shutdown-wait", "0s"), store, null);
-  private final NonBlockingEngine calls = engine.on(loop);
+  private final Scheduler scheduler = Scheduler.on(loop);
 
   @AfterEach
   void close() {
@@ -61,13 +62,15 @@ class NonBlockingEngineTest {
   @Test
   void duplicatesWaitForRunThatEndsOnTheSameThread() {
     Call call = call("key", "wait", "25s");
-    Run run = runOf(inLoop(() -> calls.begin(call, null)));
+    Run run = runOf(inLoop(() -> engine.begin(scheduler, call, null)));
     List<CompletableFuture<Verdict>> waiting =
-        IntStream.range(0, 150).mapToObj(i -> inLoop(() -> calls.begin(call, null))).toList();
+        IntStream.range(0, 150)
+            .mapToObj(i -> inLoop(() -> engine.begin(scheduler, call, null)))
+            .toList();
     until(() -> store.calls("replay") > 600);
 
     assertThat(waiting).noneMatch(CompletableFuture::isDone);
-    await(inLoop(() -> calls.complete(run, RESULT)));
+    await(inLoop(() -> run.end(Report.of(Report.End.RETURNED), () -> RESULT)));
     assertThat(waiting).allMatch(duplicate -> await(duplicate).decision() == REPLAY);
     assertThat(threads).containsExactly("loop");
   }
@@ -98,8 +101,8 @@ class NonBlockingEngineTest {
   @Test
   void reconcilerIsAskedInTheLoopAndMayAnswerLater() {
     Call call = call("key", "wait", "0s");
-    Run lost = runOf(inLoop(() -> calls.begin(call, null)));
-    await(inLoop(() -> calls.abandon(lost, Loss.EXCEPTION)));
+    Run lost = runOf(inLoop(() -> engine.begin(scheduler, call, null)));
+    await(inLoop(() -> lost.abandon()));
     var askedOn = new CompletableFuture<String>();
     var answer = new CompletableFuture<Inquiry.Answer>();
     var later =
@@ -115,7 +118,7 @@ class NonBlockingEngineTest {
             return answer;
           }
         };
-    CompletableFuture<Verdict> retry = inLoop(() -> calls.begin(call, later));
+    CompletableFuture<Verdict> retry = inLoop(() -> engine.begin(scheduler, call, later));
 
     assertThat(await(askedOn)).isEqualTo("loop");
     assertThat(await(inLoop(() -> pay("other")))).isEqualTo(RUN);
@@ -126,22 +129,29 @@ class NonBlockingEngineTest {
 
   @Test
   void releasedKeyRunsAgainAndTransactionalCallIsRefused() {
-    Run run = runOf(inLoop(() -> calls.begin(call("key", "wait", "0s"), null)));
-    await(inLoop(() -> calls.release(run)));
+    Run run = runOf(inLoop(() -> engine.begin(scheduler, call("key", "wait", "0s"), null)));
+    run.attempt().release();
+    await(inLoop(run::abandon));
 
     assertThat(await(inLoop(() -> pay("key")))).isEqualTo(RUN);
     assertThatThrownBy(
-            () -> await(inLoop(() -> calls.begin(call("k", "transactional", "true"), null))))
+            () ->
+                await(
+                    inLoop(
+                        () -> engine.begin(scheduler, call("k", "transactional", "true"), null))))
         .hasMessageContaining("event loop");
   }
 
   private CompletionStage<Decision> pay(String key) {
-    return calls
-        .begin(call(key, "wait", "20s"), null)
+    return engine
+        .begin(scheduler, call(key, "wait", "20s"), null)
         .thenCompose(
             verdict ->
                 verdict instanceof Verdict.Proceed proceed
-                    ? calls.complete(proceed.run(), RESULT).thenApply(done -> RUN)
+                    ? proceed
+                        .run()
+                        .end(Report.of(Report.End.RETURNED), () -> RESULT)
+                        .thenApply(done -> RUN)
                     : completedFuture(verdict.decision()));
   }
 
@@ -171,7 +181,12 @@ class NonBlockingEngineTest {
 
   private static Call call(String key, String setting, String value) {
     return new Call(
-        Payer.id(key), key, Fingerprint.ANY, "pay", Policy.of(config(setting, value)), false, true);
+        Payer.id(key),
+        key,
+        Fingerprint.ANY,
+        "pay",
+        Policy.of(config(setting, value)),
+        Sender.TRUSTED);
   }
 
   private static Config config(String setting, String value) {

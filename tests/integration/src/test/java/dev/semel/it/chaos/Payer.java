@@ -9,6 +9,8 @@ import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Report;
+import dev.semel.internal.run.Sender;
 import dev.semel.internal.run.Verdict;
 import dev.semel.internal.settings.Config;
 import dev.semel.store.RecordId;
@@ -50,11 +52,16 @@ final class Payer implements AutoCloseable {
 
   Decision pay(String key, Runnable work) {
     Verdict verdict =
-        engine.begin(new Call(id(key), key, Fingerprint.ANY, "pay", policy, false, true), null);
+        engine.begin(new Call(id(key), key, Fingerprint.ANY, "pay", policy, Sender.TRUSTED), null);
     if (verdict instanceof Verdict.Proceed proceed) {
       runs.merge(key, 1, Integer::sum);
       work.run();
-      proceed.run().complete(new Result(noise(key, bytes), () -> new byte[0]));
+      proceed
+          .run()
+          .end(
+              Report.of(Report.End.RETURNED),
+              () -> new Result(noise(key, bytes), () -> new byte[0]))
+          .join();
     } else if (verdict instanceof Verdict.Replay replay) {
       assertThat(replay.result()).isEqualTo(noise(key, replay.result().length));
     }

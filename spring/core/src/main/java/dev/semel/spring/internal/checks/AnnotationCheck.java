@@ -111,8 +111,16 @@ final class AnnotationCheck {
                       method, hasMocks ? null : bean, beans.getBean(advisor, Advisor.class));
               if (fault != null) {
                 add(annotation, method, fault);
-              } else {
-                SelfCalls.warnOf(annotation, method, type);
+              }
+              Set<String> callers = SelfCalls.callersOf(method, type);
+              if (!callers.isEmpty()) {
+                add(
+                    annotation,
+                    method,
+                    "the calls from "
+                        + callers
+                        + " in the same class go round the bean's proxy. Move the method to another"
+                        + " bean.");
               }
             }
           });

@@ -2,13 +2,12 @@ package dev.semel.spring.internal.checks;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.Handle;
@@ -17,52 +16,40 @@ import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.util.ClassUtils;
 
-/**
- * Finds a bean's calls to its own annotated method, which go round the proxy. That is a warning and
- * no more, since the annotation still holds for other beans, and the call may be meant.
- */
+/** Finds a bean's calls to its own annotated method, which go round the proxy. */
 final class SelfCalls extends ClassVisitor {
   private final Set<String> callers = new TreeSet<>();
   private final Method target;
-  private final String owner;
 
-  private SelfCalls(Method target, Class<?> type) {
+  /** The bean's class and its superclasses, as a class file names them. */
+  private final List<String> ownTypes;
+
+  private SelfCalls(Method target, List<String> ownTypes) {
     super(SpringAsmInfo.ASM_VERSION);
     this.target = target;
-    owner = Type.getInternalName(type);
+    this.ownTypes = ownTypes;
   }
 
-  static void warnOf(Class<? extends Annotation> annotation, Method method, Class<?> type) {
-    var classFile =
-        new ClassPathResource(Type.getInternalName(type) + ".class", type.getClassLoader());
-    if (holdsItsOwnProxy(type) || !classFile.exists()) {
-      return;
+  /** The names of the bean's methods that call this one on {@code this}. */
+  static Set<String> callersOf(Method method, Class<?> type) {
+    List<String> ownTypes =
+        Stream.<Class<?>>iterate(
+                type, each -> each != null && each != Object.class, Class::getSuperclass)
+            .map(Type::getInternalName)
+            .toList();
+    var calls = new SelfCalls(method, ownTypes);
+    for (String name : ownTypes) {
+      var classFile = new ClassPathResource(name + ".class", type.getClassLoader());
+      try {
+        if (classFile.exists()) {
+          new ClassReader(classFile.getContentAsByteArray()).accept(calls, ClassReader.SKIP_DEBUG);
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
-    var calls = new SelfCalls(method, type);
-    try {
-      new ClassReader(classFile.getContentAsByteArray()).accept(calls, ClassReader.SKIP_DEBUG);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    if (!calls.callers.isEmpty()) {
-      LoggerFactory.getLogger(SelfCalls.class)
-          .warn(
-              "@{} on {} has no effect on the calls from {} in the same class, unless they go"
-                  + " through the bean's proxy. Move the method to another bean.",
-              annotation.getSimpleName(),
-              ClassUtils.getQualifiedMethodName(method),
-              calls.callers);
-    }
-  }
-
-  private static boolean holdsItsOwnProxy(Class<?> type) {
-    return Stream.of(type.getDeclaredFields())
-        .anyMatch(
-            field ->
-                field.getGenericType().getTypeName().contains(type.getName())
-                    && !field.getGenericType().getTypeName().contains(type.getName() + "$"));
+    return calls.callers;
   }
 
   @Override
@@ -72,34 +59,65 @@ final class SelfCalls extends ClassVisitor {
       String descriptor,
       @Nullable String signature,
       String @Nullable [] thrown) {
-    if ((access & Opcodes.ACC_BRIDGE) != 0 || ((access & Opcodes.ACC_STATIC) != 0)) {
-      return null;
-    }
-    return new MethodVisitor(api) {
-      @Override
-      public void visitMethodInsn(
-          int opcode, String type, String name, String shape, boolean onInterface) {
-        if (type.equals(owner)
-            && name.equals(target.getName())
-            && shape.equals(Type.getMethodDescriptor(target))) {
-          callers.add(caller);
-        }
-      }
+    return (access & (Opcodes.ACC_BRIDGE | Opcodes.ACC_STATIC)) != 0
+        ? null
+        : new Caller(caller, namesOwnType(descriptor));
+  }
 
-      @Override
-      public void visitInvokeDynamicInsn(
-          String name, String shape, Handle bootstrap, Object... arguments) {
-        for (Object argument : arguments) {
-          if (argument instanceof Handle reference) {
-            visitMethodInsn(
-                Opcodes.INVOKEVIRTUAL,
-                reference.getOwner(),
-                reference.getName(),
-                reference.getDesc(),
-                false);
-          }
+  private boolean namesOwnType(String descriptor) {
+    return ownTypes.stream().anyMatch(type -> descriptor.contains("L" + type + ";"));
+  }
+
+  /**
+   * One method. If it gets hold of another object of the bean's type, that is taken for the proxy.
+   */
+  private final class Caller extends MethodVisitor {
+    private final String name;
+    private boolean hasProxy;
+
+    Caller(String name, boolean hasProxy) {
+      super(SelfCalls.this.api);
+      this.name = name;
+      this.hasProxy = hasProxy;
+    }
+
+    @Override
+    public void visitFieldInsn(int opcode, String owner, String field, String descriptor) {
+      hasProxy |= namesOwnType(descriptor);
+    }
+
+    @Override
+    public void visitTypeInsn(int opcode, String type) {
+      hasProxy |= opcode == Opcodes.CHECKCAST && ownTypes.contains(type);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String method, String shape, boolean onInterface) {
+      boolean ofOverride = opcode == Opcodes.INVOKESPECIAL && method.equals(name);
+      if (!hasProxy
+          && !ofOverride
+          && ownTypes.contains(owner)
+          && method.equals(target.getName())
+          && shape.equals(Type.getMethodDescriptor(target))) {
+        callers.add(name);
+      }
+      hasProxy |= namesOwnType(Type.getReturnType(shape).getDescriptor());
+    }
+
+    @Override
+    public void visitInvokeDynamicInsn(
+        String method, String shape, Handle bootstrap, Object... arguments) {
+      for (Object argument : arguments) {
+        if (argument instanceof Handle reference) {
+          visitMethodInsn(
+              Opcodes.INVOKEVIRTUAL,
+              reference.getOwner(),
+              reference.getName(),
+              reference.getDesc(),
+              false);
         }
       }
-    };
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Method;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.expression.MethodBasedEvaluationContext;
@@ -17,10 +18,15 @@ import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ObjectUtils;
 
 /** A Spring expression over a method's arguments. */
 final class ArgumentExpression {
   private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
+
+  /** What {@link Object#toString} prints, also as a part of a record or a list. */
+  private static final Pattern IDENTITY =
+      Pattern.compile("[A-Z;][\\w$]{0,200}@[0-9a-f]{1,8}(?![\\w.-])");
 
   private final SpelExpression expression;
   private final Method method;
@@ -43,6 +49,13 @@ final class ArgumentExpression {
       throw wrong(
           "is a " + key.getClass().getName() + ", where text, a number or a UUID is needed");
     }
+    for (Object argument : call.getArguments()) {
+      if (argument != null
+          && key instanceof CharSequence
+          && key.toString().contains(ObjectUtils.identityToString(argument))) {
+        throw printsIdentity(argument);
+      }
+    }
     return key.toString();
   }
 
@@ -55,7 +68,10 @@ final class ArgumentExpression {
         requireOperands(node.getChild(i), context);
       }
     } else if (!(node instanceof Literal)) {
-      var unused = required(node.getValue(new ExpressionState(context)));
+      Object operand = required(node.getValue(new ExpressionState(context)));
+      if (!(operand instanceof CharSequence) && IDENTITY.matcher(operand.toString()).find()) {
+        throw printsIdentity(operand);
+      }
     }
   }
 
@@ -64,6 +80,14 @@ final class ArgumentExpression {
       throw wrong("has a value that is " + (value == null ? "null" : "blank"));
     }
     return value;
+  }
+
+  private IllegalArgumentException printsIdentity(Object value) {
+    return wrong(
+        "has a "
+            + value.getClass().getName()
+            + " that prints differently for equal values, where text, a number or a UUID is"
+            + " needed");
   }
 
   private IllegalArgumentException wrong(String fault) {

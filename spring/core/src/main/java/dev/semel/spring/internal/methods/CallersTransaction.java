@@ -1,44 +1,44 @@
 package dev.semel.spring.internal.methods;
 
-import dev.semel.internal.record.Loss;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.semel.internal.operations.CallersCommit;
 import dev.semel.internal.record.Result;
-import dev.semel.internal.run.CurrentAttempt;
-import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.springframework.transaction.NoTransactionException;
 import org.springframework.transaction.reactive.TransactionSynchronization;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
 
-/**
- * Ends a run that is called inside a reactive transaction. Its writes may be part of that, so it is
- * not done until the commit, and a rollback leaves its outcome unknown.
- */
-final class CallersTransaction implements RunEnds, TransactionSynchronization {
+/** The reactive transaction within which an operation is called. */
+final class CallersTransaction implements CallersCommit, TransactionSynchronization {
   private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
-  private final RunEnds ends;
-  private volatile CompletionStage<Boolean> recorded = CompletableFuture.completedStage(false);
+  private volatile CompletableFuture<?> recorded = completedFuture(false);
 
-  private CallersTransaction(RunEnds ends) {
-    this.ends = ends;
-  }
+  private CallersTransaction() {}
 
-  /** The given ends, unless the subscriber is in a transaction. */
-  static Mono<RunEnds> ends(RunEnds plain) {
+  /** That of the subscriber, or {@link CallersCommit#NONE}. */
+  static Mono<CallersCommit> find() {
     return TransactionSynchronizationManager.forCurrentTransaction()
         .onErrorComplete(NoTransactionException.class)
         .filter(
             transaction ->
                 transaction.isActualTransactionActive() && transaction.isSynchronizationActive())
-        .<RunEnds>map(
+        .<CallersCommit>map(
             transaction -> {
-              var waiting = new CallersTransaction(plain);
+              var waiting = new CallersTransaction();
               transaction.registerSynchronization(waiting);
               return waiting;
             })
-        .defaultIfEmpty(plain);
+        .defaultIfEmpty(CallersCommit.NONE);
+  }
+
+  /** The transaction may be over already, if its subscriber has cancelled. */
+  @Override
+  public boolean precedes(Result result, Function<Boolean, CompletableFuture<?>> end) {
+    recorded = committed.thenCompose(kept -> end.apply(kept).thenApply(ended -> true));
+    return true;
   }
 
   @Override
@@ -46,34 +46,7 @@ final class CallersTransaction implements RunEnds, TransactionSynchronization {
     return Mono.defer(
         () -> {
           committed.complete(status == STATUS_COMMITTED);
-          return Mono.fromFuture(recorded.toCompletableFuture(), true).then();
+          return Mono.fromFuture(recorded, true).then();
         });
-  }
-
-  @Override
-  public CompletionStage<Boolean> complete(Run run, Result result) {
-    var attempt = (CurrentAttempt) run.attempt();
-    if (attempt.isReleased() || attempt.isDeclaredUnknown()) {
-      return ends.complete(run, result);
-    }
-    recorded =
-        committed.thenCompose(
-            kept -> kept ? ends.complete(run, result) : ends.abandon(run, Loss.ROLLED_BACK));
-    return CompletableFuture.completedStage(false);
-  }
-
-  @Override
-  public CompletionStage<Boolean> completeInDoubt(Run run, Result result) {
-    return ends.completeInDoubt(run, result);
-  }
-
-  @Override
-  public CompletionStage<Boolean> release(Run run) {
-    return ends.release(run);
-  }
-
-  @Override
-  public CompletionStage<Boolean> abandon(Run run, Loss loss) {
-    return ends.abandon(run, loss);
   }
 }

@@ -7,17 +7,15 @@ import dev.semel.Attempt;
 import dev.semel.Outcome;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.NonBlockingEngine;
 import dev.semel.internal.operations.BackgroundOperation;
+import dev.semel.internal.operations.CallersCommit;
 import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.operations.OperationCall;
 import dev.semel.internal.operations.Operations;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.RunInput;
-import dev.semel.internal.recovery.Resumer;
 import dev.semel.internal.run.CurrentAttempt;
 import dev.semel.internal.run.Run;
-import dev.semel.internal.run.RunEnds;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.RunScope;
 import dev.semel.internal.run.Tracing;
@@ -136,20 +134,23 @@ final class ReactiveRunOnce {
             ? Fingerprint.ANY
             : operation.fingerprintOf(requireNonNullElse(payload, stored));
     String traceId = traceIdIn(context);
-    NonBlockingEngine onLoop = engine.on(loop.executor());
-    Mono<RunEnds> ends = HAS_TRANSACTIONS ? CallersTransaction.ends(onLoop) : Mono.just(onLoop);
-    return ends.flatMap(
+    Engine started = engine;
+    Scheduler scheduler = Scheduler.on(loop.executor());
+    Mono<CallersCommit> commit =
+        HAS_TRANSACTIONS ? CallersTransaction.find() : Mono.just(CallersCommit.NONE);
+    return commit.flatMap(
         chosen -> {
           if (resumable != null) {
             operation.requireNoTransaction(
-                chosen instanceof NonBlockingEngine ? caller : RunProgress.inTransaction());
+                chosen.equals(CallersCommit.NONE) ? caller : RunProgress.inTransaction());
           }
           OperationCall<Object> prepared = operation.prepare(key, fingerprint, input, caller);
           return loop.await(
                   () ->
                       prepared
-                          .ready(Scheduler.on(loop.executor()))
-                          .thenCompose(ready -> onLoop.begin(ready.traced(traceId), null)))
+                          .ready(scheduler)
+                          .thenCompose(
+                              ready -> started.begin(scheduler, ready.traced(traceId), null)))
               .flatMap(verdict -> actOn(verdict, prepared, call, chosen, loop));
         });
   }
@@ -158,7 +159,7 @@ final class ReactiveRunOnce {
       Verdict verdict,
       OperationCall<Object> prepared,
       MethodInvocation call,
-      RunEnds ends,
+      CallersCommit commit,
       Loop loop) {
     if (verdict instanceof Verdict.Unguarded unguarded) {
       return unguarded(call, unguarded.attempt(), loop);
@@ -167,14 +168,14 @@ final class ReactiveRunOnce {
       return Mono.fromCallable(() -> prepared.refused(verdict));
     }
     Run run = proceed.run();
-    return perform(call, run.attempt(), Resumer.inputOf(run), loop)
+    return perform(call, run.attempt(), run.storedInput(), loop)
         .materialize()
         .flatMap(
             end -> {
               Throwable failure = end.getThrowable();
               return failure == null
-                  ? loop.await(() -> prepared.returned(ends, run, end.get()))
-                  : loop.await(() -> prepared.threw(ends, run, failure))
+                  ? loop.await(() -> prepared.returned(run, end.get(), commit))
+                  : loop.await(() -> prepared.threw(run, failure))
                       .flatMap(
                           instead -> Mono.justOrEmpty(instead).switchIfEmpty(Mono.error(failure)));
             });

@@ -36,6 +36,7 @@ public record Refusal(int status, String detail) {
         .objectNode()
         .put("status", status)
         .put("detail", detail)
+        .put("error", detail)
         .toString()
         .getBytes(UTF_8);
   }

@@ -5,6 +5,7 @@ import dev.semel.internal.settings.Settings;
 import java.lang.annotation.Annotation;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -27,7 +28,9 @@ public final class AnnotationSettings {
                   attribute.equals("waitFor")
                       ? "wait"
                       : attribute.replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
-              if (settings.contains(name) && !ObjectUtils.isEmpty(value)) {
+              if (settings.contains(name)
+                  && !Objects.deepEquals(
+                      value, AnnotationUtils.getDefaultValue(annotation, attribute))) {
                 String text =
                     value instanceof String one
                         ? one

@@ -3,16 +3,18 @@ package dev.semel.spring.internal.web;
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.settings.SettingException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Shows up the handlers that take an {@link Attempt} where nothing guards them. */
+/**
+ * Stops start-up if a handler takes an {@link Attempt} where nothing guards it, and counts the
+ * requests that still get a stand-in.
+ */
 public final class StandIns {
-  private static final Logger log = LoggerFactory.getLogger(StandIns.class);
 
   private final Engine engine;
 
@@ -31,19 +33,17 @@ public final class StandIns {
           mapped.patterns().stream()
               .filter(
                   pattern ->
-                      mapped.writes().stream()
-                          .noneMatch(
-                              method ->
-                                  declared.of(mapped.handler(), method) != null
-                                      || configured.find(method, pattern) != null))
+                      !isGuarded(
+                          mapped,
+                          method ->
+                              declared.of(mapped.handler(), method) != null
+                                  || configured.find(method, pattern) != null))
               .sorted()
               .toList();
       if (!unguarded.isEmpty()) {
-        log.warn(
-            "{} takes an Attempt, but nothing guards {}. It gets a stand-in, and every"
-                + " duplicate runs. Put @Idempotent on it, or add its path to semel.paths.",
-            mapped.handler(),
-            unguarded);
+        throw new SettingException(
+            "%s takes an Attempt, but nothing guards %s, so every duplicate would run. Put @Idempotent on it, or add its path to semel.paths. If it is meant to be unguarded, take an Optional<Attempt>."
+                .formatted(mapped.handler(), unguarded));
       }
     }
   }
@@ -51,5 +51,12 @@ public final class StandIns {
   /** Counts a request whose handler, mapped to that pattern, gets a stand-in. */
   public void count(@Nullable Object pattern) {
     engine.report(Decision.UNGUARDED, Objects.toString(pattern, "/**"), null);
+  }
+
+  /** A handler that names no methods gets them all, and one of them is the one that is meant. */
+  private static boolean isGuarded(MappedHandler mapped, Predicate<String> guardsMethod) {
+    List<String> writes = mapped.writes();
+    return writes.stream().anyMatch(guardsMethod)
+        && (mapped.methods().isEmpty() || writes.stream().allMatch(guardsMethod));
   }
 }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.PointcutAdvisor;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -54,12 +53,8 @@ final class Answers {
             .dropWhile(filter -> !(filter instanceof GuardWebFilter))
             .filter(CorsWebFilter.class::isInstance)
             .toList();
-    List<PointcutAdvisor> checks =
-        MethodSecurity.BEANS.stream()
-            .filter(context::containsBean)
-            .map(name -> (PointcutAdvisor) context.getBean(name))
-            .toList();
-    authorizer = checks.isEmpty() ? null : new ReplayAuthorizer(checks, controllers);
+    MethodSecurity security = MethodSecurity.of(context);
+    authorizer = security.checks().isEmpty() ? null : new ReplayAuthorizer(security, controllers);
   }
 
   /** Sends a refusal that is no verdict of the engine. */

@@ -1,27 +1,22 @@
 package dev.semel.spring.internal.webflux;
 
 import dev.semel.internal.http.RunReport;
-import dev.semel.internal.http.RunReport.Failure;
-import dev.semel.internal.transaction.SqlStates;
-import dev.semel.spring.internal.web.FailureOrigin;
-import java.util.Optional;
+import dev.semel.spring.internal.web.ControllerProxies;
+import dev.semel.spring.internal.web.Failures;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.PriorityOrdered;
-import org.springframework.core.codec.EncodingException;
+import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.http.HttpStatus;
-import org.springframework.validation.method.MethodValidationException;
 import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.method.annotation.HandlerMethodValidationException;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.resource.ResourceWebHandler;
-import org.springframework.web.server.NotAcceptableStatusException;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.util.context.Context;
-import reactor.util.context.ContextView;
 
 /** Follows one request's handler, and reports whether it began and how it failed. */
-final class HandlerWatch {
+final class HandlerWatch implements ControllerProxies.Watch {
   private static final String ATTRIBUTE = HandlerWatch.class.getName();
 
   private final RunReport report;
@@ -31,17 +26,18 @@ final class HandlerWatch {
   /** Whether a second dispatch has followed other work, as a gateway's fallback does. */
   private volatile boolean forwarded;
 
-  /** The controller method, until its proxy is seen to call it. Null if it has no such proxy. */
-  private volatile @Nullable HandlerMethod behindProxy;
+  private volatile boolean returned;
 
   private volatile @Nullable HandlerMethod controller;
 
   /** Comes before the other mappings, and asks them. It leaves requests that have no key alone. */
   static final class FirstMapping implements HandlerMapping, PriorityOrdered {
+    private final ControllerProxies proxies = new ControllerProxies();
+
     @Override
     public Mono<Object> getHandler(ServerWebExchange exchange) {
       HandlerWatch watch = of(exchange);
-      return watch == null ? Mono.empty() : watch.find(exchange);
+      return watch == null ? Mono.empty() : watch.find(exchange, proxies);
     }
 
     @Override
@@ -59,16 +55,8 @@ final class HandlerWatch {
     return exchange.getAttribute(ATTRIBUTE);
   }
 
-  static Optional<HandlerWatch> of(ContextView context) {
-    return context.getOrEmpty(ATTRIBUTE);
-  }
-
   void attachTo(ServerWebExchange exchange) {
     exchange.getAttributes().put(ATTRIBUTE, this);
-  }
-
-  Context addTo(Context context) {
-    return context.put(ATTRIBUTE, this);
   }
 
   /** Spring could not make one of the controller method's arguments, and so will not call it. */
@@ -78,28 +66,52 @@ final class HandlerWatch {
     }
   }
 
-  /** The proxy has let a method of the controller run. */
-  void entered() {
-    behindProxy = null;
+  @Override
+  public void reachedProxy() {
+    if (!forwarded) {
+      report.notBegun();
+    }
+  }
+
+  /**
+   * A method may do work before it returns its publisher, so it has begun even if nobody
+   * subscribes.
+   */
+  @Override
+  public @Nullable Object call(MethodInvocation call) throws Throwable {
+    report.enter();
+    Object result;
+    try {
+      result = call.proceed();
+    } catch (Throwable e) {
+      // An aspect may swallow it, and then Spring does not hear of it.
+      report.threw(e);
+      throw e;
+    }
+    Class<?> declared = call.getMethod().getReturnType();
+    if (result instanceof Mono<?> one && declared.isAssignableFrom(Mono.class)) {
+      return one.doOnSuccess(value -> returned()).doOnError(report::threw);
+    }
+    if (result instanceof Flux<?> many && declared.isAssignableFrom(Flux.class)) {
+      return many.doOnComplete(this::returned).doOnError(report::threw);
+    }
+    if (ReactiveAdapterRegistry.getSharedInstance().getAdapter(declared) == null) {
+      returned();
+    }
+    return result;
   }
 
   /** An exception has reached Spring's search for an exception handler. */
   void failed(Throwable failure) {
-    Failure kind = kindOf(failure);
-    HandlerMethod waiting = behindProxy;
-    boolean checkedByProxy =
-        waiting != null
-            && FailureOrigin.isFromCheck(failure)
-            && EntryAdvice.isFromProxy(failure, waiting);
-    if (checkedByProxy && isAboutResult(failure)) {
-      kind = Failure.AFTER_RETURN;
+    HandlerMethod handler = controller;
+    if (handler != null && Failures.refusesArgumentsOf(handler, failure)) {
+      argumentFailed();
     }
-    if (!forwarded
-        && controller != null
-        && ((checkedByProxy && kind != Failure.AFTER_RETURN) || isFromValidation(failure))) {
-      report.notBegun();
+    if (returned) {
+      report.overruled(failure);
+    } else {
+      report.threw(failure);
     }
-    report.failed(kind, failure);
   }
 
   /** An exception has reached the filter. */
@@ -109,59 +121,32 @@ final class HandlerWatch {
     }
   }
 
-  private Mono<Object> find(ServerWebExchange exchange) {
+  private void returned() {
+    returned = true;
+    report.returned();
+  }
+
+  private Mono<Object> find(ServerWebExchange exchange, ControllerProxies proxies) {
     if (dispatched) {
       forwarded = true;
       return Mono.empty();
     }
     dispatched = true;
     report.notBegun();
-    return dispatch.find(exchange).doOnNext(handler -> found(handler, exchange));
+    return dispatch.find(exchange).map(handler -> found(handler, exchange, proxies));
   }
 
-  private void found(Object handler, ServerWebExchange exchange) {
+  private Object found(Object handler, ServerWebExchange exchange, ControllerProxies proxies) {
     boolean originRejected = HttpStatus.FORBIDDEN.equals(exchange.getResponse().getStatusCode());
     // The resource handler gets every path that no controller has, and does nothing for a write.
     if (originRejected || handler instanceof ResourceWebHandler) {
-      return;
+      return handler;
     }
-    report.begun();
+    report.enter();
     if (handler instanceof HandlerMethod method) {
       controller = method;
-      behindProxy = EntryAdvice.watches(method) ? method : null;
+      return proxies.watched(method, this);
     }
-  }
-
-  private static Failure kindOf(Throwable failure) {
-    if (failure instanceof NotAcceptableStatusException || failure instanceof EncodingException) {
-      return Failure.AFTER_RETURN;
-    }
-    Failure kind = FailureOrigin.kindOf(failure);
-    // A coroutine may rewrite the stack trace, but this type is what a method's check throws.
-    boolean fromCheck =
-        kind == Failure.DENIAL
-            && SqlStates.causes(failure)
-                .anyMatch(
-                    cause ->
-                        cause
-                            .getClass()
-                            .getName()
-                            .endsWith(".authorization.AuthorizationDeniedException"));
-    return fromCheck ? Failure.DENIED_MIDWAY : kind;
-  }
-
-  /** Whether Spring threw it as it validated the arguments, and not while it called the method. */
-  private static boolean isFromValidation(Throwable failure) {
-    return failure instanceof HandlerMethodValidationException
-        && FailureOrigin.framesOf(failure)
-            .limit(8)
-            .anyMatch(frame -> frame.getMethodName().equals("applyArgumentValidation"));
-  }
-
-  /** Bean Validation names the result so in the path of a violation. */
-  private static boolean isAboutResult(Throwable failure) {
-    return failure instanceof MethodValidationException adapted
-        ? adapted.isForReturnValue()
-        : String.valueOf(failure.getMessage()).contains("<return value>");
+    return handler;
   }
 }

@@ -1,7 +1,6 @@
 package dev.semel.spring.internal.webflux;
 
 import java.time.Instant;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.codec.ServerCodecConfigurer;
@@ -64,13 +63,13 @@ final class KeptExchange extends ServerWebExchangeDecorator {
   }
 
   /** Passes it on. Filters in front may have put their own exchange in the context. */
-  Mono<Void> passTo(WebFilterChain chain, UnaryOperator<Context> additions) {
+  Mono<Void> passTo(WebFilterChain chain) {
     return chain
         .filter(this)
         .contextWrite(
             context ->
                 replace(
-                    replace(additions.apply(context), ServerWebExchange.class),
+                    replace(context, ServerWebExchange.class),
                     ServerWebExchangeContextFilter.EXCHANGE_CONTEXT_ATTRIBUTE));
   }
 

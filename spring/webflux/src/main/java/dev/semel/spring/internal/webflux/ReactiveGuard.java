@@ -1,8 +1,8 @@
 package dev.semel.spring.internal.webflux;
 
 import dev.semel.Attempt;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.engine.Engine;
-import dev.semel.internal.engine.NonBlockingEngine;
 import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.BodySummary;
 import dev.semel.internal.http.CallFactory;
@@ -25,7 +25,6 @@ import dev.semel.spring.internal.tracing.Spans;
 import dev.semel.spring.internal.web.DeclaredRoutes;
 import io.micrometer.observation.Observation;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.codec.ServerCodecConfigurer;
@@ -153,7 +152,7 @@ final class ReactiveGuard {
     private final WebFilterChain chain;
     private final Client client;
     private final Loop loop;
-    private final NonBlockingEngine onLoop;
+    private final Scheduler scheduler;
 
     Passage(Route route, ExchangeView request, WebFilterChain chain, Client client) {
       this.route = route;
@@ -161,7 +160,7 @@ final class ReactiveGuard {
       this.chain = chain;
       this.client = client;
       loop = EventLoops.of(request.exchange().getRequest());
-      onLoop = engine.on(loop.executor());
+      scheduler = Scheduler.on(loop.executor());
     }
 
     Mono<Void> take(@Nullable Key headerKey) {
@@ -197,24 +196,23 @@ final class ReactiveGuard {
 
     private Mono<Void> ask(Call call, Key key, KeptExchange exchange) {
       Call traced = call.traced(spans == null ? null : spans.traceId(spanOf(exchange)));
-      return call.alias() == null
+      return call.sender().alias() == null
           ? begin(traced, key, exchange)
-          : loop.await(() -> onLoop.resolve(traced)).flatMap(found -> begin(found, key, exchange));
+          : loop.await(() -> engine.resolve(scheduler, traced))
+              .flatMap(found -> begin(found, key, exchange));
     }
 
     private Mono<Void> begin(Call call, Key key, KeptExchange exchange) {
-      return loop.await(() -> onLoop.begin(call, hooks.inquiry(exchange, client.context())))
+      return loop.await(
+              () -> engine.begin(scheduler, call, hooks.inquiry(exchange, client.context())))
           .flatMap(verdict -> actOn(verdict, call, key, exchange));
     }
 
     private Mono<Void> actOn(Verdict verdict, Call call, Key key, KeptExchange exchange) {
-      String reference =
-          verdict instanceof Verdict.Proceed won
-              ? won.run().attempt().reference()
-              : call.id().reference();
+      String reference = verdict.referenceOf(call);
       Spans.mark(spanOf(exchange), verdict.decision(), route.name(), reference);
       if (verdict instanceof Verdict.Proceed proceed) {
-        var ender = new RunEnder(onLoop, proceed.run(), route, key, new RunReport());
+        var ender = new RunEnder(proceed.run(), route, new RunReport());
         var exit = new RunExit(ender, exchange, client, loop, answers, engine);
         return new ReactiveRun(ender, exit, exchange, dispatch).handle(chain, loop);
       }
@@ -230,7 +228,7 @@ final class ReactiveGuard {
 
     /** Nothing is recorded, so a hang-up cancels the handler as it would without Semel. */
     private Mono<Void> unguarded(KeptExchange exchange) {
-      return client.whileThere(() -> exchange.passTo(chain, UnaryOperator.identity()));
+      return client.whileThere(() -> exchange.passTo(chain));
     }
   }
 }

@@ -4,10 +4,10 @@ import dev.semel.Attempt;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
-import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.internal.record.Loss;
 import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.reactive.RunContext;
+import dev.semel.spring.internal.web.Failures;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -68,7 +68,7 @@ final class ReactiveRun implements GuardedRun {
         exit.response()
             .client()
             .withGrace(
-                RunContext.within(attempt(), loop, () -> exchange.passTo(chain, watch::addTo)),
+                RunContext.within(attempt(), loop, () -> exchange.passTo(chain)),
                 ender.run()::nanosLeft,
                 () -> overdue = true);
     return exchange.use(whenOver(handler, this::requireAnswer, exit::answered, this::failed));
@@ -166,12 +166,13 @@ final class ReactiveRun implements GuardedRun {
   private void requireAnswer() {
     RunReport report = ender.report();
     RecordingResponse response = exit.response();
-    if (report.failedAs(Failure.TAKEN_FOR_HANG_UP)
-        && !report.neverBegan()
+    Throwable thrown = report.exception();
+    if (thrown != null
+        && Failures.isTakenForHangUp(thrown)
+        && report.hasBegun()
         && response.status() / 100 == 2
         && response.recording().isEmpty()) {
-      throw new IllegalStateException(
-          "The handler threw, and nothing answered that", report.exception());
+      throw new IllegalStateException("The handler threw, and nothing answered that", thrown);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.webflux;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.spring.internal.web.MethodSecurity;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -24,23 +25,18 @@ import reactor.core.publisher.Mono;
  * the application's own interceptors, around a call that goes nowhere.
  */
 final class ReplayAuthorizer {
-  private final List<PointcutAdvisor> checks;
+  private final MethodSecurity security;
   private final ControllerCalls controllers;
 
-  ReplayAuthorizer(List<PointcutAdvisor> checks, ControllerCalls controllers) {
-    this.checks = checks;
+  ReplayAuthorizer(MethodSecurity security, ControllerCalls controllers) {
+    this.security = security;
     this.controllers = controllers;
   }
 
   /** Fails if the caller may no longer use the handler. */
   Mono<Void> authorize(HandlerMethod handler, ServerWebExchange exchange) {
     Method method = BridgeMethodResolver.findBridgedMethod(handler.getMethod());
-    List<PointcutAdvisor> applicable =
-        checks.stream()
-            .filter(
-                check ->
-                    check.getPointcut().getMethodMatcher().matches(method, handler.getBeanType()))
-            .toList();
+    List<PointcutAdvisor> applicable = security.checksOf(method, handler.getBeanType());
     if (applicable.isEmpty()) {
       return Mono.empty();
     }

@@ -6,11 +6,11 @@ import dev.semel.Decision;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.RunEnder;
-import dev.semel.internal.http.RunReport;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.record.Loss;
 import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.tracing.Spans;
+import dev.semel.spring.internal.web.Failures;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
@@ -63,8 +63,8 @@ final class RunExit {
 
   /** Whether the handler's exception denies access, which a filter in front will answer. */
   boolean isDenied() {
-    return ender.report().failedAs(RunReport.Failure.DENIAL)
-        || ender.report().failedAs(RunReport.Failure.DENIED_MIDWAY);
+    Throwable thrown = ender.report().exception();
+    return thrown != null && Failures.isDenial(thrown);
   }
 
   /** From now on every end counts as {@link Loss#CUT_OFF}. */
@@ -75,7 +75,7 @@ final class RunExit {
   /** Ends the run on its response. One that the handler has not committed is sent uncommitted. */
   Mono<Void> answered(boolean committed) {
     Recording recording = response.recording();
-    return settle(() -> ender.answered(response.snapshot(), recording.isWhole(), false, false))
+    return settle(() -> ender.answered(response.snapshot(), recording.isWhole()))
         // Otherwise the run's lease would be renewed until max-run.
         .onErrorResume(failure -> lose(Loss.EXCEPTION).then(Mono.error(failure)))
         .flatMap(
@@ -97,9 +97,7 @@ final class RunExit {
 
   /** Ends the run on an exception, and leaves the answer to what stands in front. */
   Mono<Void> escaped(Throwable failure) {
-    return (isDenied()
-            ? settle(() -> ender.threw(failure, RunReport.Failure.DENIAL))
-            : lose(Loss.EXCEPTION))
+    return (isDenied() ? settle(() -> ender.threw(failure, true)) : lose(Loss.EXCEPTION))
         .flatMap(
             instead -> {
               if (instead.isEmpty() || !canReplace()) {
@@ -117,16 +115,13 @@ final class RunExit {
     // Only an exception that names its status can be shown again.
     return (status == null
             ? lose(Loss.EXCEPTION)
-            : settle(
-                () ->
-                    ender.answered(
-                        StoredResponse.error(status.value(), reason), true, false, false)))
+            : settle(() -> ender.answered(StoredResponse.error(status.value(), reason), true)))
         .then();
   }
 
   /** Ends a run that has no response, and sends nothing. */
   Mono<Optional<ProblemDetails>> lose(Loss loss) {
-    return settle(() -> ender.failed(loss, false));
+    return settle(() -> ender.failed(loss));
   }
 
   /** Drops the response but for some headers, and writes a problem to a new one. */
@@ -207,6 +202,6 @@ final class RunExit {
 
   private Mono<Optional<ProblemDetails>> settle(
       Supplier<CompletionStage<Optional<ProblemDetails>>> end) {
-    return loop.await(() -> cutOff ? ender.failed(Loss.CUT_OFF, false) : end.get());
+    return loop.await(() -> cutOff ? ender.failed(Loss.CUT_OFF) : end.get());
   }
 }

@@ -39,10 +39,8 @@ record ConflictResolver(ProblemWriter writer) implements HandlerExceptionResolve
 
     try {
       response.resetBuffer();
-      if (HAS_REFUSALS) {
-        Refused.headers(failure).forEach(response::setHeader);
-      }
-      ProblemSender.send(problem, writer, request, response);
+      ProblemSender.refuse(
+          problem, HAS_REFUSALS ? Refused.headers(failure) : Map.of(), writer, request, response);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,12 +1,14 @@
 package dev.semel.spring.internal.webmvc;
 
 import dev.semel.servlet.internal.HandlerReport;
+import dev.semel.spring.internal.web.ControllerProxies;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.HandlerExecutionChain;
 import org.springframework.web.servlet.HandlerMapping;
@@ -18,6 +20,7 @@ import org.springframework.web.servlet.HandlerMapping;
  */
 final class DispatchWatch implements HandlerMapping, PriorityOrdered {
   private final Map<ApplicationContext, Mappings> mappings = new ConcurrentHashMap<>();
+  private final ControllerProxies proxies = new ControllerProxies();
 
   @Override
   public @Nullable HandlerExecutionChain getHandler(HttpServletRequest request) throws Exception {
@@ -34,7 +37,12 @@ final class DispatchWatch implements HandlerMapping, PriorityOrdered {
       return null;
     }
     // A mapping may hand out the same chain again.
-    var watched = new HandlerExecutionChain(chain.getHandler(), chain.getInterceptorList());
+    var watched =
+        new HandlerExecutionChain(
+            chain.getHandler() instanceof HandlerMethod method
+                ? proxies.watched(method, watch)
+                : chain.getHandler(),
+            chain.getInterceptorList());
     watched.addInterceptor(watch);
     return watched;
   }

@@ -1,9 +1,11 @@
 package dev.semel.spring.internal.webmvc;
 
+import dev.semel.internal.settings.SettingException;
 import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
@@ -11,10 +13,11 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.web.multipart.MultipartResolver;
 import org.springframework.web.multipart.support.StandardServletMultipartResolver;
 import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.web.servlet.HandlerMapping;
 
 /** The application's dispatcher servlets, as far as they ask {@link DispatchWatch}. */
 final class Dispatchers {
-  private final Set<String> names = new HashSet<>();
+  private final Map<String, DispatcherServlet> servlets = new HashMap<>();
   private final @Nullable MultipartResolver uploads;
   private final boolean parsesUploadsAtOnce;
 
@@ -22,11 +25,9 @@ final class Dispatchers {
     for (ServletRegistrationBean<?> registration :
         context.getBeansOfType(ServletRegistrationBean.class).values()) {
       if (registration.getServlet() instanceof DispatcherServlet servlet
-          && Boolean.TRUE.equals(
-              new DirectFieldAccessor(servlet).getPropertyValue("detectAllHandlerMappings"))
           && (servlet.getWebApplicationContext() == null
               || context.equals(servlet.getWebApplicationContext()))) {
-        names.add(registration.getServletName());
+        servlets.put(registration.getServletName(), servlet);
       }
     }
     uploads =
@@ -37,14 +38,16 @@ final class Dispatchers {
     parsesUploadsAtOnce =
         uploads != null
             && uploads.getClass() == StandardServletMultipartResolver.class
-            && Boolean.FALSE.equals(
-                new DirectFieldAccessor(uploads).getPropertyValue("resolveLazily"));
+            && !resolvesLazily(uploads);
   }
 
   /** MockMvc has only a dispatcher servlet, and gives it no name. */
   boolean take(HttpServletRequest request) {
     HttpServletMapping mapping = request.getHttpServletMapping();
-    return mapping.getServletName().isEmpty() || names.contains(mapping.getServletName());
+    DispatcherServlet servlet = servlets.get(mapping.getServletName());
+    List<HandlerMapping> asked = servlet == null ? null : servlet.getHandlerMappings();
+    return mapping.getServletName().isEmpty()
+        || (asked != null && asked.stream().anyMatch(DispatchWatch.class::isInstance));
   }
 
   boolean readParts(HttpServletRequest request) {
@@ -53,5 +56,16 @@ final class Dispatchers {
 
   boolean leaveUploadRaw(HttpServletRequest request) {
     return uploads != null && take(request) && !uploads.isMultipart(request);
+  }
+
+  /** Spring has a setter for this, and no getter. */
+  private static boolean resolvesLazily(MultipartResolver resolver) {
+    var fields = new DirectFieldAccessor(resolver);
+    if (!fields.isReadableProperty("resolveLazily")) {
+      throw new SettingException(
+          "Semel cannot tell when this release of Spring MVC parses uploads. Use a newer release of"
+              + " Semel.");
+    }
+    return Boolean.TRUE.equals(fields.getPropertyValue("resolveLazily"));
   }
 }

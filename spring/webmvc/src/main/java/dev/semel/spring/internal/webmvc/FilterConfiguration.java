@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
 import org.springdoc.core.customizers.ParameterCustomizer;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
@@ -32,6 +33,7 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 
 /** The filter, and the hooks that are beans. */
 @Configuration(proxyBeanMethods = false)
@@ -85,6 +87,15 @@ class FilterConfiguration {
       return new DispatchWatch();
     }
 
+    /** An application that only has operations is left as it is. */
+    @Bean
+    @Lazy(false)
+    SmartInitializingSingleton semelArgumentWatch(
+        Guard guard, ObjectProvider<RequestMappingHandlerAdapter> adapters) {
+      return () ->
+          adapters.stream().filter(any -> !guard.guardsNothing()).forEach(ArgumentWatch::addTo);
+    }
+
     @Bean
     Mappings semelMappings(ApplicationContext context) {
       return Mappings.of(context);
@@ -118,7 +129,7 @@ class FilterConfiguration {
 
     @Bean
     Framework semelFramework(Mappings mappings, DeclaredRoutes routes, ApplicationContext context) {
-      boolean secured = MethodSecurity.BEANS.stream().anyMatch(context::containsBean);
+      MethodSecurity security = MethodSecurity.of(context);
       return new MvcFramework(
           routes,
           new Handlers(mappings.annotated()),
@@ -127,9 +138,9 @@ class FilterConfiguration {
               new Handlers(mappings),
               context,
               SemelProperties.peek(context.getEnvironment(), StarterSettings.FILTER_ORDER)),
-          secured
-              ? new ReplayAuthorizer(new Handlers(mappings.annotated()), context)
-              : request -> {});
+          security.checks().isEmpty()
+              ? request -> {}
+              : new ReplayAuthorizer(new Handlers(mappings.annotated()), security, context));
     }
   }
 

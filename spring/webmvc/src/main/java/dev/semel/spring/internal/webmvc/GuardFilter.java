@@ -1,11 +1,13 @@
 package dev.semel.spring.internal.webmvc;
 
 import dev.semel.servlet.internal.Guard;
+import dev.semel.servlet.internal.container.TomcatBodyCopy;
 import dev.semel.spring.internal.settings.SemelProperties;
 import dev.semel.spring.internal.settings.StarterSettings;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -29,6 +31,11 @@ final class GuardFilter implements Filter, Ordered {
   GuardFilter(ObjectProvider<Guard> guard, int order) {
     this.guard = SingletonSupplier.of(guard::getObject);
     this.order = order;
+  }
+
+  @Override
+  public void init(FilterConfig config) {
+    TomcatBodyCopy.check(config.getServletContext());
   }
 
   @Override

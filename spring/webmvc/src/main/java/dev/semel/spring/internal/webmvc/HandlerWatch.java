@@ -1,16 +1,14 @@
 package dev.semel.spring.internal.webmvc;
 
-import dev.semel.internal.http.RunReport.Failure;
 import dev.semel.servlet.internal.HandlerReport;
 import dev.semel.servlet.internal.PendingTransaction;
-import dev.semel.spring.internal.web.FailureOrigin;
+import dev.semel.spring.internal.web.ControllerProxies;
+import dev.semel.spring.internal.web.Failures;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.web.context.request.RequestAttributes;
-import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.ModelAndView;
@@ -21,48 +19,30 @@ import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
  * interceptor it also begins a transactional run after the others have set the request up, and ends
  * it before they take that down.
  */
-final class HandlerWatch implements HandlerInterceptor {
+final class HandlerWatch implements HandlerInterceptor, ControllerProxies.Watch {
   private static final String ATTRIBUTE = HandlerWatch.class.getName();
 
   private final HandlerReport report;
-  private @Nullable HandlerMethod method;
-  private volatile Stage stage = Stage.NOT_REACHED;
 
-  /** How far the handler has come. */
-  enum Stage {
-    NOT_REACHED,
-    /** Spring is resolving its arguments, or it is running, or its result is being written. */
-    CALLED,
-    /** The same, but it has not begun: it has a proxy, which will say when it does. */
-    BEHIND_PROXY,
-    RUNNING,
-    /** It has returned to its proxy, or has been rendered. */
-    RETURNED
-  }
+  /**
+   * False if other work has come first, so that no fact about this handler shows that nothing was
+   * done.
+   */
+  private final boolean isFirst;
 
-  private HandlerWatch(HandlerReport report) {
+  private volatile @Nullable HandlerMethod method;
+  private volatile boolean returned;
+
+  private HandlerWatch(HandlerReport report, boolean isFirst) {
     this.report = report;
+    this.isFirst = isFirst;
   }
 
   static HandlerWatch attachTo(HttpServletRequest request, HandlerReport report) {
-    var watch = new HandlerWatch(report);
+    var watch = new HandlerWatch(report, report.isFirstDispatch(request));
     request.setAttribute(ATTRIBUTE, watch);
     report.notBegunIn(request);
     return watch;
-  }
-
-  /** The watch whose handler the dispatcher servlet is calling on this thread. */
-  static @Nullable HandlerWatch ofThisThread() {
-    RequestAttributes request = RequestContextHolder.getRequestAttributes();
-    try {
-      return request != null
-              && request.getAttribute(ATTRIBUTE, RequestAttributes.SCOPE_REQUEST)
-                  instanceof HandlerWatch watch
-          ? watch
-          : null;
-    } catch (IllegalStateException requestHasEnded) {
-      return null;
-    }
   }
 
   static @Nullable HandlerWatch of(HttpServletRequest request) {
@@ -85,10 +65,10 @@ final class HandlerWatch implements HandlerInterceptor {
       }
     }
     method = handler instanceof HandlerMethod controller ? controller : null;
-    stage = method != null && EntryAdvice.watches(method) ? Stage.BEHIND_PROXY : Stage.CALLED;
+
     if (!(handler instanceof ResourceHttpRequestHandler)) {
       // That one gets every path that no controller has, and does nothing for a write.
-      report.begun();
+      report.enter();
     }
     return true;
   }
@@ -99,7 +79,7 @@ final class HandlerWatch implements HandlerInterceptor {
       HttpServletResponse response,
       Object handler,
       @Nullable ModelAndView view) {
-    stage = Stage.RETURNED;
+    returned = true;
   }
 
   @Override
@@ -109,7 +89,7 @@ final class HandlerWatch implements HandlerInterceptor {
       Object handler,
       @Nullable Exception failure) {
     if (failure != null && !report.hasFailed()) {
-      report.failed(stage == Stage.RETURNED ? Failure.AFTER_RETURN : Failure.THROWN, failure);
+      failed(request, failure);
     }
     PendingTransaction.of(request)
         .ifPresent(
@@ -122,40 +102,46 @@ final class HandlerWatch implements HandlerInterceptor {
             });
   }
 
-  /** Calls the handler for its proxy, behind all other advice. */
-  @Nullable Object call(MethodInvocation call) throws Throwable {
-    if (method == null
-        || !method.getMethod().getName().equals(call.getMethod().getName())
-        || stage == Stage.RUNNING
-        || stage == Stage.RETURNED) {
-      return call.proceed();
+  /** Spring could not make one of the arguments, and so will not call the method. */
+  void argumentFailed(HttpServletRequest request) {
+    if (!returned) {
+      report.notBegunIn(request);
     }
-    stage = Stage.RUNNING;
+  }
+
+  @Override
+  public void reachedProxy() {
+    if (isFirst) {
+      report.notBegun();
+    }
+  }
+
+  @Override
+  public @Nullable Object call(MethodInvocation call) throws Throwable {
+    report.enter();
     try {
       Object result = call.proceed();
-      report.recovered();
-      stage = Stage.RETURNED;
+      report.returned();
+      returned = true;
       return result;
     } catch (Throwable e) {
       // An aspect may swallow it, and then no exception resolver hears of it.
-      report.failed(Failure.THROWN, e);
-      stage = Stage.CALLED;
+      report.threw(e);
       throw e;
     }
   }
 
   /** An exception has reached the dispatcher servlet. */
   void failed(HttpServletRequest request, Exception failure) {
-    boolean called = stage == Stage.CALLED || stage == Stage.BEHIND_PROXY;
-    if (called
-        && (FailureOrigin.isFromBinding(failure)
-            || (stage == Stage.BEHIND_PROXY && FailureOrigin.isFromCheck(failure)))) {
-      report.notBegunIn(request);
+    HandlerMethod handler = method;
+    if (handler != null && Failures.refusesArgumentsOf(handler, failure)) {
+      argumentFailed(request);
     }
-    boolean resultRefused =
-        stage == Stage.RETURNED
-            && request.getDispatcherType() != DispatcherType.ASYNC
-            && FailureOrigin.isFromCheck(failure);
-    report.failed(resultRefused ? Failure.AFTER_RETURN : FailureOrigin.kindOf(failure), failure);
+    // The exception of an async dispatch is that of the work which the method has only started.
+    if (returned && request.getDispatcherType() != DispatcherType.ASYNC) {
+      report.overruled(failure);
+    } else {
+      report.threw(failure);
+    }
   }
 }

@@ -1,11 +1,10 @@
 package dev.semel.spring.internal.webmvc;
 
 import dev.semel.internal.http.Route;
-import dev.semel.internal.http.RunReport;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.Framework;
 import dev.semel.spring.internal.web.DeclaredRoutes;
-import dev.semel.spring.internal.web.FailureOrigin;
+import dev.semel.spring.internal.web.Failures;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -61,8 +60,13 @@ record MvcFramework(
   }
 
   @Override
-  public RunReport.Failure kindOf(Throwable failure) {
-    return FailureOrigin.kindOf(failure);
+  public boolean isDenial(Throwable failure) {
+    return Failures.isDenial(failure);
+  }
+
+  @Override
+  public boolean takesForHangUp(Throwable failure) {
+    return Failures.isTakenForHangUp(failure);
   }
 
   @Override

@@ -37,16 +37,12 @@ final class ReplayAuthorizer implements Consumer<HttpServletRequest> {
   private static final Object ALLOWED = new Object();
 
   private final Handlers handlers;
-  private final List<PointcutAdvisor> checks;
+  private final MethodSecurity security;
   private final ObjectProvider<RequestMappingHandlerAdapter> adapters;
 
-  ReplayAuthorizer(Handlers handlers, ApplicationContext context) {
+  ReplayAuthorizer(Handlers handlers, MethodSecurity security, ApplicationContext context) {
     this.handlers = handlers;
-    checks =
-        MethodSecurity.BEANS.stream()
-            .filter(context::containsBean)
-            .map(name -> (PointcutAdvisor) context.getBean(name))
-            .toList();
+    this.security = security;
     adapters = context.getBeanProvider(RequestMappingHandlerAdapter.class);
   }
 
@@ -58,12 +54,7 @@ final class ReplayAuthorizer implements Consumer<HttpServletRequest> {
       return;
     }
     Method method = BridgeMethodResolver.findBridgedMethod(handler.getMethod());
-    List<PointcutAdvisor> applicable =
-        checks.stream()
-            .filter(
-                check ->
-                    check.getPointcut().getMethodMatcher().matches(method, handler.getBeanType()))
-            .toList();
+    List<PointcutAdvisor> applicable = security.checksOf(method, handler.getBeanType());
     if (applicable.isEmpty()) {
       return;
     }

@@ -2,7 +2,6 @@ package dev.semel.spring.internal.webmvc;
 
 import dev.semel.servlet.internal.HandlerReport;
 import dev.semel.servlet.internal.PendingTransaction;
-import dev.semel.spring.internal.web.FailureOrigin;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ final class ThrowWatch implements HandlerExceptionResolver, PriorityOrdered {
         // The upload could not be read, which the dispatcher servlet tries first of all.
         report.notBegunIn(request);
       }
-      report.failed(FailureOrigin.kindOf(failure), failure);
+      report.threw(failure);
     }
     PendingTransaction.of(request).ifPresent(PendingTransaction::undo);
     return null;

@@ -1,4 +1,4 @@
-package dev.semel.internal.run;
+package dev.semel.internal.steps;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -10,9 +10,19 @@ import dev.semel.internal.LogText;
 import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.json.Mappers;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.StepEntry;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.CallInterceptor;
+import dev.semel.internal.run.CurrentAttempt;
+import dev.semel.internal.run.EngineContext;
+import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.ResumePolicy;
+import dev.semel.internal.run.RunProgress;
+import dev.semel.internal.run.StepLog;
+import dev.semel.internal.run.Tracing;
 import dev.semel.store.Lease;
 import java.sql.Connection;
 import java.time.Duration;
@@ -28,8 +38,9 @@ import org.jspecify.annotations.Nullable;
  * One try's view of a resumable run's steps. It lets one step in at a time, and writes each entry
  * under the run's lease. Once a write is refused or unconfirmed, the run may take no further step.
  */
-public final class Journal {
+final class Journal implements StepLog {
 
+  private final Mappers mappers;
   private final EngineContext context;
   private final Call call;
   private final Lease lease;
@@ -49,12 +60,14 @@ public final class Journal {
   private volatile boolean over;
 
   Journal(
+      Mappers mappers,
       EngineContext context,
       Call call,
       Lease lease,
       CurrentAttempt attempt,
       SortedMap<Integer, byte[]> log,
       boolean inBackground) {
+    this.mappers = mappers;
     this.context = context;
     this.call = call;
     this.lease = lease;
@@ -66,31 +79,32 @@ public final class Journal {
     nextNumber = new AtomicInteger(log.isEmpty() ? 0 : log.lastKey() + 1);
   }
 
-  Steps steps() {
-    return context.extensions().steps.apply(this);
+  @Override
+  public Steps steps() {
+    return new StepCalls(new LoggedSteps(mappers, this));
   }
 
-  public ResumePolicy policy() {
+  ResumePolicy policy() {
     return requireNonNull(call.policy().resume());
   }
 
-  public RunProgress progress() {
+  RunProgress progress() {
     return progress;
   }
 
-  public String reference() {
+  String reference() {
     return attempt.reference();
   }
 
-  public String keyOf(String step) {
+  String keyOf(String step) {
     return Keys.ofStep(attempt.derivedKey(), step);
   }
 
-  public Tracing tracing() {
+  Tracing tracing() {
     return context.extensions().tracing;
   }
 
-  public String route() {
+  String route() {
     return call.route();
   }
 
@@ -99,7 +113,7 @@ public final class Journal {
    *
    * @return its entry if it is done or in doubt
    */
-  public @Nullable StepEntry enter(String step) {
+  @Nullable StepEntry enter(String step) {
     if (inBackground && context.resumable().isShuttingDown()) {
       handOn();
     }
@@ -120,7 +134,7 @@ public final class Journal {
   }
 
   /** Throws only if a user's test cuts the run off here. */
-  public void leave(String step, Steps.Ending ending, Duration took) {
+  void leave(String step, Steps.Ending ending, Duration took) {
     boolean done = ending == Steps.Ending.RAN || ending == Steps.Ending.SKIPPED;
     names.leave(done);
     progress.stepEnded(ending);
@@ -131,12 +145,12 @@ public final class Journal {
   }
 
   /** Throws an unreadable {@link StoreException} if it is under a key that this node lacks. */
-  public byte[] resultOf(StepEntry done) {
+  byte[] resultOf(StepEntry done) {
     return context.codec().seals().resultOf(call.id(), done);
   }
 
   /** Each of these three writes fails with an {@link Interruption.Stop} unless it is confirmed. */
-  public CompletableFuture<?> begun(Scheduler scheduler, String step) {
+  CompletableFuture<?> begun(Scheduler scheduler, String step) {
     int number = nextNumber.getAndIncrement();
     StepEntry mark = StepEntry.mark(step, StepEntry.State.BEGUN);
     // If the mark is not confirmed the step does not start, which the next owner must be told.
@@ -147,18 +161,18 @@ public final class Journal {
         .thenRun(() -> logged.put(step, mark));
   }
 
-  public CompletableFuture<?> done(Scheduler scheduler, String step, byte[] result) {
+  CompletableFuture<?> done(Scheduler scheduler, String step, byte[] result) {
     return settle(scheduler, context.codec().seals().done(call.id(), step, result));
   }
 
-  public CompletableFuture<?> notDone(Scheduler scheduler, String step) {
+  CompletableFuture<?> notDone(Scheduler scheduler, String step) {
     return settle(scheduler, StepEntry.mark(step, StepEntry.State.NOT_DONE));
   }
 
   /**
    * A step has thrown. That is logged only if the run catches it and {@linkplain #goOn goes on}.
    */
-  public void threw(String step, byte[] exception) {
+  void threw(String step, byte[] exception) {
     lastThrown =
         context.codec().seals().done(call.id(), step, exception).as(StepEntry.State.GIVEN_UP);
   }
@@ -168,7 +182,7 @@ public final class Journal {
    * exception to get here, that is logged first. Otherwise a later try could run that step again,
    * see it work, and take the other branch as well.
    */
-  public CompletableFuture<?> goOn(Scheduler scheduler, String next) {
+  CompletableFuture<?> goOn(Scheduler scheduler, String next) {
     Interruption stop = progress.stop();
     if (stop != null) {
       return failedFuture(stop.toException(null));
@@ -181,12 +195,12 @@ public final class Journal {
   }
 
   /** Whether this thread is in a transaction of the application's. */
-  public boolean isInsideTransaction() {
+  boolean isInsideTransaction() {
     return context.transactions().isActive();
   }
 
   /** A step has begun and thrown an exception that ends the run, so it does not hold the run up. */
-  public void failedForGood(String step) {
+  void failedForGood(String step) {
     logged.remove(step);
   }
 
@@ -195,7 +209,7 @@ public final class Journal {
    *
    * @param checked whether the step has a check, which a later try should ask again
    */
-  public Interruption.Stop doubt(String step, boolean checked) {
+  Interruption.Stop doubt(String step, boolean checked) {
     logged.put(step, StepEntry.mark(step, StepEntry.State.BEGUN));
     waitsForOperator = !checked;
     return progress
@@ -206,7 +220,8 @@ public final class Journal {
   /**
    * Stops a run that has come to its end past a step in doubt, as after a deploy that removed it.
    */
-  void requireNoDoubt() {
+  @Override
+  public void codeEnded() {
     if (names.isUnderWay()) {
       // The code has stopped waiting for a step, as at a timeout, and that step may yet take
       // effect.
@@ -223,8 +238,7 @@ public final class Journal {
   }
 
   /** Runs a step's writes in one transaction with its entry. The work gives the result to store. */
-  public void inTransaction(String step, Steps.Work<Connection, byte[], Exception> work)
-      throws Exception {
+  void inTransaction(String step, Steps.Work<Connection, byte[], Exception> work) throws Exception {
     new StepTransaction(context, call, lease, this, progress, step, nextNumber.getAndIncrement())
         .run(work);
   }
@@ -234,22 +248,26 @@ public final class Journal {
     return progress.stop(new Interruption(decision, reference(), null)).toException(cause);
   }
 
-  void handOn() {
+  @Override
+  public void handOn() {
     handedOn = true;
     var unused = stop(Decision.IN_PROGRESS, null);
   }
 
-  boolean isHandedOn() {
+  @Override
+  public boolean isHandedOn() {
     return handedOn;
   }
 
-  boolean hasNewOwner() {
+  @Override
+  public boolean hasNewOwner() {
     Interruption stop = progress.stop();
     return !handedOn && stop != null && stop.decision() == Decision.IN_PROGRESS;
   }
 
   /** An end that is not applied leaves the run resumable, which its caller must know. */
-  void runEnded(Backlog.Delivery delivery) {
+  @Override
+  public void runEnded(Backlog.Delivery delivery) {
     over = true;
     if (delivery != Backlog.Delivery.APPLIED) {
       var unused =
@@ -265,18 +283,20 @@ public final class Journal {
    * Stops the run even if its code catches the step's exception, as it would then finish without
    * that result.
    */
-  public void resultIsUnreadable() {
+  void resultIsUnreadable() {
     var unused = stop(Decision.INTERRUPTED, null);
   }
 
-  List<StepEntry> inDoubt() {
+  @Override
+  public List<StepEntry> inDoubt() {
     return List.copyOf(logged.values()).stream()
         .filter(step -> step.state() == StepEntry.State.BEGUN)
         .toList();
   }
 
   /** How the run goes on after this try has ended unfinished. Being handed on costs it no try. */
-  Resumption resumptionAfter(Resumption before) {
+  @Override
+  public Resumption resumptionAfter(Resumption before) {
     int tries = before.tries() - (handedOn && inBackground ? 1 : 0);
     Duration pause =
         !before.hasInput() || waitsForOperator || attempt.isDeclaredUnknown()

@@ -1,4 +1,4 @@
-package dev.semel.internal.run;
+package dev.semel.internal.steps;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +7,9 @@ import dev.semel.Decision;
 import dev.semel.Steps;
 import dev.semel.internal.LogText;
 import dev.semel.internal.record.StepEntry;
+import dev.semel.internal.run.Call;
+import dev.semel.internal.run.EngineContext;
+import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.ClosingWrite;
 import dev.semel.internal.transaction.LentConnection;

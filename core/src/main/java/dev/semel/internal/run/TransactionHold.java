@@ -1,11 +1,13 @@
 package dev.semel.internal.run;
 
-import dev.semel.Attempt;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.semel.CommitException;
 import dev.semel.Decision;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
+import dev.semel.internal.record.Signs;
 import dev.semel.internal.transaction.ClosingWrite;
 import dev.semel.internal.transaction.LentConnection;
 import dev.semel.internal.transaction.Participant;
@@ -13,15 +15,17 @@ import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.store.TransactionalStore;
 import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A run whose claim, writes and result are one transaction. It ends on the thread that began it.
+ * Keeps a key in the transaction that also has the run's writes and its result. It ends on the
+ * thread that began it.
  */
-public final class TransactionalRun implements Run {
-  private static final Logger log = LoggerFactory.getLogger(TransactionalRun.class);
+public final class TransactionHold implements Hold {
+  private static final Logger log = LoggerFactory.getLogger(TransactionHold.class);
 
   private final EngineContext context;
   private final Call call;
@@ -46,7 +50,7 @@ public final class TransactionalRun implements Run {
     UNKNOWN
   }
 
-  TransactionalRun(
+  TransactionHold(
       EngineContext context,
       Call call,
       Entry entry,
@@ -64,7 +68,7 @@ public final class TransactionalRun implements Run {
   }
 
   @Override
-  public Attempt attempt() {
+  public CurrentAttempt attempt() {
     return attempt;
   }
 
@@ -74,21 +78,28 @@ public final class TransactionalRun implements Run {
   }
 
   @Override
-  public void complete(Result result) {
+  public CompletableFuture<Boolean> store(Result result, boolean isRedirect) {
     byte[] whole = result.whole();
-    if (attempt.isReleased()) {
-      release();
-    } else if (whole == null) {
+    if (ended) {
+      return completedFuture(false);
+    }
+    if (whole == null) {
       throw rollBack(
           "the result is incomplete, over max-response or not JSON, and a transactional run must"
               + " store all of it");
-    } else {
-      commit(context.codec().encode(call.id(), entry.with(new Entry.Finished(whole, true))));
     }
+    Entry settled = entry.signed(Signs.Kind.REDIRECTED, isRedirect ? call.sender().body() : null);
+    commit(context.codec().encode(call.id(), settled.with(new Entry.Finished(whole, true))));
+    return completedFuture(true);
   }
 
   @Override
-  public void release() {
+  public CompletableFuture<Boolean> storeInDoubt(Result result) {
+    throw new IllegalStateException("A transactional run leaves no doubt");
+  }
+
+  @Override
+  public CompletableFuture<Boolean> free() {
     if (!ended) {
       if (isDisconnected() && undoing() == Undoing.ALL) {
         report(
@@ -97,6 +108,7 @@ public final class TransactionalRun implements Run {
       }
       undo();
     }
+    return completedFuture(true);
   }
 
   /** Rolls back a run that must not commit, and gives the exception that says why. */
@@ -115,8 +127,8 @@ public final class TransactionalRun implements Run {
   }
 
   @Override
-  public void abandon(Loss loss) {
-    release();
+  public CompletableFuture<Boolean> doubt(Loss loss) {
+    throw new IllegalStateException("A transactional run leaves no doubt");
   }
 
   private void commit(byte[] data) {

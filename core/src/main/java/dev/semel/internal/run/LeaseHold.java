@@ -15,6 +15,7 @@ import dev.semel.internal.record.Result;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
 import dev.semel.store.StoredRecord;
 import java.util.List;
@@ -25,13 +26,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A run under a lease. Any thread may end it, and no end throws for a store failure: the work is
- * done, so the caller must get its real result.
- */
-public final class LeasedRun implements Run {
+/** Keeps a key under a lease, which is renewed until the run ends. Any thread may end it. */
+final class LeaseHold implements Hold {
   private final AtomicBoolean ended = new AtomicBoolean();
   private final EngineContext context;
+  private final Scheduler scheduler;
   private final Call call;
   private final Lease lease;
   private final Entry entry;
@@ -41,18 +40,19 @@ public final class LeasedRun implements Run {
   /** Puts an earlier run's doubt back as it was. Null if no earlier run is in doubt. */
   private volatile @Nullable Supplier<FinalCall> earlierDoubt;
 
-  private volatile @Nullable Journal journal;
   private volatile boolean announced;
 
   /** The entry is unfinished, and as the record has it. */
-  LeasedRun(
+  LeaseHold(
       EngineContext context,
+      Scheduler scheduler,
       Call call,
       Lease lease,
       Entry entry,
       long claimedAt,
       boolean takenOver) {
     this.context = context;
+    this.scheduler = scheduler;
     this.call = call;
     this.lease = lease;
     this.entry = entry;
@@ -71,6 +71,10 @@ public final class LeasedRun implements Run {
     attempt.setHoldsLease(true);
   }
 
+  Verdict proceed() {
+    return new Verdict.Proceed(new Run(context, call, this));
+  }
+
   @Override
   public CurrentAttempt attempt() {
     return attempt;
@@ -81,119 +85,80 @@ public final class LeasedRun implements Run {
     return renewal.nanosLeft();
   }
 
-  @Override
-  public void report(Decision decision) {
-    context
-        .events()
-        .tell(listener -> listener.decided(decision, call.route(), call.id().reference()));
-  }
-
   /** Gives a resumable run the steps that its earlier tries have logged. */
   void resumeFrom(SortedMap<Integer, byte[]> log, boolean inBackground) {
-    var steps = new Journal(context, call, lease, attempt, log, inBackground);
-    journal = steps;
-    attempt.keepStepsIn(steps);
+    attempt.keepStepsIn(
+        requireNonNull(context.extensions().stepLogs)
+            .make(call, lease, attempt, log, inBackground));
     context.resumable().add(this);
   }
 
   /** The stored input of a run that any node may resume. */
-  public @Nullable RunInput input() {
+  @Nullable RunInput input() {
     Resumption resumption = entry.resumption();
     return resumption == null || !resumption.hasInput()
         ? null
         : context.codec().seals().inputOf(call.id(), resumption);
   }
 
+  /** A redirect leads to the record of the next request, and so must last as long as that may. */
   @Override
-  public void complete(Result result) {
-    var unused = Stages.result(complete(Scheduler.BLOCKING, result));
+  public CompletableFuture<Boolean> store(Result result, boolean isRedirect) {
+    Policy policy = call.policy();
+    boolean leadsOn = isRedirect && policy.key() == Policy.KeySource.CHOSEN;
+    Entry settled =
+        entry
+            .signed(Signs.Kind.REDIRECTED, leadsOn ? call.sender().body() : null)
+            .with(
+                new Entry.Unfinished(
+                    Loss.SILENCE,
+                    leadsOn
+                        ? policy.unsettledRetention().plus(policy.maxRun())
+                        : policy.retention()));
+    return end(() -> finalCalls().completion(settled, result));
   }
 
-  /** True once the store has confirmed the result. */
-  public CompletableFuture<Boolean> complete(Scheduler scheduler, Result result) {
-    if (attempt.isDeclaredUnknown()) {
-      return abandon(scheduler, Loss.EXCEPTION).thenApply(any -> false);
-    }
-    return attempt.isReleased() ? release(scheduler) : storeResult(scheduler, result);
-  }
-
-  /** Stores a 5xx for retries, and lists the run as unsettled. */
-  public CompletableFuture<Boolean> completeInDoubt(Scheduler scheduler, Result result) {
+  @Override
+  public CompletableFuture<Boolean> storeInDoubt(Result result) {
     return end(
-        scheduler,
         () -> {
           var error =
               new RunNote.StoredError(
                   context.clock().now(), call.policy().retention(), result.summary().get(), false);
-          Entry inDoubt = entry.noted(note().with(error));
+          Entry inDoubt = entry.noted(note().with(error).with((Resumption) null));
           reportUnsettled(StoredRecord.State.COMPLETED, inDoubt);
           return finalCalls().completionInDoubt(inDoubt, result);
         });
   }
 
+  /** If an earlier run is in doubt, its record is put back instead. */
   @Override
-  public void release() {
-    var unused = Stages.result(release(Scheduler.BLOCKING));
-  }
-
-  /** The key is not freed if a step has begun, or nobody knows what this or an earlier run did. */
-  public CompletableFuture<Boolean> release(Scheduler scheduler) {
-    if (attempt.isDeclaredUnknown() || attempt.progress().hasBegun()) {
-      return abandon(scheduler, Loss.EXCEPTION);
-    }
+  public CompletableFuture<Boolean> free() {
     Supplier<FinalCall> restore = earlierDoubt;
     CompletableFuture<Boolean> released =
-        end(scheduler, restore != null ? restore : () -> FinalCall.release(lease));
-    return journal == null
+        end(restore != null ? restore : () -> FinalCall.release(lease));
+    return attempt.stepLog() == null
         ? released
-        : released.thenCompose(applied -> applied ? isGone(scheduler) : released);
-  }
-
-  /** A release does not say whether another node has taken the run, and is finishing it. */
-  private CompletableFuture<Boolean> isGone(Scheduler scheduler) {
-    return Stages.onStoreFailure(
-        context
-            .store()
-            .call(scheduler, "find", store -> store.find(call.id()))
-            .thenApply(Optional::isEmpty),
-        failure -> completedFuture(false));
+        : released.thenCompose(applied -> applied ? isGone() : released);
   }
 
   @Override
-  public void abandon(Loss loss) {
-    var unused = Stages.result(abandon(Scheduler.BLOCKING, loss));
-  }
-
-  public CompletableFuture<Boolean> abandon(Scheduler scheduler, Loss loss) {
-    if (attempt.isReleased() && loss != Loss.CUT_OFF) {
-      return release(scheduler);
-    }
-    return end(scheduler, () -> abandonment(loss));
+  public CompletableFuture<Boolean> doubt(Loss loss) {
+    return end(() -> abandonment(loss));
   }
 
   /**
    * Stops a resumable run that is still at work, so that another node need not wait for its lease.
    */
   void handOn() {
-    requireNonNull(journal).handOn();
+    requireNonNull(attempt.stepLog()).handOn();
     if (ended.compareAndSet(false, true)) {
       context.backlog().add(lease, abandonment(Loss.SILENCE));
       stopRenewing();
     }
   }
 
-  /** Stores a result: that of this run, or what the lost run before it turned out to have done. */
-  CompletableFuture<Boolean> storeResult(Scheduler scheduler, Result result) {
-    return end(
-        scheduler,
-        () ->
-            finalCalls()
-                .completion(
-                    entry.with(new Entry.Unfinished(Loss.SILENCE, call.policy().retention())),
-                    result));
-  }
-
-  /** The earlier run in doubt had a stored 5xx, which its retries must get again. */
+  /** The earlier run in doubt had a stored error, which its retries must get again. */
   void restoreWith(Supplier<FinalCall> storedError) {
     earlierDoubt = storedError;
   }
@@ -202,20 +167,35 @@ public final class LeasedRun implements Run {
     earlierDoubt = null;
   }
 
-  /** The listener has heard that this runs, and so must hear of its end. */
-  public void announce() {
+  void announce() {
     announced = true;
   }
 
+  /** A release does not say whether another node has taken the run, and is finishing it. */
+  private CompletableFuture<Boolean> isGone() {
+    return Stages.onStoreFailure(
+        context
+            .store()
+            .call(scheduler, "find", store -> store.find(call.id()))
+            .thenApply(Optional::isEmpty),
+        failure -> completedFuture(false));
+  }
+
   private FinalCall abandonment(Loss loss) {
-    Journal steps = journal;
-    RunNote note = note().declared(attempt.isDeclaredUnknown());
+    StepLog steps = attempt.stepLog();
+    Interruption why = attempt.progress().interruption();
+    // The exception that stops such a run is Semel's own, and no fault of the handler's.
+    boolean stoppedFromOutside =
+        (steps != null && steps.isHandedOn())
+            || (loss != Loss.CUT_OFF
+                && why != null
+                && why.decision() == Decision.STORE_UNAVAILABLE);
+    RunNote note = note().declared(attempt.word() == Report.Word.UNKNOWN);
     Entry lost =
         entry
             .with(
                 new Entry.Unfinished(
-                    steps != null && steps.isHandedOn() ? Loss.SILENCE : loss,
-                    call.policy().retention()))
+                    stoppedFromOutside ? Loss.SILENCE : loss, call.policy().retention()))
             .noted(
                 steps == null
                     ? note
@@ -233,7 +213,7 @@ public final class LeasedRun implements Run {
   }
 
   private void reportUnsettled(StoredRecord.State state, Entry unsettled) {
-    Journal steps = journal;
+    StepLog steps = attempt.stepLog();
     context
         .doubts()
         .ended(
@@ -246,7 +226,7 @@ public final class LeasedRun implements Run {
   }
 
   /** True if the store has applied the final call by the time that the stage ends. */
-  private CompletableFuture<Boolean> end(Scheduler scheduler, Supplier<FinalCall> finalCall) {
+  private CompletableFuture<Boolean> end(Supplier<FinalCall> finalCall) {
     if (!ended.compareAndSet(false, true)) {
       return completedFuture(false);
     }
@@ -256,7 +236,7 @@ public final class LeasedRun implements Run {
   }
 
   private boolean isApplied(Delivery delivery) {
-    Journal steps = journal;
+    StepLog steps = attempt.stepLog();
     if (steps != null) {
       steps.runEnded(delivery);
     }
@@ -267,7 +247,7 @@ public final class LeasedRun implements Run {
     attempt.setHoldsLease(false);
     context.ticker().runEnded(lease.id());
     context.ticker().remove(lease.owner(), renewal);
-    if (journal != null) {
+    if (attempt.stepLog() != null) {
       context.resumable().remove(this);
     }
     if (announced) {

@@ -1,9 +1,10 @@
-package dev.semel.internal.run;
+package dev.semel.internal.steps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.LogText;
+import dev.semel.internal.run.MisuseException;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,0 +1,113 @@
+package dev.semel.spring.internal.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.web.method.HandlerMethod;
+
+/**
+ * Shows when a controller's own code is entered, behind every aspect of its proxy. A guarded
+ * request is given a copy of that proxy, with one more advice on the outside and one on the inside.
+ * The application's own proxy is left as it is.
+ */
+public final class ControllerProxies {
+  private static final String WATCH = Watch.class.getName();
+
+  /** A copy takes a while to make, so each is used again, by one request at a time. */
+  private final Map<HandlerMethod, Queue<Copy>> idle = new ConcurrentHashMap<>();
+
+  /** Hears of one request's call of its controller method. */
+  public interface Watch {
+    /** The call has reached the proxy, whose aspects come first. */
+    void reachedProxy();
+
+    /** Calls the method itself, on whichever thread the aspects have chosen. */
+    @Nullable Object call(MethodInvocation method) throws Throwable;
+  }
+
+  /** The handler to call in place of this one. It is the same if the controller has no proxy. */
+  public HandlerMethod watched(HandlerMethod handler, Watch watch) {
+    if (!(handler.getBean() instanceof Advised proxy)) {
+      return handler;
+    }
+    Queue<Copy> copies =
+        idle.computeIfAbsent(
+            requireNonNullElse(handler.getResolvedFromHandlerMethod(), handler),
+            any -> new ConcurrentLinkedQueue<>());
+    Copy found = copies.poll();
+    Copy copy = found != null && found.isOf(proxy) ? found : new Copy(handler, proxy, copies);
+    copy.next.set(watch);
+    return copy.handler;
+  }
+
+  private static @Nullable Object enter(MethodInvocation call) throws Throwable {
+    return ((ProxyMethodInvocation) call).getUserAttribute(WATCH) instanceof Watch watch
+        ? watch.call(call)
+        : call.proceed();
+  }
+
+  private static final class Copy implements MethodInterceptor {
+    final AtomicReference<@Nullable Watch> next = new AtomicReference<>();
+    final HandlerMethod handler;
+    private final Advised original;
+    private final Queue<Copy> idle;
+
+    Copy(HandlerMethod given, Advised original, Queue<Copy> idle) {
+      this.original = original;
+      this.idle = idle;
+      var factory = new ProxyFactory();
+      factory.setProxyTargetClass(original.isProxyTargetClass());
+      factory.setInterfaces(original.getProxiedInterfaces());
+      factory.addAdvice(this);
+      // A proxy may stand around another. The copy has the advice of them all.
+      for (Object layer = original;
+          layer instanceof Advised proxy;
+          layer = AopProxyUtils.getSingletonTarget(proxy)) {
+        factory.addAdvisors(proxy.getAdvisors());
+        factory.setTargetSource(proxy.getTargetSource());
+        factory.setExposeProxy(factory.isExposeProxy() || proxy.isExposeProxy());
+      }
+      factory.addAdvice((MethodInterceptor) ControllerProxies::enter);
+      handler =
+          new HandlerMethod(
+              given, factory.getProxy(original.getClass().getClassLoader()), false) {};
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Two proxies of one prototype bean may be equal.
+    boolean isOf(Advised proxy) {
+      return original == proxy;
+    }
+
+    /** From here on the invocation carries the watch, also to another thread. */
+    @Override
+    public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+      Method method = handler.getMethod();
+      boolean isHandler =
+          call.getMethod().getName().equals(method.getName())
+              && call.getArguments().length == method.getParameterCount();
+      Watch watch = isHandler ? next.getAndSet(null) : null;
+      if (watch == null) {
+        return call.proceed();
+      }
+      ((ProxyMethodInvocation) call).setUserAttribute(WATCH, watch);
+      watch.reachedProxy();
+      try {
+        return call.proceed();
+      } finally {
+        idle.add(this);
+      }
+    }
+  }
+}
