@@ -75,6 +75,7 @@ public final class IdempotencyFilter implements Filter {
         throw new SettingException(
             "A filter from the builder takes no init parameters. Give them to the builder.");
       }
+      started().engine().serve(Containers.applicationOf(filterConfig.getServletContext()));
     } catch (SettingException e) {
       throw new ServletException(e.getMessage(), e);
     }

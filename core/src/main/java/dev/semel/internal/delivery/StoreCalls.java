@@ -163,6 +163,11 @@ public final class StoreCalls {
     }
   }
 
+  /** Lets a caller start a call that it will wait for later, if at all. */
+  public void tell(Consumer<Store> call) {
+    call.accept(store);
+  }
+
   public NodeClock clock() {
     return clock;
   }

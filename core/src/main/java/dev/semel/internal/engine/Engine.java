@@ -22,7 +22,6 @@ import dev.semel.internal.recovery.Operator;
 import dev.semel.internal.recovery.Resumer;
 import dev.semel.internal.recovery.Sweeper;
 import dev.semel.internal.run.Admission;
-import dev.semel.internal.run.Aliases;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.CallInterceptor;
 import dev.semel.internal.run.Doubts;
@@ -30,6 +29,8 @@ import dev.semel.internal.run.EngineContext;
 import dev.semel.internal.run.Extensions;
 import dev.semel.internal.run.Inquiry;
 import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.NamespaceOwner;
+import dev.semel.internal.run.Pointers;
 import dev.semel.internal.run.Policy;
 import dev.semel.internal.run.ResumableRuns;
 import dev.semel.internal.run.RunProgress;
@@ -71,6 +72,8 @@ public final class Engine implements AutoCloseable {
   private final Admission admission;
   private final Resumer resumer;
   private final Sweeper sweeper;
+  private final boolean hasOwnNamespace;
+  private final boolean mayBeShared;
 
   /**
    * Starts even if the store is down, but not if it is misconfigured.
@@ -89,6 +92,8 @@ public final class Engine implements AutoCloseable {
     namespace = config.get(Settings.NAMESPACE);
     Store store = given != null ? given : Stores.open(config);
     ownStore = given != null ? null : store;
+    hasOwnNamespace = config.isSet(Settings.NAMESPACE);
+    mayBeShared = namespace.equals(Settings.NAMESPACE.initial()) && !(store instanceof InHeap);
     shutdownWait = config.get(Settings.SHUTDOWN_WAIT);
     var events = new Events(listeners);
     var calls = new StoreCalls(store, config.get(Settings.STORE_TIMEOUT), events);
@@ -131,6 +136,27 @@ public final class Engine implements AutoCloseable {
     return Stores.open(config);
   }
 
+  /**
+   * Says which application this is, if the front end can tell. Throws {@link SettingException} if
+   * another one has the default namespace. If the store is down, the first call that reaches it
+   * finds that out.
+   */
+  public void serve(String application) {
+    if (application.isBlank() || !mayBeShared) {
+      return;
+    }
+    var owner = NamespaceOwner.of(context, namespace, application.strip(), hasOwnNamespace);
+    context.extensions().namespaceOwner = owner;
+    try {
+      var unused = Stages.result(owner.verify(Scheduler.BLOCKING));
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.MISCONFIGURED) {
+        stop();
+        throw new SettingException("Cannot use the store: " + e.getMessage(), e);
+      }
+    }
+  }
+
   /** Throws {@link SettingException} if this engine cannot keep a policy. */
   public void check(Policy policy) {
     admission.check(policy);
@@ -158,7 +184,7 @@ public final class Engine implements AutoCloseable {
     return alias == null
         ? completedFuture(call)
         : Stages.onStoreFailure(
-            Stages.start(() -> new Aliases(context).follow(scheduler, call, alias)),
+            Stages.start(() -> new Pointers(context).followAlias(scheduler, call, alias)),
             e -> completedFuture(call));
   }
 

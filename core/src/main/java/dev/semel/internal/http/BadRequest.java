@@ -27,6 +27,10 @@ public final class BadRequest extends Exception {
     return new BadRequest(Decision.KEY_INVALID, Problems.keyFieldInvalid(fault));
   }
 
+  static BadRequest keyFieldEncoded() {
+    return new BadRequest(Decision.KEY_INVALID, Problems.keyFieldEncoded());
+  }
+
   public static BadRequest tooLarge(long limit) {
     return new BadRequest(Decision.REQUEST_TOO_LARGE, Problems.tooLarge(limit + " bytes"));
   }

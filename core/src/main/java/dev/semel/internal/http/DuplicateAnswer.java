@@ -1,6 +1,7 @@
 package dev.semel.internal.http;
 
 import dev.semel.Decision;
+import dev.semel.internal.record.Signs;
 import dev.semel.internal.run.Verdict;
 import dev.semel.store.StoreException;
 import java.util.List;
@@ -26,7 +27,19 @@ public sealed interface DuplicateAnswer {
         StoredResponse summary = ResponseCodec.decode(notStored.summary());
         return new Refused(Problems.notStored(summary.status()), summary.headers());
       }
-      return new Refused(Problems.refusal(verdict.decision(), reference, route, key), List.of());
+      Signs.Kind difference = ((Verdict.Refuse) verdict).difference();
+      if (difference == null) {
+        return new Refused(Problems.refusal(verdict.decision(), reference, route, key), List.of());
+      }
+      if (route.takeWarning(difference)) {
+        LoggerFactory.getLogger(Senders.class)
+            .warn(
+                "A request on {} has the key of a finished one, and was refused as a duplicate,"
+                    + " because {} This is logged once for each route.",
+                route.name(),
+                Senders.cureFor(difference));
+      }
+      return new Refused(Problems.unsureSender(), List.of());
     } catch (StoreException e) {
       LoggerFactory.getLogger(DuplicateAnswer.class)
           .error("Refused a request, because {}: reference {}", e.getMessage(), reference);

@@ -41,11 +41,6 @@ public record Identity(List<String> parts) {
     return parts.get(0).equals("anonymous");
   }
 
-  /** Whether only the {@code scope-headers} say who it is. Many people may send the same ones. */
-  boolean isKnownByHeaders() {
-    return parts.get(0).equals("headers");
-  }
-
   boolean isGlobal() {
     return parts.get(0).equals("global");
   }

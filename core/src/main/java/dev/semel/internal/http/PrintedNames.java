@@ -37,6 +37,16 @@ final class PrintedNames {
         }
       };
 
+  private static final ClassValue<Optional<Method>> PROVIDER_GETTERS =
+      new ClassValue<>() {
+        @Override
+        protected Optional<Method> computeValue(Class<?> type) {
+          return Stream.of(type.getMethods())
+              .filter(method -> method.getName().equals("getAuthorizedClientRegistrationId"))
+              .findFirst();
+        }
+      };
+
   private static final Set<String> NAMED_TYPES =
       Set.of(
           Principal.class.getName(),
@@ -57,15 +67,24 @@ final class PrintedNames {
     }
     Class<?> type = (user == null ? principal : user).getClass();
     if (reported.add(type)) {
-      LoggerFactory.getLogger(Callers.class)
+      LoggerFactory.getLogger(Senders.class)
           .warn(
-              "A caller's name is the toString() of a {}. If that text changes, a retry is"
-                  + " recognised only while its token stays the same. If two users print alike,"
-                  + " they share their keys. Add a CallerResolver that returns Caller.named(the"
-                  + " user's id).",
+              "A caller's name is the toString() of a {}. That does not say who the caller is, so a"
+                  + " retry is replayed only while its credentials stay the same. Add a"
+                  + " CallerResolver that returns Caller.named(the user's id).",
               type.getName());
     }
     return true;
+  }
+
+  /** The identity provider that a user has signed in through, if the principal names one. */
+  String providerOf(@Nullable Principal principal) {
+    return principal == null
+        ? ""
+        : PROVIDER_GETTERS
+            .get(principal.getClass())
+            .map(getter -> String.valueOf(call(getter, principal)))
+            .orElse("");
   }
 
   private static boolean hasName(@Nullable Class<?> type) {

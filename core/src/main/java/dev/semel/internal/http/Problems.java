@@ -62,6 +62,28 @@ public final class Problems {
         Map.of());
   }
 
+  static ProblemDetails unsureSender() {
+    return of(
+        Decision.DUPLICATE,
+        422,
+        "The request is a duplicate",
+        "A request with this key and content has already been processed. This one differs in its"
+            + " credentials, tenant, path or headers, so it was not processed, and cannot be given"
+            + " that response. If it is a retry, do not send it again. If it is a new request, use"
+            + " a new key.",
+        Map.of());
+  }
+
+  static ProblemDetails keyFieldEncoded() {
+    return of(
+        Decision.KEY_INVALID,
+        415,
+        "The idempotency key cannot be read",
+        "The key is in the body, which has a Content-Encoding. Nothing was done. Send the body"
+            + " uncompressed.",
+        Map.of());
+  }
+
   static ProblemDetails noRoomForBody() {
     return of(
         Decision.STORE_UNAVAILABLE,

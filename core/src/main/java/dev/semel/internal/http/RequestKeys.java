@@ -35,6 +35,11 @@ public final class RequestKeys {
     if (!values.isEmpty() && values.size() == route.keyFields.size()) {
       return Key.ofFields(request.method(), request.contextPath() + request.path(), values);
     }
+    // If a filter in front has inflated the body, the key was found above.
+    if (!route.keyFields.isEmpty()
+        && !request.header("Content-Encoding").matches("(?i)\\s*(identity|utf-?8)?\\s*")) {
+      throw BadRequest.keyFieldEncoded();
+    }
     return hashesWithoutKey(request, route)
         ? Key.ofHash(Fingerprint.of(RequestDigest.of(request, route, body)))
         : null;

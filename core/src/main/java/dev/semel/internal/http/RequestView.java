@@ -34,6 +34,9 @@ public interface RequestView {
 
   String remoteAddress();
 
+  /** The host that the client has asked for, without its port. */
+  String host();
+
   /** All lines of a header, between commas. Empty if there are none. */
   default String header(String name) {
     return String.join(",", headerLines(name));

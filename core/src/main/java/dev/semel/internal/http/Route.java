@@ -3,6 +3,7 @@ package dev.semel.internal.http;
 import dev.semel.internal.content.FieldRules;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.record.Signs;
 import dev.semel.internal.run.Policy;
 import dev.semel.internal.run.ResumePolicy;
 import dev.semel.internal.settings.Config;
@@ -12,6 +13,8 @@ import dev.semel.internal.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that hold for one path pattern, read once. */
@@ -29,6 +32,23 @@ public final class Route {
   public final FieldRules fields;
   final boolean comparesRequest;
   final boolean replays;
+
+  /**
+   * Whether the user has asked for replays, so that the repeat of a hashed request gets one too.
+   */
+  final boolean replaysHashed;
+
+  /**
+   * Whether the fingerprint leaves the path out, and the user has not named each path that shares
+   * these keys.
+   */
+  final boolean signsPath;
+
+  final boolean namesScopeHeaders;
+
+  /** False if the user has said, by an empty list, that no header names a tenant. */
+  final boolean mayHaveTenants;
+
   final boolean global;
   final List<String> scopeHeaders;
   final List<String> tenantHeaders;
@@ -39,6 +59,7 @@ public final class Route {
   private final List<String> streamedTypes;
   private final Policy policy;
   private final Duration hashWindow;
+  private final Set<Signs.Kind> reportedSigns = ConcurrentHashMap.newKeySet();
   private final boolean waitIsSet;
 
   /**
@@ -68,6 +89,13 @@ public final class Route {
     global = config.is(Settings.SCOPE, "global");
     scopeHeaders = config.get(Settings.SCOPE_HEADERS);
     tenantHeaders = config.get(Settings.TENANT_HEADERS);
+    replaysHashed = config.isSet(Settings.DUPLICATE);
+    signsPath =
+        !comparesRequest
+            && keyFields.isEmpty()
+            && (keySpace.isEmpty() || pattern.text().matches(".*[*{].*"));
+    namesScopeHeaders = config.isSet(Settings.SCOPE_HEADERS);
+    mayHaveTenants = !config.isSet(Settings.TENANT_HEADERS) || !tenantHeaders.isEmpty();
     maxRequest = config.get(Settings.MAX_REQUEST);
     maxUpload = config.get(Settings.MAX_UPLOAD);
     maxResponse = config.get(Settings.MAX_RESPONSE);
@@ -127,12 +155,18 @@ public final class Route {
     return keyFields.isEmpty() ? Optional.of(header) : Optional.empty();
   }
 
-  /** Whether it looks like a webhook, whose senders choose the ids, and has no key space. */
+  /**
+   * Whether it looks like a webhook, whose senders choose the ids and whose key is all that counts,
+   * and has no key space.
+   */
   boolean sharesSendersIds() {
     boolean ownHeader = !header.equalsIgnoreCase(Settings.HEADER.initial());
-    return keyFields.isEmpty()
-        && keySpace.isEmpty()
-        && (global ? ownHeader || !comparesRequest : ownHeader && !comparesRequest);
+    return keyFields.isEmpty() && keySpace.isEmpty() && !comparesRequest && (global || ownHeader);
+  }
+
+  /** True only for the first call with each sign, so that its warning is given once. */
+  boolean takeWarning(Signs.Kind difference) {
+    return reportedSigns.add(difference);
   }
 
   /** Whether a response of this type reaches the first caller as it is written. */

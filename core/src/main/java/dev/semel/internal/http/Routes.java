@@ -49,7 +49,7 @@ public final class Routes {
   public void check(Engine engine, Collection<Route> declared) {
     routes.forEach(route -> route.check(engine));
     logHashing(declared);
-    logSharedIds(Stream.concat(routes.stream(), declared.stream()).toList());
+    requireOwnIds(Stream.concat(routes.stream(), declared.stream()).toList());
   }
 
   public static void logHashing(Collection<Route> routes) {
@@ -66,16 +66,17 @@ public final class Routes {
     }
   }
 
-  /** Warns if one sender's id could be taken for the same id of another sender. */
-  public static void logSharedIds(Collection<Route> routes) {
+  /** Stops start-up if one sender's id could be taken for the same id of another sender. */
+  private static void requireOwnIds(Collection<Route> routes) {
     List<String> sharing =
         routes.stream().filter(Route::sharesSendersIds).map(Route::name).distinct().toList();
     if (sharing.size() > 1) {
-      log.warn(
-          "The routes {} share their ids, so an id that came to one is a duplicate on the others."
-              + " Give each its own key-space. If they are meant to share, give all the same"
-              + " key-space.",
-          sharing);
+      throw new SettingException(
+          "The routes "
+              + sharing
+              + " share their ids, so an id that came to one would be a duplicate on the others."
+              + " Give each its own 'key-space'. If they are meant to share, give all the same"
+              + " one.");
     }
   }
 

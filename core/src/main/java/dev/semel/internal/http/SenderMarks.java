@@ -3,26 +3,27 @@ package dev.semel.internal.http;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What tells the sender of a request from other people, when no principal does. Each list holds
- * names and values, and leaves out what changes from one try to the next.
+ * Reads from a request's headers and cookies what may tell its sender from others. Each list holds
+ * names and values, and leaves out what changes from one try to the next. {@link Senders} says what
+ * they count for.
  */
 final class SenderMarks {
+  // Stored aliases depend on these patterns, down to CHANGING_COOKIE.
   /** Headers that say for whom a request is made. */
   private static final Pattern NAMES_PERSON =
       words(
           "user|username|userid|uid|email|from|subject|principal|identity|behalf|actor|person|account|customer|member|employee|owner|merchant|shop|org|organi[sz]ation|company|team|workspace|tenant");
-
-  private static final Pattern HOLDS_CREDENTIAL =
-      words(
-          "auth|authorization|authentication|token|key|apikey|secret|credentials?|jwt|session|sessionid|login|client|device|visitor");
 
   private static final Pattern NEW_ON_EACH_TRY =
       words(
@@ -44,35 +45,84 @@ final class SenderMarks {
           "(?i)_ga_.*|_gat.*|_dd_s|__cf.*|.*[cx]srf.*|AWS[AE]LB.*|GCI?LB|INGRESSCOOKIE|ARRAffinity.*|ApplicationGatewayAffinity.*|BIGipServer.*|SERVERID|route(id)?");
 
   private static final Pattern FORWARDED_FOR = Pattern.compile("(?i)\\bfor=\"?([^\";,]*)");
+
   private static final Pattern PORT = Pattern.compile("^(\\[.*]|[^:]*):\\d+$");
 
-  private SenderMarks() {}
+  private static final Pattern NAMES_TENANT =
+      words("tenant|tenantid|org|organi[sz]ation|company|team|workspace|realm|project");
+  private static final Pattern HOLDS_SECRET =
+      Pattern.compile(
+          "token|key|secret|credential|jwt|session|pass(word|port|code|$)|bearer|ticket|assertion|cert|authori[sz]ation");
+  private static final Pattern HINTS_AT_SENDER =
+      Pattern.compile("auth|login|client-?(id|dn|name)|device|visitor|guest|cart|(^|-)sid$");
+  private static final Pattern SAYS_WHAT_IT_DOES =
+      Pattern.compile(
+          "soapaction|.*method-override|x-http-method|content-range|upload-.*|x-amz-target");
+  private static final Pattern OF_THE_SOFTWARE = Pattern.compile("user-agent|telemetry|client-ip");
 
-  /** Headers that name a person, as a service sends them when it acts for one. */
-  static List<String> personHeaders(RequestView request, Route route) {
-    return select(request, route, SenderMarks::namesPerson);
+  /** These tell one browser from another, but a retry may bring new ones. */
+  private static final Pattern ANALYTICS_COOKIE =
+      Pattern.compile(
+          "(?i)(_ga|_gid|_gcl_.*|_gac_.*|__utm.|_fb[pc]|_hj.*|_clck|_clsk|_uet[sv]id|_pk_.*|__hs.*|hubspotutk|ajs_.*|amp_.*|mp_.*|ph_.*|ai_(user|session)|_ym_.*|_tt.*|_pin_.*|__stripe_[ms]id|optanon.*|intercom-.*|NSC_.*|SRV(ID|NAME)?|lb(id)?|.*affinity.*|.*sticky.*)=.*");
+
+  /** Clients choose header names, so only this many are remembered. */
+  private static final int MOST_ROLES = 2000;
+
+  private static final Map<String, Role> ROLES = new ConcurrentHashMap<>();
+
+  private final Map<Role, List<String>> headers = new EnumMap<>(Role.class);
+  private final RequestView request;
+  private final Route route;
+  private final BearerToken token;
+
+  /** What a header says, going by its name. */
+  enum Role {
+    TENANT,
+    /** For whom the request is made, as a service says when it acts for somebody. */
+    PERSON,
+    ACTION,
+    CREDENTIAL,
+    NONE
+  }
+
+  SenderMarks(RequestView request, Route route) {
+    this.request = request;
+    this.route = route;
+    token = BearerToken.of(request.header("Authorization"));
+    for (String name : request.headerNames()) {
+      Role role = roleOf(name);
+      if (role != Role.NONE && !name.equalsIgnoreCase(route.header)) {
+        headers
+            .computeIfAbsent(role, any -> new ArrayList<>())
+            .add(name.toLowerCase(Locale.ROOT) + ":" + request.header(name));
+      }
+    }
+    headers.replaceAll((role, lines) -> lines.stream().distinct().sorted().toList());
+  }
+
+  BearerToken token() {
+    return token;
+  }
+
+  List<String> of(Role role) {
+    return headers.getOrDefault(role, List.of());
+  }
+
+  /** Cookies count only where there is no bearer token. */
+  List<String> credentials() {
+    return token.isSent() || request.headerLines("Cookie").isEmpty()
+        ? of(Role.CREDENTIAL)
+        : Stream.concat(of(Role.CREDENTIAL).stream(), steady(cookies()).stream()).toList();
   }
 
   /**
-   * Those, and headers that hold a credential or name a device, the {@code scope-headers} aside.
+   * Weaker hints, for a request with no key and nothing better: the browser's cookies, its address
+   * and its software.
    */
-  static List<String> identifyingHeaders(RequestView request, Route route) {
-    return select(
-        request,
-        route,
-        name ->
-            (namesPerson(name) || HOLDS_CREDENTIAL.matcher(name).find())
-                && !isScopeHeader(name, route));
-  }
-
-  /** The session, or else the cookies, one of which may be the application's own session. */
-  static List<String> cookies(RequestView request) {
-    String session = request.sessionId();
-    return session != null ? List.of("session", session) : steadyCookies(request);
-  }
-
-  /** The client's address and software, which every request has. */
-  static List<String> connection(RequestView request) {
+  List<String> visitor() {
+    if (token.isSent() || request.sessionId() != null) {
+      return List.of(token.isSent() ? "" : requireNonNullElse(request.sessionId(), ""));
+    }
     Matcher forwarded = FORWARDED_FOR.matcher(request.header("Forwarded"));
     String addresses =
         Stream.of(
@@ -83,30 +133,63 @@ final class SenderMarks {
             .filter(address -> address != null && !address.isEmpty())
             .findFirst()
             .orElse("");
-    return List.of(
-        PORT.matcher(addresses.split(",", 2)[0].strip()).replaceFirst("$1"),
-        request.header("User-Agent"));
+    return Stream.concat(
+            cookies().stream(),
+            Stream.of(
+                PORT.matcher(addresses.split(",", 2)[0].strip()).replaceFirst("$1"),
+                request.header("User-Agent")))
+        .toList();
   }
 
   /**
-   * What a request has signed in with. Two users who matched here would get each other's answers.
+   * What a principal has signed in with. Two users who matched here would get each other's answers.
    * So unless there is a personal token, everything counts that could hold one.
    */
-  static List<String> credentials(RequestView request, Route route) {
-    List<String> all = select(request, route, name -> !OF_THE_HOP.matcher(name).matches());
+  List<String> allThatMaySignIn() {
+    List<String> all = select(name -> !OF_THE_HOP.matcher(name).matches());
     List<String> marks =
         new ArrayList<>(all.stream().filter(PERSONAL_TOKEN.asMatchPredicate()).toList());
     if (!marks.isEmpty()) {
-      marks.addAll(select(request, route, name -> namesPerson(name) || isScopeHeader(name, route)));
+      marks.addAll(
+          select(
+              name ->
+                  (NAMES_PERSON.matcher(name).find() && !name.equals("user-agent"))
+                      || route.scopeHeaders.stream().anyMatch(name::equalsIgnoreCase)));
       return marks;
     }
     marks.addAll(all);
-    marks.addAll(steadyCookies(request));
+    marks.addAll(cookies());
     marks.add(requireNonNullElse(request.query(), ""));
     return marks;
   }
 
-  private static List<String> steadyCookies(RequestView request) {
+  List<String> steady(List<String> marks) {
+    return marks.stream().filter(ANALYTICS_COOKIE.asMatchPredicate().negate()).toList();
+  }
+
+  private static Role roleOf(String header) {
+    Role role = ROLES.get(header);
+    if (role == null) {
+      role = classify(header.toLowerCase(Locale.ROOT));
+      if (ROLES.size() < MOST_ROLES && header.length() < 100) {
+        ROLES.put(header, role);
+      }
+    }
+    return role;
+  }
+
+  /** The first line that applies gives the role. */
+  private static Role classify(String name) {
+    if (SAYS_WHAT_IT_DOES.matcher(name).matches()) return Role.ACTION;
+    if (NEW_ON_EACH_TRY.matcher(name).find() || OF_THE_SOFTWARE.matcher(name).find())
+      return Role.NONE;
+    if (HOLDS_SECRET.matcher(name).find()) return Role.CREDENTIAL;
+    if (NAMES_TENANT.matcher(name).find()) return Role.TENANT;
+    if (NAMES_PERSON.matcher(name).find() || name.contains("impersonat")) return Role.PERSON;
+    return HINTS_AT_SENDER.matcher(name).find() ? Role.CREDENTIAL : Role.NONE;
+  }
+
+  private List<String> cookies() {
     return request.headerLines("Cookie").stream()
         .flatMap(line -> Stream.of(line.split(";", -1)))
         .map(String::strip)
@@ -117,15 +200,7 @@ final class SenderMarks {
         .toList();
   }
 
-  private static boolean namesPerson(String name) {
-    return NAMES_PERSON.matcher(name).find() && !name.equals("user-agent");
-  }
-
-  private static boolean isScopeHeader(String name, Route route) {
-    return route.scopeHeaders.stream().anyMatch(name::equalsIgnoreCase);
-  }
-
-  private static List<String> select(RequestView request, Route route, Predicate<String> wanted) {
+  private List<String> select(Predicate<String> wanted) {
     return request.headerNames().stream()
         .map(name -> name.toLowerCase(Locale.ROOT))
         .filter(

@@ -2,8 +2,11 @@ package dev.semel.internal.record;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
+import java.security.MessageDigest;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Short values that a request's record keeps beside its fingerprint. It is immutable. */
@@ -15,8 +18,22 @@ public final class Signs {
     /**
      * The answer was a redirect, and this is the digest of the body that the client will send on.
      */
-    REDIRECTED
+    REDIRECTED,
+    /** The names of the pointers that lead here, one after another, until the run is settled. */
+    POINTERS,
+    /** The record has no run. This is the name of the one that its caller's run has. */
+    LEADS_TO,
+    /** When the run of a hashed request ended. */
+    ENDED,
+    TENANT,
+    ACTS_FOR,
+    ACTION,
+    CREDENTIALS,
+    PATH
   }
+
+  /** The digests of a request's circumstances, all of which a replay needs to match. */
+  private static final Set<Kind> COMPARED = EnumSet.range(Kind.TENANT, Kind.PATH);
 
   private final Map<Kind, byte[]> values;
 
@@ -37,6 +54,16 @@ public final class Signs {
     changed.putAll(values);
     changed.compute(kind, (same, old) -> value);
     return new Signs(changed);
+  }
+
+  /** The first of the circumstances in which two requests differ, or null. */
+  public @Nullable Kind differenceFrom(Signs other) {
+    for (Kind kind : COMPARED) {
+      if (!MessageDigest.isEqual(values.get(kind), other.values.get(kind))) {
+        return kind;
+      }
+    }
+    return null;
   }
 
   void writeTo(ByteWriter out) {

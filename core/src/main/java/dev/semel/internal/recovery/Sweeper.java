@@ -8,9 +8,9 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.RunNote;
-import dev.semel.internal.run.Aliases;
 import dev.semel.internal.run.EngineContext;
 import dev.semel.internal.run.Listings;
+import dev.semel.internal.run.Pointers;
 import dev.semel.internal.run.RunStatus;
 import dev.semel.store.Lease;
 import dev.semel.store.ListTotals;
@@ -152,9 +152,10 @@ public final class Sweeper {
     RunNote note = entry.note();
     if (note != null && note.kind() == RunNote.Kind.ALIAS) {
       var lease = new Lease(run.id(), found.owner(), interval, note.keep());
-      context.backlog().add(lease, Aliases.completion(context, lease, entry));
+      new Pointers(context).finish(lease, entry);
       return completedFuture(false);
     }
+    new Pointers(context).outlast(run.id(), entry);
     return enlist(run, Listings.of(entry), RunStatus.of(run.id(), found.state(), entry, List.of()));
   }
 

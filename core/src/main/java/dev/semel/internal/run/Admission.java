@@ -11,6 +11,8 @@ import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -33,7 +36,7 @@ public final class Admission {
   private static final long FIRST_POLL = MILLISECONDS.toNanos(5);
   private static final long LONGEST_POLL = MILLISECONDS.toNanos(100);
 
-  private final RareLog unguarded = new RareLog(LoggerFactory.getLogger(Engine.class));
+  private final RareLog warnings = new RareLog(LoggerFactory.getLogger(Engine.class));
   private final Semaphore waiters = new Semaphore(MAX_WAITERS);
   private final AtomicInteger deciding = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -103,7 +106,11 @@ public final class Admission {
       Scheduler scheduler, Call call, Lookup lookup) {
     CompletableFuture<Optional<Verdict>> first =
         call.sender().alias() == null
-            ? Stages.start(lookup)
+            ? context
+                .extensions()
+                .namespaceOwner
+                .verify(scheduler)
+                .thenCompose(ours -> lookup.get())
             : failedFuture(
                 new StoreException(
                     StoreException.Kind.REFUSED, "the caller's alias could not be read"));
@@ -125,18 +132,36 @@ public final class Admission {
 
   private CompletableFuture<Verdict> claim(
       Scheduler scheduler, Call call, @Nullable Inquiry inquiry) {
+    RecordId pointer = call.sender().pointer();
+    return pointer == null
+        ? claim(scheduler, call, inquiry, store -> {})
+        : new Pointers(context)
+            .claim(
+                scheduler,
+                call,
+                pointer,
+                write -> claim(scheduler, call, inquiry, write::sendTo),
+                other -> claim(scheduler, other, inquiry));
+  }
+
+  /** What goes {@code alongside} is sent with the claim, and nobody waits for it here. */
+  private CompletableFuture<Verdict> claim(
+      Scheduler scheduler, Call call, @Nullable Inquiry inquiry, Consumer<Store> alongside) {
     if (call.policy().transactional()) {
-      return completedFuture(transactionalClaims().make(call));
+      return completedFuture(transactionalClaims().make(call, alongside));
     }
     return new Claim(context, scheduler, call, inquiry, next -> claim(scheduler, next, inquiry))
-        .make();
+        .make(alongside);
   }
 
   private Verdict withoutStore(Call call, StoreException failure) {
+    if (failure.kind() == StoreException.Kind.MISCONFIGURED) {
+      warnings.warn(() -> "Cannot use the store: " + failure.getMessage());
+    }
     if (!call.policy().passWhenStoreDown()) {
       return new Verdict.Refuse(Decision.STORE_UNAVAILABLE);
     }
-    unguarded.warn(
+    warnings.warn(
         () ->
             "Running a request on "
                 + call.route()

@@ -1,14 +1,17 @@
 package dev.semel.internal.run;
 
+import dev.semel.internal.ByteWriter;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -119,9 +122,34 @@ public record Call(
         resumption);
   }
 
-  /** The same call under this one name. */
+  /** The same call under the name that its alias points to. */
   Call named(RecordId other) {
     return new Call(other, key, fingerprint, route, policy, sender.withoutAlias(), origin);
+  }
+
+  /** The same call under the name that a record, or else its pointer, leads to. */
+  Call ledTo(RecordId other, boolean byPointer) {
+    return new Call(other, key, fingerprint, route, policy, sender.ledOn(byPointer), origin);
+  }
+
+  /** An entry with the signs that it has once the call's run is settled. */
+  Entry settled(Entry entry, boolean isRedirect, Instant now) {
+    return entry
+        .signed(Signs.Kind.POINTERS, null)
+        .signed(Signs.Kind.REDIRECTED, leadsOn(isRedirect) ? sender.body() : null)
+        .signed(Signs.Kind.ENDED, endedAt(now));
+  }
+
+  byte @Nullable [] endedAt(Instant now) {
+    return isHashed() ? new ByteWriter(8).number(now.toEpochMilli()).toByteArray() : null;
+  }
+
+  /**
+   * Any other key holds the path, so the request that follows a redirect has a record of its own
+   * anyway.
+   */
+  boolean leadsOn(boolean isRedirect) {
+    return isRedirect && policy.key() == Policy.KeySource.CHOSEN;
   }
 
   public boolean isHashed() {

@@ -11,13 +11,14 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
+import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,13 +62,13 @@ final class Claim {
   }
 
   /** Fails with {@link StoreException} if the store fails before anything is known of the key. */
-  CompletableFuture<Verdict> make() {
+  CompletableFuture<Verdict> make(Consumer<Store> alongside) {
     if (call.origin().oldCaller() != null) {
       return Stages.onStoreFailure(followRecord(), this::unreadable);
     }
     Entry entry = call.firstEntry(lease).noted(call.note(context));
     CompletableFuture<Verdict> verdict =
-        claim(context.codec().encode(call.id(), entry))
+        claim(context.codec().encode(call.id(), entry), alongside)
             .thenCompose(
                 found ->
                     found.owner() == lease.owner()
@@ -123,7 +124,7 @@ final class Claim {
     return refuse(Decision.RECORD_UNREADABLE);
   }
 
-  private CompletableFuture<StoredRecord> claim(byte[] data) {
+  private CompletableFuture<StoredRecord> claim(byte[] data, Consumer<Store> alongside) {
     LimitedCalls limited = context.store().limited();
     if (context.backlog().isFull()) {
       return limited.completedOrRefused(scheduler, "claim", call.id());
@@ -134,6 +135,7 @@ final class Claim {
             lease,
             store -> {
               start = context.clock().nanos();
+              alongside.accept(store);
               return store.claim(
                   lease, call.policy().retention(), call.policy().resume() != null, data);
             });
@@ -159,7 +161,9 @@ final class Claim {
     Move move =
         Move.next(
             new Move.Found(
-                stillOwned ? StoredRecord.State.RUNNING : found.state(), entry, likeness(entry)),
+                stillOwned ? StoredRecord.State.RUNNING : found.state(),
+                entry,
+                Likeness.of(context, call, entry)),
             call,
             inquiry != null,
             context.ticker().isRunning(call.id()));
@@ -175,11 +179,19 @@ final class Claim {
   private CompletableFuture<Verdict> make(Move move, StoredRecord found, Entry entry) {
     return switch (move) {
       case KEY_REUSED -> refuse(Decision.KEY_REUSED);
-      case FOLLOW -> again.apply(call.named(Keys.afterRedirect(call.id())));
+      case FOLLOW -> {
+        byte[] next = entry.sign(Signs.Kind.LEADS_TO);
+        yield again.apply(
+            call.ledTo(
+                next != null ? Pointers.named(call.id(), next) : Keys.afterRedirect(call.id()),
+                false));
+      }
       case IN_PROGRESS -> refuse(Decision.IN_PROGRESS);
       case REPLAY ->
           completedFuture(Verdict.of(context.codec().unpack(call.id(), entry, call.fingerprint())));
-      case DUPLICATE -> refuse(Decision.DUPLICATE);
+      case DUPLICATE ->
+          completedFuture(
+              new Verdict.Refuse(Decision.DUPLICATE, call.id(), Likeness.difference(call, entry)));
       case UNKNOWN -> refuse(Decision.OUTCOME_UNKNOWN);
       case RESUME -> new Resume(context, scheduler, call, false).of(found, entry);
       case ASK, RERUN ->
@@ -191,7 +203,7 @@ final class Claim {
                   () ->
                       make(
                           found.state() == StoredRecord.State.COMPLETED
-                              ? Move.stored(entry, call)
+                              ? Move.stored(entry, call, Likeness.SAME)
                               : Move.UNKNOWN,
                           found,
                           entry));
@@ -202,17 +214,11 @@ final class Claim {
   private Entry open(StoredRecord found) {
     Entry entry = context.codec().decode(found.data());
     boolean replays =
-        entry.isWhole() && call.sender().replayable() && !call.policy().reconcileErrors();
+        entry.isWhole()
+            && call.sender().replays() == Sender.Replays.ALWAYS
+            && Likeness.difference(call, entry) == null
+            && !call.policy().reconcileErrors();
     return replays ? entry : context.codec().opened(call.id(), entry);
-  }
-
-  private Move.Likeness likeness(Entry entry) {
-    if (context.codec().matches(call.id(), entry, call.fingerprint())) {
-      return Move.Likeness.SAME;
-    }
-    return Arrays.equals(entry.sign(Signs.Kind.REDIRECTED), call.sender().body())
-        ? Move.Likeness.REDIRECTED
-        : Move.Likeness.OTHER_REQUEST;
   }
 
   private CompletableFuture<Verdict> refuse(Decision decision) {

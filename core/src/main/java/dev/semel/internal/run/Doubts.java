@@ -62,6 +62,7 @@ public final class Doubts {
               if (failure != null) {
                 log.warn("{}", describe(run, call.route()));
               } else if (first) {
+                new Pointers(context).outlast(call.id(), entry);
                 lost(run);
               }
               return true;

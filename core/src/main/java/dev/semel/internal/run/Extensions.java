@@ -6,5 +6,6 @@ import org.jspecify.annotations.Nullable;
 public final class Extensions {
   public volatile Tracing tracing = Tracing.FROM_MDC;
   public volatile @Nullable CallInterceptor interceptor;
+  public volatile NamespaceOwner namespaceOwner = NamespaceOwner.NOBODY;
   public volatile StepLog.@Nullable Maker stepLogs;
 }

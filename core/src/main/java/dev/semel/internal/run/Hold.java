@@ -11,6 +11,9 @@ import java.util.concurrent.CompletableFuture;
 sealed interface Hold permits LeaseHold, TransactionHold {
   CurrentAttempt attempt();
 
+  /** The listeners have heard that this runs, and so must hear of its end. */
+  void announce();
+
   /** The time until {@code max-run}; negative once it has passed. */
   long nanosLeft();
 

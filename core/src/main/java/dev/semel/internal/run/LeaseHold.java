@@ -18,6 +18,7 @@ import dev.semel.internal.record.RunNote;
 import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
 import dev.semel.store.StoredRecord;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -105,16 +106,13 @@ final class LeaseHold implements Hold {
   @Override
   public CompletableFuture<Boolean> store(Result result, boolean isRedirect) {
     Policy policy = call.policy();
-    boolean leadsOn = isRedirect && policy.key() == Policy.KeySource.CHOSEN;
+    Duration retention =
+        call.leadsOn(isRedirect)
+            ? policy.unsettledRetention().plus(policy.maxRun())
+            : policy.retention();
     Entry settled =
-        entry
-            .signed(Signs.Kind.REDIRECTED, leadsOn ? call.sender().body() : null)
-            .with(
-                new Entry.Unfinished(
-                    Loss.SILENCE,
-                    leadsOn
-                        ? policy.unsettledRetention().plus(policy.maxRun())
-                        : policy.retention()));
+        call.settled(entry, isRedirect, context.clock().now())
+            .with(new Entry.Unfinished(Loss.SILENCE, retention));
     return end(() -> finalCalls().completion(settled, result));
   }
 
@@ -125,7 +123,10 @@ final class LeaseHold implements Hold {
           var error =
               new RunNote.StoredError(
                   context.clock().now(), call.policy().retention(), result.summary().get(), false);
-          Entry inDoubt = entry.noted(note().with(error).with((Resumption) null));
+          Entry inDoubt =
+              entry
+                  .signed(Signs.Kind.ENDED, call.endedAt(error.at()))
+                  .noted(note().with(error).with((Resumption) null));
           reportUnsettled(StoredRecord.State.COMPLETED, inDoubt);
           return finalCalls().completionInDoubt(inDoubt, result);
         });
@@ -167,7 +168,8 @@ final class LeaseHold implements Hold {
     earlierDoubt = null;
   }
 
-  void announce() {
+  @Override
+  public void announce() {
     announced = true;
   }
 
@@ -214,6 +216,7 @@ final class LeaseHold implements Hold {
 
   private void reportUnsettled(StoredRecord.State state, Entry unsettled) {
     StepLog steps = attempt.stepLog();
+    new Pointers(context).outlast(call.id(), unsettled);
     context
         .doubts()
         .ended(

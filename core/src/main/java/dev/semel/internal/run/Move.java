@@ -9,7 +9,7 @@ import dev.semel.store.StoredRecord;
 public enum Move {
   /** The key belongs to another request. */
   KEY_REUSED,
-  /** The record is that of a redirect, which this request follows. It has a record of its own. */
+  /** The call is decided again, by the record that this one leads to. */
   FOLLOW,
   IN_PROGRESS,
   REPLAY,
@@ -21,14 +21,6 @@ public enum Move {
   ASK,
   RERUN,
   RESUME;
-
-  /** How a call compares with the one that made a record. */
-  public enum Likeness {
-    SAME,
-    OTHER_REQUEST,
-    /** It is what a client sends when it follows the record's redirect. */
-    REDIRECTED
-  }
 
   /**
    * A record as one call sees it.
@@ -45,26 +37,29 @@ public enum Move {
    *     max-run}
    */
   public static Move next(Found found, Call call, boolean canAsk, boolean liveHere) {
-    if (found.likeness() == Likeness.REDIRECTED) return FOLLOW;
+    if (found.likeness() == Likeness.ELSEWHERE) return FOLLOW;
     if (found.likeness() == Likeness.OTHER_REQUEST) return KEY_REUSED;
+    Entry entry = found.entry();
+    boolean isOwn = found.likeness() != Likeness.UNSURE;
     return switch (found.state()) {
       case RUNNING -> IN_PROGRESS;
       case COMPLETED ->
-          canAsk && mayAskAbout(found.entry(), call) && found.entry().error() != null
+          isOwn && canAsk && entry.error() != null && mayAskAbout(entry, call)
               ? ASK
-              : stored(found.entry(), call);
+              : stored(entry, call, found.likeness());
       case LAPSED -> {
-        Move move = lapsed(found.entry(), call, canAsk);
+        Move move = isOwn ? lapsed(entry, call, canAsk) : UNKNOWN;
         yield liveHere && move != UNKNOWN ? IN_PROGRESS : move;
       }
     };
   }
 
   /** What a completed record gives, unless a reconciler knows better. */
-  static Move stored(Entry entry, Call call) {
+  static Move stored(Entry entry, Call call, Likeness likeness) {
+    boolean replays = likeness == Likeness.SAME && call.sender().replays() != Sender.Replays.NEVER;
     RunNote.StoredError error = entry.error();
-    if (error != null && error.dropped()) return UNKNOWN;
-    return call.sender().replayable() ? REPLAY : DUPLICATE;
+    if (error != null && (error.dropped() || !replays)) return UNKNOWN;
+    return replays ? REPLAY : DUPLICATE;
   }
 
   /**

@@ -89,9 +89,7 @@ public final class Run {
 
   /** The listeners have heard that this runs, and so must hear of its end. */
   public void announce() {
-    if (hold instanceof LeaseHold lease) {
-      lease.announce();
-    }
+    hold.announce();
   }
 
   private Progress stepsAt(Report said) {

@@ -111,7 +111,7 @@ final class SecondRun {
         call.route(),
         call.id().reference());
     byte[] whole = result.whole();
-    return call.sender().replayable()
+    return call.sender().replays() == Sender.Replays.ALWAYS
         ? Verdict.of(
             new Entry.Finished(whole != null ? whole : result.summary().get(), whole != null))
         : new Verdict.Refuse(Decision.DUPLICATE);

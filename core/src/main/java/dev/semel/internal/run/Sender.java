@@ -9,16 +9,35 @@ import org.jspecify.annotations.Nullable;
  *
  * @param signs what its record keeps of that; null for an operation
  * @param body the digest of a request's body
- * @param replayable whether a duplicate may be given the stored result
- * @param alias a second id, made from the credentials, that finds the record when the principal's
- *     name changes: see {@link Aliases}
+ * @param alias a pointer that only this sender can name, and that is followed before the claim
+ * @param pointer one that is named after the key and the request, whatever the credentials
+ * @param byPointer whether that has led the call here, so that the record is not known to be its
+ *     own
  */
 public record Sender(
-    @Nullable Signs signs, byte[] body, boolean replayable, @Nullable RecordId alias) {
+    @Nullable Signs signs,
+    byte[] body,
+    Replays replays,
+    @Nullable RecordId alias,
+    @Nullable RecordId pointer,
+    boolean byPointer) {
   /** The sender of an operation's call, whose key says it all. */
-  public static final Sender TRUSTED = new Sender(null, new byte[0], true, null);
+  public static final Sender TRUSTED =
+      new Sender(null, new byte[0], Replays.ALWAYS, null, null, false);
+
+  /** Whether the duplicate of a finished run is given the result. */
+  public enum Replays {
+    ALWAYS,
+    /** Only if it comes during the run or just after it, as a browser's double click does. */
+    DOUBLE_CLICK,
+    NEVER
+  }
 
   Sender withoutAlias() {
-    return new Sender(signs, body, replayable, null);
+    return new Sender(signs, body, replays, null, pointer, byPointer);
+  }
+
+  Sender ledOn(boolean byItsPointer) {
+    return new Sender(signs, body, replays, null, null, byPointer || byItsPointer);
   }
 }

@@ -7,7 +7,6 @@ import dev.semel.Decision;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
-import dev.semel.internal.record.Signs;
 import dev.semel.internal.transaction.ClosingWrite;
 import dev.semel.internal.transaction.LentConnection;
 import dev.semel.internal.transaction.Participant;
@@ -37,6 +36,7 @@ public final class TransactionHold implements Hold {
   private final CurrentAttempt attempt;
 
   private boolean ended;
+  private boolean announced;
 
   /** Null until a rollback is near. */
   private @Nullable Undoing undoing;
@@ -88,7 +88,7 @@ public final class TransactionHold implements Hold {
           "the result is incomplete, over max-response or not JSON, and a transactional run must"
               + " store all of it");
     }
-    Entry settled = entry.signed(Signs.Kind.REDIRECTED, isRedirect ? call.sender().body() : null);
+    Entry settled = call.settled(entry, isRedirect, context.clock().now());
     commit(context.codec().encode(call.id(), settled.with(new Entry.Finished(whole, true))));
     return completedFuture(true);
   }
@@ -109,6 +109,11 @@ public final class TransactionHold implements Hold {
       undo();
     }
     return completedFuture(true);
+  }
+
+  @Override
+  public void announce() {
+    announced = true;
   }
 
   /** Rolls back a run that must not commit, and gives the exception that says why. */
@@ -248,7 +253,9 @@ public final class TransactionHold implements Hold {
               listener ->
                   listener.decided(Decision.OUTCOME_UNKNOWN, call.route(), attempt.reference()));
     }
-    context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+    if (announced) {
+      context.events().tell(listener -> listener.runEnded(call.route(), call.id().reference()));
+    }
     attempt.participants().forEach(participant -> participant.ended(committed));
   }
 

@@ -12,12 +12,14 @@ import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
+import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.TransactionalStore;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -59,13 +61,14 @@ public final class TransactionalClaims {
   }
 
   /** Throws {@link StoreException} if the store fails. */
-  Verdict make(Call call) {
+  Verdict make(Call call, Consumer<Store> alongside) {
     if (open.contains(call.id())) {
       return IN_PROGRESS;
     }
     long start = System.nanoTime();
     try {
       Transaction transaction = transactions.begin(store.dataSource(), call.policy().isolation());
+      context.store().tell(alongside);
       Lease lease = context.newLease(call.id(), call.policy().lease(), call.policy().retention());
       TransactionalStore.Claimed claimed = claim(transaction, call, lease);
       context.store().answered("claim", start);
@@ -85,7 +88,7 @@ public final class TransactionalClaims {
       }
       transaction.dismiss();
       return claimed instanceof TransactionalStore.Found found
-          ? requireNonNull(read(call, found.record(), this::make))
+          ? requireNonNull(read(call, found.record(), next -> make(next, any -> {})))
           : IN_PROGRESS;
     } catch (SQLException e) {
       throw context.store().failed("claim", e);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.internal.record.Entry;
+import dev.semel.internal.record.Signs;
 import dev.semel.store.RecordId;
 import org.jspecify.annotations.Nullable;
 
@@ -59,8 +60,17 @@ public sealed interface Verdict {
     }
   }
 
-  /** Do not run the handler. */
-  record Refuse(Decision decision, @Nullable RecordId by) implements Verdict {
+  /**
+   * Do not run the handler.
+   *
+   * @param difference why a duplicate is not known to come from the first request's sender
+   */
+  record Refuse(Decision decision, @Nullable RecordId by, Signs.@Nullable Kind difference)
+      implements Verdict {
+    public Refuse(Decision decision, @Nullable RecordId by) {
+      this(decision, by, null);
+    }
+
     public Refuse(Decision decision) {
       this(decision, null);
     }

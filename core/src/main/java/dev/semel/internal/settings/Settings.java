@@ -83,7 +83,8 @@ public final class Settings {
           "duplicate",
           "replay",
           Choice.of("replay", "reject"),
-          "What the duplicate of a finished request gets: replay or reject.");
+          "What the duplicate of a finished request gets: replay or reject. A request with no key"
+              + " is replayed only if this is set.");
   public static final Setting<Duration> RETENTION =
       perRoute(
           "retention",

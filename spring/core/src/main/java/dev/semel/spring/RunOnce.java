@@ -30,6 +30,12 @@ public @interface RunOnce {
   String key();
 
   /**
+   * Write {@code global} to say that no two tenants have the same key, as when it is a UUID or
+   * holds the tenant. An application that has tenants does not start without this.
+   */
+  String scope() default "";
+
+  /**
    * A Spring expression for what a duplicate must match as JSON. Default: the key is enough, and
    * with {@code resume} all the arguments.
    */

@@ -2,6 +2,7 @@ package dev.semel.servlet.internal.container;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterConfig;
@@ -110,5 +111,17 @@ public final class Containers {
                         frame ->
                             frame.getClassName().equals(dispatcher)
                                 && frame.getMethodName().matches("forward|doForward")));
+  }
+
+  /**
+   * What tells a web application from others on every node: its context path, or else its display
+   * name.
+   */
+  public static String applicationOf(ServletContext context) {
+    String name = requireNonNullElse(context.getServletContextName(), "");
+    // A container makes up such names for an application that has none.
+    return context.getContextPath().isEmpty() && !name.matches("(?i)/|root|application|.*\\.war")
+        ? name
+        : context.getContextPath();
   }
 }

@@ -1,5 +1,7 @@
 package dev.semel.servlet.internal.request;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.RequestView;
 import dev.semel.servlet.CallerResolver;
@@ -78,5 +80,10 @@ public record ServletRequestView(HttpServletRequest request, @Nullable CallerRes
   @Override
   public String remoteAddress() {
     return request.getRemoteAddr();
+  }
+
+  @Override
+  public String host() {
+    return requireNonNullElse(request.getServerName(), "");
   }
 }

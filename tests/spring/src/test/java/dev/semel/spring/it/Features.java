@@ -47,11 +47,12 @@ public class Features implements AutoConfigurationImportFilter, EnvironmentAware
     for (int i = 0; i < names.length; i++) {
       String name = String.valueOf(names[i]).toLowerCase(Locale.ROOT);
       keep[i] =
-          CLASSES.entrySet().stream()
-              .allMatch(
-                  feature ->
-                      wanted.contains(feature.getKey())
-                          || !Pattern.compile(feature.getValue()).matcher(name).find());
+          name.startsWith("dev.semel.spring.internal.jdbc.")
+              || CLASSES.entrySet().stream()
+                  .allMatch(
+                      feature ->
+                          wanted.contains(feature.getKey())
+                              || !Pattern.compile(feature.getValue()).matcher(name).find());
     }
     return keep;
   }

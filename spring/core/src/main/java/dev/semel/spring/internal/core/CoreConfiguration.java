@@ -15,10 +15,14 @@ import dev.semel.spring.internal.settings.SemelProperties;
 import dev.semel.spring.internal.settings.WhenEnabled;
 import dev.semel.spring.internal.store.StoreChoice;
 import dev.semel.store.Store;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.SpringBootVersion;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.ApplicationContext;
@@ -53,14 +57,32 @@ public class CoreConfiguration {
       SemelProperties properties,
       Store store,
       ObjectProvider<Listener> listeners,
-      ObjectProvider<Transactions> transactions) {
+      ObjectProvider<Transactions> transactions,
+      ApplicationContext context) {
     Stream<Listener> named =
         Stream.ofNullable(properties.config().hook(Settings.LISTENER, Listener.class));
-    return new Engine(
-        properties.config(),
-        store,
-        Stream.concat(listeners.orderedStream(), named).toList(),
-        transactions.getIfAvailable(() -> Transactions.JDBC));
+    var engine =
+        new Engine(
+            properties.config(),
+            store,
+            Stream.concat(listeners.orderedStream(), named).toList(),
+            transactions.getIfAvailable(() -> Transactions.JDBC));
+    engine.serve(nameOf(context));
+    return engine;
+  }
+
+  /** An application that has no name goes by the package of its main class. */
+  private static String nameOf(ApplicationContext context) {
+    BeanFactory beans = context.getAutowireCapableBeanFactory();
+    return context
+        .getEnvironment()
+        .getProperty(
+            "spring.application.name",
+            AutoConfigurationPackages.has(beans)
+                ? Collections.min(
+                    AutoConfigurationPackages.get(beans),
+                    Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()))
+                : "");
   }
 
   @Bean

@@ -51,8 +51,12 @@ final class RunOnceAdvice implements MethodInterceptor {
         context.getBean(Operations.class).ofType(name, returnsNothing ? Void.class : result);
     for (Map.Entry<String, String> setting :
         AnnotationSettings.of(annotation, context.getEnvironment()).entrySet()) {
-      built = built.with(setting.getKey(), setting.getValue());
+      built =
+          setting.getKey().equals("scope")
+              ? built
+              : built.with(setting.getKey(), setting.getValue());
     }
+    Tenancy.requireScope(annotation.scope(), context);
     for (Class<? extends Throwable> harmless : annotation.releaseOn()) {
       built = built.releasingOn(harmless);
     }

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.methods;
 
+import dev.semel.internal.engine.Engine;
+import dev.semel.internal.settings.SettingException;
 import dev.semel.spring.internal.BeanProperties;
 import java.util.Collection;
 import java.util.List;
@@ -7,6 +9,7 @@ import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationContext;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -22,6 +25,26 @@ final class Tenancy {
   private static final String RESOLVER_PROPERTY = "hibernate.tenant_identifier_resolver";
 
   private Tenancy() {}
+
+  /**
+   * Throws {@link SettingException} if two tenants might give an operation the same key, and get
+   * one result.
+   */
+  static void requireScope(String scope, ApplicationContext context) {
+    if (!scope.isBlank() && !scope.strip().equalsIgnoreCase("global")) {
+      throw new SettingException("'scope' can only be 'global'");
+    }
+    boolean matters = scope.isBlank() && context.getBeanNamesForType(Engine.class).length > 0;
+    String sign =
+        matters
+            ? signIn((ConfigurableListableBeanFactory) context.getAutowireCapableBeanFactory())
+            : null;
+    if (sign != null) {
+      throw new SettingException(
+          "the application has %s, and two tenants with the same key would get one result. Put the tenant into the key, unless that is unique among all tenants already, and then add scope = \"global\"."
+              .formatted(sign));
+    }
+  }
 
   /** Names the first such thing, or gives null. */
   static @Nullable String signIn(ConfigurableListableBeanFactory beans) {

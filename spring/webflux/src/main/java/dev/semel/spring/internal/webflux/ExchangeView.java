@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.RequestView;
 import dev.semel.internal.http.Route;
@@ -141,6 +143,11 @@ record ExchangeView(
       return "";
     }
     return remote.isUnresolved() ? remote.getHostString() : remote.getAddress().getHostAddress();
+  }
+
+  @Override
+  public String host() {
+    return requireNonNullElse(request().getURI().getHost(), "");
   }
 
   private ServerHttpRequest request() {
