@@ -53,6 +53,13 @@ public interface RecordAccess {
    */
   boolean forgetStep(String reference, String step);
 
+  /**
+   * Has a resumable run take no further step, run its undos, and end with a {@link
+   * RunCancelledException}. False unless the record is lapsed, and each step that may have taken
+   * effect has a result.
+   */
+  boolean cancel(String reference);
+
   /** The same calls, logged as made by this person or program. */
   RecordAccess by(String who);
 }

@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.steps.DirectSteps;
 import dev.semel.store.RecordId;
@@ -92,11 +93,20 @@ public final class StandInAttempt implements Attempt {
   }
 
   /**
-   * Each step simply runs. An {@code inTransaction} step gets this attempt's connection as it is.
+   * Each step simply runs, and gives the copy of its result that a real run would store. An {@code
+   * inTransaction} step gets this attempt's connection as it is.
    */
   @Override
   public Steps steps() {
     return steps;
+  }
+
+  /**
+   * Runs the undos that the handler has registered, as a real run does when it ends with a {@code
+   * failOn} exception.
+   */
+  public void undo() {
+    var unused = Stages.result(DirectSteps.undo(steps));
   }
 
   private RecordId id() {

@@ -12,8 +12,11 @@ public interface StepStatus {
   boolean isDone();
 
   /**
-   * True if it has begun, and nobody knows what it did. A step that is neither done nor in doubt
-   * threw, and the run went on without it.
+   * True if it has begun, and nobody knows what it did. A step that is neither done, in doubt nor
+   * started threw, and the run went on without it.
    */
   boolean isInDoubt();
+
+  /** True for an idempotent step that has begun and has no result. The next try repeats it. */
+  boolean isStarted();
 }

@@ -2,6 +2,7 @@ package dev.semel;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import java.sql.Connection;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Steps go by name, one at a time, and a name may stand once in a run. Results are stored as
- * JSON. A step throws an unchecked exception of Semel's when its run must stop, as when the store
- * fails. Let it pass: the run's later steps throw too, and its result is dropped.
+ * JSON, and every try gets the stored copy. A resumed run must come to the steps that it has taken
+ * before it takes a new one, and else waits for an operator. A step throws an unchecked exception
+ * of Semel's when its run must stop, as when the store fails. Let it pass: the run's later steps
+ * throw too, and its result is dropped.
  */
 public interface Steps {
   /**
@@ -71,10 +74,54 @@ public interface Steps {
       String name, TypeReference<T> type, Work<String, T, E> work, Check<T> check) throws E;
 
   /**
-   * These steps with one more exception that means that an {@code atMostOnce} step did nothing, so
-   * that it may run again. Subclasses count, and causes do not.
+   * These steps with one more exception that means that this call of a step did nothing, as when it
+   * could not connect. An {@code atMostOnce} step may then run again. Subclasses count, and causes
+   * do not.
    */
   Steps harmlessOn(Class<? extends Throwable> type);
+
+  /**
+   * These steps with one more exception that is the provider's final answer, such as a declined
+   * card. It shows that no call under the step's key has taken effect or will, so the run may go on
+   * without the step. An exception in {@code failOn} is always such an answer. Subclasses count,
+   * and causes do not.
+   */
+  Steps finalOn(Class<? extends Throwable> type);
+
+  /**
+   * These steps for a provider that remembers a key for this long. An idempotent step that is still
+   * unfinished after that time is in doubt. Default: 24 hours, or {@code retention} if that is
+   * shorter.
+   */
+  Steps keyKeptFor(Duration span);
+
+  /**
+   * Registers a call that takes back what the steps so far have done. If the run ends with a {@code
+   * failOn} exception, or is cancelled, its undos run in reverse order. Each is an idempotent step
+   * with a key of its own.
+   */
+  void undo(String name, Action<String, ?> work);
+
+  /** The same for writes, which commit exactly once, like those of {@link #inTransaction}. */
+  void undoInTransaction(String name, Action<Connection, ?> work);
+
+  /**
+   * Declares that a deploy has added the step, or the call of the operation, with this name. Call
+   * it just before.
+   *
+   * @return false if an earlier try of this run has passed this point without it, so that it may be
+   *     left out
+   */
+  boolean added(String name);
+
+  /**
+   * Declares that a deploy has renamed a step. A run that has begun it under the former name keeps
+   * that, and its key.
+   */
+  void renamed(String formerName, String name);
+
+  /** Declares that a deploy has removed the step, or the call of the operation, with this name. */
+  void removed(String name);
 
   /**
    * A step's work.

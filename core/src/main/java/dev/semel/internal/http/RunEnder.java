@@ -105,7 +105,7 @@ public record RunEnder(Run run, Route route, RunReport report) {
             ? why
             : new Interruption(
                 retryGoesOn ? Decision.INTERRUPTED : Decision.OUTCOME_UNKNOWN,
-                attempt.reference(),
+                why != null && attempt.delegates() ? why.reference() : attempt.reference(),
                 null);
     run.report(told.decision());
     return Problems.interruption(told);

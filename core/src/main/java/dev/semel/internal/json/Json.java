@@ -9,6 +9,9 @@ public interface Json {
   /** The major version of Jackson. */
   int generation();
 
+  /** The same mapper, but one that keeps the offsets and zones of times. */
+  Json forStore();
+
   /** Writes a value as the application would. */
   byte[] write(@Nullable Object value, Type declared) throws IOException;
 

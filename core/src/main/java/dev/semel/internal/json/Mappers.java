@@ -8,6 +8,9 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  * The mappers that write payloads and results, and those that may have written a stored one.
  *
  * @param own the application's, the preferred one first
+ * @param storing the same, as they write and read results and arguments
  * @param former how the application may have written JSON in format 1, or on another version of
  *     Spring Boot
  */
-public record Mappers(List<Json> own, List<Json> former) {
+public record Mappers(
+    List<Json> own, List<Json> storing, List<Json> former, Map<Type, Optional<String>> faults) {
   /** A value's JSON, and the mapper that wrote it. */
   record Written(Json mapper, byte[] json) {}
 
@@ -51,11 +56,28 @@ public record Mappers(List<Json> own, List<Json> former) {
                     .get()
                     .disable(WRITE_DATES_AS_TIMESTAMPS)
                     .disable(WRITE_DURATIONS_AS_TIMESTAMPS)));
-    return new Mappers(own, former);
+    return new Mappers(
+        own, own.stream().map(Json::forStore).toList(), former, new ConcurrentHashMap<>());
   }
 
-  /** Writes with the first of the application's mappers that can, or throws as the first did. */
+  /** Why no value of a type can be stored, or null. */
+  @Nullable String faultIn(Type type) {
+    return faults
+        .computeIfAbsent(type, any -> Optional.ofNullable(Storable.faultIn(type, storing)))
+        .orElse(null);
+  }
+
   Written write(@Nullable Object value, Type declared) throws IOException {
+    return write(own, value, declared);
+  }
+
+  Written writeForStore(@Nullable Object value, Type declared) throws IOException {
+    return write(storing, value, declared);
+  }
+
+  /** Writes with the first mapper that can, or throws as the first did. */
+  private static Written write(List<Json> own, @Nullable Object value, Type declared)
+      throws IOException {
     try {
       return new Written(own.get(0), own.get(0).write(value, declared));
     } catch (IOException e) {

@@ -2,6 +2,8 @@ package dev.semel.internal.json;
 
 import static dev.semel.internal.json.Mappers.orNull;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.ByteWriter;
 import java.io.IOException;
@@ -9,7 +11,7 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of an operation's result: a version, and then JSON. */
@@ -41,59 +43,54 @@ public final class ResultCodec<T> {
   }
 
   /**
-   * Null if the JSON is longer than the limit.
+   * A value as it is stored, and as it is read again.
    *
-   * @param onUnreadable is told if a duplicate will not be able to read it
+   * @param <T> the declared type
    */
-  public byte @Nullable [] encode(@Nullable T result, long limit, Consumer<Unreadable> onUnreadable)
-      throws IOException {
-    return encode(result, limit, onUnreadable, false);
+  public record Kept<T>(byte[] stored, @Nullable T copy) {}
+
+  /** Throws if the declared type shows that code could not go on with a stored copy. */
+  public void requireStorable() throws Unreadable {
+    String fault = mappers.faultIn(type);
+    if (fault != null) {
+      throw new Unreadable(fault);
+    }
   }
 
   /**
-   * The same for what a resumed run goes on with, where a field that the mapper leaves out is a
-   * fault too.
+   * Null if the JSON is longer than the limit.
+   *
+   * @param exact whether a run will go on with the copy: see {@link Survival}
+   * @throws Unreadable if a part of the value would be lost
    */
-  public byte @Nullable [] encodeWhole(
-      @Nullable T result, long limit, Consumer<Unreadable> onUnreadable) throws IOException {
-    return encode(result, limit, onUnreadable, true);
-  }
-
-  private byte @Nullable [] encode(
-      @Nullable T result, long limit, Consumer<Unreadable> onUnreadable, boolean whole)
-      throws IOException {
-    Mappers.Written usual = mappers.write(result, type);
+  public @Nullable Kept<T> keep(@Nullable T value, long limit, boolean exact) throws IOException {
+    Mappers.Written usual = mappers.writeForStore(value, type);
     if (usual.json().length > limit) {
       return null;
     }
-    Json writer = usual.mapper();
-    Unreadable fault = null;
-    Object expected = result;
-    try {
-      expected = read(usual.json());
-    } catch (Unreadable e) {
-      fault = e;
-    }
-    String lost = whole && fault == null ? LostFields.firstIn(result, expected) : null;
-    if (lost != null) {
-      onUnreadable.accept(
-          new Unreadable(
-              "its JSON lacks the field "
-                  + lost
-                  + ", which must be transient if a resumed run can do without it"));
-    }
     // With its nulls, a field that is missing later is known to be new.
-    byte[] withNulls = orNull(() -> writer.writeEveryField(result, type));
-    if (withNulls != null
-        && !Arrays.equals(withNulls, usual.json())
-        && withNulls.length <= limit
-        && readsAs(expected, withNulls, writer)) {
-      return ofJson(withNulls);
-    }
+    byte[] withNulls = orNull(() -> usual.mapper().writeEveryField(value, type));
+    Kept<T> whole =
+        withNulls == null || withNulls.length > limit || Arrays.equals(withNulls, usual.json())
+            ? null
+            : orNull(() -> checked(value, withNulls, usual.mapper(), exact));
+    return whole != null ? whole : checked(value, usual.json(), usual.mapper(), exact);
+  }
+
+  @SuppressWarnings("unchecked") // It was read as the type that T stands for.
+  private Kept<T> checked(@Nullable T value, byte[] json, Json writer, boolean exact)
+      throws Unreadable {
+    Object copy = read(json);
+    Function<Object, String> asJson =
+        item ->
+            new String(
+                requireNonNullElse(orNull(() -> writer.write(item, Object.class)), new byte[0]),
+                UTF_8);
+    String fault = new Survival(exact, asJson).faultIn(value, copy);
     if (fault != null) {
-      onUnreadable.accept(fault);
+      throw new Unreadable(fault);
     }
-    return ofJson(usual.json());
+    return new Kept<>(ofJson(json), (T) copy);
   }
 
   @SuppressWarnings("unchecked") // It was read as the type that T stands for.
@@ -113,17 +110,12 @@ public final class ResultCodec<T> {
     return text.contains("\"embeddedValue\":false") && text.contains("\"missingNode\":false");
   }
 
-  private boolean readsAs(@Nullable Object expected, byte[] form, Json judge) {
-    return Boolean.TRUE.equals(
-        orNull(() -> Arrays.equals(judge.write(expected, type), judge.write(read(form), type))));
-  }
-
   /**
    * Any of the application's mappers may have written it, or a former one that named the fields
    * otherwise. If none can read it, the first one's fault is reported.
    */
   private @Nullable Object read(byte[] json) throws Unreadable {
-    List<Json> untried = new ArrayList<>(mappers.own());
+    List<Json> untried = new ArrayList<>(mappers.storing());
     List<String> faults = new ArrayList<>();
     boolean misfit = false;
     while (!untried.isEmpty()) {

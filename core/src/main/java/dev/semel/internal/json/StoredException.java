@@ -1,43 +1,93 @@
 package dev.semel.internal.json;
 
+import dev.semel.RunFailedException;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.record.Result;
 import java.lang.reflect.Constructor;
-import java.util.List;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of an exception: one that has ended a run for good, or a step that was given up.
- * It stands in the place of a result.
+ * The stored form of an exception: one that has ended a run for good, or that a step has thrown. It
+ * stands in the place of a result.
  *
  * @param message null if the exception had none
+ * @param faithful whether the exception that is made again has the same fields; null before format
+ *     3
  */
-public record StoredException(String className, @Nullable String message) {
+public record StoredException(
+    String className,
+    @Nullable String message,
+    @Nullable Boolean faithful,
+    @Nullable StoredException cause) {
   /** It follows the version of {@link ResultCodec}. */
   private static final int VERSION = 0x82;
 
   private static final int LONGEST_MESSAGE = 500;
+  private static final int MOST_CAUSES = 4;
 
   public static StoredException of(Throwable thrown) {
-    return new StoredException(thrown.getClass().getName(), thrown.getMessage());
+    return of(thrown, MOST_CAUSES);
+  }
+
+  /** A {@link RunFailedException} stands for the exception that it names. */
+  public static String classNameOf(Throwable thrown) {
+    return thrown instanceof RunFailedException standIn
+        ? standIn.exceptionClass()
+        : thrown.getClass().getName();
+  }
+
+  private static StoredException of(Throwable thrown, int causes) {
+    if (thrown instanceof RunFailedException standIn) {
+      String rest =
+          String.valueOf(standIn.getMessage()).substring(standIn.exceptionClass().length());
+      return new StoredException(
+          standIn.exceptionClass(), rest.isEmpty() ? null : rest.substring(2), false, null);
+    }
+    String text = thrown.getMessage();
+    String message =
+        text == null ? null : text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
+    StoredException cause =
+        thrown.getCause() == null || causes == 0 ? null : of(thrown.getCause(), causes - 1);
+    var stored = new StoredException(thrown.getClass().getName(), message, false, cause);
+    Exception again = stored.madeAgain(any -> true, thrown.getClass().getClassLoader());
+    boolean faithful =
+        again != null
+            && hasSameFields(thrown, again)
+            && (thrown.getCause() == null
+                || (cause != null
+                    && again.getCause() != null
+                    && Boolean.TRUE.equals(cause.faithful())));
+    return new StoredException(stored.className(), message, faithful, cause);
   }
 
   /** Null if the bytes are a result. */
   public static @Nullable StoredException in(byte[] stored) {
     var in = new ByteReader(stored);
-    return stored.length == 0 || in.get() != VERSION
-        ? null
-        : new StoredException(in.text(), in.get() == 0 ? null : in.text());
+    if (stored.length == 0 || in.get() != VERSION) {
+      return null;
+    }
+    String className = in.text();
+    String message = in.get() == 0 ? null : in.text();
+    byte[] rest = in.rest();
+    return rest.length == 0
+        ? new StoredException(className, message, null, null)
+        : new StoredException(
+            className, message, rest[0] == 1, in(Arrays.copyOfRange(rest, 1, rest.length)));
   }
 
   /** What erasure leaves of an exception. Null if the bytes are a result. */
   public static byte @Nullable [] withoutMessage(byte[] stored) {
     StoredException failure = in(stored);
-    return failure == null ? null : new StoredException(failure.className(), null).encode();
+    return failure == null
+        ? null
+        : new StoredException(failure.className(), null, false, null).encode();
   }
 
   /** It is also its own summary, since a duplicate must never take it for a success. */
@@ -49,21 +99,36 @@ public record StoredException(String className, @Nullable String message) {
   public byte[] encode() {
     var out = new ByteWriter(128).put(VERSION).text(className).put(message == null ? 0 : 1);
     if (message != null) {
-      out.text(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
+      out.text(message);
     }
-    return out.toByteArray();
+    return out.put(Boolean.TRUE.equals(faithful) ? 1 : 0)
+        .put(cause == null ? new byte[0] : cause.encode())
+        .toByteArray();
+  }
+
+  /**
+   * Whether code that catches the exception which was made again will decide as it did on the
+   * first.
+   */
+  public boolean isFaithful(@Nullable Exception again) {
+    return again != null
+        && (faithful != null ? faithful : Survival.fieldsOf(again.getClass()).isEmpty());
   }
 
   /**
    * An exception of the same class and message. Null if the class is gone, not allowed, or has no
    * constructor for that.
    */
-  public @Nullable Exception madeAgain(Predicate<Class<?>> allowed, ClassLoader loader) {
+  public @Nullable Exception madeAgain(Predicate<Class<?>> allowed, @Nullable ClassLoader loader) {
     try {
       Class<?> type = Class.forName(className, false, loader).asSubclass(Exception.class);
+      if (!allowed.test(type)) {
+        return null;
+      }
+      Exception behind = cause == null ? null : cause.madeAgain(any -> true, loader);
       return Stream.of(type.getDeclaredConstructors())
-          .filter(any -> allowed.test(type))
-          .map(this::madeBy)
+          .sorted(Comparator.comparing(constructor -> -constructor.getParameterCount()))
+          .map(constructor -> madeBy(constructor, behind))
           .filter(again -> again != null && Objects.equals(again.getMessage(), message))
           .findFirst()
           .orElse(null);
@@ -72,17 +137,35 @@ public record StoredException(String className, @Nullable String message) {
     }
   }
 
-  private @Nullable Exception madeBy(Constructor<?> constructor) {
-    List<Class<?>> parameters = List.of(constructor.getParameterTypes());
-    if (!(parameters.isEmpty() || parameters.equals(List.of(String.class)))
+  /** It takes a constructor with no parameter, or with the message and perhaps the cause. */
+  private @Nullable Exception madeBy(Constructor<?> constructor, @Nullable Exception behind) {
+    Class<?>[] parameters = constructor.getParameterTypes();
+    boolean takesCause =
+        parameters.length == 2 && behind != null && parameters[1].isInstance(behind);
+    if ((parameters.length > 1 && !takesCause)
+        || (parameters.length > 0 && parameters[0] != String.class)
         || !constructor.trySetAccessible()) {
       return null;
     }
     try {
-      return (Exception)
-          (parameters.isEmpty() ? constructor.newInstance() : constructor.newInstance(message));
-    } catch (ReflectiveOperationException unsuited) {
+      var made =
+          (Exception)
+              constructor.newInstance(
+                  Arrays.copyOf(new Object[] {message, behind}, parameters.length));
+      return behind == null || made.getCause() != null ? made : (Exception) made.initCause(behind);
+    } catch (ReflectiveOperationException | IllegalStateException unsuited) {
       return null;
     }
+  }
+
+  private static boolean hasSameFields(Throwable thrown, Throwable again) {
+    if (thrown instanceof SQLException before && again instanceof SQLException after) {
+      return Objects.equals(before.getSQLState(), after.getSQLState())
+          && before.getErrorCode() == after.getErrorCode();
+    }
+    return Survival.fieldsOf(thrown.getClass()).isEmpty()
+        || Boolean.TRUE.equals(
+            Mappers.orNull(
+                () -> new Survival(true, String::valueOf).faultIn(thrown, again) == null));
   }
 }

@@ -12,7 +12,9 @@ import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.run.Run;
 import dev.semel.internal.run.RunProgress;
 import java.lang.reflect.Type;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An operation whose arguments and context are stored with its claim, so that any node can resume
- * it. A resumed run gets those of its first call, whoever resumes it.
+ * it. Every try gets the stored copy of the first call's, whoever resumes it.
  */
 public final class BackgroundOperation<T> {
   private final GuardedOperation<T> operation;
@@ -64,25 +66,35 @@ public final class BackgroundOperation<T> {
       throws Exception {
     if (operation.shared().engine() == null) {
       return operation.run(
-          key, Fingerprint.ANY, null, caller, (attempt, run) -> work.run(given, attempt));
+          key, Fingerprint.ANY, null, caller, (attempt, run) -> work.run(copiesOf(given), attempt));
     }
     RunInput input = inputOf(key, given);
-    return operation.run(
-        key,
-        operation.fingerprintOf(payload),
-        input,
-        caller,
-        (attempt, run) -> {
-          RunInput first = requireNonNull(run).storedInput();
-          return first == null ? work.run(given, attempt) : runAgain(first, attempt, work);
-        });
+    Deque<AutoCloseable> restored = new ArrayDeque<>(1);
+    try (AutoCloseable afterRun = closing(restored)) {
+      return operation.run(
+          key,
+          operation.fingerprintOf(payload),
+          input,
+          caller,
+          (attempt, run) -> {
+            RunInput first = requireNonNull(run).storedInput();
+            return first == null
+                ? work.run(argumentsOf(input), attempt)
+                : runAgain(first, attempt, work, restored);
+          });
+    }
   }
 
   /** Resumes a run that this node has taken over by itself. */
   public void resume(Call call, Run run, RunInput input, Work<T> work) throws Exception {
-    var unused =
-        operation.perform(
-            operation.callOf(call, null), run, (attempt, same) -> runAgain(input, attempt, work));
+    Deque<AutoCloseable> restored = new ArrayDeque<>(1);
+    try (AutoCloseable afterRun = closing(restored)) {
+      var unused =
+          operation.perform(
+              operation.callOf(call, null),
+              run,
+              (attempt, same) -> runAgain(input, attempt, work, restored));
+    }
   }
 
   /** Throws {@link IllegalArgumentException} if the arguments cannot be stored. */
@@ -93,6 +105,12 @@ public final class BackgroundOperation<T> {
     return new RunInput(
         key,
         captured,
+        arguments.encode(given, requireNonNull(operation.policy().resume()).maxResult()));
+  }
+
+  /** The arguments as they would be stored and read back. Throws like {@link #inputOf}. */
+  public List<@Nullable Object> copiesOf(List<@Nullable Object> given) {
+    return arguments.decode(
         arguments.encode(given, requireNonNull(operation.policy().resume()).maxResult()));
   }
 
@@ -113,9 +131,19 @@ public final class BackgroundOperation<T> {
         : context.restore(Collections.unmodifiableMap(input.context()));
   }
 
-  private @Nullable T runAgain(RunInput input, Attempt attempt, Work<T> work) throws Exception {
-    try (AutoCloseable restored = restore(input)) {
-      return work.run(argumentsOf(input), attempt);
-    }
+  /** The context stays until the run has ended, since its undos need it too. */
+  private @Nullable T runAgain(
+      RunInput input, Attempt attempt, Work<T> work, Deque<AutoCloseable> restored)
+      throws Exception {
+    restored.add(restore(input));
+    return work.run(argumentsOf(input), attempt);
+  }
+
+  private static AutoCloseable closing(Deque<AutoCloseable> restored) {
+    return () -> {
+      if (!restored.isEmpty()) {
+        restored.remove().close();
+      }
+    };
   }
 }

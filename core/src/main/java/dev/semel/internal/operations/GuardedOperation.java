@@ -1,6 +1,7 @@
 package dev.semel.internal.operations;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.semel.Attempt;
 import dev.semel.Operation;
@@ -28,11 +29,13 @@ import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.settings.Spelling;
+import dev.semel.internal.steps.DirectSteps;
 import dev.semel.store.RecordId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The way of a call: name its record, ask the engine, and act on the verdict. */
@@ -79,6 +82,11 @@ public final class GuardedOperation<T> implements Operation<T> {
         new OperationResults<>(name, codec, config.get(Settings.MAX_RESPONSE), shared.unreadable());
     policy = Policy.of(config);
     ignoredFields = config.get(Settings.IGNORE_FIELDS);
+    if (policy.resume() != null && policy.resume().delegates()) {
+      throw new SettingException(
+          "'delegate' is for a request that calls an operation. The operation itself has"
+              + " 'resume'.");
+    }
     if (engine != null) {
       engine.check(policy);
       engine.requireRoomFor(config.get(Settings.MAX_RESPONSE));
@@ -185,11 +193,14 @@ public final class GuardedOperation<T> implements Operation<T> {
   public OperationCall<T> prepare(
       String key, Fingerprint fingerprint, @Nullable RunInput input, @Nullable RunProgress caller) {
     checkSettings();
-    RunProgress known = caller != null ? caller : RunScope.ofDerivedKey(key);
+    RunProgress keyOwner = RunScope.ofDerivedKey(key);
+    RunProgress known = caller != null ? caller : keyOwner;
     String oldCaller =
         known == null || policy.resume() == null ? null : known.outlived(policy.retention());
-    return callOf(
-        Call.ofOperation(id(key), key, fingerprint, name, policy, input, oldCaller), known);
+    RecordId id = id(key);
+    Fingerprint compared =
+        keyOwner == null ? fingerprint : keyOwner.underDerivedKey(id.reference(), fingerprint);
+    return callOf(Call.ofOperation(id, key, compared, name, policy, input, oldCaller), known);
   }
 
   OperationCall<T> callOf(Call call, @Nullable RunProgress caller) {
@@ -211,19 +222,32 @@ public final class GuardedOperation<T> implements Operation<T> {
     if (engine == null) {
       checkSettings();
       var unused = id(key);
-      return new Outcome.Done<>(body.run(shared.standIn(key), null), false);
+      Attempt standIn = shared.standIn(key);
+      try {
+        return new Outcome.Done<>(body.run(standIn, null), false);
+      } catch (Exception e) {
+        var undone = Stages.outcome(undoUnguarded(standIn, e));
+        throw e;
+      }
     }
     if (policy.resume() != null) {
       requireNoTransaction(caller);
     }
     OperationCall<T> call = prepare(key, fingerprint, input, caller);
-    Verdict verdict = decide(engine, Stages.result(call.ready(Scheduler.BLOCKING)));
+    Verdict verdict = decide(engine, Stages.outcome(call.ready(Scheduler.BLOCKING)));
     if (verdict instanceof Verdict.Proceed proceed) {
       return perform(call, proceed.run(), body);
     } else if (verdict instanceof Verdict.Unguarded unguarded) {
       return new Outcome.Done<>(body.run(unguarded.attempt(), null), false);
     }
     return call.refused(verdict);
+  }
+
+  /** With the guard off, a refusal still runs the undos. */
+  public CompletableFuture<?> undoUnguarded(Attempt standIn, Throwable thrown) {
+    return policy.resume() != null && policy.resume().endsRun(thrown)
+        ? DirectSteps.undo(standIn.steps())
+        : completedFuture(false);
   }
 
   /** An operation's work, which is also given its run if it has one. */
@@ -235,10 +259,22 @@ public final class GuardedOperation<T> implements Operation<T> {
     T value;
     try (var scope = RunScope.enter(run.attempt())) {
       value = body.run(run.attempt(), run);
+      Exception refusal = run.attempt().refusal();
+      if (refusal != null) {
+        throw refusal;
+      }
     } catch (Exception | Error e) {
-      Optional<Outcome<T>> instead = Stages.result(call.threw(run, e));
+      Optional<Outcome<T>> instead;
+      // The undos run within this, and are part of the run too.
+      try (var scope = RunScope.enter(run.attempt())) {
+        instead = Stages.result(call.threw(run, e));
+      }
       if (instead.isPresent()) {
         return instead.get();
+      }
+      Exception refusal = call.refusalInPlaceOf(run, e);
+      if (refusal != null) {
+        throw refusal;
       }
       throw e;
     }

@@ -23,7 +23,6 @@ import dev.semel.internal.run.Verdict;
 import dev.semel.internal.transaction.SqlStates;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -55,12 +54,17 @@ public final class OperationCall<T> {
     this.harmless = harmless;
     this.caller = caller != null ? caller : new RunProgress();
     stepOf = isResumable() ? this.caller : new RunProgress();
-    stepOf.callIsOpen(reference(), interruption(Decision.INTERRUPTED));
   }
 
   /** The call, once its caller's run may make it. */
   public CompletableFuture<Call> ready(Scheduler scheduler) {
-    return stepOf.beforeCall(scheduler).thenApply(any -> call);
+    return caller
+        .beforeCall(scheduler, call)
+        .thenApply(
+            any -> {
+              stepOf.callIsOpen(reference(), interruption(Decision.INTERRUPTED));
+              return call;
+            });
   }
 
   Call call() {
@@ -97,6 +101,8 @@ public final class OperationCall<T> {
     RunProgress progress = run.attempt().progress();
     Report returned = Report.of(Report.End.RETURNED);
     Outcome<T> done = new Outcome.Done<>(value, false);
+    // A run that returns has nothing to undo, so this waits for nothing.
+    var unused = run.finishSteps(returned);
     boolean stores = run.fateOf(returned) == Fate.STORE;
     progress.passCallsTo(caller);
     Result result = stores ? results.toStore(value, reference()) : Result.NONE;
@@ -133,10 +139,23 @@ public final class OperationCall<T> {
       attempt.release();
     }
     // Only a resumable operation keeps an exception for its duplicates.
+    Throwable last = requireNonNullElse(refusalInPlaceOf(run, thrown), thrown);
     return run.end(
             Report.escaped(isResumable() ? thrown : null),
-            () -> StoredException.of(thrown).asResult())
-        .thenApply(ended -> isResumable() ? insteadOf(thrown, run, ended) : Optional.empty());
+            () -> StoredException.of(last).asResult())
+        .thenApply(ended -> isResumable() ? insteadOf(last, run, ended) : Optional.empty());
+  }
+
+  /**
+   * A run that an earlier try has refused ends with that refusal, whatever this try throws. Null if
+   * that is the same.
+   */
+  public @Nullable Exception refusalInPlaceOf(Run run, Throwable thrown) {
+    Exception refusal = run.attempt().refusal();
+    return refusal == null
+            || StoredException.classNameOf(refusal).equals(thrown.getClass().getName())
+        ? null
+        : refusal;
   }
 
   /**
@@ -149,10 +168,18 @@ public final class OperationCall<T> {
           reference(), ended.fate() == Fate.STORE, ended.fate() == Fate.STORE ? thrown : null);
       return Optional.empty();
     }
-    boolean isFinal = ended.fate() != Fate.DOUBT || run.attempt().endsRun(thrown);
+    boolean isFinal =
+        ended.fate() != Fate.DOUBT
+            || run.attempt().endsRun(thrown)
+            || run.attempt().refusal() != null;
     if (!isFinal
         && run.attempt().progress().interruption() == null
         && !run.attempt().isDeclaredUnknown()) {
+      if (ended.confirmed()
+          && (ended.steps() == Progress.NONE || run.attempt().tookStepsInVain())) {
+        stepOf.mayEndCall(
+            reference(), thrown, () -> run.revise(StoredException.of(thrown).asResult()));
+      }
       return Optional.empty();
     }
     Interruption why = whyUnfinished(run);
@@ -176,13 +203,16 @@ public final class OperationCall<T> {
     }
     // A stored name makes no class but one that the application has listed.
     ResumePolicy resume = call.policy().resume();
+    Exception made =
+        resume == null
+            ? null
+            : failure.madeAgain(resume::endsRun, ExceptionClasses.loaderFor(resume));
     Exception again =
-        Objects.requireNonNullElseGet(
-            resume == null
-                ? null
-                : failure.madeAgain(resume::endsRun, ExceptionClasses.loaderFor(resume)),
-            () -> new RunFailedException(failure.className(), failure.message()));
+        made != null ? made : new RunFailedException(failure.className(), failure.message());
     stepOf.callIsOver(reference(), true, again);
+    if (!failure.isFaithful(made)) {
+      stepOf.refusalIsLost(call.route());
+    }
     throw again;
   }
 

@@ -20,7 +20,10 @@ record OperationResults<T>(String name, ResultCodec<T> codec, long limit, Set<St
   Result toStore(@Nullable T value, String reference) {
     byte[] whole = null;
     try {
-      whole = codec.encode(value, limit, this::reportUnreadable);
+      ResultCodec.Kept<T> kept = codec.keep(value, limit, false);
+      whole = kept == null ? null : kept.stored();
+    } catch (ResultCodec.Unreadable fault) {
+      reportUnreadable(fault);
     } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
       log.error(
           "The result of '{}' cannot be written as JSON, so it is not stored: reference {}",
@@ -34,9 +37,9 @@ record OperationResults<T>(String name, ResultCodec<T> codec, long limit, Set<St
   /** An operator's result has no limit, and is refused if it cannot be written. */
   byte[] ofOperator(@Nullable T value) {
     try {
-      return requireNonNull(codec.encode(value, Long.MAX_VALUE, this::reportUnreadable));
+      return requireNonNull(codec.keep(value, Long.MAX_VALUE, false)).stored();
     } catch (IOException e) {
-      throw new IllegalArgumentException("The result cannot be written as JSON", e);
+      throw new IllegalArgumentException("The result cannot be written as JSON and read back", e);
     }
   }
 

@@ -7,7 +7,6 @@ import dev.semel.Operation;
 import dev.semel.ResumableOperation;
 import dev.semel.ResumeContext;
 import dev.semel.Semel;
-import dev.semel.StandInAttempt;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.json.Json;
 import dev.semel.internal.json.Mappers;
@@ -43,9 +42,7 @@ public final class Operations implements Semel {
       @Nullable ResumeContext resumeContext,
       DirectSteps.Database database) {
     Attempt standIn(String key) {
-      return database.equals(DirectSteps.Database.NONE)
-          ? StandInAttempt.of(key)
-          : new UnguardedAttempt(key, database);
+      return new UnguardedAttempt(key, database, mappers);
     }
   }
 

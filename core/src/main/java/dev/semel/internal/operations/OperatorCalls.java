@@ -79,6 +79,11 @@ public abstract class OperatorCalls implements RecordAccess {
     return mayChange(reference) && operator.settleStep(reference, step, null);
   }
 
+  @Override
+  public boolean cancel(String reference) {
+    return mayChange(reference) && operator.cancel(reference);
+  }
+
   private static byte[] requireJson(String text) {
     byte[] json = text.replaceFirst("^\uFEFF", "").strip().getBytes(UTF_8);
     JsonNode value = Mappers.orNull(() -> JSON.readTree(json));

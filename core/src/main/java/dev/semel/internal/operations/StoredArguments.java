@@ -1,13 +1,9 @@
 package dev.semel.internal.operations;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.semel.internal.json.Json;
 import dev.semel.internal.json.Mappers;
 import dev.semel.internal.json.ResultCodec;
 import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.settings.SettingException;
-import dev.semel.internal.transaction.SqlStates;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
@@ -26,16 +22,17 @@ final class StoredArguments {
   StoredArguments(String operation, Mappers mappers, List<Type> types) {
     this.operation = operation;
     codecs = types.stream().map(type -> new ResultCodec<>(mappers, type)).toList();
-    for (Type type : types) {
-      if (type.equals(Object.class)
-          || mappers.own().stream().allMatch(mapper -> cannotMake(mapper, type))) {
+    for (ResultCodec<Object> codec : codecs) {
+      try {
+        if (codec.type().equals(Object.class)) {
+          throw new ResultCodec.Unreadable("its class is not known");
+        }
+        codec.requireStorable();
+      } catch (ResultCodec.Unreadable e) {
         throw new SettingException(
-            "'"
-                + operation
-                + "' is resumable, so its arguments are stored, and a "
-                + type.getTypeName()
-                + " cannot be read back from JSON."
-                + CURE);
+            "'%s' is resumable, so its arguments are stored, and a %s cannot be read back from JSON, because %s.%s"
+                .formatted(operation, codec.type().getTypeName(), e.getMessage(), CURE),
+            e);
       }
     }
   }
@@ -78,12 +75,10 @@ final class StoredArguments {
 
   private byte @Nullable [] encode(ResultCodec<Object> codec, @Nullable Object value, long room) {
     try {
-      return codec.encodeWhole(
-          value,
-          room,
-          fault -> {
-            throw unfit(codec, "cannot be read back, because " + fault.getMessage(), null);
-          });
+      ResultCodec.Kept<Object> kept = codec.keep(value, room, true);
+      return kept == null ? null : kept.stored();
+    } catch (ResultCodec.Unreadable fault) {
+      throw unfit(codec, "cannot be read back, because " + fault.getMessage(), null);
     } catch (IOException | StackOverflowError | LinkageError e) {
       throw unfit(codec, "cannot be written as JSON", e);
     }
@@ -95,16 +90,5 @@ final class StoredArguments {
         "The argument of type %s to '%s' %s. Nothing was run.%s"
             .formatted(codec.type().getTypeName(), operation, fault, CURE),
         cause);
-  }
-
-  /** Both Jacksons have an exception of this name for a type that they have no way to make. */
-  private static boolean cannotMake(Json mapper, Type type) {
-    try {
-      var unused = mapper.read("{}".getBytes(UTF_8), type);
-      return false;
-    } catch (IOException | RuntimeException e) {
-      return SqlStates.causes(e)
-          .anyMatch(cause -> cause.getClass().getSimpleName().equals("InvalidDefinitionException"));
-    }
   }
 }

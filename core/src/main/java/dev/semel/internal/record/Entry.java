@@ -26,7 +26,7 @@ public record Entry(
   }
 
   /** What is known of the run. */
-  sealed interface Content {}
+  public sealed interface Content {}
 
   /**
    * The run has no result.

@@ -21,9 +21,46 @@ public record Resumption(
     int tries,
     @Nullable Duration pause,
     byte[] input,
-    @Nullable Unconfirmed unconfirmed) {
+    @Nullable Unconfirmed unconfirmed,
+    Kind kind,
+    @Nullable Setback setback) {
   private static final int BEGAN = 1;
   private static final int LEFT_CALL_OPEN = 2;
+  private static final int MARKS = 4;
+  private static final int DELEGATES = 8;
+  private static final int WITH_SETBACK = 16;
+
+  /** What a run's log shows. */
+  public enum Kind {
+    /**
+     * A node from before format 3 has had the run, so the step after the last one in the log may
+     * have begun too.
+     */
+    UNMARKED,
+    /** Every step and call that may have taken effect is in the log. */
+    MARKED,
+    /** It has no log: it is a request that only hands over to an operation. */
+    DELEGATING
+  }
+
+  public Resumption(
+      boolean began,
+      boolean leftCallOpen,
+      int tries,
+      @Nullable Duration pause,
+      byte[] input,
+      @Nullable Unconfirmed unconfirmed) {
+    this(began, leftCallOpen, tries, pause, input, unconfirmed, Kind.UNMARKED, null);
+  }
+
+  /** For a try that may begin steps, or is to come. */
+  public Resumption next(int tried, @Nullable Duration wait) {
+    return new Resumption(true, leftCallOpen, tried, wait, input, unconfirmed, kind, setback);
+  }
+
+  public Resumption withoutUnconfirmed() {
+    return new Resumption(began, leftCallOpen, tries, pause, input, null, kind, setback);
+  }
 
   /** An encoded {@link StepEntry} and its number. */
   public record Unconfirmed(int number, byte[] data) {}
@@ -34,13 +71,21 @@ public record Resumption(
 
   /** Each value that may be absent is one more than it is, and 0 stands for null. */
   void writeTo(ByteWriter out) {
-    out.put((began ? BEGAN : 0) | (leftCallOpen ? LEFT_CALL_OPEN : 0))
+    out.put(
+            (began ? BEGAN : 0)
+                | (leftCallOpen ? LEFT_CALL_OPEN : 0)
+                | (kind == Kind.MARKED ? MARKS : 0)
+                | (kind == Kind.DELEGATING ? DELEGATES : 0)
+                | (setback != null ? WITH_SETBACK : 0))
         .number(tries)
         .number(pause == null ? 0 : pause.toMillis() + 1)
         .block(input);
     out.number(unconfirmed == null ? 0 : unconfirmed.number() + 1L);
     if (unconfirmed != null) {
       out.block(unconfirmed.data());
+    }
+    if (setback != null) {
+      setback.writeTo(out);
     }
   }
 
@@ -56,6 +101,10 @@ public record Resumption(
         tries,
         pause == 0 ? null : Duration.ofMillis(pause - 1),
         input,
-        number == 0 ? null : new Unconfirmed(number - 1, in.block()));
+        number == 0 ? null : new Unconfirmed(number - 1, in.block()),
+        (flags & DELEGATES) != 0
+            ? Kind.DELEGATING
+            : (flags & MARKS) != 0 ? Kind.MARKED : Kind.UNMARKED,
+        (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(in));
   }
 }

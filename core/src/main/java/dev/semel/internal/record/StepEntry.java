@@ -1,7 +1,10 @@
 package dev.semel.internal.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -27,7 +30,49 @@ public record StepEntry(String name, State state, byte[] result) {
     /** It is done, with a result that an operator has written, and may correct. */
     RESOLVED,
     /** It threw, and the run went on without it. The exception stands in the place of a result. */
-    GIVEN_UP
+    GIVEN_UP,
+    /**
+     * An idempotent step may have begun. The time stands in the place of a result. Format 3, like
+     * those below.
+     */
+    STARTED,
+    /** The same as {@link #GIVEN_UP}, but it is known to have done nothing. */
+    REFUSED,
+    /** A resumable operation was called. Its name stands in the place of a result. */
+    CALLED,
+    /** The run goes forward no more: see {@link Undoing}. */
+    UNDOING
+  }
+
+  /** The name of the one entry that is {@link State#UNDOING}. No step's name is blank. */
+  public static final String UNDOING = "";
+
+  public static StepEntry started(String name, Instant at) {
+    return new StepEntry(
+        name, State.STARTED, new ByteWriter(8).number(at.toEpochMilli()).toByteArray());
+  }
+
+  public static StepEntry called(String reference, String operation) {
+    return new StepEntry("call " + reference, State.CALLED, operation.getBytes(UTF_8));
+  }
+
+  public Instant startedAt() {
+    return Instant.ofEpochMilli(new ByteReader(result).number());
+  }
+
+  /** The name that the application's code knows it by. */
+  public String label() {
+    return state == State.CALLED ? new String(result, UTF_8) : name;
+  }
+
+  /** False for the entries that are about the run as a whole, or about another run. */
+  public boolean isStep() {
+    return state != State.CALLED && state != State.UNDOING;
+  }
+
+  /** Whether it may have taken effect, and has no result. */
+  public boolean isUnsettled() {
+    return state == State.BEGUN || state == State.STARTED || state == State.GIVEN_UP;
   }
 
   public boolean isDone() {
@@ -54,7 +99,7 @@ public record StepEntry(String name, State state, byte[] result) {
     return new StepEntry(in.text(), state, in.rest());
   }
 
-  /** The steps that are done or in doubt, in the order in which they began. */
+  /** The last entry of each step that has one that counts, in the order in which they began. */
   public static Map<String, StepEntry> latest(Collection<byte[]> log) {
     Map<String, StepEntry> steps = new LinkedHashMap<>();
     for (byte[] data : log) {

@@ -4,16 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
+import dev.semel.RunCancelledException;
 import dev.semel.internal.LogText;
 import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
+import dev.semel.internal.json.StoredException;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.Setback;
 import dev.semel.internal.record.StepEntry;
+import dev.semel.internal.record.Undoing;
 import dev.semel.internal.run.EngineContext;
+import dev.semel.internal.run.HandOver;
 import dev.semel.internal.run.Resume;
 import dev.semel.internal.run.TakeOver;
 import dev.semel.store.Lease;
@@ -22,6 +27,7 @@ import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +52,7 @@ public final class Operator {
   /** A record that no run is at work on. */
   private record Idle(RecordId id, StoredRecord found, Entry entry) {
     boolean isLapsed() {
-      return found.state() == StoredRecord.State.LAPSED;
+      return HandOver.stateOf(found, entry) == StoredRecord.State.LAPSED;
     }
   }
 
@@ -167,12 +173,48 @@ public final class Operator {
     }
     StepEntry settled =
         result == null
-            ? StepEntry.mark(step, StepEntry.State.NOT_DONE)
+            ? notDone(idle, step)
             : context.codec().seals().done(idle.id(), step, result).as(StepEntry.State.RESOLVED);
     String what =
         " the step " + LogText.quoted(step) + (result == null ? " as not done in" : " as done in");
     return asOwner(
-        "settle" + what, "settled" + what, idle, lease -> addStep(lease, idle.entry(), settled));
+        "settle" + what,
+        "settled" + what,
+        idle,
+        lease -> addStep(lease, idle.entry(), settled, steps -> isOpenToOperator(steps.get(step))));
+  }
+
+  /**
+   * Has a run undo what it did, and end with a {@link RunCancelledException}. False while a step is
+   * unsettled.
+   */
+  public boolean cancel(String reference) {
+    Idle idle = resumable(reference);
+    if (idle == null
+        || requireNonNull(idle.entry().resumption()).kind() != Resumption.Kind.MARKED) {
+      return false;
+    }
+    StepEntry undoing =
+        new Undoing(StoredException.of(new RunCancelledException()).encode(), null)
+            .toEntry(context.codec().seals(), idle.id());
+    Predicate<Map<String, StepEntry>> may =
+        steps ->
+            !steps.containsKey(StepEntry.UNDOING)
+                && steps.values().stream().noneMatch(StepEntry::isUnsettled);
+    return may.test(reader.stepsOf(idle.id(), idle.entry()))
+        && asOwner(
+            "cancel", "cancelled", idle, lease -> addStep(lease, idle.entry(), undoing, may));
+  }
+
+  /** A step that holds up the undoing stays given up, so that the run takes the same way again. */
+  private StepEntry notDone(Idle idle, String step) {
+    Setback setback = requireNonNull(idle.entry().resumption()).setback();
+    StepEntry had = requireNonNull(reader.stepsOf(idle.id(), idle.entry()).get(step));
+    return setback != null
+            && setback.reason() == Setback.Reason.BLOCKS_UNDO
+            && had.state() == StepEntry.State.GIVEN_UP
+        ? had.as(StepEntry.State.REFUSED)
+        : StepEntry.mark(step, StepEntry.State.NOT_DONE);
   }
 
   /** A stored 5xx keeps its note, and so stays in doubt. */
@@ -188,30 +230,26 @@ public final class Operator {
   }
 
   /** A frozen owner may have written the step's result since it was read, so it is read again. */
-  private boolean addStep(Lease lease, Entry entry, StepEntry settled) {
+  private boolean addStep(
+      Lease lease, Entry entry, StepEntry settled, Predicate<Map<String, StepEntry>> may) {
     SortedMap<Integer, byte[]> steps =
         Stages.result(
             Resume.logOf(context, Scheduler.BLOCKING, lease, requireNonNull(entry.resumption())));
     boolean added =
-        isOpenToOperator(StepEntry.latest(steps.values()).get(settled.name()))
+        may.test(StepEntry.latest(steps.values()))
             && context
                 .store()
                 .await(
                     "step",
-                    store -> store.appendStep(lease, steps.lastKey() + 1, settled.encode()));
+                    store ->
+                        store.appendStep(
+                            lease, steps.isEmpty() ? 0 : steps.lastKey() + 1, settled.encode()));
     return letGoOn(lease, entry) && added;
   }
 
   private boolean letGoOn(Lease lease, Entry entry) {
     Resumption was = requireNonNull(entry.resumption());
-    var now =
-        new Resumption(
-            true,
-            was.leftCallOpen(),
-            0,
-            was.hasInput() ? Duration.ZERO : null,
-            was.input(),
-            was.unconfirmed());
+    Resumption now = was.next(0, was.hasInput() ? Duration.ZERO : null);
     return apply(
         context
             .finalCalls(lease)
@@ -230,7 +268,7 @@ public final class Operator {
     Supplier<CompletableFuture<Boolean>> take =
         () ->
             idle.isLapsed()
-                ? takeOver.ofLapsed(idle.found(), idle.found().data(), entry)
+                ? takeOver.ofLapsed(idle.found(), context.codec().encode(idle.id(), entry), entry)
                 : takeOver.ofStoredError(idle.found(), entry);
     return logged(
         verb,
@@ -298,6 +336,6 @@ public final class Operator {
 
   /** A step that is in doubt, or whose result an operator may have mistyped. */
   private static boolean isOpenToOperator(@Nullable StepEntry step) {
-    return step != null && step.state() != StepEntry.State.DONE;
+    return step != null && step.isStep() && step.state() != StepEntry.State.DONE;
   }
 }

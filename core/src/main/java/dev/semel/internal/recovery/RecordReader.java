@@ -9,6 +9,7 @@ import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.run.EngineContext;
+import dev.semel.internal.run.HandOver;
 import dev.semel.internal.run.RunStatus;
 import dev.semel.store.ListPosition;
 import dev.semel.store.RecordId;
@@ -53,7 +54,7 @@ record RecordReader(EngineContext context, String namespace) {
   Entry entryOf(RecordId id, StoredRecord found) {
     Entry entry = context.codec().decode(found.data());
     try {
-      return context.codec().opened(id, entry);
+      return HandOver.unparked(context.codec().opened(id, entry));
     } catch (StoreException unreadable) {
       return entry;
     }
@@ -70,7 +71,7 @@ record RecordReader(EngineContext context, String namespace) {
 
   RunStatus statusOf(RecordId id, StoredRecord found) {
     Entry entry = entryOf(id, found);
-    return RunStatus.of(id, found.state(), entry, stepsOf(id, entry).values());
+    return RunStatus.of(id, HandOver.stateOf(found, entry), entry, stepsOf(id, entry).values());
   }
 
   Map<String, StepEntry> stepsOf(RecordId id, Entry entry) {

@@ -9,6 +9,7 @@ import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.run.EngineContext;
+import dev.semel.internal.run.HandOver;
 import dev.semel.internal.run.Listings;
 import dev.semel.internal.run.Pointers;
 import dev.semel.internal.run.RunStatus;
@@ -156,6 +157,11 @@ public final class Sweeper {
       return completedFuture(false);
     }
     new Pointers(context).outlast(run.id(), entry);
+    if (note != null && HandOver.isWaiting(entry)) {
+      var lease = new Lease(run.id(), found.owner(), interval, note.keep());
+      context.backlog().add(lease, context.finalCalls(lease).abandonment(entry));
+      return completedFuture(false);
+    }
     return enlist(run, Listings.of(entry), RunStatus.of(run.id(), found.state(), entry, List.of()));
   }
 

@@ -109,6 +109,8 @@ public record Call(
               0,
               byItself ? Duration.ZERO : null,
               input == null ? new byte[0] : context.codec().seals().seal(id, input),
+              null,
+              policy.resume().delegates() ? Resumption.Kind.DELEGATING : Resumption.Kind.MARKED,
               null);
     }
     return new RunNote(

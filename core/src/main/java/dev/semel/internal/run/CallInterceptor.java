@@ -10,11 +10,22 @@ public interface CallInterceptor {
   /** The decision to force, or null to ask the store. */
   @Nullable Decision decide(Call call);
 
+  /** Where a run can be cut off. */
+  enum Point {
+    BEFORE,
+    /** The step's work is done, and its result is not stored. */
+    DURING,
+    AFTER
+  }
+
   /**
-   * Whether to stop a run before or after one of its steps, as a crash would. No node then resumes
-   * it until {@link Operator#resume} is called.
+   * Whether to stop a run at one of its steps, as a crash would. No node then resumes it until an
+   * operator says so.
    */
-  default boolean cutsOff(Call call, String step, boolean after) {
+  default boolean cutsOff(Call call, String step, Point point) {
     return false;
   }
+
+  /** A try of a resumable run has ended with an exception. */
+  default void threw(Call call, Throwable thrown) {}
 }

@@ -161,13 +161,15 @@ final class Claim {
     Move move =
         Move.next(
             new Move.Found(
-                stillOwned ? StoredRecord.State.RUNNING : found.state(),
+                stillOwned ? StoredRecord.State.RUNNING : HandOver.stateOf(found, entry),
                 entry,
                 Likeness.of(context, call, entry)),
             call,
             inquiry != null,
             context.ticker().isRunning(call.id()));
-    if (found.state() != StoredRecord.State.LAPSED || !SEES_LOSS.contains(move)) {
+    if (found.state() != StoredRecord.State.LAPSED
+        || !SEES_LOSS.contains(move)
+        || HandOver.isWaiting(entry)) {
       return make(move, found, entry);
     }
     return context
@@ -218,7 +220,7 @@ final class Claim {
             && call.sender().replays() == Sender.Replays.ALWAYS
             && Likeness.difference(call, entry) == null
             && !call.policy().reconcileErrors();
-    return replays ? entry : context.codec().opened(call.id(), entry);
+    return replays ? entry : HandOver.unparked(context.codec().opened(call.id(), entry));
   }
 
   private CompletableFuture<Verdict> refuse(Decision decision) {

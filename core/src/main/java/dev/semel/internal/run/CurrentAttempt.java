@@ -29,6 +29,7 @@ public final class CurrentAttempt implements Attempt {
     this.nonce = nonce;
     this.followsLostRun = followsLostRun;
     progress = connection == null ? new RunProgress() : RunProgress.inTransaction();
+    progress.setRetry(followsLostRun);
   }
 
   @Override
@@ -108,23 +109,30 @@ public final class CurrentAttempt implements Attempt {
 
   void keepStepsIn(StepLog steps) {
     stepLog = steps;
-  }
-
-  /**
-   * How far the steps have come, now that the run's code has ended, perhaps with this exception.
-   */
-  Progress progressAtEnd(@Nullable Throwable thrown) {
-    StepLog kept = stepLog;
-    if (kept != null) {
-      kept.codeEnded();
-    }
-    return progress.atEnd(thrown != null && endsRun(thrown));
+    progress.logCallsIn(steps);
   }
 
   /** Whether an exception is one that ends this run for good. */
   public boolean endsRun(Throwable thrown) {
     ResumePolicy resume = call.policy().resume();
     return (resume != null && resume.endsRun(thrown)) || progress.isFinalFailure(thrown);
+  }
+
+  /** Whether the run has reached a step, and none of any try can have taken effect. */
+  public boolean tookStepsInVain() {
+    StepLog kept = stepLog;
+    return kept != null && progress.hasBegun() && !kept.mayHaveActed();
+  }
+
+  /** The exception that the run must end with, since it is being undone. Otherwise null. */
+  public @Nullable Exception refusal() {
+    StepLog kept = stepLog;
+    return kept == null ? null : kept.refusal();
+  }
+
+  public boolean delegates() {
+    ResumePolicy resume = call.policy().resume();
+    return resume != null && resume.delegates();
   }
 
   public RunProgress progress() {

@@ -21,8 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the store calls that end one owner's hold on a record. */
 public record FinalCalls(NodeClock clock, EntryCodec codec, Lease lease) {
-  /** Makes the record lapse, and lists it. */
+  /** Makes the record lapse and lists it, or parks a {@link HandOver}. */
   public FinalCall abandonment(Entry entry) {
+    if (HandOver.isWaiting(entry)) {
+      byte[] parked = codec.encode(lease.id(), HandOver.parked(entry));
+      return new FinalCall("complete", store -> store.complete(lease, parked), parked.length, null);
+    }
     byte[] data = codec.encode(lease.id(), entry);
 
     return new FinalCall(
@@ -80,10 +84,8 @@ public record FinalCalls(NodeClock clock, EntryCodec codec, Lease lease) {
     if (all == null || all.unconfirmed() == null) {
       return null;
     }
-    var less =
-        new Resumption(
-            all.began(), all.leftCallOpen(), all.tries(), all.pause(), all.input(), null);
-    return () -> abandonment(entry.noted(requireNonNull(entry.note()).with(less)));
+    return () ->
+        abandonment(entry.noted(requireNonNull(entry.note()).with(all.withoutUnconfirmed())));
   }
 
   private Lease keptFor(Duration retention) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.run;
 
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +11,9 @@ import java.util.concurrent.CompletableFuture;
  */
 sealed interface Hold permits LeaseHold, TransactionHold {
   CurrentAttempt attempt();
+
+  /** How the run's caller waits. */
+  Scheduler scheduler();
 
   /** The listeners have heard that this runs, and so must hear of its end. */
   void announce();

@@ -90,7 +90,9 @@ final class LeaseHold implements Hold {
   void resumeFrom(SortedMap<Integer, byte[]> log, boolean inBackground) {
     attempt.keepStepsIn(
         requireNonNull(context.extensions().stepLogs)
-            .make(call, lease, attempt, log, inBackground));
+            .make(
+                new StepLog.Try(call, lease, attempt, requireNonNull(entry.note()), inBackground),
+                log));
     context.resumable().add(this);
   }
 
@@ -146,6 +148,39 @@ final class LeaseHold implements Hold {
   @Override
   public CompletableFuture<Boolean> doubt(Loss loss) {
     return end(() -> abandonment(loss));
+  }
+
+  /**
+   * Gives a run that has ended in doubt its result after all. False if another owner has gone on
+   * with it.
+   */
+  CompletableFuture<Boolean> revise(Result result) {
+    Lease again = context.newLease(call);
+    var had =
+        new StoredRecord(
+            StoredRecord.State.LAPSED, lease.owner(), context.codec().encode(call.id(), entry));
+    return Stages.onStoreFailure(
+        new TakeOver(context, scheduler, again)
+            .ofLapsed(had, had.data(), entry)
+            .thenCompose(
+                taken ->
+                    taken
+                        ? new LeaseHold(
+                                context,
+                                scheduler,
+                                call,
+                                again,
+                                entry,
+                                context.clock().nanos(),
+                                true)
+                            .store(result, false)
+                        : completedFuture(false)),
+        failure -> completedFuture(false));
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    return scheduler;
   }
 
   /**
@@ -217,6 +252,9 @@ final class LeaseHold implements Hold {
   private void reportUnsettled(StoredRecord.State state, Entry unsettled) {
     StepLog steps = attempt.stepLog();
     new Pointers(context).outlast(call.id(), unsettled);
+    if (HandOver.isWaiting(unsettled)) {
+      return;
+    }
     context
         .doubts()
         .ended(

@@ -10,6 +10,7 @@ import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.StepEntry;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -78,21 +79,14 @@ public final class Resume {
         before.hasInput() ? requireNonNull(call.policy().resume()).pauseAfter(tries) : null;
     return lapsed
         .with(new Entry.Unfinished(Loss.SILENCE, call.policy().retention()))
-        .noted(
-            requireNonNull(lapsed.note())
-                .with(
-                    new Resumption(
-                        true,
-                        before.leftCallOpen(),
-                        tries,
-                        pause,
-                        before.input(),
-                        before.unconfirmed())));
+        .noted(requireNonNull(lapsed.note()).with(before.next(tries, pause)));
   }
 
   private Verdict proceed(LeaseHold hold, Entry lapsed, SortedMap<Integer, byte[]> log) {
     hold.resumeFrom(log, inBackground);
-    if (requireNonNull(lapsed.resumption()).began()) {
+    Resumption before = requireNonNull(lapsed.resumption());
+    if (before.began()
+        && (before.kind() != Resumption.Kind.MARKED || !StepEntry.latest(log.values()).isEmpty())) {
       hold.attempt()
           .progress()
           .beganEarlier(call.id().reference(), requireNonNull(lapsed.note()), context.clock());

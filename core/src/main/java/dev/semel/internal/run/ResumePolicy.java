@@ -1,6 +1,7 @@
 package dev.semel.internal.run;
 
 import dev.semel.CommitException;
+import dev.semel.RunCancelledException;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -16,31 +17,40 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failOn the names of the exception classes that end a run for good
  * @param maxResult the largest result of a step, and the largest arguments
+ * @param delegates whether the run is a request that takes no steps, and only calls one resumable
+ *     operation
  */
 public record ResumePolicy(
-    int maxResumes, Duration firstPause, List<String> failOn, long maxResult) {
+    int maxResumes, Duration firstPause, List<String> failOn, long maxResult, boolean delegates) {
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
   /** Null for any other {@code unknown-outcome}. */
   static @Nullable ResumePolicy of(Config config) {
-    if (!config.is(Settings.UNKNOWN_OUTCOME, "resume")) {
+    if (!isOn(config)) {
       return null;
     }
     if (config.isTopLevel()) {
       throw new SettingException(
-          "'unknown-outcome' cannot be 'resume' for everything, since a handler with no steps would"
-              + " simply run again. Set it on each route, handler or operation that has steps.");
+          "'unknown-outcome' cannot be 'resume' or 'delegate' for everything, since a handler with"
+              + " no steps would simply run again. Set it on each route, handler or operation that"
+              + " has steps.");
     }
     return new ResumePolicy(
         config.get(Settings.MAX_RESUMES),
         config.get(Settings.RESUME_PAUSE),
         config.get(Settings.FAIL_ON),
-        config.get(Settings.MAX_RESPONSE));
+        config.get(Settings.MAX_RESPONSE),
+        config.is(Settings.UNKNOWN_OUTCOME, "delegate"));
+  }
+
+  public static boolean isOn(Config config) {
+    return config.is(Settings.UNKNOWN_OUTCOME, "resume")
+        || config.is(Settings.UNKNOWN_OUTCOME, "delegate");
   }
 
   /** Throws {@link SettingException} for settings that do not go with resuming, or need it. */
   public static void check(String name, Config config) {
-    if (!config.is(Settings.UNKNOWN_OUTCOME, "resume")) {
+    if (!isOn(config)) {
       if (config.isSetOnRoute(Settings.FAIL_ON)) {
         throw new SettingException(
             "'fail-on' on " + name + " has no effect unless 'unknown-outcome' is 'resume'.");
@@ -70,7 +80,7 @@ public record ResumePolicy(
 
   public boolean endsRun(Class<?> thrown) {
     return Stream.<Class<?>>iterate(thrown, Objects::nonNull, Class::getSuperclass)
-        .anyMatch(type -> failOn.contains(type.getName()));
+        .anyMatch(type -> type == RunCancelledException.class || failOn.contains(type.getName()));
   }
 
   /** The pause before a node resumes a run that has had so many tries. Null if it has had all. */

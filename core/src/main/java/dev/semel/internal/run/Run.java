@@ -1,5 +1,8 @@
 package dev.semel.internal.run;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.semel.Decision;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.record.RunInput;
@@ -39,9 +42,23 @@ public final class Run {
     return hold.nanosLeft();
   }
 
-  /** The fate that this report would give, now that the run's code has come to an end. */
+  /** The fate that this report would give as things stand. It changes nothing. */
   public Fate fateOf(Report said) {
-    return Fate.of(said.with(attempt().word()), stepsAt(said), policy());
+    return Fate.of(
+        said.with(attempt().word()), attempt().progress().atEnd(isRefusal(said)), policy());
+  }
+
+  /**
+   * Runs the undos of a run that is refused. {@link #end} does so too, but a framework calls this
+   * first, while the request's thread still has its tenant.
+   */
+  public CompletableFuture<?> finishSteps(Report said) {
+    StepLog steps = attempt().stepLog();
+    if (steps == null || said.end() == Report.End.CUT_OFF || attempt().isDeclaredUnknown()) {
+      return completedFuture(false);
+    }
+    return steps.codeEnded(
+        hold.scheduler(), fateOf(said) != Fate.DOUBT, said.exception(), isRefusal(said));
   }
 
   /**
@@ -53,7 +70,26 @@ public final class Run {
    * @throws CommitException if the run is transactional, and its result must not be given out
    */
   public CompletableFuture<Ended> end(Report said, Supplier<Result> result) {
-    Progress steps = stepsAt(said);
+    if (attempt().stepLog() == null && !attempt().progress().leavesCallOpen()) {
+      return carryOut(said, result);
+    }
+    CompletableFuture<?> calls =
+        isAnsweredAsRefusal(said)
+            ? attempt().progress().endCallThatThrew(requireNonNull(said.exception()))
+            : completedFuture(false);
+    return calls.thenCompose(any -> finishSteps(said)).thenCompose(any -> carryOut(said, result));
+  }
+
+  /**
+   * Gives a resumable run that has just ended in doubt a final result, unless a node has gone on
+   * with it.
+   */
+  public CompletableFuture<Boolean> revise(Result result) {
+    return ((LeaseHold) hold).revise(result);
+  }
+
+  private CompletableFuture<Ended> carryOut(Report said, Supplier<Result> result) {
+    Progress steps = attempt().progress().atEnd(isRefusal(said));
     Fate fate = Fate.of(said.with(attempt().word()), steps, policy());
     CompletableFuture<Boolean> confirmed =
         switch (fate) {
@@ -92,7 +128,21 @@ public final class Run {
     hold.announce();
   }
 
-  private Progress stepsAt(Report said) {
-    return attempt().progressAtEnd(said.exception());
+  /**
+   * An exception that is missing from {@code fail-on} counts too, if the client is refused and no
+   * step can have acted.
+   */
+  private boolean isRefusal(Report said) {
+    Throwable thrown = said.exception();
+    return thrown != null
+        && (attempt().endsRun(thrown)
+            || (isAnsweredAsRefusal(said) && attempt().tookStepsInVain()));
+  }
+
+  private boolean isAnsweredAsRefusal(Report said) {
+    return said.end() == Report.End.THREW
+        && said.exception() != null
+        && said.status() / 100 == 4
+        && !policy().retryable().has(said.status());
   }
 }

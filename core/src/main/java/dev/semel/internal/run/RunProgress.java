@@ -9,18 +9,21 @@ import dev.semel.Decision;
 import dev.semel.Steps;
 import dev.semel.internal.NodeClock;
 import dev.semel.internal.delivery.Scheduler;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.transaction.SqlStates;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +38,26 @@ public final class RunProgress {
   private volatile boolean stepThrew;
   private volatile boolean anyStepThrew;
   private volatile boolean inTransaction;
-  private volatile Function<Scheduler, CompletableFuture<?>> beforeCall =
-      scheduler -> completedFuture(false);
+  private volatile boolean retry;
+  private volatile @Nullable StepLog log;
   private volatile @Nullable Interruption stop;
   private volatile @Nullable Throwable finalFailure;
   private volatile @Nullable BooleanSupplier onEventLoop;
 
   /** The operations that it has called and that may yet be resumed, by their references. */
   private volatile Map<String, Interruption> openCalls = Map.of();
+
+  /**
+   * What the first call of each operation under the run's derived key has been made with in this
+   * try.
+   */
+  private Map<String, Fingerprint> firstCalls = Map.of();
+
+  private volatile @Nullable Revisable revisable;
+
+  /** A called operation that has thrown with no effect, and how to end it for good. */
+  private record Revisable(
+      String reference, Throwable thrown, Supplier<CompletableFuture<Boolean>> end) {}
 
   /** The run has had tries since that time, which may have made any call. */
   private record EarlierTries(String reference, Instant since, NodeClock clock) {}
@@ -131,15 +146,72 @@ public final class RunProgress {
     return reachedStep && !anyStepThrew && (own == null || own.decision() != Decision.IN_PROGRESS);
   }
 
-  /**
-   * Precedes a call of a resumable operation, as it does a step. It fails if this run must stop.
-   */
-  public CompletableFuture<?> beforeCall(Scheduler scheduler) {
-    return beforeCall.apply(scheduler);
+  /** Precedes a call of an operation. It fails if this run must stop, or may not make that call. */
+  public CompletableFuture<?> beforeCall(Scheduler scheduler, Call operation) {
+    StepLog steps = log;
+    return steps == null ? completedFuture(false) : steps.beforeCall(scheduler, operation);
   }
 
-  public void beforeEachCall(Function<Scheduler, CompletableFuture<?>> action) {
-    beforeCall = action;
+  /** A called operation's final exception could not be made again as it was. */
+  public void refusalIsLost(String operation) {
+    StepLog steps = log;
+    if (steps != null) {
+      steps.refusalIsLost(operation);
+    }
+  }
+
+  /**
+   * What an operation under this run's derived key compares. A retry has been compared with the
+   * first request already, so its arguments need only agree with those of any call earlier in the
+   * same try.
+   */
+  public synchronized Fingerprint underDerivedKey(String reference, Fingerprint given) {
+    if (!retry) {
+      return given;
+    }
+    firstCalls = new HashMap<>(firstCalls);
+    boolean agrees = given.matches(firstCalls.computeIfAbsent(reference, any -> given));
+    return given.detailed(given.detail(), stored -> agrees);
+  }
+
+  /** A called operation has thrown, and none of its steps can have taken effect. */
+  public void mayEndCall(
+      String reference, Throwable thrown, Supplier<CompletableFuture<Boolean>> end) {
+    revisable = new Revisable(reference, thrown, end);
+  }
+
+  /**
+   * The client is refused with this exception, so an operation that threw it with no effect must
+   * not go on.
+   */
+  CompletableFuture<?> endCallThatThrew(Throwable answered) {
+    Revisable call = revisable;
+    revisable = null;
+    if (call == null || SqlStates.causes(answered).noneMatch(call.thrown()::equals)) {
+      return completedFuture(false);
+    }
+    return call.end()
+        .get()
+        .thenAccept(
+            ended -> {
+              if (ended) {
+                callIsOver(call.reference(), true, call.thrown());
+              }
+            });
+  }
+
+  void logCallsIn(StepLog steps) {
+    log = steps;
+  }
+
+  void setRetry(boolean followsEarlierTry) {
+    retry = followsEarlierTry;
+  }
+
+  /** The run has been undone, and this exception ends it. */
+  public void undone(Throwable refusal) {
+    finalFailure = refusal;
+    reachedStep = true;
   }
 
   /** This run is over, so what it has called counts as called by its own caller. */
@@ -191,7 +263,9 @@ public final class RunProgress {
 
   void beganEarlier(String reference, RunNote note, NodeClock clock) {
     beganEarlier = true;
-    earlierCallOpen = requireNonNull(note.resumption()).leftCallOpen();
+    Resumption before = requireNonNull(note.resumption());
+    // A log that has every call shows which of them this try has not come to.
+    earlierCallOpen = before.leftCallOpen() && before.kind() != Resumption.Kind.MARKED;
     earlier = new EarlierTries(reference, note.startedAt(), clock);
   }
 

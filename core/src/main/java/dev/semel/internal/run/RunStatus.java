@@ -7,6 +7,7 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.Setback;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -31,7 +32,7 @@ public record RunStatus(
     boolean resumesByItself,
     List<StepStatus> steps)
     implements RecordStatus {
-  private record Step(String name, String key, boolean isDone, boolean isInDoubt)
+  private record Step(String name, String key, boolean isDone, boolean isInDoubt, boolean isStarted)
       implements StepStatus {}
 
   public static RunStatus of(
@@ -51,13 +52,15 @@ public record RunStatus(
         resumption != null,
         resumption != null && resumption.pause() != null,
         steps.stream()
+            .filter(StepEntry::isStep)
             .<StepStatus>map(
                 step ->
                     new Step(
                         step.name(),
                         Keys.ofStep(derivedKey, step.name()),
                         step.isDone(),
-                        step.state() == StepEntry.State.BEGUN))
+                        step.state() == StepEntry.State.BEGUN,
+                        step.state() == StepEntry.State.STARTED))
             .toList());
   }
 
@@ -108,7 +111,12 @@ public record RunStatus(
     if (entry.note() != null && entry.note().declared()) {
       return "the handler declared that it does not know what it did";
     }
-    String loss = entry.unfinished().loss().words();
+    Setback setback = entry.resumption() == null ? null : entry.resumption().setback();
+    if (setback != null && setback.whyItWaits() != null && entry.resumption().pause() == null) {
+      return setback.whyItWaits();
+    }
+    boolean undoing = steps.stream().anyMatch(step -> step.state() == StepEntry.State.UNDOING);
+    String loss = (undoing ? "it is being undone, and " : "") + entry.unfinished().loss().words();
     return firstOf(steps, StepEntry.State.BEGUN)
         .map(step -> "the step " + step + " began, and nobody knows what it did")
         .or(

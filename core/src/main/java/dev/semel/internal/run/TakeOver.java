@@ -27,7 +27,10 @@ public record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) 
   /** If the record must be given back, it gets the entry that it had. */
   public CompletableFuture<Boolean> ofLapsed(StoredRecord found, byte[] data, Entry had) {
     return take(
-        store -> store.takeOver(lease, found.owner(), data),
+        store ->
+            found.state() == StoredRecord.State.COMPLETED
+                ? store.reopen(lease, found.owner(), data)
+                : store.takeOver(lease, found.owner(), data),
         () -> context.finalCalls(lease).abandonment(had));
   }
 

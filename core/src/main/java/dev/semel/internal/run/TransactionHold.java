@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.semel.CommitException;
 import dev.semel.Decision;
+import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
@@ -114,6 +115,11 @@ public final class TransactionHold implements Hold {
   @Override
   public void announce() {
     announced = true;
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    return Scheduler.BLOCKING;
   }
 
   /** Rolls back a run that must not commit, and gives the exception that says why. */

@@ -124,9 +124,10 @@ public final class Settings {
       perRoute(
           "unknown-outcome",
           "hold",
-          Choice.of("hold", "rerun", "resume"),
+          Choice.of("hold", "rerun", "resume", "delegate"),
           "What follows a crash or an exception: hold refuses retries, rerun runs them (also after"
-              + " a 5xx), and resume goes on after the last finished step.");
+              + " a 5xx), resume goes on after the last finished step, and delegate leaves that to"
+              + " the one operation that the handler calls.");
   public static final Setting<Boolean> RECONCILE_ERRORS =
       perRoute(
           "reconcile-errors",

@@ -1,6 +1,7 @@
 package dev.semel.internal.steps;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -11,81 +12,99 @@ import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.json.Mappers;
+import dev.semel.internal.json.StoredException;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Resumption;
+import dev.semel.internal.record.Setback;
+import dev.semel.internal.record.Setback.Reason;
 import dev.semel.internal.record.StepEntry;
+import dev.semel.internal.record.StepEntry.State;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.CallInterceptor;
-import dev.semel.internal.run.CurrentAttempt;
 import dev.semel.internal.run.EngineContext;
 import dev.semel.internal.run.Interruption;
+import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.run.ResumePolicy;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.StepLog;
 import dev.semel.internal.run.Tracing;
-import dev.semel.store.Lease;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try's view of a resumable run's steps. It lets one step in at a time, and writes each entry
- * under the run's lease. Once a write is refused or unconfirmed, the run may take no further step.
+ * One try's view of a resumable run's steps. It lets one step in at a time, and only one that this
+ * try may take. The {@link Entries} hold what is logged, {@link Retrace} how far the try has
+ * followed that, and {@link Refusal} undoes it.
  */
 final class Journal implements StepLog {
+  final Entries entries;
+  final Retrace retrace;
+  final Undos undos;
+  final StepResults results;
 
-  private final Mappers mappers;
   private final EngineContext context;
-  private final Call call;
-  private final Lease lease;
-  private final CurrentAttempt attempt;
+  private final Try current;
   private final RunProgress progress;
-  private final boolean inBackground;
   private final StepNames names = new StepNames();
+  private final Refusal refusal;
 
-  /** The steps that earlier tries have done, and those that are in doubt. */
-  private final Map<String, StepEntry> logged;
+  /** Whether an earlier try may have done something that the log does not show. */
+  private final boolean unmarkedPast;
 
-  private final AtomicInteger nextNumber;
-  private volatile Resumption.@Nullable Unconfirmed unconfirmed;
+  /** The steps with no result that an earlier try may have done. */
+  private final Set<String> begunEarlier = ConcurrentHashMap.newKeySet();
+
+  private final AtomicReference<@Nullable String> delegate = new AtomicReference<>();
   private volatile @Nullable StepEntry lastThrown;
+  private volatile Setback setback;
   private volatile boolean handedOn;
   private volatile boolean waitsForOperator;
   private volatile boolean over;
 
-  Journal(
-      Mappers mappers,
-      EngineContext context,
-      Call call,
-      Lease lease,
-      CurrentAttempt attempt,
-      SortedMap<Integer, byte[]> log,
-      boolean inBackground) {
-    this.mappers = mappers;
+  Journal(Mappers mappers, EngineContext context, Try current, SortedMap<Integer, byte[]> log) {
     this.context = context;
-    this.call = call;
-    this.lease = lease;
-    this.attempt = attempt;
-    this.inBackground = inBackground;
-    progress = attempt.progress();
-    progress.beforeEachCall(scheduler -> goOn(scheduler, ""));
-    logged = Collections.synchronizedMap(StepEntry.latest(log.values()));
-    nextNumber = new AtomicInteger(log.isEmpty() ? 0 : log.lastKey() + 1);
+    this.current = current;
+    progress = current.attempt().progress();
+    entries = new Entries(context, current, log);
+    undos = new Undos(names);
+    results = new StepResults(mappers, policy().maxResult());
+    unmarkedPast =
+        current.attempt().followsLostRun()
+            && requireNonNull(current.note().resumption()).kind() != Resumption.Kind.MARKED;
+    refusal = new Refusal(this, context.codec().seals(), current.call().id(), log.values());
+    retrace =
+        new Retrace(
+            refusal.forwardSteps(),
+            log.values().stream().map(data -> StepEntry.decode(data).name()).toList(),
+            unmarkedPast);
+    entries.all().stream()
+        .filter(entry -> entry.state() == State.STARTED)
+        .forEach(entry -> begunEarlier.add(entry.name()));
+    setback = new Setback(Reason.FAILED, "", "", context.clock().now());
   }
 
   @Override
   public Steps steps() {
-    return new StepCalls(new LoggedSteps(mappers, this));
+    if (policy().delegates()) {
+      throw new MisuseException(
+          "A handler with 'delegate' takes no steps. Move them into the operation that it calls, or"
+              + " set 'resume' on "
+              + route()
+              + ".");
+    }
+    return new StepCalls(new LoggedSteps(this));
   }
 
   ResumePolicy policy() {
-    return requireNonNull(call.policy().resume());
+    return requireNonNull(current.call().policy().resume());
   }
 
   RunProgress progress() {
@@ -93,11 +112,11 @@ final class Journal implements StepLog {
   }
 
   String reference() {
-    return attempt.reference();
+    return current.attempt().reference();
   }
 
   String keyOf(String step) {
-    return Keys.ofStep(attempt.derivedKey(), step);
+    return Keys.ofStep(current.attempt().derivedKey(), step);
   }
 
   Tracing tracing() {
@@ -105,32 +124,45 @@ final class Journal implements StepLog {
   }
 
   String route() {
-    return call.route();
+    return current.call().route();
   }
 
   /**
    * Lets a step in, which must then {@link #leave}. Throws if it is misused, or the run must stop.
    *
-   * @return its entry if it is done or in doubt
+   * @return its entry, if the log has one
    */
-  @Nullable StepEntry enter(String step) {
-    if (inBackground && context.resumable().isShuttingDown()) {
+  @Nullable StepEntry enter(Step step) throws Exception {
+    if (current.inBackground() && context.resumable().isShuttingDown()) {
       handOn();
     }
-    Interruption stop = progress.stop();
-    if (stop != null) {
-      throw stop.toException(null);
-    }
+    requireNotStopped();
     if (over) {
       throw new IllegalStateException(
           "The step "
-              + LogText.quoted(step)
+              + LogText.quoted(step.name())
               + " comes after its run has ended. Take every step before the handler answers.");
     }
-    cutOffIfAsked(step, false);
-    names.enter(step);
-    progress.stepReached();
-    return logged.get(step);
+    cutOffIfAsked(step.name(), CallInterceptor.Point.BEFORE);
+    names.enter(step.name());
+    try {
+      StepEntry logged = entries.get(step.name());
+      if (!undos.areRunning()) {
+        reach(step.name(), step.name(), logged);
+      }
+      if (logged == null
+          && retrace.takeUnmarked(step.name())
+          && step.kind() == Step.Kind.IDEMPOTENT) {
+        begunEarlier.add(step.name());
+        logged = StepEntry.started(step.name(), current.note().startedAt());
+        entries.note(logged);
+      }
+      progress.stepReached();
+      return logged;
+    } catch (Exception e) {
+      names.leave(false);
+      throw e;
+    }
   }
 
   /** Throws only if a user's test cuts the run off here. */
@@ -140,47 +172,94 @@ final class Journal implements StepLog {
     progress.stepEnded(ending);
     context.events().tell(listener -> listener.stepEnded(route(), reference(), step, ending, took));
     if (done) {
-      cutOffIfAsked(step, true);
+      begunEarlier.remove(step);
+      cutOffIfAsked(step, CallInterceptor.Point.AFTER);
     }
+  }
+
+  @Override
+  public CompletableFuture<?> beforeCall(Scheduler scheduler, Call operation) {
+    if (policy().delegates()) {
+      return Stages.start(() -> completedFuture(requireOnlyCall(operation)));
+    }
+    if (!operation.policy().resumes()) {
+      return completedFuture(false);
+    }
+    StepEntry call = StepEntry.called(operation.id().reference(), operation.route());
+    StepEntry logged = entries.get(call.name());
+    // Within a step, the call is part of that step, which a later try may skip.
+    boolean isOwnStep = !names.isUnderWay();
+    return StepFlow.stageOf(
+            () -> {
+              requireNotStopped();
+              if (isOwnStep) {
+                reach(call.name(), call.label(), logged);
+              }
+              return true;
+            })
+        .thenCompose(any -> goOn(scheduler, call.name()))
+        .thenCompose(
+            any ->
+                logged == null && isOwnStep
+                    ? entries.mark(scheduler, call).thenApply(marked -> true)
+                    : completedFuture(true));
+  }
+
+  @Override
+  public void refusalIsLost(String operation) {
+    if (entries.all().size() > 1 || entries.all().stream().anyMatch(StepEntry::isStep)) {
+      throw halt(Reason.EXCEPTION_LOST, operation);
+    }
+  }
+
+  /**
+   * Whether an idempotent step's provider may have forgotten its key, so that a repeat would do the
+   * work again.
+   */
+  boolean isOutdated(Step step, StepEntry started) {
+    Duration usual =
+        Collections.min(List.of(Duration.ofHours(24), current.call().policy().retention()));
+    return started
+        .startedAt()
+        .plus(requireNonNullElse(step.options().keyKeptFor(), usual))
+        .isBefore(context.clock().now());
+  }
+
+  CompletableFuture<?> started(Scheduler scheduler, String step) {
+    return entries.mark(scheduler, StepEntry.started(step, context.clock().now()));
+  }
+
+  CompletableFuture<?> done(Scheduler scheduler, String step, byte[] result) {
+    return entries.add(scheduler, context.codec().seals().done(current.call().id(), step, result));
   }
 
   /** Throws an unreadable {@link StoreException} if it is under a key that this node lacks. */
   byte[] resultOf(StepEntry done) {
-    return context.codec().seals().resultOf(call.id(), done);
-  }
-
-  /** Each of these three writes fails with an {@link Interruption.Stop} unless it is confirmed. */
-  CompletableFuture<?> begun(Scheduler scheduler, String step) {
-    int number = nextNumber.getAndIncrement();
-    StepEntry mark = StepEntry.mark(step, StepEntry.State.BEGUN);
-    // If the mark is not confirmed the step does not start, which the next owner must be told.
-    var cancelled =
-        new Resumption.Unconfirmed(
-            number + 1, StepEntry.mark(step, StepEntry.State.NOT_DONE).encode());
-    return append(scheduler, number, mark.encode(), cancelled)
-        .thenRun(() -> logged.put(step, mark));
-  }
-
-  CompletableFuture<?> done(Scheduler scheduler, String step, byte[] result) {
-    return settle(scheduler, context.codec().seals().done(call.id(), step, result));
-  }
-
-  CompletableFuture<?> notDone(Scheduler scheduler, String step) {
-    return settle(scheduler, StepEntry.mark(step, StepEntry.State.NOT_DONE));
+    return context.codec().seals().resultOf(current.call().id(), done);
   }
 
   /**
    * A step has thrown. That is logged only if the run catches it and {@linkplain #goOn goes on}.
    */
-  void threw(String step, byte[] exception) {
+  void threw(String step, Throwable thrown, boolean didNothing) {
     lastThrown =
-        context.codec().seals().done(call.id(), step, exception).as(StepEntry.State.GIVEN_UP);
+        context
+            .codec()
+            .seals()
+            .done(current.call().id(), step, StoredException.of(thrown).encode())
+            .as(didNothing ? State.REFUSED : State.GIVEN_UP);
+    setback =
+        new Setback(
+            setback.reason(),
+            setback.reason() == Reason.FAILED ? step : setback.step(),
+            thrown.getClass().getName(),
+            context.clock().now());
   }
 
   /**
-   * Precedes a step, or a call of a resumable operation. If the run has caught another step's
-   * exception to get here, that is logged first. Otherwise a later try could run that step again,
-   * see it work, and take the other branch as well.
+   * Precedes a step or a call. If the run has caught another step's exception to get here, that is
+   * logged first. Otherwise a later try could run that step again, see it work, and take the other
+   * branch as well.
    */
   CompletableFuture<?> goOn(Scheduler scheduler, String next) {
     Interruption stop = progress.stop();
@@ -189,19 +268,17 @@ final class Journal implements StepLog {
     }
     StepEntry thrown = lastThrown;
     lastThrown = null;
-    return thrown == null || thrown.name().equals(next)
-        ? completedFuture(false)
-        : settle(scheduler, thrown).thenRun(() -> logged.put(thrown.name(), thrown));
+    if (thrown == null || thrown.name().equals(next)) {
+      return completedFuture(false);
+    }
+    return mustBeTriedAgain(thrown)
+        ? failedFuture(entries.stop(Decision.INTERRUPTED, null))
+        : entries.add(scheduler, thrown);
   }
 
   /** Whether this thread is in a transaction of the application's. */
   boolean isInsideTransaction() {
     return context.transactions().isActive();
-  }
-
-  /** A step has begun and thrown an exception that ends the run, so it does not hold the run up. */
-  void failedForGood(String step) {
-    logged.remove(step);
   }
 
   /**
@@ -210,42 +287,69 @@ final class Journal implements StepLog {
    * @param checked whether the step has a check, which a later try should ask again
    */
   Interruption.Stop doubt(String step, boolean checked) {
-    logged.put(step, StepEntry.mark(step, StepEntry.State.BEGUN));
+    entries.note(StepEntry.mark(step, State.BEGUN));
     waitsForOperator = !checked;
     return progress
         .stop(new Interruption(Decision.OUTCOME_UNKNOWN, reference(), step))
         .toException(null);
   }
 
-  /**
-   * Stops a run that has come to its end past a step in doubt, as after a deploy that removed it.
-   */
+  /** Stops the run until an operator has looked at it. */
+  Interruption.Stop halt(Reason reason, String step) {
+    return halt(reason, step, Decision.OUTCOME_UNKNOWN);
+  }
+
   @Override
-  public void codeEnded() {
-    if (names.isUnderWay()) {
-      // The code has stopped waiting for a step, as at a timeout, and that step may yet take
-      // effect.
-      var unused = stop(Decision.INTERRUPTED, null);
+  public CompletableFuture<?> codeEnded(
+      Scheduler scheduler, boolean finishes, @Nullable Throwable thrown, boolean isRefusal) {
+    if (over) {
+      return completedFuture(false);
     }
-    if (progress.stop() == null) {
-      inDoubt().stream()
-          .findFirst()
-          .ifPresent(
-              step -> {
-                var unused = doubt(step.name(), false);
-              });
+    if (thrown != null) {
+      noteFailure(thrown);
     }
+    requireNothingLeftOpen(finishes || isRefusal);
+    return progress.interruption() != null
+        ? completedFuture(false)
+        : refusal.undo(scheduler, finishes, thrown, isRefusal);
+  }
+
+  /** Whether the last step has thrown, and may have taken effect all the same. */
+  boolean isLastStepUnsettled() {
+    StepEntry thrown = lastThrown;
+    return thrown != null && thrown.state() == State.GIVEN_UP;
+  }
+
+  @Override
+  public @Nullable Exception refusal() {
+    return refusal.exception();
+  }
+
+  /** The same, for a try that throws it as the end of its code. */
+  @Nullable Exception takeRefusal() {
+    return refusal.take();
+  }
+
+  @Override
+  public boolean mayHaveActed() {
+    StepEntry thrown = lastThrown;
+    String refused = thrown != null && thrown.state() == State.REFUSED ? thrown.name() : null;
+    return unmarkedPast
+        || policy().delegates()
+        || entries.all().stream()
+            .anyMatch(entry -> entry.state() != State.REFUSED && !entry.name().equals(refused));
   }
 
   /** Runs a step's writes in one transaction with its entry. The work gives the result to store. */
   void inTransaction(String step, Steps.Work<Connection, byte[], Exception> work) throws Exception {
-    new StepTransaction(context, call, lease, this, progress, step, nextNumber.getAndIncrement())
+    new StepTransaction(
+            context, current.call(), current.lease(), this, progress, step, entries.takeNumber())
         .run(work);
+    entries.note(StepEntry.mark(step, State.DONE));
   }
 
-  /** Stops the run, and gives the exception that tells the application's code. */
   Interruption.Stop stop(Decision decision, @Nullable Throwable cause) {
-    return progress.stop(new Interruption(decision, reference(), null)).toException(cause);
+    return entries.stop(decision, cause);
   }
 
   @Override
@@ -279,27 +383,17 @@ final class Journal implements StepLog {
     }
   }
 
-  /**
-   * Stops the run even if its code catches the step's exception, as it would then finish without
-   * that result.
-   */
-  void resultIsUnreadable() {
-    var unused = stop(Decision.INTERRUPTED, null);
-  }
-
   @Override
   public List<StepEntry> inDoubt() {
-    return List.copyOf(logged.values()).stream()
-        .filter(step -> step.state() == StepEntry.State.BEGUN)
-        .toList();
+    return entries.all().stream().filter(step -> step.state() == State.BEGUN).toList();
   }
 
-  /** How the run goes on after this try has ended unfinished. Being handed on costs it no try. */
+  /** Being handed on costs the run no try. */
   @Override
   public Resumption resumptionAfter(Resumption before) {
-    int tries = before.tries() - (handedOn && inBackground ? 1 : 0);
+    int tries = before.tries() - (handedOn && current.inBackground() ? 1 : 0);
     Duration pause =
-        !before.hasInput() || waitsForOperator || attempt.isDeclaredUnknown()
+        !before.hasInput() || waitsForOperator || current.attempt().isDeclaredUnknown()
             ? null
             : policy().pauseAfter(tries);
     return new Resumption(
@@ -308,37 +402,90 @@ final class Journal implements StepLog {
         tries,
         handedOn && pause != null ? Duration.ZERO : pause,
         before.input(),
-        unconfirmed);
+        entries.unconfirmed(),
+        before.kind(),
+        new Setback(setback.reason(), setback.step(), setback.exception(), context.clock().now()));
   }
 
-  private CompletableFuture<?> settle(Scheduler scheduler, StepEntry entry) {
-    var write = new Resumption.Unconfirmed(nextNumber.getAndIncrement(), entry.encode());
-    logged.remove(entry.name());
-    return append(scheduler, write.number(), write.data(), write);
-  }
-
-  private CompletableFuture<Boolean> append(
-      Scheduler scheduler, int number, byte[] data, Resumption.Unconfirmed ifUnconfirmed) {
-
-    CompletableFuture<Boolean> owned =
-        context
-            .store()
-            .limited()
-            .write(scheduler, "step", store -> store.appendStep(lease, number, data), data.length);
-    return Stages.onStoreFailure(
-            owned,
-            failure -> {
-              unconfirmed = ifUnconfirmed;
-              return failedFuture(stop(Decision.STORE_UNAVAILABLE, failure));
-            })
-        .thenCompose(written -> written ? owned : failedFuture(stop(Decision.IN_PROGRESS, null)));
-  }
-
-  private void cutOffIfAsked(String step, boolean after) {
+  void cutOffIfAsked(String step, CallInterceptor.Point point) {
     CallInterceptor interceptor = context.extensions().interceptor;
-    if (interceptor != null && interceptor.cutsOff(call, step, after)) {
+    if (interceptor != null && interceptor.cutsOff(current.call(), step, point)) {
       waitsForOperator = true;
       throw stop(Decision.INTERRUPTED, null);
     }
+  }
+
+  void noteFailure(Throwable thrown) {
+    if (setback.exception().isEmpty() && !(thrown instanceof Interruption.Stop)) {
+      setback =
+          new Setback(setback.reason(), setback.step(), thrown.getClass().getName(), setback.at());
+    }
+    CallInterceptor interceptor = context.extensions().interceptor;
+    if (interceptor != null) {
+      interceptor.threw(current.call(), thrown);
+    }
+  }
+
+  private void reach(String name, String label, @Nullable StepEntry logged) throws Exception {
+    if (logged == null) {
+      refusal.requireForward();
+    }
+    StepEntry missed = retrace.reach(name, label);
+    if (missed != null) {
+      throw halt(Reason.NOT_RETRACED, missed.label());
+    }
+  }
+
+  private void requireNothingLeftOpen(boolean wouldBeOver) {
+    StepEntry thrown = lastThrown;
+    // The code may have stopped waiting for a step, as at a timeout, and that step may yet take
+    // effect.
+    if (names.isUnderWay() || (wouldBeOver && thrown != null && mustBeTriedAgain(thrown))) {
+      var unused = stop(Decision.INTERRUPTED, null);
+    }
+    if (progress.stop() == null && !inDoubt().isEmpty()) {
+      var unused = doubt(inDoubt().get(0).name(), false);
+    }
+    StepEntry missed = wouldBeOver && progress.stop() == null ? retrace.missed() : null;
+    if (missed != null) {
+      // A called operation goes on by itself, so a retry that comes to it can still finish the run.
+      var unused =
+          halt(
+              Reason.NOT_RETRACED,
+              missed.label(),
+              missed.isStep() ? Decision.OUTCOME_UNKNOWN : Decision.INTERRUPTED);
+    }
+  }
+
+  /** An exception in this try says nothing of a call that an earlier try has made. */
+  private boolean mustBeTriedAgain(StepEntry thrown) {
+    return thrown.state() == State.GIVEN_UP && begunEarlier.contains(thrown.name());
+  }
+
+  private Interruption.Stop halt(Reason reason, String step, Decision decision) {
+    if (progress.stop() == null) {
+      setback = new Setback(reason, step, setback.exception(), context.clock().now());
+      waitsForOperator = true;
+    }
+    return stop(decision, null);
+  }
+
+  private void requireNotStopped() {
+    Interruption stop = progress.stop();
+    if (stop != null) {
+      throw stop.toException(null);
+    }
+  }
+
+  private boolean requireOnlyCall(Call operation) {
+    String reference = operation.id().reference();
+    if (!operation.policy().resumes()
+        || !operation.key().equals(current.attempt().derivedKey())
+        || !reference.equals(delegate.updateAndGet(first -> first == null ? reference : first))) {
+      throw new MisuseException(
+          "A handler with 'delegate' calls one resumable operation, under attempt.derivedKey(), and nothing else. So %s may not make this call of '%s'."
+              .formatted(route(), operation.route()));
+    }
+    return true;
   }
 }

@@ -3,32 +3,21 @@ package dev.semel.internal.steps;
 import dev.semel.Steps;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
-import dev.semel.internal.json.Mappers;
 import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of a resumable run. */
-record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner {
+record LoggedSteps(Journal journal) implements StepCalls.Runner {
   @Override
   public <T extends @Nullable Object> T transact(Step step, Steps.Work<Connection, T, ?> work)
       throws Exception {
-    if (journal.progress().isReactive()) {
-      throw StepNames.misused(
-          step.name(),
-          "is inTransaction, which needs JDBC, and so cannot be used on WebFlux or in a method that"
-              + " returns a Mono or suspends. Make the writes an idempotent step, under its key.");
-    }
     return resultOf(flow(step).transact(journal.tracing(), work));
   }
 
   @Override
   public <T extends @Nullable Object> T call(
       Step step, Steps.Work<String, T, ?> work, Steps.@Nullable Check<T> check) throws Exception {
-    if (journal.progress().isOnEventLoop()) {
-      throw StepNames.misused(
-          step.name(), "would block an event loop. Take it through ReactiveSteps.of(attempt).");
-    }
     return resultOf(
         flow(step)
             .call(
@@ -39,19 +28,49 @@ record LoggedSteps(Mappers mappers, Journal journal) implements StepCalls.Runner
 
   @Override
   public CompletableFuture<@Nullable Object> start(Step step, StagedStep staged) {
-    return new StepFlow(mappers, journal, staged.scheduler(), step)
+    return new StepFlow(journal, staged.scheduler(), step)
         .call(staged.observing(journal.tracing()), staged.work(), staged.check());
   }
 
-  /** A rollback would undo the writes of a step that is logged as done. */
+  @Override
+  public void requireMayBlock(Step step) {
+    if (journal.progress().isReactive()) {
+      throw StepNames.misused(
+          step.name(),
+          "is an undo in reactive code, which runs it on an event loop. Register it through"
+              + " ReactiveSteps.of(attempt).");
+    }
+  }
+
+  @Override
+  public Undos undos() {
+    return journal.undos;
+  }
+
+  @Override
+  public Retrace retrace() {
+    return journal.retrace;
+  }
+
   private StepFlow flow(Step step) {
+    if (step.kind() == Step.Kind.IN_TRANSACTION && journal.progress().isReactive()) {
+      throw StepNames.misused(
+          step.name(),
+          "is inTransaction, which needs JDBC, and so cannot be used on WebFlux or in a method that"
+              + " returns a Mono or suspends. Make the writes an idempotent step, under its key.");
+    }
+    if (journal.progress().isOnEventLoop()) {
+      throw StepNames.misused(
+          step.name(), "would block an event loop. Take it through ReactiveSteps.of(attempt).");
+    }
+    // A rollback would undo the writes of a step that is logged as done.
     if (journal.isInsideTransaction() && !journal.progress().isInTransaction()) {
       throw StepNames.misused(
           step.name(),
           "is inside another transaction, and could not commit by itself. Remove the @Transactional"
               + " around it.");
     }
-    return new StepFlow(mappers, journal, Scheduler.BLOCKING, step);
+    return new StepFlow(journal, Scheduler.BLOCKING, step);
   }
 
   // The result is the work's, or was read as the step's type.

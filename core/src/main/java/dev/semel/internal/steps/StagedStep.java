@@ -21,11 +21,24 @@ public record StagedStep(
   /** Takes it as one of these steps, which may be a stand-in's. */
   public CompletableFuture<@Nullable Object> take(
       Steps steps, Step.Kind kind, String name, Type type) {
-    if (!(steps instanceof StepCalls calls)) {
-      throw new IllegalArgumentException(
-          "These steps are not Semel's. In a test, use StandInAttempt.");
-    }
+    StepCalls calls = callsOf(steps);
     return calls.runner().start(calls.step(kind, name, type), this);
+  }
+
+  /** Registers it as an undo of these steps. */
+  public void registerAsUndo(Steps steps, String name) {
+    callsOf(steps)
+        .runner()
+        .undos()
+        .add(name, () -> take(steps, Step.Kind.IDEMPOTENT, name, Void.class));
+  }
+
+  private static StepCalls callsOf(Steps steps) {
+    if (steps instanceof StepCalls calls) {
+      return calls;
+    }
+    throw new IllegalArgumentException(
+        "These steps are not Semel's. In a test, use StandInAttempt.");
   }
 
   Tracing observing(Tracing tracing) {

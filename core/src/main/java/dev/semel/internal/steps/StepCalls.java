@@ -6,13 +6,14 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.Steps;
 import java.lang.reflect.Type;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the many methods of {@link Steps} down to those of a {@link Runner}. */
-public record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless) implements Steps {
+public record StepCalls(Runner runner, Step.Options options) implements Steps {
   /** Takes a step on the caller's thread, and throws what its work throws. */
   interface Runner {
     <T extends @Nullable Object> T transact(Step step, Work<Connection, T, ?> work)
@@ -23,10 +24,17 @@ public record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless
 
     /** Takes a step without waiting for it. */
     CompletableFuture<@Nullable Object> start(Step step, StagedStep work);
+
+    /** Throws if this run cannot take such a step on its own thread. */
+    default void requireMayBlock(Step step) {}
+
+    Undos undos();
+
+    Retrace retrace();
   }
 
   public StepCalls(Runner runner) {
-    this(runner, List.of());
+    this(runner, Step.Options.NONE);
   }
 
   @Override
@@ -95,13 +103,66 @@ public record StepCalls(Runner runner, List<Class<? extends Throwable>> harmless
 
   @Override
   public Steps harmlessOn(Class<? extends Throwable> type) {
-    List<Class<? extends Throwable>> more = new ArrayList<>(harmless);
+    return new StepCalls(
+        runner,
+        new Step.Options(plus(options.harmless(), type), options.finals(), options.keyKeptFor()));
+  }
+
+  @Override
+  public Steps finalOn(Class<? extends Throwable> type) {
+    return new StepCalls(
+        runner,
+        new Step.Options(options.harmless(), plus(options.finals(), type), options.keyKeptFor()));
+  }
+
+  @Override
+  public Steps keyKeptFor(Duration span) {
+    return new StepCalls(
+        runner, new Step.Options(options.harmless(), options.finals(), requireNonNull(span)));
+  }
+
+  @Override
+  public void undo(String name, Action<String, ?> work) {
+    Step step = step(Step.Kind.IDEMPOTENT, name, Void.class);
+    runner.requireMayBlock(step);
+    runner
+        .undos()
+        .add(name, () -> StepFlow.stageOf(() -> runner.call(step, withoutResult(work), null)));
+  }
+
+  @Override
+  public void undoInTransaction(String name, Action<Connection, ?> work) {
+    Step step = step(Step.Kind.IN_TRANSACTION, name, Void.class);
+    runner.requireMayBlock(step);
+    runner
+        .undos()
+        .add(name, () -> StepFlow.stageOf(() -> runner.transact(step, withoutResult(work))));
+  }
+
+  @Override
+  public boolean added(String name) {
+    return runner.retrace().added(name);
+  }
+
+  @Override
+  public void renamed(String formerName, String name) {
+    runner.retrace().renamed(formerName, name);
+  }
+
+  @Override
+  public void removed(String name) {
+    runner.retrace().removed(name);
+  }
+
+  private static List<Class<? extends Throwable>> plus(
+      List<Class<? extends Throwable>> types, Class<? extends Throwable> type) {
+    List<Class<? extends Throwable>> more = new ArrayList<>(types);
     more.add(requireNonNull(type));
-    return new StepCalls(runner, more);
+    return more;
   }
 
   Step step(Step.Kind kind, String name, Type type) {
-    return new Step(kind, requireNonNull(name, "A step needs a name"), type, harmless);
+    return new Step(kind, requireNonNull(name, "A step needs a name"), type, options);
   }
 
   @SuppressWarnings("unchecked") // The runner itself throws only unchecked exceptions.

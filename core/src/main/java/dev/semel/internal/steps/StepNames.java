@@ -15,6 +15,7 @@ public final class StepNames {
   private static final int MAX_LENGTH = 200;
 
   private final Set<String> done = new HashSet<>();
+  private final Set<String> reserved = new HashSet<>();
   private @Nullable String current;
 
   /** Throws if the step may not begin. One that has thrown may be tried again. */
@@ -32,13 +33,13 @@ public final class StepNames {
               + LogText.quoted(current)
               + " is under way. Take steps one after another, and none inside another.");
     }
-    if (done.contains(name)) {
+    if (done.contains(name) || reserved.contains(name)) {
       throw misused(
           name,
           "stands twice in this run. Give each step a name of its own, in a loop with the item's"
               + " id.");
     }
-    if (done.size() >= MAX_STEPS) {
+    if (done.size() + reserved.size() >= MAX_STEPS) {
       throw misused(
           name,
           "is one more than the "
@@ -47,6 +48,17 @@ public final class StepNames {
               + " runs.");
     }
     current = name;
+  }
+
+  /** Keeps a name for an undo, under the same rules. */
+  synchronized void reserve(String name) {
+    enter(name);
+    current = null;
+    reserved.add(name);
+  }
+
+  synchronized void releaseReserved() {
+    reserved.clear();
   }
 
   synchronized boolean isUnderWay() {

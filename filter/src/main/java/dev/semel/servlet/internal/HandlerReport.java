@@ -1,8 +1,11 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.http.RunEnder;
 import dev.semel.internal.http.RunReport;
 import dev.semel.internal.run.Policy;
+import dev.semel.internal.run.Report;
+import dev.semel.internal.run.RunScope;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
@@ -45,6 +48,16 @@ public final class HandlerReport extends RunReport {
   public void notBegunIn(HttpServletRequest request) {
     if (isFirstDispatch(request)) {
       notBegun();
+    }
+  }
+
+  /** Runs the undos of a run that this exception ends for good. */
+  public void undoIfRefused(Throwable failure) {
+    RunEnder run = ender;
+    if (run != null && run.run().attempt().endsRun(failure)) {
+      try (var scope = RunScope.enter(run.run().attempt())) {
+        var unused = Stages.result(run.run().finishSteps(Report.escaped(failure)));
+      }
     }
   }
 

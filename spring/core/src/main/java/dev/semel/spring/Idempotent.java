@@ -70,6 +70,7 @@ public @interface Idempotent {
 
   /**
    * After a lost run: {@code hold} the key, {@code rerun}, or on a method {@code resume} its steps.
+   * A handler that only calls one resumable operation, under its derived key, has {@code delegate}.
    */
   String unknownOutcome() default "";
 

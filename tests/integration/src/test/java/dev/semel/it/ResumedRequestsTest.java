@@ -143,7 +143,9 @@ class ResumedRequestsTest extends ContainerTest {
     site.handler = failing;
     Http escaping = site.post();
     assertThat(outcomes(escaping, escaping)).containsExactly("500", "500 replay");
-    assertThat(site.guard.records().unsettled(null, 10).records()).isEmpty();
+    assertThat(site.guard.records().unsettled(null, 10).records())
+        .as("every stored 5xx")
+        .hasSize(1);
   }
 
   @Test
@@ -252,6 +254,7 @@ class ResumedRequestsTest extends ContainerTest {
         closing(new Nodes(MemoryStore.create()))
             .byCalls(
                 (order, attempt) -> {
+                  attempt.steps().idempotent("charge", key -> {});
                   throw new IllegalStateException();
                 });
     Site site = resuming();
@@ -274,11 +277,43 @@ class ResumedRequestsTest extends ContainerTest {
   }
 
   @Test
+  void refusalThatIsMissingFromFailOnEndsRunThatHasDoneNothing() {
+    var transfer =
+        closing(new Nodes(MemoryStore.create()))
+            .byCalls(
+                (order, attempt) ->
+                    attempt
+                        .steps()
+                        .harmlessOn(IllegalStateException.class)
+                        .idempotent(
+                            "debit",
+                            String.class,
+                            key -> {
+                              charges.incrementAndGet();
+                              throw new IllegalStateException("no funds");
+                            }));
+    Site site = resuming();
+    Handler calling = (in, out) -> transfer.run(in.getHeader("Idempotency-Key"), "a");
+
+    site.handler = advised(402, calling);
+    assertThat(twice(site, site.post().key("refused")).status()).isEqualTo(402);
+    site.handler = advised(429, calling);
+    assertThat(site.post().key("busy").send().outcome()).isEqualTo(INTERRUPTED);
+
+    assertThatThrownBy(() -> transfer.run("refused", "a")).hasMessageContaining("no funds");
+    assertThat(transfer.records().unsettled(null, 10).records())
+        .extracting(RecordStatus::reference)
+        .containsExactly(transfer.records().reference("busy"));
+    assertThat(charges).hasValue(2);
+  }
+
+  @Test
   void routeThatDoesNotResumeKeepsItsKeyOnceItHasCalledResumableOperation() {
     var transfer =
         closing(new Nodes(MemoryStore.create()))
             .byCalls(
                 (order, attempt) -> {
+                  attempt.steps().idempotent("charge", key -> {});
                   if (order.equals("throw")) {
                     throw new IllegalStateException();
                   }

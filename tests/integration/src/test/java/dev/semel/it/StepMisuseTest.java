@@ -82,7 +82,14 @@ class StepMisuseTest {
     charges.set(0);
 
     assertThatThrownBy(() -> run.apply(misuse)).hasMessageContainingAll(words);
-    assertThat(run.apply(steps -> {})).isEqualTo(new Outcome.Done<>("done", false));
+    assertThat(
+            run.apply(
+                steps ->
+                    Stream.concat(
+                            Stream.of("a", "outer"),
+                            IntStream.range(1, 10_000).mapToObj(i -> "item " + i))
+                        .forEach(steps::removed)))
+        .isEqualTo(new Outcome.Done<>("done", false));
     assertThat(charges).hasValue(1);
   }
 
@@ -187,9 +194,9 @@ class StepMisuseTest {
                         .steps()
                         .atMostOnce(
                             "mail",
-                            Unreadable.class,
-                            key -> new Unreadable(charges.incrementAndGet(), 0))
-                        .id);
+                            Card.class,
+                            key -> new Card("ana", null, charges.incrementAndGet()))
+                        .fee());
 
     assertThatThrownBy(() -> operation.run("k", "a"))
         .hasMessageContainingAll("'mail'", "cannot be read back");

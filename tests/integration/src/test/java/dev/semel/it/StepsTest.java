@@ -123,7 +123,7 @@ class StepsTest extends StoreTest {
     assertThatThrownBy(() -> operation.run("k", "a")).hasMessage("broken");
     assertThat(Nodes.awaitOperator(operation, "k").steps())
         .extracting(StepStatus::name)
-        .containsExactly("generic", "mail", "null");
+        .containsExactly("generic", "mail", "null", "charge");
     assertThat(operation.run("k", "b")).isEqualTo(new Outcome.KeyReused<>());
     broken.set(false);
 
@@ -171,6 +171,7 @@ class StepsTest extends StoreTest {
             nodes.start(nodes.builder().resumeContext(context)),
             (order, attempt) ->
                 Stream.of("b", "added", "a", "c")
+                    .filter(name -> !name.equals("added") || !attempt.steps().added(name))
                     .map(
                         name ->
                             attempt
@@ -309,11 +310,10 @@ class StepsTest extends StoreTest {
     broken.set(false);
 
     assertThat(operation.run("1", "a")).isEqualTo(new Outcome.Done<>("second as down", false));
-    assertThatThrownBy(() -> operation.run("2", "b"))
-        .hasMessageContainingAll("'first' threw", "Overdrawn", "inside the step");
+    assertThat(operation.run("2", "b")).isInstanceOf(Outcome.Unknown.class);
     assertThat(calls).containsExactly("second", "second");
     assertThat(Nodes.awaitOperator(operation, "2").cause().orElseThrow())
-        .contains("'first' was given up");
+        .contains("'first' threw", "cannot be made again");
   }
 
   @Test
@@ -629,9 +629,9 @@ class StepsTest extends StoreTest {
     assertThat(calls).hasSize(6).containsOnly(calls.get(0));
   }
 
-  /** The writes are the charge's result, the mail's mark, and the mail's result. */
+  /** The writes are the charge's mark and its result, the mail's mark, and the mail's result. */
   @ParameterizedTest
-  @CsvSource({"0,true", "0,false", "1,true", "1,false", "2,true", "2,false"})
+  @CsvSource({"0,true", "0,false", "1,true", "1,false", "2,true", "2,false", "3,true", "3,false"})
   void unconfirmedWriteStopsTheRunAndNeedsNoPerson(int write, boolean lands) {
     var link = new Link(nodes.store);
     var operation =
@@ -639,7 +639,7 @@ class StepsTest extends StoreTest {
     link.fail("appendStep", write, lands);
 
     assertThat(operation.run("k", "a")).isInstanceOf(Outcome.StoreUnavailable.class);
-    assertThat(calls).hasSize(write == 2 ? 2 : 1);
+    assertThat(calls).hasSize((write + 1) / 2);
     assertThat(operation.run("k", "a")).isEqualTo(new Outcome.Done<>("charge a", false));
     assertThat(calls).containsExactly("charge a", "mail");
   }
@@ -839,7 +839,7 @@ class StepsTest extends StoreTest {
     List<byte[]> stored = new ArrayList<>(nodes.store.steps(id).join().values());
     stored.add(nodes.store.find(id).join().orElseThrow().data());
     assertThat(stored)
-        .hasSize(2)
+        .hasSize(3)
         .noneMatch(bytes -> new String(bytes, ISO_8859_1).contains("secret"));
     broken.set(false);
     assertThat(operation.run("secret key", "secret card"))

@@ -177,7 +177,10 @@ final class StoredSamples {
         steps.atMostOnce(
             "charge", Receipt.class, key -> work("charge", key, new Receipt("ch_1", 1250, null)));
     String seen = order + " " + tenant.get();
-    steps.idempotent("ship", key -> work("ship", key + " " + seen, true));
+    // The fixtures get older than any provider's memory of a key.
+    steps
+        .keyKeptFor(Duration.ofDays(36_500))
+        .idempotent("ship", key -> work("ship", key + " " + seen, true));
     return new Receipt(receipt.charge(), receipt.cents(), row + " " + bonus);
   }
 

@@ -5,11 +5,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.semel.RecordStatus;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.run.Call;
+import dev.semel.internal.run.CallInterceptor.Point;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -24,16 +27,17 @@ import org.springframework.util.Assert;
 final class Cuts {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  private record Point(String step, boolean after) {
+  private record Cut(String step, Point point) {
     @Override
     public String toString() {
-      return (after ? "after '" : "before '") + step + "'";
+      return point.name().toLowerCase(Locale.ROOT) + " '" + step + "'";
     }
   }
 
-  private final Queue<Point> planned = new ConcurrentLinkedQueue<>();
+  private final Queue<Cut> planned = new ConcurrentLinkedQueue<>();
   private final Set<String> stepsSeen = ConcurrentHashMap.newKeySet();
   private final Set<RecordId> cutOff = ConcurrentHashMap.newKeySet();
+  private final Map<RecordId, Throwable> failures = new ConcurrentHashMap<>();
   private final ObjectProvider<Engine> engines;
   private final ObjectProvider<Store> stores;
 
@@ -42,22 +46,27 @@ final class Cuts {
     this.stores = stores;
   }
 
-  void plan(String step, boolean after) {
+  void plan(String step, Point point) {
     Assert.hasText(step, "Name the step at which to cut the run off");
-    planned.add(new Point(step, after));
+    planned.add(new Cut(step, point));
   }
 
   /** Whether the run is cut off here. Each planned cut strikes once. */
-  boolean strike(Call call, String step, boolean after) {
+  boolean strike(Call call, String step, Point point) {
     stepsSeen.add(step);
-    boolean strikes = planned.remove(new Point(step, after));
+    boolean strikes = planned.remove(new Cut(step, point));
     if (strikes) {
       cutOff.add(call.id());
     }
     return strikes;
   }
 
+  void threw(Call call, Throwable thrown) {
+    failures.put(call.id(), thrown);
+  }
+
   void clear() {
+    failures.clear();
     planned.clear();
     stepsSeen.clear();
     cutOff.clear();
@@ -77,7 +86,15 @@ final class Cuts {
                 + stepsSeen.stream().sorted().toList());
     for (RecordId id : List.copyOf(cutOff)) {
       cutOff.remove(id);
+      failures.remove(id);
       resume(engine, id);
+      if (!cutOff.contains(id) && isLapsed(id)) {
+        String cause =
+            engine.operator().find(id.reference()).flatMap(RecordStatus::cause).orElse("it failed");
+        throw new IllegalStateException(
+            "The resumed run has not finished, because " + cause + ": reference " + id.reference(),
+            failures.get(id));
+      }
     }
   }
 

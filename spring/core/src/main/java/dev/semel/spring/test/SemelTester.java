@@ -26,15 +26,22 @@ public interface SemelTester {
    */
   void cutOffBefore(String step);
 
+  /**
+   * The same, once the step's work is done and before its result is stored. Writes in its
+   * transaction are rolled back.
+   */
+  void cutOffDuring(String step);
+
   /** The same, once the step is done and its result is stored. */
   void cutOffAfter(String step);
 
   /**
    * Resumes the operations that were cut off as another node would, in the background and from
-   * their stored arguments. It returns when each has finished, thrown or been cut off again.
+   * their stored arguments. It returns when each has finished, been refused for good, or been cut
+   * off again.
    *
-   * @throws IllegalStateException if no run was cut off, or one is a request's own, which only its
-   *     retry resumes
+   * @throws IllegalStateException if a run fails or waits for an operator, if none was cut off, or
+   *     if one is a request's own, which only its retry resumes
    */
   void resume();
 }

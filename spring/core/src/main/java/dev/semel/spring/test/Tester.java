@@ -51,8 +51,13 @@ final class Tester implements SemelTester {
                   }
 
                   @Override
-                  public boolean cutsOff(Call call, String step, boolean after) {
-                    return cuts.strike(call, step, after);
+                  public boolean cutsOff(Call call, String step, Point point) {
+                    return cuts.strike(call, step, point);
+                  }
+
+                  @Override
+                  public void threw(Call call, Throwable thrown) {
+                    cuts.threw(call, thrown);
                   }
                 }));
   }
@@ -85,12 +90,17 @@ final class Tester implements SemelTester {
 
   @Override
   public void cutOffBefore(String step) {
-    cuts.plan(step, false);
+    cuts.plan(step, CallInterceptor.Point.BEFORE);
+  }
+
+  @Override
+  public void cutOffDuring(String step) {
+    cuts.plan(step, CallInterceptor.Point.DURING);
   }
 
   @Override
   public void cutOffAfter(String step) {
-    cuts.plan(step, true);
+    cuts.plan(step, CallInterceptor.Point.AFTER);
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.semel.spring.internal.reactive.Loop;
 import dev.semel.spring.internal.reactive.RunContext;
 import io.micrometer.observation.Observation;
 import java.lang.reflect.Type;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -78,6 +79,29 @@ record MonoSteps(Steps steps) implements ReactiveSteps {
   @Override
   public ReactiveSteps harmlessOn(Class<? extends Throwable> type) {
     return new MonoSteps(steps.harmlessOn(type));
+  }
+
+  @Override
+  public ReactiveSteps finalOn(Class<? extends Throwable> type) {
+    return new MonoSteps(steps.finalOn(type));
+  }
+
+  @Override
+  public ReactiveSteps keyKeptFor(Duration span) {
+    return new MonoSteps(steps.keyKeptFor(span));
+  }
+
+  @Override
+  public Mono<Void> undo(String name, Function<String, Mono<?>> work) {
+    return Mono.deferContextual(
+        context -> {
+          Loop loop = RunContext.loopIn(context);
+          StepFlow.Task<@Nullable Object> task =
+              key -> MonoSteps.<Object>stageOf(() -> work.apply(key).then(), loop, context);
+          new StagedStep(Scheduler.on(loop.executor()), () -> {}, task, null)
+              .registerAsUndo(steps, name);
+          return Mono.empty();
+        });
   }
 
   @SuppressWarnings("unchecked") // The result is the work's, or was read as the step's type.

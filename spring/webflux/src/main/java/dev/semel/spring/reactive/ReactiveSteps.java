@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.Attempt;
 import dev.semel.StepFinding;
 import dev.semel.Steps;
+import java.time.Duration;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
 
@@ -79,4 +80,17 @@ public interface ReactiveSteps {
    * that it may run again. Subclasses count, and causes do not.
    */
   ReactiveSteps harmlessOn(Class<? extends Throwable> type);
+
+  /** See {@link Steps#finalOn}. */
+  ReactiveSteps finalOn(Class<? extends Throwable> type);
+
+  /** See {@link Steps#keyKeptFor}. */
+  ReactiveSteps keyKeptFor(Duration span);
+
+  /**
+   * Registers an undo when it is subscribed to, so put it in the chain after its step, as with
+   * {@code delayUntil}. See {@link Steps#undo}. The calls that declare a deploy's changes are those
+   * of {@code attempt.steps()}.
+   */
+  Mono<Void> undo(String name, Function<String, Mono<?>> work);
 }

@@ -15,6 +15,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.introspect.Annotated;
@@ -65,6 +66,20 @@ final class Jackson3 implements Json {
   @Override
   public int generation() {
     return 3;
+  }
+
+  @Override
+  public Json forStore() {
+    return new Jackson3(
+        () ->
+            usual
+                .obtain()
+                .rebuild()
+                .disable(
+                    DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE,
+                    DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS,
+                    DateTimeFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
+                .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID));
   }
 
   @Override

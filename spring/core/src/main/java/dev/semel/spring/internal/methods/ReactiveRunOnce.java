@@ -172,12 +172,17 @@ final class ReactiveRunOnce {
         .materialize()
         .flatMap(
             end -> {
-              Throwable failure = end.getThrowable();
+              Throwable failure = end.hasError() ? end.getThrowable() : run.attempt().refusal();
               return failure == null
                   ? loop.await(() -> prepared.returned(run, end.get(), commit))
                   : loop.await(() -> prepared.threw(run, failure))
                       .flatMap(
-                          instead -> Mono.justOrEmpty(instead).switchIfEmpty(Mono.error(failure)));
+                          instead ->
+                              Mono.justOrEmpty(instead)
+                                  .switchIfEmpty(
+                                      Mono.error(
+                                          requireNonNullElse(
+                                              prepared.refusalInPlaceOf(run, failure), failure))));
             });
   }
 
@@ -189,6 +194,10 @@ final class ReactiveRunOnce {
 
   private Mono<Outcome<Object>> unguarded(MethodInvocation call, Attempt attempt, Loop loop) {
     return perform(call, attempt, null, loop)
+        .onErrorResume(
+            failure ->
+                Mono.fromFuture(operation.undoUnguarded(attempt, failure))
+                    .then(Mono.error(failure)))
         .singleOptional()
         .map(value -> new Outcome.Done<>(value.orElse(null), false));
   }
@@ -197,9 +206,21 @@ final class ReactiveRunOnce {
   private Mono<Object> perform(
       MethodInvocation call, Attempt attempt, @Nullable RunInput first, Loop loop) {
     ResumableMethod resumable = advice.resumable();
-    if (first == null || resumable == null) {
+    if (resumable == null) {
       return RunContext.within(
           attempt, loop, () -> proceed(call, advice.argumentsWith(attempt, call)));
+    }
+    if (first == null) {
+      return RunContext.within(
+          attempt,
+          loop,
+          () ->
+              proceed(
+                  call,
+                  resumable.argumentsOf(
+                      resumable.background().copiesOf(resumable.storedArguments(call)),
+                      attempt,
+                      call)));
     }
     return RunContext.within(
         attempt,

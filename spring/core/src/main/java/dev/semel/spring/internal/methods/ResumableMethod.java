@@ -89,7 +89,7 @@ final class ResumableMethod {
   }
 
   /** The payload is null unless the annotation gives one. */
-  Outcome<Object> run(String key, @Nullable Object payload, MethodInvocation call)
+  Outcome<Object> run(String key, @Nullable Object payload, MethodInvocation call, Runnable onEntry)
       throws Exception {
     List<@Nullable Object> given = storedArguments(call);
     Object callers = call.getArguments()[attemptIndex];
@@ -101,6 +101,7 @@ final class ResumableMethod {
         // passes.
         callers instanceof CurrentAttempt attempt ? attempt.progress() : RunScope.current(),
         (arguments, attempt) -> {
+          onEntry.run();
           Object[] all = withAttempt(arguments, attempt);
           System.arraycopy(all, 0, call.getArguments(), 0, all.length);
           return RunOnceAdvice.proceed(call);

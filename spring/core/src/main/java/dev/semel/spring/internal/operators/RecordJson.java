@@ -38,7 +38,11 @@ final class RecordJson {
     Map<String, Object> members = new LinkedHashMap<>();
     members.put("name", step.name());
     members.put("key", step.key());
-    members.put("state", step.isDone() ? "done" : step.isInDoubt() ? "in-doubt" : "given-up");
+    members.put(
+        "state",
+        step.isDone()
+            ? "done"
+            : step.isInDoubt() ? "in-doubt" : step.isStarted() ? "started" : "given-up");
     return members;
   }
 }

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.internal.http.Route;
+import dev.semel.internal.run.ResumePolicy;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -103,7 +104,7 @@ public final class DeclaredRoutes {
     Config config = inherited.child();
     if (onClass != null) {
       AnnotationSettings.of(onClass, environment).forEach(config::set);
-      if (config.is(Settings.UNKNOWN_OUTCOME, "resume")) {
+      if (ResumePolicy.isOn(config)) {
         throw new SettingException(
             "'resume' cannot be set on a class, since a handler with no steps would simply run"
                 + " again. Set it on each method that has steps.");

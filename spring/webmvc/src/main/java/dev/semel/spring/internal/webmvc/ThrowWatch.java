@@ -35,6 +35,7 @@ final class ThrowWatch implements HandlerExceptionResolver, PriorityOrdered {
       report.threw(failure);
     }
     PendingTransaction.of(request).ifPresent(PendingTransaction::undo);
+    report.undoIfRefused(failure);
     return null;
   }
 
