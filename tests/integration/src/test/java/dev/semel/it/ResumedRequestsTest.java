@@ -2,8 +2,10 @@ package dev.semel.it;
 
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.semel.RecordStatus;
 import dev.semel.Steps;
 import dev.semel.memory.MemoryStore;
 import dev.semel.rig.Answer;

@@ -14,6 +14,7 @@ import dev.semel.servlet.IdempotencyFilterBuilder;
 import dev.semel.store.Store;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
