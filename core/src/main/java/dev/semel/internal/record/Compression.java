@@ -2,6 +2,7 @@ package dev.semel.internal.record;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -10,13 +11,24 @@ import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
-/** Raw DEFLATE, behind the length of the original, and before an optional trailer. */
+/**
+ * Raw DEFLATE, behind the length of the original, and before an optional trailer.
+ *
+ * <p>zlib is given only buffers outside the heap. While it works on an array, Java before 22 cannot
+ * collect garbage, and with many threads at it throws {@code OutOfMemoryError} in a heap with room.
+ */
 final class Compression {
 
-  /** To make either costs more than to use it on a small result, so a few are kept. */
-  private final Spares<Deflater> deflaters = new Spares<>();
+  /** DEFLATE looks no further back, so it uses no more of a dictionary. */
+  private static final int WINDOW = 32 << 10;
 
-  private final Spares<Inflater> inflaters = new Spares<>();
+  /** Only a collection frees these buffers, so enough are kept for a server's threads. */
+  private static final Spares<Buffers> BUFFERS = new Spares<>(256);
+
+  /** To make either costs more than to use it on a small result, so a few are kept. */
+  private final Spares<Deflater> deflaters = new Spares<>(16);
+
+  private final Spares<Inflater> inflaters = new Spares<>(16);
 
   private final int smallestWorthTrying;
 
@@ -31,23 +43,39 @@ final class Compression {
       return null;
     }
     int room = plain.length + (optional ? -plain.length / 8 : plain.length / 4 + 64);
-    ByteWriter out = new ByteWriter(room).number(plain.length);
+    ByteWriter out = new ByteWriter(Math.min(room, WINDOW)).number(plain.length);
     if (plain.length <= SmallDeflate.LONGEST_TEXT) {
       SmallDeflate.write(plain, dictionary, out);
-      return out.size() <= room ? out.put(trailer).toByteArray() : null;
+    } else {
+      deflateLong(plain, dictionary, out, room);
     }
+    return out.size() <= room ? out.put(trailer).toByteArray() : null;
+  }
+
+  /** Gives up once it has written more than there is room for. */
+  private void deflateLong(byte[] plain, byte[] dictionary, ByteWriter out, int room) {
     Deflater deflater =
         Objects.requireNonNullElseGet(
             deflaters.take(), () -> new Deflater(Deflater.BEST_SPEED, true));
+    Buffers buffers = Objects.requireNonNullElseGet(BUFFERS.take(), Buffers::new);
     try {
-      deflater.setDictionary(dictionary);
-      deflater.setInput(plain);
-      deflater.finish();
-      int size = deflater.deflate(out.array(), out.size(), out.array().length - out.size());
-      out.resize(out.size() + size);
-      return deflater.finished() ? out.put(trailer).toByteArray() : null;
+      deflater.setDictionary(buffers.endOf(dictionary));
+      for (int given = 0; !deflater.finished() && out.size() <= room; ) {
+        if (given < plain.length && deflater.needsInput()) {
+          ByteBuffer part = buffers.partOf(plain, given);
+          given += part.remaining();
+          deflater.setInput(part);
+          if (given == plain.length) {
+            deflater.finish();
+          }
+        }
+        int size = deflater.deflate(buffers.output.clear());
+        buffers.output.get(0, out.reserve(size), out.size(), size);
+        out.resize(out.size() + size);
+      }
     } finally {
       deflater.reset();
+      BUFFERS.keep(buffers);
       if (!deflaters.keep(deflater)) {
         deflater.end();
       }
@@ -55,37 +83,70 @@ final class Compression {
   }
 
   byte[] inflate(byte[] deflated, byte[] dictionary) {
-    return read(deflated, dictionary).plain();
+    var plain = new byte[Math.toIntExact(new ByteReader(deflated).number())];
+    var unused = read(deflated, dictionary, plain);
+    return plain;
   }
 
   /** The trailer of what was deflated without a dictionary. */
   byte[] trailer(byte[] deflated) {
-    return read(deflated, new byte[0]).trailer();
+    return read(deflated, new byte[0], null);
   }
 
-  private record Inflated(byte[] plain, byte[] trailer) {}
-
-  private Inflated read(byte[] deflated, byte[] dictionary) {
+  /** Returns the trailer, and fills {@code plain} if there is one. */
+  private byte[] read(byte[] deflated, byte[] dictionary, byte @Nullable [] plain) {
     var in = new ByteReader(deflated);
-    var plain = new byte[Math.toIntExact(in.number())];
+    long length = in.number();
+    byte[] stream = in.rest();
     Inflater inflater = Objects.requireNonNullElseGet(inflaters.take(), () -> new Inflater(true));
+    Buffers buffers = Objects.requireNonNullElseGet(BUFFERS.take(), Buffers::new);
     try {
-      inflater.setDictionary(dictionary);
-      inflater.setInput(in.rest());
-      // The second call reads the mark that ends the stream, if the first has not.
-      if (inflater.inflate(plain) != plain.length
-          || (!inflater.finished() && inflater.inflate(new byte[1]) != 0)) {
+      inflater.setDictionary(buffers.endOf(dictionary));
+      int given = 0;
+      int written = 0;
+      while (!inflater.finished()) {
+        if (given < stream.length && inflater.needsInput()) {
+          ByteBuffer part = buffers.partOf(stream, given);
+          given += part.remaining();
+          inflater.setInput(part);
+        }
+        int unread = inflater.getRemaining();
+        int size = inflater.inflate(buffers.output.clear());
+        boolean isStuck = size == 0 && inflater.getRemaining() == unread && !inflater.finished();
+        if (isStuck || size > length - written) {
+          throw ByteReader.unreadable("is damaged");
+        }
+        if (plain != null) {
+          buffers.output.get(0, plain, written, size);
+        }
+        written += size;
+      }
+      if (written != length) {
         throw ByteReader.unreadable("is damaged");
       }
-      int end = deflated.length;
-      return new Inflated(plain, Arrays.copyOfRange(deflated, end - inflater.getRemaining(), end));
+      return Arrays.copyOfRange(stream, given - inflater.getRemaining(), stream.length);
     } catch (DataFormatException e) {
       throw ByteReader.unreadable("is damaged: " + e.getMessage());
     } finally {
       inflater.reset();
+      BUFFERS.keep(buffers);
       if (!inflaters.keep(inflater)) {
         inflater.end();
       }
+    }
+  }
+
+  /** What passes to and from zlib. */
+  private static final class Buffers {
+    final ByteBuffer input = ByteBuffer.allocateDirect(WINDOW);
+    final ByteBuffer output = ByteBuffer.allocateDirect(WINDOW / 2);
+
+    ByteBuffer partOf(byte[] bytes, int from) {
+      return input.clear().put(bytes, from, Math.min(WINDOW, bytes.length - from)).flip();
+    }
+
+    ByteBuffer endOf(byte[] bytes) {
+      return partOf(bytes, Math.max(bytes.length - WINDOW, 0));
     }
   }
 
@@ -94,7 +155,11 @@ final class Compression {
    * they hold is still in the processor's cache.
    */
   private static final class Spares<T> {
-    private final AtomicReferenceArray<@Nullable T> slots = new AtomicReferenceArray<>(16);
+    private final AtomicReferenceArray<@Nullable T> slots;
+
+    Spares(int most) {
+      slots = new AtomicReferenceArray<>(most);
+    }
 
     @Nullable T take() {
       for (int i = 0; i < slots.length(); i++) {
