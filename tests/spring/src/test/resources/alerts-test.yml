@@ -25,6 +25,13 @@ tests:
     alert_rule_test:
       - {eval_time: 0m, alertname: SemelRunUnsettledForADay}
       - {eval_time: 1m, alertname: SemelRunUnsettledForADay, exp_alerts: [exp_labels: {job: shop}]}
+  - name: Redis comes back without its records
+    interval: 1m
+    input_series:
+      - {series: semel_store_losses_total, values: 0+0x4 1+0x5}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: SemelStoreLostRecords}
+      - {eval_time: 6m, alertname: SemelStoreLostRecords, exp_alerts: [exp_labels: {}]}
   - name: The store fails twice, and the first time makes the counter
     interval: 1m
     input_series:

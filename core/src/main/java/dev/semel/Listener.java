@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.store.LostRecords;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.time.Duration;
@@ -29,6 +30,9 @@ public interface Listener {
 
   /** A store call failed or timed out. Each try of a background completion counts. */
   default void storeFailed(String operation, StoreException failure) {}
+
+  /** The store has come back without records that it had, so their keys may run again. */
+  default void recordsLost(LostRecords span) {}
 
   /**
    * A run has become unsettled: it was lost, or ended in doubt. One node hears of it, which for a

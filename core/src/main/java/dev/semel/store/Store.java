@@ -168,6 +168,14 @@ public interface Store extends AutoCloseable {
   CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id);
 
   /**
+   * Tells, once, of records that the store has acknowledged and then lost, as in a restart. Every
+   * node calls this every few seconds. A store that wraps another passes it on.
+   */
+  default CompletableFuture<Optional<LostRecords>> losses(String namespace) {
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
+
+  /**
    * What {@code transactional} runs and {@code inTransaction} steps need. Empty unless the records
    * are in the application's own database. A store that wraps another passes this on.
    */

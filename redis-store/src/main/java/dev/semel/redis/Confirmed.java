@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A write that counts only once the replicas have it. */
 final class Confirmed<T> implements Request<T> {
   private final Request<T> request;
-  private final Replicas.Write write;
+  private final Keepers.Write write;
   private final Predicate<T> wrote;
   private final @Nullable Request<Optional<T>> reading;
   private volatile boolean written;
@@ -23,11 +23,11 @@ final class Confirmed<T> implements Request<T> {
    *
    * @param wrote whether an answer means that the write was made, by this call or an earlier copy
    * @param reading for a write that is better left out than left unconfirmed: what may answer in
-   *     its place while the replicas do not keep up
+   *     its place while the servers would not keep it
    */
   Confirmed(
       Request<T> request,
-      Replicas.Write write,
+      Keepers.Write write,
       Predicate<T> wrote,
       @Nullable Request<Optional<T>> reading) {
     this.request = request;
@@ -38,9 +38,9 @@ final class Confirmed<T> implements Request<T> {
 
   @Override
   public CompletionStage<T> sendOn(Connection connection, Future<?> caller) {
-    Replicas replicas = connection.replicas();
+    Keepers keepers = connection.keepers();
     CompletionStage<T> reply =
-        reading == null || replicas.keepUp(write.key())
+        reading == null || keepers.keepUp(write.key())
             ? request.sendOn(connection, caller)
             : reading
                 .sendOn(connection, caller)
@@ -48,14 +48,16 @@ final class Confirmed<T> implements Request<T> {
                     found ->
                         found.isPresent()
                             ? completedFuture(found.get())
-                            : writeIfAdmitted(connection, replicas, caller));
+                            : writeIfAdmitted(connection, keepers, caller));
     return reply.thenCompose(
         answer -> {
           if (!wrote.test(answer)) {
             return completedFuture(answer);
           }
           written = true;
-          return waitFor(replicas.confirm(write, caller)).thenApply(confirmed -> answer);
+          return keepers.mustConfirm(write.key())
+              ? waitFor(keepers.confirm(write, caller)).thenApply(confirmed -> answer)
+              : completedFuture(answer);
         });
   }
 
@@ -70,8 +72,8 @@ final class Confirmed<T> implements Request<T> {
   }
 
   private CompletionStage<T> writeIfAdmitted(
-      Connection connection, Replicas replicas, Future<?> caller) {
-    return waitFor(replicas.admit(write.key()))
+      Connection connection, Keepers keepers, Future<?> caller) {
+    return waitFor(keepers.admit(write.key()))
         .thenCompose(
             admitted ->
                 caller.isDone()

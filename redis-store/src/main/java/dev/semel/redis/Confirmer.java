@@ -3,8 +3,8 @@ package dev.semel.redis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.semel.redis.Keepers.Write;
 import dev.semel.redis.Unconfirmed.Cause;
-import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -25,14 +25,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * it, since it aims at a later offset, which a lagging replica never reaches in time. So the writes
  * that are left over are confirmed by the offsets that the replicas have acknowledged.
  */
-final class Confirmer implements Replicas {
+final class Confirmer {
   /** Bounds how long one script keeps the server. */
   private static final int MAX_KEYS = 1000;
 
   private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean busy = new AtomicBoolean();
   private final WaitConnection connection;
-  private final int wanted;
+  private final Quorum quorum;
+  private final Quorum.Witness witness;
 
   /** Belongs to whoever has set {@link #busy}. */
   private final List<Pending> touched = new ArrayList<>();
@@ -44,42 +45,33 @@ final class Confirmer implements Replicas {
   private volatile long lastOffset;
   private volatile boolean late;
 
-  private Confirmer(WaitConnection connection, int wanted) {
+  Confirmer(WaitConnection connection, Quorum quorum, Quorum.Witness witness) {
     this.connection = connection;
-    this.wanted = wanted;
-    ready = wanted;
+    this.quorum = quorum;
+    this.witness = witness;
   }
 
-  /** Fails if the server, or the user's rights, rule out {@code WAIT}. */
-  static CompletableFuture<Confirmer> open(
-      StatefulRedisConnection<byte[], byte[]> state, int wanted) {
-    var connection = new WaitConnection(state);
-    var confirmer = new Confirmer(connection, wanted);
-    return connection
-        .checkWaitIsAllowed()
-        .thenCompose(allowed -> confirmer.inspect())
-        .thenApply(info -> confirmer);
+  /**
+   * That there is no replica is believed only while the connection that would tell of one lives.
+   */
+  boolean isNeeded() {
+    return quorum.wanted() > 0 || connection.isDead();
   }
 
-  @Override
-  public boolean keepUp(byte[] key) {
-    return ready >= wanted && !isBehind();
+  /** False if the last that is known is that a write would not be confirmed. */
+  boolean keepsUp() {
+    return ready >= quorum.wanted() && !isBehind();
   }
 
-  @Override
-  public CompletableFuture<?> admit(byte[] key) {
+  /** Looks again, and fails if the replicas still do not keep up. */
+  CompletableFuture<?> admit() {
     return whenEnoughAreReady()
         .thenCompose(enough -> isBehind() ? failedFuture(tooSlow()) : completedFuture(true));
   }
 
-  @Override
-  public CompletableFuture<?> confirm(Write write, Future<?> caller) {
-    return confirm(write, caller, false);
-  }
-
   /** With {@code asking}, the key may be in a slot that this node is still importing. */
   CompletableFuture<Boolean> confirm(Write write, Future<?> caller, boolean asking) {
-    return admit(write.key())
+    return admit()
         .thenCompose(
             admitted -> {
               var pending = new Pending(write, caller, asking, new CompletableFuture<>());
@@ -89,9 +81,10 @@ final class Confirmer implements Replicas {
             });
   }
 
-  /** All that are connected, whatever their state. */
-  CompletableFuture<Long> countReplicas() {
-    return inspect().thenApply(info -> info.number("connected_slaves").orElse(0));
+  /** Takes in what the primary says of its replicas. */
+  void takeIn(Info info) {
+    ready = quorum.update(info, witness);
+    lastOffset = info.number("master_repl_offset").orElse(0);
   }
 
   /**
@@ -107,8 +100,7 @@ final class Confirmer implements Replicas {
         .replication()
         .thenApply(
             info -> {
-              ready = info.number("connected_slaves").orElse(wanted) - info.unreadyReplicas();
-              lastOffset = info.number("master_repl_offset").orElse(0);
+              takeIn(info);
               return info;
             });
   }
@@ -117,10 +109,11 @@ final class Confirmer implements Replicas {
     if (connection.isSilent()) {
       return failedFuture(new Unconfirmed(Cause.CONNECTION, "does not answer WAIT"));
     }
-    return ready >= wanted
+    return ready >= quorum.wanted()
         ? completedFuture(true)
         : inspect()
-            .thenCompose(info -> ready >= wanted ? completedFuture(true) : failedFuture(tooFew()));
+            .thenCompose(
+                info -> ready >= quorum.wanted() ? completedFuture(true) : failedFuture(tooFew()));
   }
 
   private void startRounds() {
@@ -153,12 +146,8 @@ final class Confirmer implements Replicas {
     }
     var unused =
         connection
-            .await(wanted)
-            .thenCompose(
-                count ->
-                    count >= wanted
-                        ? completedFuture(confirmAll())
-                        : inspect().thenApply(this::confirmByOffset))
+            .await(quorum.wanted())
+            .thenCompose(this::waited)
             .whenComplete(
                 (done, failure) -> {
                   if (failure != null) {
@@ -197,12 +186,20 @@ final class Confirmer implements Replicas {
                 });
   }
 
-  private boolean confirmAll() {
+  private CompletableFuture<Boolean> waited(long replicas) {
+    if (replicas < quorum.wanted()) {
+      quorum.waitedInVain();
+      return inspect().thenApply(this::confirmByOffset);
+    }
+    if (touched.stream().anyMatch(pending -> pending.found)) {
+      quorum.confirmedBy(replicas);
+    }
     touched.forEach(Pending::confirm);
-    return true;
+    return completedFuture(true);
   }
 
   private boolean confirmByOffset(Info info) {
+    int wanted = quorum.wanted();
     if (ready < wanted) {
       throw tooFew();
     }
@@ -226,7 +223,7 @@ final class Confirmer implements Replicas {
   private Unconfirmed tooFew() {
     return new Unconfirmed(
         Cause.TOO_FEW,
-        "has " + ready + " of the " + wanted + " replicas that must confirm a write");
+        "has " + ready + " of the " + quorum.wanted() + " replicas that must confirm a write");
   }
 
   private static Unconfirmed tooSlow() {

@@ -1,6 +1,5 @@
 package dev.semel.redis;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lettuce.core.RedisChannelHandler;
@@ -31,16 +30,16 @@ final class Connection {
   private final CompletableFuture<Boolean> superseded = new CompletableFuture<>();
   private final StatefulConnection<byte[], byte[]> state;
   private final RedisClusterAsyncCommands<byte[], byte[]> commands;
-  private final @Nullable Replicas replicas;
+  private final Keepers keepers;
   private volatile CompletableFuture<?> gone;
 
   Connection(
       StatefulConnection<byte[], byte[]> state,
       RedisClusterAsyncCommands<byte[], byte[]> commands,
-      @Nullable Replicas replicas) {
+      Keepers keepers) {
     this.state = state;
     this.commands = commands;
-    this.replicas = replicas;
+    this.keepers = keepers;
     gone = afterClose(() -> closeOnce(state));
   }
 
@@ -103,9 +102,8 @@ final class Connection {
     return CompletableFuture.completedFuture(commands);
   }
 
-  /** Only for a store whose replicas must confirm writes. */
-  Replicas replicas() {
-    return requireNonNull(replicas);
+  Keepers keepers() {
+    return keepers;
   }
 
   boolean isOpen() {

@@ -125,7 +125,7 @@ final class FailoverWarning {
         primary,
         window,
         replicas == 0
-            ? ", and their keys would run again. The option replicas prevents that."
-            : ", except those that the new primary had confirmed under replicas=" + replicas + ".");
+            ? ", and their keys would run again. Without replicas=0, Semel prevents that."
+            : ", except those that the new primary had confirmed as a replica.");
   }
 }

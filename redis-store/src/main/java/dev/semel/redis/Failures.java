@@ -14,13 +14,16 @@ import javax.net.ssl.SSLHandshakeException;
 
 /** Reads Lettuce's exceptions. Redis 6.2 wraps a script's error in text, hence the searching. */
 final class Failures {
-  private static final String NO_WAIT = "the option replicas needs the command WAIT";
+  private static final String NO_WAIT = "waiting for replicas needs the command WAIT";
+  private static final String NO_INFO = "finding replicas and eviction needs the command INFO";
   private static final Pattern MISCONFIGURED =
       Pattern.compile(
           "WRONGPASS|NOAUTH|NOPERM|ACL failure|without any password configured|DB index is out of"
               + " range|cluster support disabled|SELECT is not allowed|No such master|RedisURI is"
               + " not available|SSLHandshakeException|"
-              + NO_WAIT);
+              + NO_WAIT
+              + "|"
+              + NO_INFO);
 
   /** What the releases of Redis say of a command or key that a user may not use. */
   private static final Pattern DENIED =
@@ -66,7 +69,21 @@ final class Failures {
   }
 
   static RuntimeException noWait(String refusal) {
-    return new RedisConnectionException(NO_WAIT + ", which the server refuses: " + refusal);
+    return new RedisConnectionException(
+        NO_WAIT
+            + ", which the server refuses ("
+            + refusal
+            + "). Grant the user +wait. To accept that a failover loses keys, add the option"
+            + " replicas=0 to 'store'.");
+  }
+
+  static RuntimeException noInfo(String refusal) {
+    return new RedisConnectionException(
+        NO_INFO
+            + ", which the server refuses ("
+            + refusal.strip()
+            + "). Grant the user +info. Or see to both yourself, and add the options replicas=N and"
+            + " eviction=allow to 'store'.");
   }
 
   /** Without the wrapper that a chain of futures adds. */

@@ -34,13 +34,36 @@ record Info(String reply) {
    * that have been silent for three seconds, where a sound one reports every second.
    */
   long unreadyReplicas() {
-    return replicas()
-        .filter(line -> !line.contains("state=online") || number(line, LAG) >= 3)
-        .count();
+    return replicas().filter(line -> !isReady(line)).count();
+  }
+
+  boolean tellsOfReplicas() {
+    return number("connected_slaves").isPresent();
+  }
+
+  /** The replicas that have finished their first sync, however far behind they are now. */
+  int syncedReplicas() {
+    long syncing =
+        replicas()
+            .filter(line -> !line.contains("state=online") || number(line, OFFSET) == 0)
+            .count();
+    return (int) (number("connected_slaves").orElse(0) - syncing);
+  }
+
+  /**
+   * The replicas that have been sent all, and have acknowledged nothing yet. One that is loading
+   * its first copy looks like that, but so does one that has just reconnected, or has an idle
+   * primary.
+   */
+  int newcomers() {
+    return (int) replicas().filter(line -> isReady(line) && number(line, OFFSET) == 0).count();
   }
 
   /** The highest offset that so many replicas have all acknowledged, or -1. */
   long offsetAcknowledgedBy(int replicas) {
+    if (replicas == 0) {
+      return Long.MAX_VALUE;
+    }
     return replicas()
         .filter(line -> line.contains("state=online"))
         .map(line -> number(line, OFFSET))
@@ -48,6 +71,10 @@ record Info(String reply) {
         .skip(replicas - 1L)
         .findFirst()
         .orElse(-1L);
+  }
+
+  private static boolean isReady(String replica) {
+    return replica.contains("state=online") && number(replica, LAG) < 3;
   }
 
   private Stream<String> replicas() {

@@ -22,7 +22,9 @@ final class Layout {
   private static final byte[] STEPS = Lua.text(":steps");
   private static final byte[] COPY = Lua.text(":copy");
   private static final byte VERSION = 1;
-  private static final int HEAD = 10;
+
+  /** The bytes of a version, a state and an owner. */
+  static final int HEAD = 10;
 
   private Layout() {}
 
@@ -90,21 +92,21 @@ final class Layout {
   }
 
   /** What a claim or a take-over leaves. */
-  static Replicas.Write ownership(Lease lease) {
-    return new Replicas.Write(key(lease.id()), owner(lease.owner()), new byte[0]);
+  static Keepers.Write ownership(Lease lease) {
+    return new Keepers.Write(key(lease.id()), owner(lease.owner()), new byte[0]);
   }
 
   /** What writing a completed or abandoned value leaves. */
-  static Replicas.Write ending(Lease lease, byte[] value) {
-    return new Replicas.Write(key(lease.id()), owner(lease.owner()), new byte[] {value[1]});
+  static Keepers.Write ending(Lease lease, byte[] value) {
+    return new Keepers.Write(key(lease.id()), owner(lease.owner()), new byte[] {value[1]});
   }
 
-  static Replicas.Write releaseMarker(Lease lease) {
-    return new Replicas.Write(releasedKey(lease.id(), lease.owner()), new byte[0], new byte[0]);
+  static Keepers.Write releaseMarker(Lease lease) {
+    return new Keepers.Write(releasedKey(lease.id(), lease.owner()), new byte[0], new byte[0]);
   }
 
-  static Replicas.Write step(RecordId id, int number) {
-    return new Replicas.Write(beside(key(id), STEPS), Lua.number(number), Lua.text("#"));
+  static Keepers.Write step(RecordId id, int number) {
+    return new Keepers.Write(beside(key(id), STEPS), Lua.number(number), Lua.text("#"));
   }
 
   /** Goes by the first two bytes of a value. */

@@ -46,9 +46,10 @@ final class OwnClient {
     Supplier<AbstractRedisClient> clients = () -> client;
     return new Server(
         url.cluster() || url.uris().size() == 1 ? clients : new ListedNodes(clients, url.uris()),
+        same -> url.uris().get(0),
         url.cluster(),
         url.name(),
-        url.replicas(),
+        url.safeguards(),
         () -> shutDown(client, resources));
   }
 

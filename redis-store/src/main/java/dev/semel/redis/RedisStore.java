@@ -1,9 +1,11 @@
 package dev.semel.redis;
 
+import dev.semel.redis.internal.ListedNodes;
 import dev.semel.store.Lease;
 import dev.semel.store.ListPosition;
 import dev.semel.store.ListTotals;
 import dev.semel.store.Listing;
+import dev.semel.store.LostRecords;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
@@ -22,7 +24,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps records in Redis 6.2 or later, or in Valkey. The server must not evict keys.
+ * Keeps records in Redis 6.2 or later, or in Valkey. A write counts once every replica has it, and
+ * a server that may evict keys is refused.
  *
  * <p>The store opens connections of its own, and replaces one that closes, falls silent or leads to
  * a server that is not the primary. No factory method waits for the server.
@@ -32,8 +35,10 @@ public final class RedisStore implements Store {
   private final RedisIndex index;
   private final Transitions transitions;
   private final RedisSteps steps;
+  private final LossWatch losses;
 
   private RedisStore(Server server) {
+    losses = server.losses();
     commands = new Commands(server);
     index = new RedisIndex(server, commands);
     transitions = index.transitions();
@@ -45,8 +50,8 @@ public final class RedisStore implements Store {
    *
    * @param url such as {@code redis://user:password@host:6379/0}, {@code
    *     redis-sentinel://host:26379,other:26379#name} or {@code
-   *     redis-cluster://host:6379,other:6379}, with {@code rediss} for TLS, and {@code ?replicas=1}
-   *     to have a replica confirm each write
+   *     redis-cluster://host:6379,other:6379}, with {@code rediss} for TLS, and options after a
+   *     {@code ?}
    * @throws IllegalArgumentException if the URL is wrong
    */
   public static RedisStore open(String url) {
@@ -71,22 +76,37 @@ public final class RedisStore implements Store {
    * connection.
    */
   public static RedisStore using(Supplier<? extends AbstractRedisClient> client) {
-    return using(client, 0);
+    return using(client, "");
   }
 
   /**
-   * The same, with the URL option {@code replicas}: that many replicas must have a claim before its
-   * handler starts. A failover then loses no key, if that is every replica that can be promoted.
+   * The same, with the URL option {@code replicas}: just that many replicas must have a claim
+   * before its handler starts. A failover then loses no key, if that is every replica that can be
+   * promoted.
    *
    * @throws IllegalArgumentException if {@code replicas} is negative
    */
   public static RedisStore using(Supplier<? extends AbstractRedisClient> client, int replicas) {
-    if (replicas < 0) {
-      throw new IllegalArgumentException("replicas cannot be negative");
-    }
+    return using(client, "replicas=" + replicas);
+  }
+
+  /**
+   * The same, with the URL options {@code replicas} and {@code eviction}.
+   *
+   * @param options such as {@code replicas=1&eviction=allow}
+   * @throws IllegalArgumentException if an option is wrong
+   */
+  public static RedisStore using(Supplier<? extends AbstractRedisClient> client, String options) {
+    Safeguards safeguards = Safeguards.of(RedisUrl.options(options, Safeguards.OPTIONS));
     boolean cluster = client.get() instanceof RedisClusterClient;
     return new RedisStore(
-        new Server(client, cluster, cluster ? "Redis Cluster" : "Redis", replicas, () -> {}));
+        new Server(
+            client,
+            cluster || client instanceof ListedNodes ? null : new ClientUri(RedisClient.class),
+            cluster,
+            cluster ? "Redis Cluster" : "Redis",
+            safeguards,
+            () -> {}));
   }
 
   @Override
@@ -107,7 +127,16 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
-    return commands.send(transitions.complete(lease, data));
+    long now = System.currentTimeMillis();
+    CompletableFuture<Boolean> reply = commands.send(transitions.complete(lease, data));
+    var unused =
+        reply.thenAccept(
+            completed -> {
+              if (completed) {
+                losses.completed(lease, now);
+              }
+            });
+    return reply;
   }
 
   @Override
@@ -133,6 +162,7 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
+    losses.forgotten(id);
     return commands.send(transitions.forget(id, owner));
   }
 
@@ -143,6 +173,7 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> reopen(Lease lease, long previousOwner, byte[] data) {
+    losses.forgotten(lease.id());
     return index.reopen(lease, previousOwner, data);
   }
 
@@ -186,6 +217,11 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
     return steps.read(id);
+  }
+
+  @Override
+  public CompletableFuture<Optional<LostRecords>> losses(String namespace) {
+    return losses.search(namespace, commands);
   }
 
   /** Closes the connection, and the client if the store made it. */

@@ -29,10 +29,11 @@ import org.slf4j.LoggerFactory;
  * and which takes a misspelt option or port without a word.
  *
  * @param name the servers, for messages
- * @param replicas how many must confirm a write
+ * @param safeguards the options against lost records
  * @param tls the certificates to trust
  */
-record RedisUrl(List<RedisURI> uris, boolean cluster, String name, int replicas, SslOptions tls) {
+record RedisUrl(
+    List<RedisURI> uris, boolean cluster, String name, Safeguards safeguards, SslOptions tls) {
   private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
   private static final Duration HANDSHAKE = Duration.ofSeconds(3);
   private static final Pattern URL =
@@ -45,6 +46,7 @@ record RedisUrl(List<RedisURI> uris, boolean cluster, String name, int replicas,
   private static final List<String> OPTIONS =
       List.of(
           "replicas",
+          "eviction",
           "caFile",
           "verifyPeer",
           "sentinelMasterId",
@@ -57,7 +59,7 @@ record RedisUrl(List<RedisURI> uris, boolean cluster, String name, int replicas,
       throw new IllegalArgumentException(
           "a Redis URL looks like redis://user:password@host:6379/0");
     }
-    Map<String, String> options = options(url.group("query"));
+    Map<String, String> options = options(url.group("query"), OPTIONS);
     String kind = url.group("kind").toLowerCase(Locale.ROOT);
     List<RedisURI> hosts =
         Stream.of(url.group("hosts").split(",", -1))
@@ -87,20 +89,12 @@ record RedisUrl(List<RedisURI> uris, boolean cluster, String name, int replicas,
         uris,
         kind.equals("-cluster"),
         name,
-        replicas(options.getOrDefault("replicas", "0")),
+        Safeguards.of(options),
         caFile == null ? SslOptions.create() : SslOptions.builder().trustManager(caFile).build());
   }
 
   RedisUrl trusting(SslOptions certificates) {
-    return new RedisUrl(uris, cluster, name, replicas, certificates);
-  }
-
-  private static int replicas(String text) {
-    if (!text.strip().matches("\\d{1,3}")) {
-      throw new IllegalArgumentException(
-          "replicas is how many replicas must confirm a write, as in replicas=1");
-    }
-    return Integer.parseInt(text.strip());
+    return new RedisUrl(uris, cluster, name, safeguards, certificates);
   }
 
   private static RedisURI host(String text, int defaultPort) {
@@ -163,18 +157,18 @@ record RedisUrl(List<RedisURI> uris, boolean cluster, String name, int replicas,
     uri.setDatabase(database.isEmpty() ? 0 : Integer.parseInt(database));
   }
 
-  private static Map<String, String> options(@Nullable String query) {
+  static Map<String, String> options(@Nullable String query, List<String> allowed) {
     Map<String, String> options = new HashMap<>();
     for (String option : query == null || query.isEmpty() ? new String[0] : query.split("&", -1)) {
       String[] pair = option.split("=", 2);
       String name =
-          OPTIONS.stream()
+          allowed.stream()
               .filter(known -> pair.length == 2 && known.equalsIgnoreCase(pair[0]))
               .findFirst()
               .orElseThrow(
                   () ->
                       new IllegalArgumentException(
-                          "a Redis URL has no options but " + String.join(", ", OPTIONS)));
+                          "Redis has no options but " + String.join(", ", allowed)));
       options.put(name, decode(pair[1]));
     }
     return options;

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Warns when a primary has more replicas than must confirm a write. */
+/** Warns when a primary has more replicas than the option {@code replicas} says. */
 final class ReplicaWatch {
   private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
 
@@ -36,11 +36,12 @@ final class ReplicaWatch {
         .forEach(this::check);
   }
 
-  private void check(long replicas) {
+  void check(long replicas) {
     if (confirming > 0 && mostSeen.getAndAccumulate(replicas, Math::max) < replicas) {
       log.warn(
           "{} has a primary with {} replicas, but replicas={}. One that lacks a record can be"
-              + " promoted, and that key would run again. Set replicas={}.",
+              + " promoted, and that key would run again. Set replicas={}, or leave the option"
+              + " out.",
           server,
           replicas,
           confirming,

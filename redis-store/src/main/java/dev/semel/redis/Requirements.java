@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.semel.store.StoreException;
 import java.util.List;
 
-/** Tries each command that the store needs, so that start-up can name all that is missing. */
+/**
+ * Tries each command that the store needs, so that start-up can name all that is missing. A server
+ * that evicts fails too.
+ */
 final class Requirements {
   private Requirements() {}
 
@@ -19,6 +22,13 @@ final class Requirements {
                 (failed, failure) -> {
                   if (failure == null) {
                     judge(server, failed.stream().map(Lua::textOf).toList());
+                    connection
+                        .keepers()
+                        .eviction()
+                        .ifPresent(
+                            why -> {
+                              throw new StoreException(StoreException.Kind.MISCONFIGURED, why);
+                            });
                     return null;
                   }
                   throw Failures.isDenial(String.valueOf(Failures.unwrap(failure).getMessage()))

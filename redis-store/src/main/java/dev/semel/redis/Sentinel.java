@@ -15,6 +15,7 @@ import io.lettuce.core.output.MapOutput;
 import io.lettuce.core.output.ValueListOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ final class Sentinel {
   private static final long PATIENCE = SECONDS.toNanos(3);
   private static final long PAUSE_AFTER_FAILURE = SECONDS.toNanos(1);
 
+  /** A Sentinel pings the primary every second. */
+  private static final long PING_MILLIS = 2000;
+
   private final RedisClient client;
   private final RedisURI uri;
   private final String primaryName;
@@ -34,6 +38,8 @@ final class Sentinel {
   private CompletableFuture<Report> report;
   private long askedAt = System.nanoTime();
   private boolean closed;
+  private CompletableFuture<View> view = completedFuture(View.UNKNOWN);
+  private long viewAskedAt = System.nanoTime();
   private volatile @Nullable Address lastNamed;
 
   /**
@@ -43,6 +49,15 @@ final class Sentinel {
    * @param isNews whether this Sentinel named another primary before
    */
   record Report(Sentinel from, Address primary, long epoch, boolean isNews) {}
+
+  /** What a Sentinel makes of a primary. */
+  enum View {
+    SOUND,
+    BEING_REPLACED,
+    /** The user may not ask. */
+    WITHHELD,
+    UNKNOWN
+  }
 
   Sentinel(RedisClient client, RedisURI uri, String primaryName) {
     this.client = client;
@@ -72,6 +87,22 @@ final class Sentinel {
     }
     askedAt = System.nanoTime();
     report = ask(answered ? report.join() : null);
+  }
+
+  /** Its answer to the last call, if that was a moment ago. Asks again for the next. */
+  synchronized View viewOf(Address primary) {
+    long now = System.nanoTime();
+    boolean isFresh = now - viewAskedAt < PAUSE_AFTER_FAILURE;
+    View last = isFresh ? view.getNow(View.UNKNOWN) : View.UNKNOWN;
+    if (view.isDone() || now - viewAskedAt > PATIENCE) {
+      viewAskedAt = now;
+      view =
+          send("MASTER", new MapOutput<>(CODEC))
+              .thenApply(fields -> viewIn(fields, primary))
+              .exceptionally(
+                  failure -> WaitConnection.isRefusal(failure) ? View.WITHHELD : View.UNKNOWN);
+    }
+    return last;
   }
 
   /** The replicas that it could promote, which need not be connected to the primary. */
@@ -112,6 +143,18 @@ final class Sentinel {
                   ? completedFuture(known)
                   : epoch().thenApply(epoch -> new Report(this, primary, epoch, isNews));
             });
+  }
+
+  private View viewIn(Map<String, String> fields, Address primary) {
+    String flags = fields.getOrDefault("flags", "");
+    if (flags.contains("failover_in_progress")) {
+      return View.BEING_REPLACED;
+    }
+    return flags.equals("master")
+            && primary.equals(lastNamed)
+            && Long.parseLong(fields.getOrDefault("last-ok-ping-reply", "0")) < PING_MILLIS
+        ? View.SOUND
+        : View.UNKNOWN;
   }
 
   private CompletableFuture<Long> epoch() {

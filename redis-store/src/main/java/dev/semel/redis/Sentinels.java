@@ -3,12 +3,12 @@ package dev.semel.redis;
 import static java.util.Comparator.comparingLong;
 
 import dev.semel.redis.Sentinel.Report;
+import dev.semel.redis.Sentinel.View;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Sentinels {
   private static final Duration POLL = Duration.ofMillis(200);
 
+  /** Twice the time that Sentinel by default gives a primary to answer. */
+  private static final Duration LONGEST_FAILOVER = Duration.ofMinutes(1);
+
   private final FailoverWarning warning;
   private volatile @Nullable Address announced;
 
@@ -28,13 +31,13 @@ final class Sentinels {
     this.warning = warning;
   }
 
-  /**
-   * Blocks, and returns a connection that is superseded when another primary is announced.
-   *
-   * @param connector is given the primary, and a Sentinel that names it
-   */
-  Connection follow(
-      RedisClient client, RedisURI uri, BiFunction<RedisURI, Sentinel, Connection> connector) {
+  /** Connects to a primary that a Sentinel has named. */
+  interface Connecting {
+    Connection to(RedisURI primary, Sentinel namedBy, Quorum.Witness witness);
+  }
+
+  /** Blocks, and returns a connection that is superseded when another primary is announced. */
+  Connection follow(RedisClient client, RedisURI uri, Connecting connecting) {
     List<Sentinel> sentinels =
         uri.getSentinels().stream()
             .map(sentinel -> new Sentinel(client, sentinel, uri.getSentinelMasterId()))
@@ -46,7 +49,11 @@ final class Sentinels {
                   sentinels.stream().map(Sentinel::report).toList(), "no Sentinel answers"),
               comparingLong(Report::epoch)
                   .thenComparing(report -> report.primary().equals(announced)));
-      Connection connection = connector.apply(at(chosen.primary(), uri), chosen.from());
+      Connection connection =
+          connecting.to(
+              at(chosen.primary(), uri),
+              chosen.from(),
+              gone -> vouch(sentinels, chosen.primary(), gone));
       warning.watch(connection, chosen.primary(), POLL);
       connection.repeat(
           POLL, () -> sentinels.forEach(sentinel -> poll(sentinel, chosen, connection)));
@@ -58,6 +65,19 @@ final class Sentinels {
       }
       throw e;
     }
+  }
+
+  /**
+   * A primary that has lost a replica may be the one that is cut off. It is not if most Sentinels
+   * reach it, since a failover takes a majority.
+   */
+  private static boolean vouch(List<Sentinel> sentinels, Address primary, Duration replicaGoneFor) {
+    List<View> views = sentinels.stream().map(sentinel -> sentinel.viewOf(primary)).toList();
+    int sound = Collections.frequency(views, View.SOUND);
+    if (replicaGoneFor.compareTo(LONGEST_FAILOVER) > 0) {
+      sound += Collections.frequency(views, View.WITHHELD);
+    }
+    return 2 * sound > views.size() && !views.contains(View.BEING_REPLACED);
   }
 
   private void poll(Sentinel sentinel, Report chosen, Connection connection) {

@@ -10,21 +10,24 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.codec.ByteArrayCodec;
-import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A client, and so a way to connect. */
 final class Server {
   private static final Duration INSPECTION = Duration.ofSeconds(2);
 
   private final Supplier<? extends AbstractRedisClient> clients;
+  private final @Nullable Function<RedisClient, RedisURI> uris;
   private final boolean isCluster;
   private final String name;
-  private final int replicas;
+  private final Safeguards safeguards;
   private final Runnable shutdown;
-  private final EvictionWatch evictions;
+  private final LossWatch losses = new LossWatch();
+  private final Primaries primaries;
   private final ReplicaWatch replicaWatch;
   private final Sentinels sentinels;
 
@@ -32,24 +35,26 @@ final class Server {
    * Does not connect.
    *
    * @param clients asked at each new connection, as a framework may restart its client
+   * @param uris tells where a client leads; a cluster and a list of nodes need none
    * @param name for messages; it holds no password
-   * @param replicas how many must confirm a write
    * @param shutdown closes the client if it is the store's own
    */
   Server(
       Supplier<? extends AbstractRedisClient> clients,
+      @Nullable Function<RedisClient, RedisURI> uris,
       boolean isCluster,
       String name,
-      int replicas,
+      Safeguards safeguards,
       Runnable shutdown) {
     this.clients = clients;
     this.isCluster = isCluster;
     this.name = name;
-    this.replicas = replicas;
+    this.uris = uris;
+    this.safeguards = safeguards;
     this.shutdown = shutdown;
-    evictions = new EvictionWatch(name);
-    replicaWatch = new ReplicaWatch(name, replicas);
-    sentinels = new Sentinels(new FailoverWarning(name, replicas));
+    replicaWatch = new ReplicaWatch(name, safeguards.replicas());
+    primaries = new Primaries(safeguards, replicaWatch, losses::metNewServer);
+    sentinels = new Sentinels(new FailoverWarning(name, safeguards.replicas()));
   }
 
   boolean isCluster() {
@@ -60,8 +65,8 @@ final class Server {
     return name;
   }
 
-  boolean hasReplicasToConfirm() {
-    return replicas > 0;
+  LossWatch losses() {
+    return losses;
   }
 
   void shutDown() {
@@ -77,97 +82,74 @@ final class Server {
     var client = (RedisClient) any;
     if (clients instanceof ListedNodes listed) {
       RedisURI primary = PrimarySearch.among(client, listed.nodes());
-      return toPrimary(() -> client.connect(ByteArrayCodec.INSTANCE, primary));
+      return toPrimary(() -> client.connect(ByteArrayCodec.INSTANCE, primary), Quorum.Witness.NONE);
     }
-    RedisURI uri = uriOf(client);
+    RedisURI uri = requireNonNull(uris).apply(client);
     if (uri.getSentinels().isEmpty()) {
-      return toPrimary(() -> client.connect(ByteArrayCodec.INSTANCE));
+      return toPrimary(() -> client.connect(ByteArrayCodec.INSTANCE), Quorum.Witness.NONE);
     }
     return sentinels.follow(
         client,
         uri,
-        (primary, sentinel) -> {
-          Connection connection = toPrimary(() -> client.connect(ByteArrayCodec.INSTANCE, primary));
-          if (replicas > 0) {
+        (primary, sentinel, witness) -> {
+          Connection connection =
+              toPrimary(() -> client.connect(ByteArrayCodec.INSTANCE, primary), witness);
+          if (safeguards.replicas() > 0) {
             connection.repeat(INSPECTION, () -> replicaWatch.check(sentinel.countReplicas()));
           }
           return connection;
         });
   }
 
-  private Connection toPrimary(Supplier<StatefulRedisConnection<byte[], byte[]>> connector) {
+  private Connection toPrimary(
+      Supplier<StatefulRedisConnection<byte[], byte[]>> connector, Quorum.Witness witness) {
     StatefulRedisConnection<byte[], byte[]> state = connector.get();
-    Connection connection;
+    StatefulRedisConnection<byte[], byte[]> waiting;
     try {
-      connection =
-          replicas == 0
-              ? new Connection(state, state.async(), null)
-              : withConfirmer(state, connector.get());
+      waiting = connector.get();
     } catch (RuntimeException e) {
       state.close();
       throw e;
     }
-    connection.closeOnLossOf(state);
-    evictions.check(state);
-    return connection;
-  }
-
-  private Connection withConfirmer(
-      StatefulRedisConnection<byte[], byte[]> state,
-      StatefulRedisConnection<byte[], byte[]> waiting) {
-    Confirmer confirmer;
+    Primary primary;
     try {
-      confirmer = Confirmer.open(waiting, replicas).orTimeout(3, SECONDS).join();
+      primary = primaries.watch(waiting, name, witness).orTimeout(3, SECONDS).join();
     } catch (RuntimeException e) {
+      state.close();
       waiting.close();
       throw e;
     }
-    var connection = new Connection(state, state.async(), confirmer);
+    var connection = new Connection(state, state.async(), primary);
     connection.own(() -> Connection.closeOnce(waiting));
+    connection.closeOnLossOf(state);
     connection.closeOnLossOf(waiting);
-    connection.repeat(INSPECTION, () -> replicaWatch.check(confirmer.countReplicas()));
+    connection.repeat(Primary.PAUSE, primary::look);
     return connection;
   }
 
   private Connection toCluster(RedisClusterClient client) {
     client.refreshPartitions();
     var state = client.connect(ByteArrayCodec.INSTANCE);
-    Shards shards = replicas == 0 ? null : new Shards(state, replicas);
+    var shards = new Shards(state, primaries, name);
     var connection = new Connection(state, state.async(), shards);
     // Lettuce connects to a shard on its first command, and from 7.x on may reject that command.
-    CompletableFuture<?>[] primaries =
+    CompletableFuture<?>[] opening =
         state.getPartitions().stream()
             .filter(node -> !node.hasNoSlots())
             .map(node -> state.getConnectionAsync(node.getUri().getHost(), node.getUri().getPort()))
             .toArray(CompletableFuture<?>[]::new);
-    CompletableFuture<?> confirmers = shards == null ? CompletableFuture.allOf() : shards.open();
+    CompletableFuture<?> watches = shards.open();
     var unused =
-        CompletableFuture.allOf(
-                CompletableFuture.allOf(primaries), confirmers, evictions.check(client))
+        CompletableFuture.allOf(CompletableFuture.allOf(opening), watches)
             .handle((all, failure) -> true)
             .completeOnTimeout(false, 1, SECONDS)
             .join();
-    if (confirmers.isCompletedExceptionally()) {
+    if (watches.isCompletedExceptionally()) {
       state.close();
-      confirmers.join();
+      watches.join();
     }
-    connection.repeat(
-        INSPECTION,
-        () -> {
-          var unusedCheck = evictions.check(client);
-          replicaWatch.check(state.getPartitions());
-        });
+    connection.repeat(Primary.PAUSE, shards::look);
+    connection.repeat(INSPECTION, () -> replicaWatch.check(state.getPartitions()));
     return connection;
-  }
-
-  /** Lettuce has no getter, and nothing else tells where a client's Sentinels are. */
-  private static RedisURI uriOf(RedisClient client) {
-    try {
-      Field uri = RedisClient.class.getDeclaredField("redisURI");
-      uri.setAccessible(true);
-      return (RedisURI) requireNonNull(uri.get(client));
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("RedisURI is not available from this release of Lettuce", e);
-    }
   }
 }

@@ -23,13 +23,11 @@ final class Transitions {
   private final Completions completions;
   private final Journal journal;
   private final UnsettledList list;
-  private final boolean confirms;
 
   Transitions(Journal journal, UnsettledList list, Server server) {
     this.journal = journal;
     this.list = list;
 
-    confirms = server.hasReplicasToConfirm();
     completions = new Completions(server.isCluster());
   }
 
@@ -44,13 +42,8 @@ final class Transitions {
   }
 
   Request<StoredRecord> claim(Request<StoredRecord> claim, Lease lease) {
-    return confirms
-        ? new Confirmed<>(
-            claim,
-            Layout.ownership(lease),
-            found -> found.owner() == lease.owner(),
-            find(lease.id()))
-        : claim;
+    return new Confirmed<>(
+        claim, Layout.ownership(lease), found -> found.owner() == lease.owner(), find(lease.id()));
   }
 
   Request<Boolean> complete(Lease lease, byte[] data) {
@@ -97,9 +90,7 @@ final class Transitions {
         journal
             .add(lease.id(), lease.owner(), lease.duration().toMillis())
             .then(entry -> keepingIfWon(script, entry));
-    return (confirms
-            ? new Confirmed<>(takeOver, Layout.ownership(lease), Script.Reply::isYes, NO_ANSWER)
-            : takeOver)
+    return new Confirmed<>(takeOver, Layout.ownership(lease), Script.Reply::isYes, NO_ANSWER)
         .then(reply -> followed(lease.id(), reply));
   }
 
@@ -108,8 +99,8 @@ final class Transitions {
         .then(reply -> followed(id, reply));
   }
 
-  <T> Request<T> confirmed(Request<T> request, Replicas.Write write, Predicate<T> wrote) {
-    return confirms ? new Confirmed<>(request, write, wrote, null) : request;
+  <T> Request<T> confirmed(Request<T> request, Keepers.Write write, Predicate<T> wrote) {
+    return new Confirmed<>(request, write, wrote, null);
   }
 
   /** The reply's yes or no, once the list has followed. If it cannot, a sweep mends that. */

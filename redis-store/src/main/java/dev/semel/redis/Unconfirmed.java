@@ -2,13 +2,15 @@ package dev.semel.redis;
 
 import org.jspecify.annotations.Nullable;
 
-/** The replicas have not confirmed a write, or would not. */
+/** The {@link Keepers} have not confirmed a write, or would not keep it. */
 final class Unconfirmed extends RuntimeException {
   enum Cause {
     /** Too few are connected and answering. */
     TOO_FEW,
     /** They take longer than callers wait. */
     TOO_SLOW,
+    /** The primary may evict records. */
+    EVICTS,
     /** The connection failed, or leads to a server that does not have the write. */
     CONNECTION
   }

@@ -15,11 +15,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** The connection on which a {@link Confirmer} waits, and the commands that it sends there. */
+/** The connection on which a {@link Primary} is watched and its {@link Confirmer} waits. */
 final class WaitConnection {
 
   private static final long WAIT_MILLIS = 100;
   private static final long SILENCE = SECONDS.toNanos(2);
+  private static final long DEATH = SECONDS.toNanos(10);
   private static final Pattern NOT_ALLOWED =
       Pattern.compile("(?i)NOPERM|unknown|unsupported|not supported|not allowed");
 
@@ -42,8 +43,16 @@ final class WaitConnection {
     return session == session() && state.isOpen();
   }
 
+  boolean isOpen() {
+    return state.isOpen();
+  }
+
   boolean isSilent() {
-    return unanswered.get() > 0 && System.nanoTime() - lastHeard > SILENCE;
+    return isSilentFor(SILENCE);
+  }
+
+  boolean isDead() {
+    return isSilentFor(DEATH);
   }
 
   /** A replica refuses {@code WAIT} too, but that passes, and it can replay meanwhile. */
@@ -54,15 +63,14 @@ final class WaitConnection {
               if (!isErrorReply(failure)) {
                 return failedFuture(failure);
               }
-              String words = String.valueOf(Failures.unwrap(failure).getMessage());
-              return NOT_ALLOWED.matcher(words).find()
-                  ? failedFuture(Failures.noWait(words))
+              return isRefusal(failure)
+                  ? failedFuture(Failures.noWait(Failures.reason(failure)))
                   : completedFuture(0L);
             });
   }
 
   /** For each write 1 if the server has it, and else 0. */
-  CompletableFuture<List<Long>> touch(List<Replicas.Write> writes, boolean asking) {
+  CompletableFuture<List<Long>> touch(List<Keepers.Write> writes, boolean asking) {
     byte[][] keys = new byte[writes.size()][];
     byte[][] arguments = new byte[2 * writes.size()][];
     for (int i = 0; i < keys.length; i++) {
@@ -85,16 +93,30 @@ final class WaitConnection {
     return send(commands -> commands.waitForReplication(replicas, WAIT_MILLIS));
   }
 
+  CompletableFuture<Info> info(String section) {
+    return send(commands -> commands.info(section)).thenApply(Info::new);
+  }
+
   /** Has no fields if the server refuses to tell. */
   CompletableFuture<Info> replication() {
-    return send(commands -> commands.info("replication"))
+    return info("replication")
         .exceptionallyCompose(
-            failure -> isErrorReply(failure) ? completedFuture("") : failedFuture(failure))
-        .thenApply(Info::new);
+            failure ->
+                isErrorReply(failure) ? completedFuture(new Info("")) : failedFuture(failure));
+  }
+
+  /** Whether the server will never take the command from this user. */
+  static boolean isRefusal(Throwable failure) {
+    return isErrorReply(failure)
+        && NOT_ALLOWED.matcher(String.valueOf(Failures.unwrap(failure).getMessage())).find();
   }
 
   static boolean isErrorReply(Throwable failure) {
     return Failures.unwrap(failure) instanceof RedisCommandExecutionException;
+  }
+
+  private boolean isSilentFor(long nanos) {
+    return unanswered.get() > 0 && System.nanoTime() - lastHeard > nanos;
   }
 
   /** Fails where the client would throw. */

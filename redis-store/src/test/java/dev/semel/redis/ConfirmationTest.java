@@ -42,7 +42,7 @@ class ConfirmationTest {
     @BeforeEach
     void open() {
       client = newClient();
-      store = RedisStore.using(() -> client, 1);
+      store = RedisStore.using(client);
     }
 
     @AfterEach
@@ -112,7 +112,7 @@ class ConfirmationTest {
       CompletableFuture<?> first = store.claim(lease, DATA);
       awaitWaits(1);
 
-      try (Store another = RedisStore.using(() -> client, 1)) {
+      try (Store another = RedisStore.using(client)) {
         CompletableFuture<?> second = another.claim(lease, DATA);
         awaitWaits(6);
         assertThat(List.of(first, second)).noneMatch(Topology::succeeded);

@@ -52,6 +52,7 @@ class RedisSecurityTest {
               "+select",
               "+cluster",
               "+asking",
+              "+wait",
               "+time +getrange +zadd +zrem +zrange +zcard +hexists +hgetall +hsetnx +scan");
 
   @TempDir static Path folder;
@@ -125,8 +126,10 @@ class RedisSecurityTest {
       until(() -> redis.cli("cluster", "info").contains("cluster_state:ok"));
       String rest = "127.0.0.1:" + port + "?caFile=" + folder + "/cert.pem";
       expectWorks("rediss-cluster://" + LOGIN + rest);
-      expectStops("rediss-cluster://" + LOGIN + rest + "&replicas=1", "needs the command WAIT");
+
       expectStops("rediss-cluster://app:s3cretwrong@" + rest, "password is wrong");
+      redis.cli("acl", "setuser", "app", "-wait");
+      expectStops("rediss-cluster://" + LOGIN + rest, "needs the command WAIT");
     }
   }
 
@@ -157,13 +160,22 @@ class RedisSecurityTest {
   }
 
   @Test
-  void replicasNeedsOneMoreRight() {
-    try (RedisGroup redis = RedisGroup.replicated(1, USER)) {
-      String url = redis.url("replicas=1").replace("//", "//" + LOGIN);
-      expectStops(url, "needs the command WAIT");
-      redis.server(0).cli("acl", "setuser", "app", "+wait");
-      expectWorks(url);
+  void serverThatRefusesWaitOrInfoNeedsItsRiskAccepted() {
+    try (RedisServer redis = RedisServer.start(USER + " -wait")) {
+      String url = redis.url().replace("//", "//" + LOGIN);
+
+      expectStops(url, "Grant the user +wait");
+      expectWorks(url + "?replicas=0");
+      redis.cli("acl", "setuser", "app", "+wait", "-info");
+      expectStops(url, "Grant the user +info");
+      expectStops(url + "?replicas=0", "eviction=allow");
+      expectWorks(url + "?replicas=0&eviction=allow");
     }
+  }
+
+  @Test
+  void lettuceWithoutTheFieldOfItsUriNamesTheCure() {
+    assertThatThrownBy(() -> new ClientUri(Object.class)).hasMessageContaining("Set 'store'");
   }
 
   /** Lettuce itself asks a Sentinel for nothing but the primary's address. */
@@ -222,6 +234,7 @@ class RedisSecurityTest {
         "redis://:s3cret@127.0.0.1,127.0.0.2|several hosts",
         "redis://:s3cret@127.0.0.1?replicas=all|as in replicas=1",
         "redis://:s3cret@127.0.0.1?replicas=-1|as in replicas=1",
+        "redis://:s3cret@127.0.0.1?eviction=true|refuse or allow",
         "redis-sentinel://:s3cret@127.0.0.1|name of the primary"
       })
   void wrongUrlIsNamed(String url, String cure) {
@@ -246,17 +259,6 @@ class RedisSecurityTest {
       } catch (IllegalArgumentException e) {
         assertThat(e).hasMessageNotContaining("s3cret");
       }
-    }
-  }
-
-  @Test
-  void serverThatMayEvictGetsWarning() {
-    try (RedisServer redis = RedisServer.start()) {
-      expectWorks(redis.url());
-      assertThat(logs.text()).doesNotContain("evict");
-      redis.cli("config", "set", "maxmemory-policy", "volatile-lru");
-      expectWorks(redis.url());
-      assertThat(logs.text()).contains("maxmemory-policy volatile-lru");
     }
   }
 

@@ -60,20 +60,9 @@ class RedisStoreContractTest {
   }
 
   @Nested
-  class SentinelWithConfirmation extends StoreContract {
-    @AutoClose static final RedisGroup redis = RedisGroup.withSentinels();
-    @AutoClose static final Store store = RedisStore.open(redis.url("replicas=1"));
-
-    @Override
-    protected Store store() {
-      return store;
-    }
-  }
-
-  @Nested
-  class ClusterWithConfirmation extends StoreContract {
+  class ClusterWithReplicas extends StoreContract {
     @AutoClose static final RedisGroup redis = RedisGroup.cluster(true);
-    @AutoClose static final Store store = RedisStore.open(redis.url("replicas=1"));
+    @AutoClose static final Store store = RedisStore.open(redis.url());
 
     @Override
     protected Store store() {

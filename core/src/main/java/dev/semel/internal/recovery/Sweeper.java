@@ -90,6 +90,7 @@ public final class Sweeper {
                   inBatches(
                       () -> store.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody));
       behind |= tried(this::count);
+      behind |= tried(this::reportLosses);
       if (!behind && !stopped) {
         LockSupport.parkNanos(interval.toNanos());
       }
@@ -185,6 +186,22 @@ public final class Sweeper {
       return store.enlist(
           run.id(), owner, new Listing(null, Listings.BODIES, Resumer.IF_UNREADABLE));
     }
+  }
+
+  private boolean reportLosses() {
+    await(() -> store.losses(namespace))
+        .ifPresent(
+            span -> {
+              log.error(
+                  "{} has come back without some of its records. Those written from {} to {} may be"
+                      + " lost, and a retry of their keys runs again. Have the server keep its"
+                      + " data: for Redis, set appendonly yes.",
+                  store,
+                  span.from(),
+                  span.to());
+              context.events().tell(listener -> listener.recordsLost(span));
+            });
+    return false;
   }
 
   /** Counting a long list takes a while, and is given a fiftieth of the time. */

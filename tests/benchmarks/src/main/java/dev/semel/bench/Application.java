@@ -127,8 +127,8 @@ public class Application {
             .store(environment.getRequiredProperty("mysql-delayed"))
             .build());
     String primary = environment.getRequiredProperty("primary");
-    guards.put("replicated", IdempotencyFilter.builder().store(primary).build());
-    guards.put("confirmed", IdempotencyFilter.builder().store(primary + "?replicas=1").build());
+    guards.put("replicated", IdempotencyFilter.builder().store(primary + "?replicas=0").build());
+    guards.put("confirmed", IdempotencyFilter.builder().store(primary).build());
     Store postgres = PostgresStore.using(pool);
     guards.put("memory", IdempotencyFilter.builder().store(memory).build());
 

@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Redis replicates after it answers, so a failover may lose records. These count the keys that then
- * run twice, at 20 new keys a second.
+ * Redis replicates after it answers, so a failover loses records unless Semel waits. These count
+ * the keys that run twice, at 20 new keys a second.
  */
 class FailoverTest extends SiteTest {
   private static final Pattern WINDOW = Pattern.compile("failed over .* s from (\\S+Z) to (\\S+Z)");
@@ -57,25 +57,17 @@ class FailoverTest extends SiteTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"PLANNED,false", "PLANNED,true", "KILLED,false", "CUT_OFF,false"})
-  void onlyKeysInTheWindowOfTheWarningRunTwice(Fault fault, boolean applicationsClient) {
+  @Test
+  void withTheRiskAcceptedOnlyKeysInTheWindowOfTheWarningRunTwice() {
     RedisGroup redis = closing(RedisGroup.withSentinels());
-    Site site =
-        applicationsClient
-            ? site(
-                Container.JETTY,
-                Site.settings()
-                    .store(closing(RedisStore.using(closing(RedisClient.create(redis.url()))))))
-            : site(redis.url());
-    SteadyLoad load = closing(new SteadyLoad(site));
+    SteadyLoad load = closing(new SteadyLoad(site(redis.url("replicas=0"))));
 
-    fault.strike(redis, load);
+    Fault.PLANNED.strike(redis, load);
     // Only Semel writes, so this shows that it has followed.
     long keys = Long.parseLong(redis.successor().cli("dbsize"));
     until(() -> Long.parseLong(redis.successor().cli("dbsize")) > keys + 10);
-    String oldRole = fault == Fault.KILLED ? "master" : redis.server(0).cli("role");
-    Map<String, Instant> twice = load.retryAll("Sentinel, " + fault);
+    String oldRole = redis.server(0).cli("role");
+    Map<String, Instant> twice = load.retryAll("Sentinel, replicas=0");
 
     assertThat(oldRole).as("Semel has left before the demotion").startsWith("master");
     Matcher window = WINDOW.matcher(logs.text());
@@ -88,52 +80,67 @@ class FailoverTest extends SiteTest {
                     .isBetween(Instant.parse(window.group(1)), Instant.parse(window.group(2))));
   }
 
+  /** Of two replicas, the one that lags is the one that Sentinel promotes. */
   @ParameterizedTest
-  @ValueSource(strings = {"PLANNED", "KILLED", "CUT_OFF"})
-  void withTheReplicaConfirmingNoKeyRunsTwice(Fault fault) {
+  @CsvSource({
+    "PLANNED,1,false",
+    "PLANNED,1,true",
+    "KILLED,1,false",
+    "KILLED,2,false",
+    "CUT_OFF,1,false"
+  })
+  void underSentinelNoKeyRunsTwice(Fault fault, int replicas, boolean applicationsClient) {
+    RedisGroup redis = closing(RedisGroup.withSentinels(replicas));
+    Site site =
+        applicationsClient
+            ? site(
+                Container.JETTY,
+                Site.settings()
+                    .store(closing(RedisStore.using(closing(RedisClient.create(redis.url()))))))
+            : site(redis.url());
+    SteadyLoad load = closing(new SteadyLoad(site));
+
+    fault.strike(redis, load);
+    until(() -> logs.text().contains("failed over"));
+
+    assertThat(load.retryAll("Sentinel, " + replicas + " replicas, " + fault)).isEmpty();
+    assertThat(logs.text()).doesNotContain("without some of its records");
+  }
+
+  /** To the primary the two look alike: its replica has gone. */
+  @Test
+  void sentinelsTellADeadReplicaFromAPrimaryThatIsCutOff() {
     RedisGroup redis = closing(RedisGroup.withSentinels());
-    SteadyLoad load = closing(new SteadyLoad(site(redis.url("replicas=1"))));
-
-    fault.strike(redis, load);
-    until(() -> logs.text().contains("failed over"));
-    addReplica(redis.successor());
-
-    assertThat(load.retryAll("Sentinel, replicas=1, " + fault)).isEmpty();
-    assertThat(logs.text()).doesNotContain("can be promoted");
-  }
-
-  /** The replica that lags is the one that Sentinel promotes. */
-  @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void ofTwoReplicasBothMustConfirm(int replicas) {
-    RedisGroup redis = closing(RedisGroup.withSentinels(2));
-    SteadyLoad load = closing(new SteadyLoad(site(redis.url("replicas=" + replicas))));
-
-    Fault.KILLED.strike(redis, load);
-    until(() -> logs.text().contains("failed over"));
-    String beforeNewReplica = logs.text();
-    addReplica(redis.successor());
-    Map<String, Instant> twice = load.retryAll("Two replicas, replicas=" + replicas);
-
-    assertThat(twice.isEmpty()).as("no key ran twice").isEqualTo(replicas == 2);
-    assertThat(beforeNewReplica.contains("Set replicas=2")).as("warned").isEqualTo(replicas == 1);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"PLANNED,''", "KILLED,''", "PLANNED,replicas=1", "KILLED,replicas=1"})
-  void clusterLosesOnlyWhatADeadPrimaryHadNotConfirmed(Fault fault, String options) {
-    RedisGroup redis = closing(RedisGroup.cluster(true));
-    SteadyLoad load = closing(new SteadyLoad(site(redis.url(options))));
-
-    fault.strike(redis, load);
-    if (fault == Fault.KILLED && !options.isEmpty()) {
-      redis.server(0).restart();
+    for (int i = 0; i < 3; i++) {
+      redis.sentinel(i).cli("sentinel", "set", "main", "down-after-milliseconds", "600000");
     }
-    Map<String, Instant> twice = load.retryAll("Cluster, " + options + " " + fault);
+    Site site = site(redis.url());
+    twice(site, site.post());
 
-    assertThat(twice.isEmpty())
-        .as("no key ran twice")
-        .isEqualTo(fault == Fault.PLANNED || !options.isEmpty());
+    redis.successor().process().kill();
+    redis.proxy().cutOff();
+    until(() -> redis.server(0).info("connected_slaves:") == 0);
+    Http request = site.post();
+    until(
+        () -> {
+          assertThat(request.send().status()).isEqualTo(503);
+          return secondsSincePing(redis.sentinel(0)) >= 5;
+        });
+    redis.proxy().mend();
+
+    assertThat(request.settle().outcome()).isEqualTo("201");
+    assertThat(site.runs()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PLANNED", "KILLED"})
+  void inAClusterNoKeyRunsTwice(Fault fault) {
+    RedisGroup redis = closing(RedisGroup.cluster(true));
+    SteadyLoad load = closing(new SteadyLoad(site(redis.url())));
+
+    fault.strike(redis, load);
+
+    assertThat(load.retryAll("Cluster, " + fault)).isEmpty();
   }
 
   /** Lettuce would ask the first Sentinel, and go back to the old primary. */
@@ -151,10 +158,10 @@ class FailoverTest extends SiteTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "replicas=1"})
-  void recordsFollowTheirSlots(String options) {
-    RedisGroup redis = closing(RedisGroup.cluster(!options.isEmpty()));
-    Site site = site(redis.url(options));
+  @ValueSource(booleans = {false, true})
+  void recordsFollowTheirSlots(boolean withReplicas) {
+    RedisGroup redis = closing(RedisGroup.cluster(withReplicas));
+    Site site = site(redis.url());
     Map<Http, Answer> answers =
         Stream.generate(site::post)
             .limit(60)
@@ -196,7 +203,8 @@ class FailoverTest extends SiteTest {
     return closing(RedisServer.start()).port();
   }
 
-  private void addReplica(RedisServer primary) {
-    closing(RedisServer.start("replicaof 127.0.0.1 " + primary.port()));
+  private static long secondsSincePing(RedisServer sentinel) {
+    List<String> fields = sentinel.cli("sentinel", "master", "main").lines().toList();
+    return Long.parseLong(fields.get(fields.indexOf("last-ok-ping-reply") + 1)) / 1000;
   }
 }

@@ -14,12 +14,13 @@ import dev.semel.servlet.IdempotencyFilter;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What requests get under {@code replicas=1} when the replica is slow, gone or promoted. */
+/** What requests get when the replica is new, slow, gone or promoted. */
 class ReplicasTest extends SiteTest {
   private static final String UNAVAILABLE = "503 store-unavailable";
   private static final Duration FOREVER = Duration.ofHours(1);
@@ -41,16 +42,16 @@ class ReplicasTest extends SiteTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"slow", "frozen", "gone"})
-  void withoutTheReplicaNewKeysAreUnspentAndFinishedOnesReplay(String fault) {
+  @ValueSource(strings = {"slow", "frozen"})
+  void whileTheReplicaIsBehindNewKeysAreUnspentAndFinishedOnesReplay(String fault) {
     Site site = site("store-timeout=1s");
     Http finished = site.post();
     Answer first = finished.send();
     List<Http> refused = Stream.generate(site::post).limit(60).toList();
-    switch (fault) {
-      case "slow" -> redis.proxy().lag(replica, FOREVER);
-      case "frozen" -> replica.process().freeze();
-      default -> replica.process().kill();
+    if (fault.equals("slow")) {
+      redis.proxy().lag(replica, FOREVER);
+    } else {
+      replica.process().freeze();
     }
 
     Wait.forAll(
@@ -63,22 +64,82 @@ class ReplicasTest extends SiteTest {
         });
     assertThat(site.runs()).isOne();
 
-    switch (fault) {
-      case "slow" -> redis.proxy().lag(replica, Duration.ZERO);
-      case "frozen" -> replica.process().thaw();
-      default -> replica.restart();
-    }
+    redis.proxy().lag(replica, Duration.ZERO);
+    replica.process().thaw();
     assertThat(refused).allSatisfy(key -> assertThat(key.settle().outcome()).isEqualTo("201"));
     assertThat(site.runs()).isEqualTo(61);
   }
 
+  @Test
+  void replicaThatThePrimaryHasDroppedIsGivenUp() {
+    Site site = site();
+    twice(site, site.post());
+
+    replica.process().kill();
+    Http request = site.post();
+
+    assertThat(request.settle().outcome()).isEqualTo("201");
+    twice(site, site.post());
+    assertThat(site.runs()).isEqualTo(3);
+  }
+
+  /** The first copy has not been sent yet, or has been sent and is not loaded. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void replicaInItsFirstSyncIsWaitedForOnlyAfterIt(boolean isLoading) {
+    Site site = site();
+    twice(site, site.post());
+    primary.cli("config", "set", "repl-diskless-sync-delay", "1");
+    RedisServer newcomer = closing(RedisServer.start("replicaof 127.0.0.1 " + primary.port()));
+    until(() -> primary.info("connected_slaves:") == 2);
+    newcomer.process().freeze();
+    if (isLoading) {
+      until(() -> primary.cli("info", "replication").contains("state=online,offset=0"));
+      awaitLook();
+    }
+
+    twice(site, site.post());
+    newcomer.process().thaw();
+    RedisGroup.awaitReplicas(primary, 2);
+    awaitLook();
+    newcomer.process().freeze();
+
+    assertThat(site.post().send().outcome()).isEqualTo(UNAVAILABLE);
+    assertThat(site.runs()).isEqualTo(2);
+  }
+
+  @Test
+  void withNoReplicaNothingWaitsUntilOneJoins() {
+    replica.cli("replicaof", "no", "one");
+    until(() -> primary.info("connected_slaves:") == 0);
+    Site site = site("store-timeout=1s");
+    long waits = primary.info("cmdstat_wait:calls=");
+    twice(site, site.post());
+    assertThat(primary.info("cmdstat_wait:calls=")).isEqualTo(waits);
+
+    replica.cli("replicaof", "127.0.0.1", Integer.toString(primary.port()));
+    RedisGroup.awaitReplicas(primary, 1);
+    awaitLook();
+    replica.process().freeze();
+
+    assertThat(site.post().send().outcome()).isEqualTo(UNAVAILABLE);
+  }
+
+  @Test
+  void withTheRiskAcceptedAFrozenReplicaStopsNothing() {
+    Site site = siteWith("?replicas=0");
+    replica.process().freeze();
+
+    twice(site, site.post());
+  }
+
   /** Otherwise each refusal would leave a release that waits for the replica. */
   @Test
-  void claimIsNotEvenWrittenWhileTheReplicaIsKnownToBeGone() {
+  void withANumberAClaimIsNotEvenWrittenWhileTooFewAreThere() {
     replica.process().kill();
     until(() -> primary.info("connected_slaves:") == 0);
     Logs logs = closing(new Logs());
-    Site site = site();
+    Site site = siteWith("?replicas=1");
 
     assertThat(site.post().send().outcome()).isEqualTo(UNAVAILABLE);
     assertThat(primary.cli("dbsize")).isEqualTo("0");
@@ -117,7 +178,6 @@ class ReplicasTest extends SiteTest {
     site.handler = Handler.CREATES;
 
     promoteReplica();
-    closing(RedisServer.start("replicaof 127.0.0.1 " + replica.port()));
     assertThat(request.settle().outcome()).isEqualTo("201");
   }
 
@@ -163,9 +223,9 @@ class ReplicasTest extends SiteTest {
   }
 
   @Test
-  void replicaThatJoinsLaterGetsTheWarning() {
+  void replicaThatJoinsLaterGetsTheWarningIfANumberIsGiven() {
     Logs logs = closing(new Logs());
-    Site site = site();
+    Site site = siteWith("?replicas=1");
     twice(site, site.post());
     assertThat(logs.text()).doesNotContain("Set replicas");
 
@@ -174,9 +234,20 @@ class ReplicasTest extends SiteTest {
   }
 
   private Site site(String... settings) {
+    return siteWith("", settings);
+  }
+
+  private Site siteWith(String options, String... settings) {
     return site(
         Container.JETTY,
-        Site.settings(settings).store("redis://127.0.0.1:" + address.port() + "?replicas=1"));
+        Site.settings(settings).store("redis://127.0.0.1:" + address.port() + options));
+  }
+
+  /** Waits until Semel has asked the primary twice, so that it has had one answer. */
+  private void awaitLook() {
+    long before = primary.info("cmdstat_info:calls=");
+    var own = new AtomicLong();
+    until(() -> primary.info("cmdstat_info:calls=") - before - own.incrementAndGet() >= 2);
   }
 
   private void promoteReplica() {

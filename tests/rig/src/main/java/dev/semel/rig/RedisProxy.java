@@ -61,6 +61,11 @@ public final class RedisProxy implements AutoCloseable {
     pairs.stream().filter(Pair::isPeer).forEach(Pair::close);
   }
 
+  /** Ends {@link #cutOff}. */
+  public void mend() {
+    cutOff = false;
+  }
+
   /** The next commands on records reach the server, and get these errors in place of replies. */
   public void replyWith(String... errors) {
     this.errors.addAll(List.of(errors));

@@ -6,6 +6,7 @@ import dev.semel.RecordStatus;
 import dev.semel.Steps;
 import dev.semel.spring.internal.RetryCounts;
 import dev.semel.spring.internal.tracing.RunTracing;
+import dev.semel.store.LostRecords;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -42,6 +43,7 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
   private final LongAdder running = new LongAdder();
   private final Counter failedCompletions = registries.counter("semel.completions.failed");
 
+  private final Counter losses = registries.counter("semel.store.losses");
   private final long countLifeNanos;
   private volatile @Nullable Count lastCount;
 
@@ -109,6 +111,11 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
     if (operation.equals("complete")) {
       failedCompletions.increment();
     }
+  }
+
+  @Override
+  public void recordsLost(LostRecords span) {
+    losses.increment();
   }
 
   @Override

@@ -9,16 +9,16 @@ import org.springframework.context.ApplicationContext;
 final class ApplicationRedis {
   private ApplicationRedis() {}
 
-  /** Null if it has none. */
-  static @Nullable Store open(ApplicationContext context, int replicas) {
+  /** Null if it has none. The safeguards are options as in a URL, such as {@code replicas=1}. */
+  static @Nullable Store open(ApplicationContext context, String safeguards) {
     if (ClassPath.has("org.springframework.data.redis.connection.RedisConnectionFactory")) {
-      Store store = RedisFactories.open(context, replicas);
+      Store store = RedisFactories.open(context, safeguards);
       if (store != null) {
         return store;
       }
     }
     RedisAddress address = configured(context);
-    return address == null ? null : address.open(replicas);
+    return address == null ? null : address.open(safeguards);
   }
 
   /** What a service connection or the properties say, with Boot's defaults for the rest. */

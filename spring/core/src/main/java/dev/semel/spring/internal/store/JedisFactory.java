@@ -21,7 +21,7 @@ final class JedisFactory {
   private JedisFactory() {}
 
   /** Null if the application has no such factory. */
-  static @Nullable Store open(ApplicationContext context, int replicas) {
+  static @Nullable Store open(ApplicationContext context, String safeguards) {
     JedisConnectionFactory factory = RedisFactories.unique(context, JedisConnectionFactory.class);
     if (factory == null) {
       return null;
@@ -37,7 +37,7 @@ final class JedisFactory {
           "Semel uses the Redis of the JedisConnectionFactory, and spring.data.redis names"
               + " another. If Semel's records are in that one, set semel.store to its URL.");
     }
-    return address.open(replicas);
+    return address.open(safeguards);
   }
 
   /** A customizer may turn TLS on without the factory knowing. */

@@ -98,8 +98,10 @@ final class RedisAddress {
     return database == other.database && Set.copyOf(nodes).equals(Set.copyOf(other.nodes));
   }
 
-  Store open(int replicas) {
-    option("replicas", replicas == 0 ? null : Integer.toString(replicas));
+  Store open(String safeguards) {
+    if (!safeguards.isEmpty()) {
+      options.add(safeguards);
+    }
     option("verifyPeer", tls.enabled() && !tls.checksHostName() ? "CA" : null);
     String[] url =
         (wholeUrl != null

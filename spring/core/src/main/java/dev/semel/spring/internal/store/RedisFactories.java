@@ -10,6 +10,7 @@ import io.lettuce.core.RedisURI;
 import java.util.Collection;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeansException;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ApplicationContext;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -24,16 +25,16 @@ final class RedisFactories {
   private RedisFactories() {}
 
   /** Null if there is no factory, or only one that must have its address from the properties. */
-  static @Nullable Store open(ApplicationContext context, int replicas) {
+  static @Nullable Store open(ApplicationContext context, String safeguards) {
     // A bean's declared type may be only RedisConnectionFactory, until it has been made.
     Collection<RedisConnectionFactory> all =
         context.getBeansOfType(RedisConnectionFactory.class).values();
     LettuceConnectionFactory lettuce = unique(context, LettuceConnectionFactory.class);
     if (lettuce != null) {
-      return RedisStore.using(clientOf(lettuce), replicas);
+      return RedisStore.using(clientOf(lettuce), safeguards);
     }
     Store onJedis =
-        ClassPath.has("redis.clients.jedis.Jedis") ? JedisFactory.open(context, replicas) : null;
+        ClassPath.has("redis.clients.jedis.Jedis") ? JedisFactory.open(context, safeguards) : null;
     if (onJedis == null && !all.isEmpty() && !ApplicationRedis.isAddressGiven(context)) {
       throw new SettingException(
           "Semel cannot tell which Redis "
@@ -54,12 +55,22 @@ final class RedisFactories {
 
   private static Supplier<AbstractRedisClient> clientOf(LettuceConnectionFactory factory) {
     Supplier<AbstractRedisClient> client = () -> started(factory).getRequiredNativeClient();
-    // The factory has a getter for every kind of configuration but this one.
-    return new DirectFieldAccessor(factory).getPropertyValue("configuration")
-            instanceof RedisStaticMasterReplicaConfiguration listed
+    return configurationOf(factory) instanceof RedisStaticMasterReplicaConfiguration listed
         ? new ListedNodes(
             client, listed.getNodes().stream().map(node -> uriOf(node, listed, factory)).toList())
         : client;
+  }
+
+  /** The factory has a getter for every kind of configuration but a static list of nodes. */
+  private static @Nullable Object configurationOf(LettuceConnectionFactory factory) {
+    try {
+      return new DirectFieldAccessor(factory).getPropertyValue("configuration");
+    } catch (BeansException e) {
+      throw new SettingException(
+          "Semel cannot read where a LettuceConnectionFactory leads in this release of Spring Data"
+              + " Redis. Set semel.store to the server's URL.",
+          e);
+    }
   }
 
   private static LettuceConnectionFactory started(LettuceConnectionFactory factory) {
