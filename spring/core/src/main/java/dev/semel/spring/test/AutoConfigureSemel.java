@@ -12,7 +12,8 @@ import org.springframework.context.annotation.Import;
 
 /**
  * Gives a test a {@link SemelTester} bean. In a slice such as {@code @WebMvcTest}, which otherwise
- * runs unguarded with stand-in attempts, it also turns the guard on.
+ * runs unguarded with stand-in attempts, it also turns the guard on. If the application names no
+ * store, the test gets the memory store.
  */
 @Documented
 @Inherited

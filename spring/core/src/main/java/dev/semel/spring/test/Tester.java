@@ -4,6 +4,7 @@ import dev.semel.Decision;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.CallInterceptor;
+import dev.semel.spring.internal.UnderTest;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 
 /** Watches the engine's calls, so that it can forget their records or answer in their place. */
-final class Tester implements SemelTester {
+final class Tester implements SemelTester, UnderTest {
   private static final Set<Decision> REFUSALS =
       EnumSet.of(
           Decision.IN_PROGRESS,

@@ -14,6 +14,9 @@ import org.springframework.context.annotation.Bean;
 
 /** A running Boot application. */
 final class App implements AutoCloseable {
+  /** Takes {@code semel.store=memory} out of the tests' {@code application.properties}. */
+  static final String NO_STORE_NAMED = "spring.profiles.active=unnamed-store";
+
   @EnableAutoConfiguration
   static class Base {
     @Bean
@@ -51,6 +54,13 @@ final class App implements AutoCloseable {
         beans,
         Stream.concat(Stream.of("spring.main.web-application-type=none"), Stream.of(properties))
             .toArray(String[]::new));
+  }
+
+  /** The same with no store named, so that it uses the Redis that it has. */
+  static App onItsRedis(List<Class<?>> beans, String... properties) {
+    return plain(
+        beans,
+        Stream.concat(Stream.of(NO_STORE_NAMED), Stream.of(properties)).toArray(String[]::new));
   }
 
   int port() {

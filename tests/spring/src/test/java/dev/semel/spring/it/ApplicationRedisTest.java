@@ -24,7 +24,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -97,7 +96,7 @@ class ApplicationRedisTest {
     int port = Io.freePort();
     try (RedisServer server = withTls(port);
         App app =
-            App.plain(
+            App.onItsRedis(
                 List.of(OwnJedis.class),
                 trusting(
                     "features=redis",
@@ -126,12 +125,13 @@ class ApplicationRedisTest {
 
   @Test
   void factoryOfAnotherKindNeedsAnAddress() {
-    assertThatThrownBy(() -> App.plain(List.of(UnknownFactory.class), "features=redis").close())
+    assertThatThrownBy(
+            () -> App.onItsRedis(List.of(UnknownFactory.class), "features=redis").close())
         .hasStackTraceContaining("Set semel.store to its URL");
 
     try (RedisServer redis = RedisServer.start();
         App app =
-            App.plain(
+            App.onItsRedis(
                 List.of(UnknownFactory.class), "features=redis", REDIS + "url=" + redis.url())) {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
     }
@@ -168,7 +168,7 @@ class ApplicationRedisTest {
       expectRuns(SpringBootVersion.getVersion().startsWith("3") ? NO_FACTORY : LETTUCE, properties);
 
       try (App app =
-          App.plain(
+          App.onItsRedis(
               List.of(OwnMasterReplica.class),
               "own.ports=" + replica.port() + "," + primary.port())) {
         assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
@@ -244,11 +244,25 @@ class ApplicationRedisTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"redis?replica=1,Did you mean", "redis?replicas=1,it has none"})
-  void wrongUseOfTheApplicationsRedisIsNamed(String store, String cure) {
-    assertThatThrownBy(() -> App.plain(List.of(), "semel.store=" + store).close())
-        .hasStackTraceContaining(cure);
+  @Test
+  void evictionStopsStartUpUnlessItIsAllowed() {
+    try (RedisServer cache = RedisServer.start("maxmemory 64mb", "maxmemory-policy allkeys-lru")) {
+      String url = REDIS + "url=" + cache.url();
+      for (String client : List.of(LETTUCE, NO_FACTORY)) {
+        assertThatThrownBy(() -> app(List.of(), client, url).close())
+            .hasStackTraceContaining("maxmemory-policy");
+        assertThatThrownBy(
+                () -> app(List.of(), client, url, "semel.store=redis?evict=allow").close())
+            .hasStackTraceContaining("no options but replicas, eviction");
+        StoreChoiceTest.expectRuns(client, url, "semel.store=redis?eviction=allow");
+      }
+    }
+  }
+
+  @Test
+  void askingForARedisThatTheApplicationLacksStopsStartUp() {
+    assertThatThrownBy(() -> App.plain(List.of(), "semel.store=redis").close())
+        .hasStackTraceContaining("it has none");
   }
 
   private RedisServer withTls(int port) {

@@ -59,8 +59,8 @@ class BareClassPathTest {
   }
 
   @Test
-  void redisPropertiesWithNoRedisStoreNeedMemoryByName() {
-    assertThat(output("--spring.data.redis.host=127.0.0.1"))
+  void withNoStoreNamedStartUpStopsAndOffersMemory() {
+    assertThat(output("--" + App.NO_STORE_NAMED))
         .contains("APPLICATION FAILED TO START", "semel-redis-store", "semel.store=memory");
   }
 

@@ -3,7 +3,6 @@ package dev.semel.spring.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Outcome;
-import dev.semel.memory.MemoryStore;
 import dev.semel.rig.RedisServer;
 import dev.semel.spring.internal.store.KeepJedisAutoConfiguration;
 import dev.semel.store.Store;
@@ -43,15 +42,15 @@ class KeepJedisTest {
 
   @Test
   void choiceOfAClientDoesNotMakeUpARedis() {
-    try (App app = App.plain(List.of())) {
+    try (App app = App.onItsRedis(List.of())) {
       assertThat(app.context.getBeansOfType(KeepJedisAutoConfiguration.class)).hasSize(1);
-      assertThat(app.bean(Store.class)).isInstanceOf(MemoryStore.class);
+      assertThat(app.bean(Store.class)).hasToString("no store yet");
     }
   }
 
   private static Class<?> factory(List<Class<?>> beans, String property) {
     try (App app =
-        App.plain(beans, "features=redis", "spring.data.redis.url=" + redis.url(), property)) {
+        App.onItsRedis(beans, "features=redis", "spring.data.redis.url=" + redis.url(), property)) {
       assertThat(StoreChoiceTest.runOnce(app)).isInstanceOf(Outcome.Done.class);
       return app.bean(RedisConnectionFactory.class).getClass();
     }

@@ -54,7 +54,7 @@ class LocksLifecycleTest {
   }
 
   private App start(Class<?> beans, String... properties) {
-    return App.plain(
+    return App.onItsRedis(
         List.of(Warehouse.class, beans),
         Stream.concat(
                 Stream.of(

@@ -136,8 +136,7 @@ class StartUpTest {
         "semel.routes.a.store=memory|Set it outside the route",
         "semel.lease=soon|such as 500ms",
         "semel.enabled=flase|Did you mean 'false'?",
-        "semel.store=datasource|needs one DataSource bean",
-        "spring.main.cloud-platform=kubernetes|semel.store=memory"
+        "semel.store=datasource|needs one DataSource bean"
       })
   void mistakeStopsStartUpWithItsCure(String property, String cure, CapturedOutput output) {
     assertThatThrownBy(() -> App.plain(List.of(), property).close())

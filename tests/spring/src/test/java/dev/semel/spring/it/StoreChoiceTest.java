@@ -54,7 +54,8 @@ class StoreChoiceTest {
         client.equals(NO_FACTORY)
             ? Stream.empty()
             : Stream.of("features=redis", "spring.data.redis.client-type=" + client);
-    return App.plain(beans, Stream.concat(choice, Stream.of(properties)).toArray(String[]::new));
+    return App.onItsRedis(
+        beans, Stream.concat(choice, Stream.of(properties)).toArray(String[]::new));
   }
 
   static Outcome<String> runOnce(App app) {
@@ -148,7 +149,7 @@ class StoreChoiceTest {
   @Test
   void factoryIsFollowedThroughNewPasswordAndRestart() {
     redis.cli("acl", "setuser", "rotating", "on", ">first", "~*", "+@all");
-    try (App app = App.plain(List.of(Rotating.class))) {
+    try (App app = App.onItsRedis(List.of(Rotating.class))) {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
 
       Rotating.password = "second";
@@ -215,7 +216,7 @@ class StoreChoiceTest {
   @Test
   void semelStoreComesBeforeTheApplicationsRedis() {
     try (App app =
-        App.plain(
+        App.onItsRedis(
             List.of(),
             "features=redis",
             HOST,

@@ -130,7 +130,7 @@ final class AnnotationCheck {
   /**
    * A library's bean may name optional classes that are not there. It has no annotation of ours.
    */
-  private static List<Method> methodsOf(Class<?> type) {
+  static List<Method> methodsOf(Class<?> type) {
     try {
       return List.of(
           ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS));

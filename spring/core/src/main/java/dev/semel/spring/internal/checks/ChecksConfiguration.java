@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.checks;
 
+import dev.semel.spring.internal.settings.SemelProperties;
 import dev.semel.spring.internal.settings.WhenEnabled;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -14,9 +15,10 @@ import org.springframework.core.env.Environment;
 
 /** The checks that run once all beans are there. */
 @Configuration(proxyBeanMethods = false)
-@Conditional(WhenEnabled.class)
 public class ChecksConfiguration {
+
   @Bean
+  @Conditional(WhenEnabled.class)
   @Lazy(false)
   SmartInitializingSingleton semelAnnotationCheck(
       ConfigurableListableBeanFactory beans,
@@ -31,6 +33,15 @@ public class ChecksConfiguration {
         new AnnotationCheck(beans, server.getIfAvailable() != null).run();
       }
     };
+  }
+
+  @Bean
+  @Lazy(false)
+  SmartInitializingSingleton semelStoreCheck(
+      ConfigurableListableBeanFactory beans,
+      SemelProperties properties,
+      ObjectProvider<WebServer> server) {
+    return new StoreCheck(beans, properties.config(), server.getIfAvailable() != null)::run;
   }
 
   /** A bean only in an application that serves requests. */

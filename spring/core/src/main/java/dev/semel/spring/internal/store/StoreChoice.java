@@ -6,11 +6,11 @@ import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.spring.internal.ApplicationDatabase;
 import dev.semel.spring.internal.ClassPath;
+import dev.semel.spring.internal.UnderTest;
 import dev.semel.store.Store;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
@@ -20,14 +20,15 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.env.MutablePropertySources;
 
 /**
- * Chooses the store for an application that has no such bean. Nothing here ever falls back to
- * memory.
+ * Chooses the store for an application that has no such bean. Outside a test, the memory store must
+ * be asked for, since a restart or a second node would run a retry again.
  */
 public final class StoreChoice {
   private static final Pattern DATASOURCE =
       Pattern.compile("(?i)datasource(?:\\?createSchema=(true|false))?");
 
-  private static final Pattern REDIS = Pattern.compile("(?i)redis(?:\\?replicas=(\\d{1,3}))?");
+  private static final String TRIAL =
+      " For a trial on one node, which forgets every key when it stops, set semel.store=memory.";
 
   private StoreChoice() {}
 
@@ -41,23 +42,21 @@ public final class StoreChoice {
           ? onDataSource(url, context)
           : Engine.openStore(config);
     }
-    Store redis =
-        ClassPath.has("dev.semel.redis.RedisStore") ? ApplicationRedis.open(context, 0) : null;
+    boolean hasRedisStore = ClassPath.has("dev.semel.redis.RedisStore");
+    Store redis = hasRedisStore ? ApplicationRedis.open(context, "") : null;
     if (redis != null) {
       return redis;
     }
-    CloudPlatform cloud = CloudPlatform.getActive(context.getEnvironment());
-    boolean inCloud = cloud != null && cloud != CloudPlatform.NONE;
-    if (inCloud || hasRedisProperties(context.getEnvironment())) {
-      throw new SettingException(
-          (inCloud
-                  ? "This application runs on " + cloud
-                  : "This application has spring.data.redis properties")
-              + ", so it may have several nodes, and on the memory store each would run a"
-              + " duplicate. Add dev.semel:semel-redis-store and a Redis, or set semel.store to a"
-              + " shared store, or ask for semel.store=memory.");
+    if (context.getBeanNamesForType(UnderTest.class, true, false).length > 0) {
+      return Engine.openStore(config);
     }
-    return Engine.openStore(config);
+    return new NoStore(
+        (hasRedisStore
+                ? "semel-redis-store uses the application's Redis, and it has none. Set"
+                    + " spring.data.redis.host, or give semel.store a whole URL."
+                : "None is named. Add dev.semel:semel-redis-store to use the application's Redis,"
+                    + " or set semel.store to 'datasource' or to a URL.")
+            + TRIAL);
   }
 
   /** The one that Semel itself may have added does not count. */
@@ -71,17 +70,16 @@ public final class StoreChoice {
   }
 
   private static Store onApplicationRedis(String url, ApplicationContext context) {
-    Matcher options = REDIS.matcher(url);
-    if (!options.matches()) {
-      throw new SettingException(
-          "Bad value for 'store'. Did you mean 'redis' or 'redis?replicas=1'?");
-    }
     if (!ClassPath.has("dev.semel.redis.RedisStore")) {
       throw new SettingException(
           "semel.store=redis needs the dependency dev.semel:semel-redis-store");
     }
-    String replicas = options.group(1);
-    Store store = ApplicationRedis.open(context, replicas == null ? 0 : Integer.parseInt(replicas));
+    Store store;
+    try {
+      store = ApplicationRedis.open(context, url.replaceFirst("^[^?]*\\??", ""));
+    } catch (IllegalArgumentException e) {
+      throw new SettingException("Bad value for 'store': " + e.getMessage(), e);
+    }
     if (store == null) {
       throw new SettingException(
           "semel.store=redis means the application's Redis, and it has none. Set"
