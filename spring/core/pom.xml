@@ -103,11 +103,6 @@
       <artifactId>jedis</artifactId>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-tracing</artifactId>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 
   <build>

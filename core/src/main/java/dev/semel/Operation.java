@@ -66,7 +66,10 @@ public interface Operation<T> {
    */
   boolean resolve(String key, @Nullable T result);
 
-  /** Frees a key, so that its next delivery runs. False if there is no record, or it is running. */
+  /**
+   * Frees the key of a run in doubt, so that its next delivery runs. False for any other: see
+   * {@link OperationRecords#forgetSettled}.
+   */
   boolean forget(String key);
 
   /** This operation's records by their references, with the list of those that are unsettled. */

@@ -1,5 +1,7 @@
 package dev.semel;
 
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,4 +22,13 @@ public interface OperationRecords<T> extends RecordAccess {
 
   @Override
   OperationRecords<T> by(String who);
+
+  @Override
+  OperationRecords<T> asSeen(String version);
+
+  @Override
+  OperationRecords<T> onRefusal(Consumer<String> reason);
+
+  /** The result that an operator has given a record, as JSON. Empty if it has no such result. */
+  Optional<String> resolution(String reference);
 }

@@ -2,6 +2,7 @@ package dev.semel;
 
 import dev.semel.store.StoreException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +16,17 @@ public interface RecordAccess {
   /** Where a record stands. Empty if there is none. */
   Optional<RecordStatus> find(String reference);
 
-  /** Frees a key, so that its next call runs. False if there is no record, or it is running. */
+  /**
+   * Frees the key of an unsettled run, so that its next call runs. False if the run is settled or
+   * running, or has no record.
+   */
   boolean forget(String reference);
+
+  /**
+   * The same for a record that may be settled. Its work has then been done, and its next call does
+   * it again.
+   */
+  boolean forgetSettled(String reference);
 
   /**
    * The runs of all nodes whose outcome nobody knows yet, oldest first.
@@ -25,6 +35,12 @@ public interface RecordAccess {
    * @param limit from 1 to 1,000
    */
   RecordPage unsettled(@Nullable String after, int limit);
+
+  /**
+   * The same for the runs that a filter picks. It reads the list from {@code after} until the page
+   * is full.
+   */
+  RecordPage unsettled(RunFilter filter, @Nullable String after, int limit);
 
   /**
    * Drops a stored response or result and keeps its key, so that a retry neither gets it nor runs.
@@ -62,4 +78,13 @@ public interface RecordAccess {
 
   /** The same calls, logged as made by this person or program. */
   RecordAccess by(String who);
+
+  /**
+   * The same calls, but a change is made only if the record still has this {@linkplain
+   * RecordStatus#version version}. Only through these can a resolution be corrected.
+   */
+  RecordAccess asSeen(String version);
+
+  /** The same calls, which tell this why, in a sentence, whenever they return false. */
+  RecordAccess onRefusal(Consumer<String> reason);
 }

@@ -30,6 +30,35 @@ public interface RecordStatus {
    */
   Optional<String> route();
 
+  /**
+   * A request's method and path, such as {@code POST /orders/{id}/pay}, with no query and no ids.
+   */
+  Optional<String> endpoint();
+
+  /** Changes whenever the record does. See {@link RecordAccess#asSeen}. */
+  String version();
+
+  /**
+   * Whether the record is completed, and has a whole response or result: one that is not erased or
+   * too large.
+   */
+  boolean hasResult();
+
+  /** Whether an operator has given the record its result, which may then be corrected. */
+  boolean isResolved();
+
+  /** The step at which the last try of a resumable run failed. */
+  Optional<String> failedStep();
+
+  /** The class of the exception with which that try failed. */
+  Optional<String> exception();
+
+  /** How often nodes have resumed the run by themselves. */
+  int tries();
+
+  /** When a node will next resume the run. */
+  Optional<Instant> nextTry();
+
   /** Whether the run is known to be an operation's, and not a request's. */
   boolean isOperation();
 

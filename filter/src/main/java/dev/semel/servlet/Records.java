@@ -5,6 +5,7 @@ import dev.semel.RecordStatus;
 import dev.semel.store.StoreException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The calls for an engineer on call, who starts from the {@code reference} in a customer's error or
@@ -29,7 +30,12 @@ public interface Records extends RecordAccess {
   @Override
   Optional<RecordStatus> find(String reference);
 
-  /** Gives a lost run the reply that its retries will get. False unless its outcome is unknown. */
+  /**
+   * Gives a lost run the reply that its retries will get. False unless its outcome is unknown.
+   *
+   * @throws IllegalArgumentException if the reply is malformed, as when its body is not the JSON
+   *     that its type says
+   */
   boolean resolve(String reference, Reply reply);
 
   @Override
@@ -37,4 +43,16 @@ public interface Records extends RecordAccess {
 
   @Override
   Records by(String who);
+
+  @Override
+  Records asSeen(String version);
+
+  @Override
+  Records onRefusal(Consumer<String> reason);
+
+  /**
+   * The reply that an operator has given a record, and that its retries get. Empty if it has no
+   * such reply.
+   */
+  Optional<Reply> resolution(String reference);
 }

@@ -49,6 +49,7 @@ import dev.semel.store.TransactionalStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -117,7 +118,7 @@ public final class Engine implements AutoCloseable {
             new Owners());
     resumer = new Resumer(context);
     sweeper = new Sweeper(context, store, resumer, namespace, config.get(Settings.SWEEP_INTERVAL));
-    operator = new Operator(context, namespace, config.get(Settings.LEASE), sweeper::wake);
+    operator = new Operator(context, namespace, sweeper::wake);
     admission =
         new Admission(
             context,
@@ -125,6 +126,9 @@ public final class Engine implements AutoCloseable {
                 ? null
                 : new TransactionalClaims(context, transactional, transactions));
     writeStepsWith(Mappers.of(null, List.of()));
+    listeners.stream()
+        .filter(Tracing.Source.class::isInstance)
+        .forEach(listener -> trace(((Tracing.Source) listener).tracing()));
     makeFirstContact();
     ticker.start();
     log.info("Records are kept in {}, under the namespace '{}'", store, namespace);
@@ -263,6 +267,14 @@ public final class Engine implements AutoCloseable {
   /** Gives runs their steps, whose results the application's mappers write. */
   public void writeStepsWith(Mappers mappers) {
     context.extensions().stepLogs = new Journals(context, mappers);
+  }
+
+  /**
+   * Lets operators' results for an operation be checked. The check throws {@link
+   * IllegalArgumentException}.
+   */
+  public void checkResultsOf(String operation, Consumer<byte[]> check) {
+    context.extensions().resultChecks.put(operation, check);
   }
 
   public Resumer resumer() {

@@ -2,6 +2,7 @@ package dev.semel.internal.http;
 
 import dev.semel.internal.Digest;
 import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.Policy;
 import java.util.List;
@@ -33,7 +34,11 @@ public final class CallFactory {
             fingerprint.implying(hashed || route.comparesRequest ? body.spelling() : new byte[0]),
             route.name(),
             route.policy(key, request.isNavigation()),
-            found.sender())
+            found
+                .sender()
+                .searchable(
+                    Keys.searchable(found.id().namespace(), key.text()),
+                    Endpoints.of(request, route)))
         .traced(traceIdOf(request));
   }
 

@@ -84,6 +84,16 @@ public final class Problems {
         Map.of());
   }
 
+  static ProblemDetails cancelled() {
+    return new ProblemDetails(
+        422,
+        "cancelled",
+        "The request was cancelled",
+        "An operator has cancelled this request, and its steps have been undone. Do not retry it. A"
+            + " new request needs a new key.",
+        Map.of());
+  }
+
   static ProblemDetails noRoomForBody() {
     return of(
         Decision.STORE_UNAVAILABLE,

@@ -44,7 +44,7 @@ public final class ResponseCodec {
         .array();
   }
 
-  static StoredResponse decode(byte[] bytes) {
+  public static StoredResponse decode(byte[] bytes) {
     var in = new ByteReader(bytes);
     if (in.get() != VERSION) {
       throw ByteReader.unreadable("was written by a newer release of Semel");

@@ -1,6 +1,7 @@
 package dev.semel.internal.http;
 
 import dev.semel.Decision;
+import dev.semel.RunCancelledException;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.run.CurrentAttempt;
 import dev.semel.internal.run.Fate;
@@ -9,6 +10,7 @@ import dev.semel.internal.run.Progress;
 import dev.semel.internal.run.Report;
 import dev.semel.internal.run.Report.End;
 import dev.semel.internal.run.Run;
+import dev.semel.internal.transaction.SqlStates;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -44,6 +46,14 @@ public record RunEnder(Run run, Route route, RunReport report) {
 
   /** Ends a run that has no response. */
   public CompletableFuture<Optional<ProblemDetails>> failed(Loss loss) {
+    Throwable thrown = report.exception();
+    if (loss != Loss.CUT_OFF
+        && thrown != null
+        && SqlStates.causes(thrown).anyMatch(RunCancelledException.class::isInstance)) {
+      ProblemDetails cancelled = Problems.cancelled();
+      return answered(StoredResponse.of(cancelled), true)
+          .thenApply(instead -> instead.or(() -> Optional.of(cancelled)));
+    }
     return end(
         report.unanswered(loss == Loss.CUT_OFF ? End.CUT_OFF : End.ESCAPED), SERVER_ERROR, true);
   }

@@ -1,5 +1,7 @@
 package dev.semel.internal.http;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -59,6 +61,14 @@ public record StoredResponse(
         fields.stream().map(field -> new Header(field.getKey(), field.getValue(), false)).toList();
     return new StoredResponse(
         status, contentType, null, headers, body, false, List.of(), Ending.PLAIN);
+  }
+
+  static StoredResponse of(ProblemDetails problem) {
+    try {
+      return plain(problem.status(), List.of(), ProblemDetails.MEDIA_TYPE, problem.toJson());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** A call to {@code sendError}. */

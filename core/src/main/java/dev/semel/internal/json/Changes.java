@@ -70,6 +70,23 @@ final class Changes {
         + ". If a field was renamed, give it a @JsonAlias with its old name";
   }
 
+  /**
+   * Why JSON that a person has written is not of the type, or null. A member that is null may be
+   * left out.
+   */
+  @Nullable String misfit() {
+    List<String> unknown = without(dropped, added).stream().map(Member::name).toList();
+    List<String> missing =
+        without(added, dropped).stream()
+            .filter(member -> member.value().isNumber())
+            .map(Member::name)
+            .toList();
+    if (!unknown.isEmpty()) {
+      return "the type has no " + names(unknown);
+    }
+    return missing.isEmpty() ? null : "it lacks " + names(missing);
+  }
+
   private void compare(String name, List<JsonNode> stored, List<JsonNode> read) {
     if (stored.size() != read.size()) {
       List<Member> before = stored.stream().map(value -> new Member(name, value)).toList();

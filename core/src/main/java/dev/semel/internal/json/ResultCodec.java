@@ -49,6 +49,25 @@ public final class ResultCodec<T> {
    */
   public record Kept<T>(byte[] stored, @Nullable T copy) {}
 
+  /**
+   * Throws unless JSON that an operator has written is a whole value of the type, with no member
+   * too many or too few.
+   */
+  public void requireExact(byte[] json) throws Unreadable {
+    Object value = read(json);
+    byte[] again =
+        value == null ? json : orNull(() -> mappers.storing().get(0).writeEveryField(value, type));
+    String fault = again == null ? null : new Changes(json, again).misfit();
+    if (fault != null) {
+      throw new Unreadable(fault);
+    }
+  }
+
+  /** The JSON in a stored result. */
+  public static String jsonIn(byte[] stored) {
+    return new String(stored, 1, stored.length - 1, UTF_8);
+  }
+
   /** Throws if the declared type shows that code could not go on with a stored copy. */
   public void requireStorable() throws Unreadable {
     String fault = mappers.faultIn(type);

@@ -89,6 +89,7 @@ public final class GuardedOperation<T> implements Operation<T> {
     }
     if (engine != null) {
       engine.check(policy);
+      engine.checkResultsOf(name, results::requireResult);
       engine.requireRoomFor(config.get(Settings.MAX_RESPONSE));
     }
   }
@@ -145,7 +146,7 @@ public final class GuardedOperation<T> implements Operation<T> {
 
   @Override
   public boolean forget(String key) {
-    return engine != null && engine.operator().forget(id(key).reference());
+    return engine != null && engine.operator().forget(id(key).reference(), false);
   }
 
   @Override

@@ -43,6 +43,20 @@ record OperationResults<T>(String name, ResultCodec<T> codec, long limit, Set<St
     }
   }
 
+  /**
+   * Throws {@link IllegalArgumentException} for an operator's JSON that duplicates could not be
+   * given.
+   */
+  void requireResult(byte[] json) {
+    try {
+      codec.requireExact(json);
+    } catch (ResultCodec.Unreadable e) {
+      throw new IllegalArgumentException(
+          "The result is no " + codec.type().getTypeName() + ", because " + e.getMessage() + ".",
+          e);
+    }
+  }
+
   Outcome<T> replay(byte[] stored, String reference) {
     try {
       return new Outcome.Done<>(codec.decode(stored), true);

@@ -11,8 +11,6 @@ import dev.semel.internal.engine.Engine;
 import dev.semel.internal.json.Json;
 import dev.semel.internal.json.Mappers;
 import dev.semel.internal.json.ResultCodec;
-import dev.semel.internal.record.Keys;
-import dev.semel.internal.recovery.Operator;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
@@ -129,16 +127,6 @@ public final class Operations implements Semel {
         shared.defaults(),
         new ResultCodec<>(shared.mappers(), resultType),
         List.of());
-  }
-
-  /** For an operator, who knows an operation by its name alone. */
-  public static String reference(Engine engine, String operation, String key) {
-    return Keys.ofOperation(engine.namespace(), operation, key).reference();
-  }
-
-  /** Gives a lost run a result that an operator has written as JSON. */
-  public static boolean resolve(Operator operator, String reference, byte[] json) {
-    return operator.resolve(reference, ResultCodec.ofJson(json));
   }
 
   @Override

@@ -2,14 +2,11 @@ package dev.semel.internal.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
 import dev.semel.RecordAccess;
 import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
-import dev.semel.internal.json.Mappers;
+import dev.semel.RunFilter;
+import dev.semel.internal.json.JsonText;
 import dev.semel.internal.json.ResultCodec;
 import dev.semel.internal.json.StoredException;
 import dev.semel.internal.recovery.Operator;
@@ -19,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls of {@link RecordAccess}, on the records that a subclass takes for its own. */
 public abstract class OperatorCalls implements RecordAccess {
-  private static final ObjectReader JSON =
-      new ObjectMapper().reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   protected final Operator operator;
 
@@ -45,12 +40,22 @@ public abstract class OperatorCalls implements RecordAccess {
 
   @Override
   public RecordPage unsettled(@Nullable String after, int limit) {
-    return operator.unsettled(after, limit, this::isOwn);
+    return unsettled(RunFilter.all(), after, limit);
+  }
+
+  @Override
+  public RecordPage unsettled(RunFilter filter, @Nullable String after, int limit) {
+    return operator.unsettled(after, limit, run -> isOwn(run) && filter.picks(run));
   }
 
   @Override
   public boolean forget(String reference) {
-    return mayChange(reference) && operator.forget(reference);
+    return mayChange(reference) && operator.forget(reference, false);
+  }
+
+  @Override
+  public boolean forgetSettled(String reference) {
+    return mayChange(reference) && operator.forget(reference, true);
   }
 
   @Override
@@ -84,13 +89,13 @@ public abstract class OperatorCalls implements RecordAccess {
     return mayChange(reference) && operator.cancel(reference);
   }
 
-  private static byte[] requireJson(String text) {
+  /** Throws {@link IllegalArgumentException} unless the text is one JSON value. */
+  public static byte[] requireJson(String text) {
     byte[] json = text.replaceFirst("^\uFEFF", "").strip().getBytes(UTF_8);
-    JsonNode value = Mappers.orNull(() -> JSON.readTree(json));
-    if (value == null || value.isMissingNode()) {
+    if (JsonText.faultIn(json) != null) {
       throw new IllegalArgumentException(
-          "A step's result must be JSON, such as 42, \"text\" in quotes, {\"id\": 7}, or null if it"
-              + " has none");
+          "The result is not JSON. Write it as JSON, such as 42, \"text\" in quotes, {\"id\": 7},"
+              + " or null if it has none");
     }
     return json;
   }

@@ -2,7 +2,10 @@ package dev.semel.internal.operations;
 
 import dev.semel.OperationRecords;
 import dev.semel.RecordStatus;
+import dev.semel.internal.json.ResultCodec;
 import dev.semel.internal.recovery.Operator;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,21 @@ final class RecordsOfOperation<T> extends OperatorCalls implements OperationReco
   }
 
   @Override
+  public OperationRecords<T> asSeen(String version) {
+    return new RecordsOfOperation<>(operator.asSeen(version), results, references);
+  }
+
+  @Override
+  public OperationRecords<T> onRefusal(Consumer<String> reason) {
+    return new RecordsOfOperation<>(operator.onRefusal(reason), results, references);
+  }
+
+  @Override
+  public Optional<String> resolution(String reference) {
+    return find(reference).flatMap(own -> operator.resolution(reference)).map(ResultCodec::jsonIn);
+  }
+
+  @Override
   protected boolean isOwn(RecordStatus record) {
     return record
         .route()
@@ -50,6 +68,6 @@ final class RecordsOfOperation<T> extends OperatorCalls implements OperationReco
 
   @Override
   protected boolean mayChange(String reference) {
-    return find(reference).isPresent();
+    return find(reference).isPresent() || operator.refuse("This operation has no such record.");
   }
 }

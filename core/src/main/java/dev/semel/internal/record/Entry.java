@@ -70,6 +70,16 @@ public record Entry(
     return note == null ? null : note.error();
   }
 
+  /**
+   * Whether its result is an operator's. Of all settled entries, only such a one keeps its note.
+   */
+  public boolean isResolution() {
+    return !(content instanceof Unfinished)
+        && note != null
+        && note.error() == null
+        && note.resumption() == null;
+  }
+
   /** Whether it has all of a result, and not only a summary or none. */
   public boolean isWhole() {
     return content instanceof Packed packed && (packed.flags() & EntryCodec.WHOLE) != 0;

@@ -3,6 +3,7 @@ package dev.semel.internal.record;
 import dev.semel.internal.Digest;
 import dev.semel.store.RecordId;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 
@@ -41,5 +42,10 @@ public final class Keys {
   /** The record of the request that follows a redirect under the same key. */
   public static RecordId afterRedirect(RecordId first) {
     return id(first.namespace(), List.of("redirected"), List.of(first.reference()));
+  }
+
+  /** What lets an operator find a run by its key, whoever its caller is. */
+  public static byte[] searchable(String namespace, String key) {
+    return Arrays.copyOf(new Digest().add("search").add(namespace).add(key).finish(), 12);
   }
 }

@@ -29,7 +29,11 @@ public final class Signs {
     ACTS_FOR,
     ACTION,
     CREDENTIALS,
-    PATH
+    PATH,
+    /** A digest of the key alone, by which an operator finds the run, until it is settled. */
+    KEY,
+    /** The method and the path without its ids, until the run is settled. */
+    ENDPOINT
   }
 
   /** The digests of a request's circumstances, all of which a replay needs to match. */

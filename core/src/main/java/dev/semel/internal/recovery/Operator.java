@@ -6,22 +6,17 @@ import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
 import dev.semel.RunCancelledException;
 import dev.semel.internal.LogText;
-import dev.semel.internal.delivery.Backlog;
-import dev.semel.internal.delivery.Scheduler;
-import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.json.StoredException;
 import dev.semel.internal.record.Entry;
-import dev.semel.internal.record.Result;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.record.Setback;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.record.Undoing;
 import dev.semel.internal.run.EngineContext;
-import dev.semel.internal.run.HandOver;
-import dev.semel.internal.run.Resume;
-import dev.semel.internal.run.TakeOver;
-import dev.semel.store.Lease;
+import dev.semel.internal.run.RunStatus;
 import dev.semel.store.ListTotals;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -29,66 +24,73 @@ import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds and settles records by hand. Each change is logged with who made it. */
+/**
+ * What a person may do to a record, and why not. Each change is logged with who made it. {@link
+ * Idle} carries it out.
+ */
 public final class Operator {
   private static final Logger log = LoggerFactory.getLogger(Operator.class);
+  private static final String SETTLED = "The run is settled.";
+  private static final String NO_STEPS = "The run has no steps to go on with.";
 
-  private final EngineContext context;
   private final RecordReader reader;
-  private final Duration leaseDuration;
+  private final EngineContext context;
   private final Runnable onChange;
-  private final String who;
+  private final Terms terms;
 
-  /** A record that no run is at work on. */
-  private record Idle(RecordId id, StoredRecord found, Entry entry) {
-    boolean isLapsed() {
-      return HandOver.stateOf(found, entry) == StoredRecord.State.LAPSED;
-    }
-  }
+  /**
+   * Who makes the changes, which version of a record they hold for, and who hears why one is
+   * refused.
+   */
+  private record Terms(String who, @Nullable String version, Consumer<String> onRefusal) {}
 
-  public Operator(
-      EngineContext context, String namespace, Duration leaseDuration, Runnable onChange) {
+  public Operator(EngineContext context, String namespace, Runnable onChange) {
     this(
-        context,
         new RecordReader(context, namespace),
-        leaseDuration,
         onChange,
-        "the application's own code");
+        new Terms("the application's own code", null, reason -> {}));
   }
 
-  private Operator(
-      EngineContext context,
-      RecordReader reader,
-      Duration leaseDuration,
-      Runnable onChange,
-      String who) {
-    this.context = context;
+  private Operator(RecordReader reader, Runnable onChange, Terms terms) {
     this.reader = reader;
-    this.leaseDuration = leaseDuration;
+    context = reader.context();
     this.onChange = onChange;
-    this.who = who;
+    this.terms = terms;
   }
 
   public Operator by(String name) {
     if (name.isBlank()) {
       throw new IllegalArgumentException("Name who makes the change");
     }
-    return new Operator(context, reader, leaseDuration, onChange, LogText.quoted(name));
+    return new Operator(
+        reader, onChange, new Terms(LogText.quoted(name), terms.version(), terms.onRefusal()));
+  }
+
+  public Operator asSeen(String version) {
+    return new Operator(
+        reader, onChange, new Terms(terms.who(), version.strip(), terms.onRefusal()));
+  }
+
+  public Operator onRefusal(Consumer<String> reason) {
+    return new Operator(reader, onChange, new Terms(terms.who(), terms.version(), reason));
+  }
+
+  public String namespace() {
+    return reader.namespace();
   }
 
   public Optional<RecordStatus> find(String reference) {
-    RecordId id = reader.id(reference);
-    return reader.read(id).map(found -> reader.statusOf(id, found));
+    RecordId id = reader.id(Search.bare(reference));
+    return reader.read(id).map(found -> reader.statusOf(id, found).seen(found));
   }
 
   public RecordPage unsettled(@Nullable String after, int limit, Predicate<RecordStatus> filter) {
@@ -96,39 +98,52 @@ public final class Operator {
   }
 
   public ListTotals totals() {
-
     return context.store().await("count", store -> store.totals(reader.namespace()));
   }
 
-  /** Completes a record that is lapsed, or whose stored 5xx is in doubt. False for any other. */
-  public boolean resolve(String reference, byte[] result) {
-    Idle idle = idle(reference);
-    if (idle == null || !(idle.isLapsed() || idle.entry().error() != null)) {
-      return false;
-    }
-    Entry unfinished = idle.isLapsed() ? idle.entry() : TakeOver.reopened(idle.entry());
-    return asOwner(
-        "resolve",
-        "resolved",
-        idle,
-        lease ->
-            apply(
-                context
-                    .finalCalls(lease)
-                    .completion(unfinished, new Result(result, () -> result))));
+  /** The stored form of the result that an operator has given a record. */
+  public Optional<byte[]> resolution(String reference) {
+    RecordId id = reader.id(Search.bare(reference));
+    return reader
+        .read(id)
+        .map(found -> reader.entryOf(id, found))
+        .filter(entry -> entry.isResolution() && entry.isWhole())
+        .map(entry -> reader.resultOf(id, entry));
   }
 
-  /** Removes a lapsed or completed record. False if there is none, or it is running. */
-  public boolean forget(String reference) {
-    RecordId id = reader.id(reference);
-    StoredRecord found = reader.read(id).orElse(null);
-    return found != null
-        && !isLiveHere(id, found)
-        && logged(
-            "forget",
-            "forgot",
-            id,
-            () -> context.store().await("forget", store -> store.forget(id, found.owner())));
+  /**
+   * Throws {@link IllegalArgumentException} if this node has the operation, and the JSON is no
+   * result of it.
+   */
+  public void requireResultOf(String operation, byte[] json) {
+    context.extensions().resultChecks.getOrDefault(operation, any -> {}).accept(json);
+  }
+
+  /**
+   * Only somebody who has seen a resolution may replace it, or the later of two operators would win
+   * unawares.
+   */
+  public boolean resolve(String reference, byte[] result) {
+    return change(
+        reference,
+        "resolved",
+        idle ->
+            idle.isUnsettled() || (idle.entry().isResolution() && terms.version() != null)
+                ? null
+                : standing(idle),
+        idle -> idle.resolve(result));
+  }
+
+  public boolean forget(String reference, boolean evenIfSettled) {
+    return change(
+        reference,
+        "forgot",
+        idle ->
+            idle.isUnsettled() || evenIfSettled
+                ? null
+                : standing(idle)
+                    + " Forgetting it would have its work done again, and takes forget-settled.",
+        Idle::forget);
   }
 
   /**
@@ -137,87 +152,84 @@ public final class Operator {
    * @param summaryOf is given the result, or nothing if only its own request can open that
    */
   public boolean erase(String reference, UnaryOperator<byte[]> summaryOf) {
-
-    Idle idle = idle(reference);
-    if (idle == null || idle.isLapsed()) {
-      return false;
-    }
-    byte[] summary = summaryOf.apply(reader.resultOf(idle.id(), idle.entry()));
-    byte[] data = context.codec().encode(idle.id(), withoutResult(idle.entry(), summary));
-    return logged(
-        "erase the result of",
+    return change(
+        reference,
         "erased the result of",
-        idle.id(),
-        () ->
-            context
-                .store()
-                .await("rewrite", store -> store.rewrite(idle.id(), idle.found().owner(), data)));
+        idle -> idle.isLapsed() ? "The run has no stored result." : null,
+        idle -> idle.erase(summaryOf.apply(reader.resultOf(idle.id(), idle.entry()))));
   }
 
-  /**
-   * Gives an operation's run all its tries again, and takes back a handler's declaration of doubt.
-   */
   public boolean resume(String reference) {
-    Idle idle = resumable(reference);
-    return idle != null
-        && (requireNonNull(idle.entry().resumption()).hasInput()
-            || requireNonNull(idle.entry().note()).declared())
-        && asOwner("resume", "resumed", idle, lease -> letGoOn(lease, idle.entry()));
+    return change(
+        reference,
+        "resumed",
+        idle -> {
+          Resumption resumption = idle.entry().resumption();
+          if (resumption == null) {
+            return idle.isUnsettled() ? NO_STEPS : SETTLED;
+          }
+          return resumption.hasInput() || requireNonNull(idle.entry().note()).declared()
+              ? null
+              : "Only its caller's retry can resume this run.";
+        },
+        Idle::resume);
   }
 
-  /** Settles a step that is in doubt: as done with this result, or as not done if that is null. */
+  /** Settles a step as done with this result, or as not done if that is null. */
   public boolean settleStep(String reference, String step, byte @Nullable [] result) {
-    Idle idle = resumable(reference);
-    if (idle == null || !isOpenToOperator(reader.stepsOf(idle.id(), idle.entry()).get(step))) {
-      return false;
-    }
-    StepEntry settled =
-        result == null
-            ? notDone(idle, step)
-            : context.codec().seals().done(idle.id(), step, result).as(StepEntry.State.RESOLVED);
-    String what =
-        " the step " + LogText.quoted(step) + (result == null ? " as not done in" : " as done in");
-    return asOwner(
-        "settle" + what,
-        "settled" + what,
-        idle,
-        lease -> addStep(lease, idle.entry(), settled, steps -> isOpenToOperator(steps.get(step))));
+    return addStep(
+        reference,
+        "settled the step "
+            + LogText.quoted(step)
+            + (result == null ? " as not done in" : " as done in"),
+        steps -> {
+          StepEntry had = steps.get(step);
+          if (had == null || !had.isStep()) {
+            return "The run has not begun a step of that name.";
+          }
+          return had.state() == StepEntry.State.DONE
+              ? "That step is done, and has its own result."
+              : null;
+        },
+        idle ->
+            result == null
+                ? notDone(idle, step)
+                : context
+                    .codec()
+                    .seals()
+                    .done(idle.id(), step, result)
+                    .as(StepEntry.State.RESOLVED));
   }
 
-  /**
-   * Has a run undo what it did, and end with a {@link RunCancelledException}. False while a step is
-   * unsettled.
-   */
+  /** Has a run undo what it did, and end with a {@link RunCancelledException}. */
   public boolean cancel(String reference) {
-    Idle idle = resumable(reference);
-    if (idle == null
-        || requireNonNull(idle.entry().resumption()).kind() != Resumption.Kind.MARKED) {
-      return false;
-    }
-    StepEntry undoing =
-        new Undoing(StoredException.of(new RunCancelledException()).encode(), null)
-            .toEntry(context.codec().seals(), idle.id());
-    Predicate<Map<String, StepEntry>> may =
+    return addStep(
+        reference,
+        "cancelled",
         steps ->
-            !steps.containsKey(StepEntry.UNDOING)
-                && steps.values().stream().noneMatch(StepEntry::isUnsettled);
-    return may.test(reader.stepsOf(idle.id(), idle.entry()))
-        && asOwner(
-            "cancel", "cancelled", idle, lease -> addStep(lease, idle.entry(), undoing, may));
+            steps.containsKey(StepEntry.UNDOING)
+                ? "The run is being undone already."
+                : steps.values().stream()
+                    .filter(StepEntry::isUnsettled)
+                    .map(
+                        step ->
+                            "The step "
+                                + LogText.quoted(step.name())
+                                + " may have taken effect. Settle it first.")
+                    .findFirst()
+                    .orElse(null),
+        idle ->
+            new Undoing(StoredException.of(new RunCancelledException()).encode(), null)
+                .toEntry(context.codec().seals(), idle.id()));
   }
 
-  /** A step that holds up the undoing stays given up, so that the run takes the same way again. */
-  private StepEntry notDone(Idle idle, String step) {
-    Setback setback = requireNonNull(idle.entry().resumption()).setback();
-    StepEntry had = requireNonNull(reader.stepsOf(idle.id(), idle.entry()).get(step));
-    return setback != null
-            && setback.reason() == Setback.Reason.BLOCKS_UNDO
-            && had.state() == StepEntry.State.GIVEN_UP
-        ? had.as(StepEntry.State.REFUSED)
-        : StepEntry.mark(step, StepEntry.State.NOT_DONE);
+  /** Tells of a refusal that is the caller's own. It always gives false. */
+  public boolean refuse(String reason) {
+    terms.onRefusal().accept(reason);
+    return false;
   }
 
-  /** A stored 5xx keeps its note, and so stays in doubt. */
+  /** A stored error keeps its note, and so stays in doubt. */
   static Entry withoutResult(Entry opened, byte[] summary) {
     RunNote.StoredError error = opened.error();
     if (error == null) {
@@ -229,113 +241,110 @@ public final class Operator {
         .noted(requireNonNull(opened.note()).with(dropped));
   }
 
-  /** A frozen owner may have written the step's result since it was read, so it is read again. */
   private boolean addStep(
-      Lease lease, Entry entry, StepEntry settled, Predicate<Map<String, StepEntry>> may) {
-    SortedMap<Integer, byte[]> steps =
-        Stages.result(
-            Resume.logOf(context, Scheduler.BLOCKING, lease, requireNonNull(entry.resumption())));
-    boolean added =
-        may.test(StepEntry.latest(steps.values()))
-            && context
-                .store()
-                .await(
-                    "step",
-                    store ->
-                        store.appendStep(
-                            lease, steps.isEmpty() ? 0 : steps.lastKey() + 1, settled.encode()));
-    return letGoOn(lease, entry) && added;
-  }
-
-  private boolean letGoOn(Lease lease, Entry entry) {
-    Resumption was = requireNonNull(entry.resumption());
-    Resumption now = was.next(0, was.hasInput() ? Duration.ZERO : null);
-    return apply(
-        context
-            .finalCalls(lease)
-            .abandonment(entry.noted(requireNonNull(entry.note()).declared(false).with(now))));
-  }
-
-  /**
-   * Takes a record over for a change that ends the hold again. If that fails, the record is put
-   * back.
-   */
-  private boolean asOwner(String verb, String pastTense, Idle idle, Predicate<Lease> change) {
-    Entry entry = idle.entry();
-    Duration keep = entry.note() != null ? entry.note().keep() : entry.unfinished().retention();
-    Lease lease = context.newLease(idle.id(), leaseDuration, keep);
-    var takeOver = new TakeOver(context, Scheduler.BLOCKING, lease);
-    Supplier<CompletableFuture<Boolean>> take =
-        () ->
-            idle.isLapsed()
-                ? takeOver.ofLapsed(idle.found(), context.codec().encode(idle.id(), entry), entry)
-                : takeOver.ofStoredError(idle.found(), entry);
-    return logged(
-        verb,
-        pastTense,
-        idle.id(),
-        () -> {
-          if (!Stages.result(take.get())) {
-            return false;
+      String reference,
+      String made,
+      Function<Map<String, StepEntry>, @Nullable String> whyNot,
+      Function<Idle, StepEntry> entry) {
+    return change(
+        reference,
+        made,
+        idle -> {
+          Resumption resumption = idle.entry().resumption();
+          if (resumption == null) {
+            return idle.isUnsettled() ? NO_STEPS : SETTLED;
           }
-          try {
-            return change.test(lease);
-          } catch (StoreException e) {
-            context
-                .backlog()
-                .add(
-                    lease,
-                    idle.isLapsed()
-                        ? context.finalCalls(lease).abandonment(entry)
-                        : takeOver.storingAgain(entry));
-            throw e;
-          }
-        });
+          return made.equals("cancelled") && resumption.kind() != Resumption.Kind.MARKED
+              ? "The log of this run does not show every step that may have taken effect, so it"
+                  + " cannot be undone."
+              : whyNot.apply(reader.stepsOf(idle.id(), idle.entry()));
+        },
+        idle -> idle.addStep(entry.apply(idle), steps -> whyNot.apply(steps) == null));
   }
 
-  private boolean apply(Backlog.FinalCall call) {
-    return context.store().await(call.operation(), call.command());
+  /** A step that holds up the undoing stays given up, so that the run takes the same way again. */
+  private StepEntry notDone(Idle idle, String step) {
+    Setback setback = requireNonNull(idle.entry().resumption()).setback();
+    StepEntry had =
+        setback == null || setback.reason() != Setback.Reason.BLOCKS_UNDO
+            ? null
+            : StepEntry.latest(
+                    context.store().await("steps", store -> store.steps(idle.id())).values())
+                .get(step);
+    return had != null && had.state() == StepEntry.State.GIVEN_UP
+        ? had.as(StepEntry.State.REFUSED)
+        : StepEntry.mark(step, StepEntry.State.NOT_DONE);
   }
 
-  private boolean logged(String verb, String pastTense, RecordId id, BooleanSupplier change) {
+  /** Makes a change, unless the record has a reason against it. */
+  private boolean change(
+      String reference,
+      String made,
+      Function<Idle, @Nullable String> whyNot,
+      Predicate<Idle> change) {
+    RecordId id = reader.id(Search.bare(reference));
+    StoredRecord found = reader.read(id).orElse(null);
+    if (found == null) {
+      return refuse("There is no such record. It has been forgotten, or has expired.");
+    }
+    if (found.state() == StoredRecord.State.RUNNING
+        || (found.state() == StoredRecord.State.LAPSED && context.isAtWorkOn(id, found))) {
+      return refuse("A node is at work on this run, or somebody else is changing it.");
+    }
+    Idle idle = open(id, found, made.equals("forgot"));
+    if (terms.version() != null && !terms.version().equals(RunStatus.versionOf(found))) {
+      return refuse("The record has changed since you looked at it. " + standing(idle));
+    }
+    String reason = whyNot.apply(idle);
+    if (reason != null) {
+      return refuse(reason);
+    }
+    return logged(id, made, () -> change.test(idle))
+        || refuse("Somebody else has changed the record at the same moment.");
+  }
+
+  /** A record that cannot be read can still be forgotten. */
+  private Idle open(RecordId id, StoredRecord found, boolean toForget) {
     try {
-      boolean made = change.getAsBoolean();
-      if (made) {
+      return new Idle(context, id, found, reader.entryOf(id, found));
+    } catch (StoreException unreadable) {
+      if (!toForget) {
+        throw unreadable;
+      }
+      return new Idle(
+          context,
+          id,
+          found,
+          new Entry(Fingerprint.ANY, 0, new Entry.Unfinished(Loss.SILENCE, Duration.ofDays(30))));
+    }
+  }
+
+  private boolean logged(RecordId id, String made, BooleanSupplier change) {
+    try {
+      boolean tookEffect = change.getAsBoolean();
+      if (tookEffect) {
         log.warn(
-            "An operator {} the record with reference {}, by {}", pastTense, id.reference(), who);
+            "An operator {} the record with reference {}, by {}",
+            made,
+            id.reference(),
+            terms.who());
         onChange.run();
       }
-      return made;
+      return tookEffect;
     } catch (StoreException e) {
       log.warn(
-          "An operator tried to {} the record with reference {}, which may have taken effect, by"
-              + " {}",
-          verb,
+          "An operator may have {} the record with reference {}, which the store did not confirm,"
+              + " by {}",
+          made.replace("forgot", "forgotten"),
           id.reference(),
-          who);
+          terms.who());
       throw e;
     }
   }
 
-  private @Nullable Idle resumable(String reference) {
-    Idle idle = idle(reference);
-    return idle != null && idle.entry().resumption() != null ? idle : null;
-  }
-
-  private @Nullable Idle idle(String reference) {
-    RecordId id = reader.id(reference);
-    StoredRecord found = reader.read(id).orElse(null);
-    return found == null || found.state() == StoredRecord.State.RUNNING || isLiveHere(id, found)
-        ? null
-        : new Idle(id, found, reader.entryOf(id, found));
-  }
-
-  private boolean isLiveHere(RecordId id, StoredRecord found) {
-    return found.state() != StoredRecord.State.COMPLETED && context.isAtWorkOn(id, found);
-  }
-
-  /** A step that is in doubt, or whose result an operator may have mistyped. */
-  private static boolean isOpenToOperator(@Nullable StepEntry step) {
-    return step != null && step.isStep() && step.state() != StepEntry.State.DONE;
+  private static String standing(Idle idle) {
+    return idle.isUnsettled()
+        ? "The run is still unsettled."
+        : idle.entry().isResolution() ? "An operator has resolved it." : SETTLED;
   }
 }

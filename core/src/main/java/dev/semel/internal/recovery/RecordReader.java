@@ -100,7 +100,7 @@ record RecordReader(EngineContext context, String namespace) {
       ListPosition from = position;
       part = context.store().await("list", store -> store.page(namespace, from, PART));
       for (UnsettledRun run : part) {
-        RunStatus status = lineOf(run);
+        RunStatus status = lineOf(run).seen(run.record());
         if (filter.test(status)) {
           if (records.size() == limit) {
             return new Page(records, Optional.of(textOf(requireNonNull(position))));

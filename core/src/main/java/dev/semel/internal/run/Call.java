@@ -138,6 +138,8 @@ public record Call(
   Entry settled(Entry entry, boolean isRedirect, Instant now) {
     return entry
         .signed(Signs.Kind.POINTERS, null)
+        .signed(Signs.Kind.KEY, null)
+        .signed(Signs.Kind.ENDPOINT, null)
         .signed(Signs.Kind.REDIRECTED, leadsOn(isRedirect) ? sender.body() : null)
         .signed(Signs.Kind.ENDED, endedAt(now));
   }

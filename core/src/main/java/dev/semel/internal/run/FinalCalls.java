@@ -10,6 +10,7 @@ import dev.semel.internal.record.EntryCodec;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.RunNote;
+import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
 import dev.semel.store.Listing;
 import java.time.Duration;
@@ -43,6 +44,29 @@ public record FinalCalls(NodeClock clock, EntryCodec codec, Lease lease) {
     boolean alarming = entry.resumption() == null;
     return storing(
         entry.noted(null), result, alarming, data -> store -> store.complete(finished, data));
+  }
+
+  /** The same for an operator's result, whose note says how long it is kept. */
+  public FinalCall resolution(Entry entry, Duration retention, byte[] result) {
+    RunNote had = entry.note();
+    RunNote note =
+        had == null
+            ? null
+            : new RunNote(
+                had.kind(),
+                had.route(),
+                had.startedAt(),
+                had.traceId(),
+                retention,
+                false,
+                null,
+                null);
+    Lease finished = keptFor(retention);
+    return storing(
+        entry.noted(note).signed(Signs.Kind.POINTERS, null),
+        new Result(result, () -> result),
+        false,
+        data -> store -> store.complete(finished, data));
   }
 
   /** The same for a 5xx that leaves its run in doubt. The entry's note must have the error. */

@@ -1,5 +1,8 @@
 package dev.semel.internal.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.record.Signs;
 import dev.semel.store.RecordId;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,15 @@ public record Sender(
     /** Only if it comes during the run or just after it, as a browser's double click does. */
     DOUBLE_CLICK,
     NEVER
+  }
+
+  /** The same with what an operator looks a run up by. */
+  public Sender searchable(byte[] key, String endpoint) {
+    Signs more =
+        requireNonNull(signs)
+            .with(Signs.Kind.KEY, key)
+            .with(Signs.Kind.ENDPOINT, endpoint.getBytes(UTF_8));
+    return new Sender(more, body, replays, alias, pointer, byPointer);
   }
 
   Sender withoutAlias() {

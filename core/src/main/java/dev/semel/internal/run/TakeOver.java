@@ -13,6 +13,7 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
+import dev.semel.internal.record.RunNote;
 import dev.semel.store.Lease;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -34,7 +35,7 @@ public record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) 
         () -> context.finalCalls(lease).abandonment(had));
   }
 
-  /** For a completed record whose 5xx is in doubt. */
+  /** For a completed record whose error is in doubt, or whose result is an operator's. */
   public CompletableFuture<Boolean> ofStoredError(StoredRecord found, Entry opened) {
 
     byte[] data = context.codec().encode(lease.id(), reopened(opened));
@@ -56,8 +57,10 @@ public record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) 
 
   /** What the record of a stored 5xx has while somebody looks into it. */
   public static Entry reopened(Entry opened) {
+    RunNote note = requireNonNull(opened.note());
     return opened.with(
-        new Entry.Unfinished(Loss.SERVER_ERROR, requireNonNull(opened.error()).retention()));
+        new Entry.Unfinished(
+            Loss.SERVER_ERROR, note.error() == null ? note.keep() : note.error().retention()));
   }
 
   /**
@@ -65,6 +68,11 @@ public record TakeOver(EngineContext context, Scheduler scheduler, Lease lease) 
    */
   public Backlog.FinalCall storingAgain(Entry opened) {
     Entry.Finished had = context.codec().unpack(lease.id(), opened, Fingerprint.ANY);
+    if (opened.isResolution()) {
+      return context
+          .finalCalls(lease)
+          .resolution(opened, requireNonNull(opened.note()).keep(), had.bytes());
+    }
     byte[] summary = requireNonNull(opened.error()).summary();
     return context
         .finalCalls(lease)

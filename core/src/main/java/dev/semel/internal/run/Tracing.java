@@ -13,6 +13,11 @@ public interface Tracing {
         return micrometer != null ? micrometer : MDC.get("trace_id");
       };
 
+  /** A listener that brings the tracing with it. */
+  interface Source {
+    Tracing tracing();
+  }
+
   /** The trace that this thread is in. */
   @Nullable String traceId();
 

@@ -48,7 +48,7 @@ public final class Guard {
     this.engine = engine;
 
     calls = new CallFactory(engine.namespace());
-    records = new HttpRecords(engine.operator(), engine.namespace());
+    records = new HttpRecords(engine.operator());
     routes.check(engine, hooks.framework.declaredRoutes());
   }
 

@@ -1,11 +1,8 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.RecordStatus;
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.Key;
-import dev.semel.internal.http.ResponseCodec;
-import dev.semel.internal.http.StoredResponse;
-import dev.semel.internal.operations.OperatorCalls;
+import dev.semel.internal.oncall.RequestRecords;
 import dev.semel.internal.recovery.Operator;
 import dev.semel.internal.settings.Values;
 import dev.semel.servlet.Caller;
@@ -13,58 +10,56 @@ import dev.semel.servlet.Records;
 import dev.semel.servlet.Reply;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
 
-/** The operator's calls, for records that hold responses. */
-public final class HttpRecords extends OperatorCalls implements Records {
-  private final String namespace;
-
-  public HttpRecords(Operator operator, String namespace) {
+/** The operator's calls, in the types that applications see. */
+public final class HttpRecords extends RequestRecords implements Records {
+  public HttpRecords(Operator operator) {
     super(operator);
-    this.namespace = namespace;
   }
 
   @Override
   public String reference(Caller caller, String key) {
-    return new Identity(caller.identity()).recordOf(namespace, Key.ofHeader("", key)).reference();
+    return reference(caller, Key.ofHeader("", key));
   }
 
   @Override
   public String reference(Caller caller, String keySpace, String key) {
-    return new Identity(caller.identity())
-        .recordOf(namespace, Key.ofHeader(Values.keySpace(keySpace), key))
-        .reference();
+    return reference(caller, Key.ofHeader(Values.keySpace(keySpace), key));
   }
 
   @Override
   public String reference(Caller caller, String method, String path, List<String> fieldValues) {
-    Key key = Key.ofFields(method.toUpperCase(Locale.ROOT), path, fieldValues);
-    return new Identity(caller.identity()).recordOf(namespace, key).reference();
+    return reference(caller, Key.ofFields(method.toUpperCase(Locale.ROOT), path, fieldValues));
   }
 
   @Override
   public boolean resolve(String reference, Reply reply) {
-    if (find(reference).filter(RecordStatus::isOperation).isPresent()) {
-      throw new IllegalArgumentException(
-          "This record is an operation's, so it needs a result and not a reply. Resolve it through"
-              + " that operation.");
-    }
-    return operator.resolve(reference, ResponseCodec.encode(PublicForms.storedFormOf(reply)));
+    return resolveWith(reference, PublicForms.storedFormOf(reply));
+  }
+
+  @Override
+  public Optional<Reply> resolution(String reference) {
+    return responseOf(reference).map(PublicForms::replyOf);
   }
 
   @Override
   public Records by(String who) {
-    return new HttpRecords(operator.by(who), namespace);
+    return new HttpRecords(operator.by(who));
   }
 
-  /** Operations are listed too, so that one list has all that is unsettled. */
   @Override
-  protected boolean isOwn(RecordStatus record) {
-    return true;
+  public Records asSeen(String version) {
+    return new HttpRecords(operator.asSeen(version));
   }
 
-  /** A result opens only for its own request, so not even its status is left. */
   @Override
-  protected byte[] erased() {
-    return ResponseCodec.encode(StoredResponse.plain(0, List.of(), null, new byte[0]));
+  public Records onRefusal(Consumer<String> reason) {
+    return new HttpRecords(operator.onRefusal(reason));
+  }
+
+  private String reference(Caller caller, Key key) {
+    return new Identity(caller.identity()).recordOf(operator.namespace(), key).reference();
   }
 }

@@ -1,5 +1,7 @@
 package dev.semel.servlet.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.internal.http.ResponseCodec;
 import dev.semel.internal.http.StoredResponse;
@@ -36,5 +38,15 @@ public final class PublicForms {
   static StoredResponse storedFormOf(Reply reply) {
     return StoredResponse.plain(
         reply.status(), reply.headers(), reply.contentType().orElse(null), reply.body());
+  }
+
+  static Reply replyOf(StoredResponse stored) {
+    Reply reply = Reply.of(stored.status());
+    for (StoredResponse.Header header : stored.headers()) {
+      reply = reply.withHeader(header.name(), requireNonNull(header.value()));
+    }
+    return stored.contentType() == null
+        ? reply
+        : reply.withBody(stored.contentType(), stored.body());
   }
 }

@@ -1,11 +1,13 @@
 package dev.semel.spring.internal.operators;
 
 import dev.semel.internal.engine.Engine;
+import dev.semel.internal.micrometer.Metrics;
+import dev.semel.internal.micrometer.RunTracing;
+import dev.semel.internal.micrometer.Spans;
 import dev.semel.internal.settings.Settings;
+import dev.semel.spring.internal.RetryCounts;
 import dev.semel.spring.internal.settings.SemelProperties;
 import dev.semel.spring.internal.settings.WhenEnabled;
-import dev.semel.spring.internal.tracing.RunTracing;
-import dev.semel.spring.internal.tracing.Spans;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -23,6 +25,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
 /**
@@ -33,37 +36,40 @@ import org.springframework.core.env.Environment;
 public class OperatorsConfiguration {
   @Bean
   @Conditional(WhenEnabled.class)
-  Spans semelSpans(ObjectProvider<ObservationRegistry> registries) {
-    return new Spans(registries);
+  Spans semelSpans() {
+    return new Spans();
   }
 
+  /** The registry comes last, so that making Semel's beans does not make it early. */
   @Bean
+  @Lazy(false)
   @Conditional(WhenEnabled.class)
-  SmartInitializingSingleton semelTracing(ObjectProvider<Engine> engine, Spans spans) {
-    return () -> engine.getObject().trace(new RunTracing(spans));
+  SmartInitializingSingleton semelTracing(
+      ObjectProvider<Engine> engine, Spans spans, ObjectProvider<ObservationRegistry> registries) {
+    return () -> {
+      spans.use(registries.getIfUnique(() -> ObservationRegistry.NOOP));
+      engine.getObject().trace(new RunTracing(spans));
+    };
   }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(MeterBinder.class)
   static class WithMicrometer {
-    /** The gauges outlast a sweep that fails, and the pause after counting a long list. */
-    private static final int SWEEPS_PER_COUNT = 2;
-
-    private static final Duration COUNT_GRACE = Duration.ofSeconds(20);
-
-    @Bean
-    Metrics semelMetrics(Environment environment) {
-      Duration sweepInterval = SemelProperties.peek(environment, Settings.SWEEP_INTERVAL);
-      return new Metrics(sweepInterval.multipliedBy(SWEEPS_PER_COUNT).plus(COUNT_GRACE));
+    static final class SpringMetrics extends Metrics implements RetryCounts {
+      SpringMetrics(Duration countLife) {
+        super(countLife);
+      }
     }
 
-    /** Micrometer would time each step's span too, which {@code semel.steps} does already. */
+    @Bean
+    SpringMetrics semelMetrics(Environment environment) {
+      return new SpringMetrics(
+          Metrics.countLifeFor(SemelProperties.peek(environment, Settings.SWEEP_INTERVAL)));
+    }
+
     @Bean
     MeterFilter semelStepSpans() {
-      return MeterFilter.deny(
-          meter ->
-              meter.getName().equals(RunTracing.STEP)
-                  || meter.getName().equals(RunTracing.STEP + ".active"));
+      return Metrics.withoutStepSpans();
     }
   }
 

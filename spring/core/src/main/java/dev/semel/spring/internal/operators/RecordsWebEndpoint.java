@@ -1,11 +1,11 @@
 package dev.semel.spring.internal.operators;
 
 import dev.semel.internal.engine.Engine;
-import dev.semel.store.StoreException;
+import dev.semel.internal.oncall.Fields;
+import dev.semel.internal.oncall.OnCallApi;
+import dev.semel.internal.oncall.Response;
 import java.security.Principal;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Supplier;
+import java.util.List;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -13,30 +13,23 @@ import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
 import org.springframework.lang.Nullable;
+import org.springframework.util.MimeType;
 
 /**
- * The endpoint over HTTP, with its page. A failure is answered here, because Boot's error page
- * would hide its message. In WebFlux, Actuator makes these calls off the event loop.
+ * Hands Actuator's HTTP requests to the {@link OnCallApi}. Actuator must be told each field by
+ * name. In WebFlux it makes these calls off the event loop.
  */
 @EndpointWebExtension(endpoint = RecordsEndpoint.class)
 public class RecordsWebEndpoint {
-  /** Stands where a reference would. No reference is that short. */
-  static final String SUMMARY = "summary";
+  private final OnCallApi api;
 
-  private final PageFiles page = new PageFiles();
-  private final RecordsEndpoint endpoint;
-  private final Engine engine;
-  private final boolean readOnly;
-
-  RecordsWebEndpoint(RecordsEndpoint endpoint, Engine engine, boolean readOnly) {
-    this.endpoint = endpoint;
-    this.engine = engine;
-    this.readOnly = readOnly;
+  RecordsWebEndpoint(Engine engine, boolean readOnly) {
+    api = new OnCallApi(engine.operator(), readOnly);
   }
 
   @ReadOperation
   public WebEndpointResponse<Object> find(@Selector String reference) {
-    return answer(() -> reference.equals(SUMMARY) ? summary() : endpoint.find(reference));
+    return answer("GET", List.of(reference), Fields.of(), null);
   }
 
   @ReadOperation
@@ -47,16 +40,57 @@ public class RecordsWebEndpoint {
       @Nullable String operation,
       @Nullable String keySpace,
       @Nullable String after,
-      @Nullable String limit) {
+      @Nullable String limit,
+      @Nullable String q,
+      @Nullable String endpoint,
+      @Nullable String cause,
+      @Nullable String since,
+      @Nullable String before) {
     return answer(
-        () ->
-            endpoint.search(
-                key, caller, tenant, operation, keySpace, after, number("limit", limit)));
+        "GET",
+        List.of(),
+        Fields.of(
+            "key",
+            key,
+            "caller",
+            caller,
+            "tenant",
+            tenant,
+            "operation",
+            operation,
+            "keySpace",
+            keySpace,
+            "after",
+            after,
+            "limit",
+            limit,
+            "q",
+            q,
+            "endpoint",
+            endpoint,
+            "cause",
+            cause,
+            "since",
+            since,
+            "before",
+            before),
+        null);
   }
 
-  @ReadOperation(produces = {"text/html", "text/css", "text/javascript"})
-  public WebEndpointResponse<Object> page(@Selector String folder, @Selector String file) {
-    return page.find(folder, file);
+  @ReadOperation(produces = {"text/html", "text/css", "text/javascript", "text/csv"})
+  public WebEndpointResponse<Object> file(
+      @Selector String folder,
+      @Selector String file,
+      @Nullable String q,
+      @Nullable String endpoint,
+      @Nullable String cause,
+      @Nullable String since,
+      @Nullable String before) {
+    return answer(
+        "GET",
+        List.of(folder, file),
+        Fields.of("q", q, "endpoint", endpoint, "cause", cause, "since", since, "before", before),
+        null);
   }
 
   @WriteOperation
@@ -67,70 +101,68 @@ public class RecordsWebEndpoint {
       @Nullable String location,
       @Nullable String body,
       @Nullable String result,
+      @Nullable String version,
       @Nullable Principal principal) {
-    return answer(
-        () ->
-            endpoint.resolve(
-                reference,
-                number("status", status),
-                contentType,
-                location,
-                body,
-                result,
-                principal));
+    return change(
+        reference,
+        "resolve",
+        status,
+        contentType,
+        location,
+        body,
+        result,
+        null,
+        version,
+        null,
+        principal);
   }
 
   @WriteOperation
   public WebEndpointResponse<Object> change(
       @Selector String reference,
       @Selector String action,
-      @Nullable String step,
+      @Nullable String status,
+      @Nullable String contentType,
+      @Nullable String location,
+      @Nullable String body,
       @Nullable String result,
+      @Nullable String step,
+      @Nullable String version,
+      @Nullable String runs,
       @Nullable Principal principal) {
-    return answer(() -> endpoint.change(reference, action, step, result, principal));
+    return answer(
+        "POST",
+        List.of(reference, action),
+        Fields.of(
+            "status",
+            status,
+            "contentType",
+            contentType,
+            "location",
+            location,
+            "body",
+            body,
+            "result",
+            result,
+            "step",
+            step,
+            "version",
+            version,
+            "runs",
+            runs),
+        principal);
   }
 
   @DeleteOperation
   public WebEndpointResponse<Object> forget(
-      @Selector String reference, @Nullable Principal principal) {
-    return answer(() -> endpoint.forget(reference, principal));
+      @Selector String reference, @Nullable String version, @Nullable Principal principal) {
+    return answer("DELETE", List.of(reference), Fields.of("version", version), principal);
   }
 
-  /** The page needs {@code readOnly} also while the store cannot count. */
-  private Map<String, Object> summary() {
-    Map<String, Object> members = new LinkedHashMap<>(Map.of("readOnly", readOnly));
-    try {
-      var totals = engine.operator().totals();
-      members.put("unsettled", totals.count());
-      if (totals.oldest() != null) {
-        members.put("oldestStartedAt", totals.oldest().toString());
-      }
-    } catch (StoreException e) {
-      members.put("uncounted", String.valueOf(e.getMessage()));
-    }
-    return members;
-  }
-
-  private static @Nullable Integer number(String name, @Nullable String text) {
-    if (text == null || text.isBlank()) {
-      return null;
-    }
-    if (!text.strip().matches("-?\\d{1,9}")) {
-      throw new IllegalArgumentException("The " + name + " must be a whole number");
-    }
-    return Integer.valueOf(text.strip());
-  }
-
-  private static WebEndpointResponse<Object> answer(Supplier<Map<String, ?>> call) {
-    try {
-      Map<String, ?> found = call.get();
-      return found == null
-          ? new Refusal(404, "There is no such record. It may have expired.").response()
-          : new WebEndpointResponse<>(found);
-    } catch (IllegalArgumentException e) {
-      return new Refusal(400, String.valueOf(e.getMessage())).response();
-    } catch (StoreException e) {
-      return Refusal.of(e).response();
-    }
+  private WebEndpointResponse<Object> answer(
+      String method, List<String> path, Fields fields, @Nullable Principal principal) {
+    Response answer = api.answer(method, path, fields, RecordsEndpoint.nameOf(principal));
+    return new WebEndpointResponse<>(
+        answer.body(), answer.status(), MimeType.valueOf(answer.type()));
   }
 }

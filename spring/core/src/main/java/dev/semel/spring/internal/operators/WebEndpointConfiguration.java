@@ -25,9 +25,8 @@ class WebEndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
   RecordsWebEndpoint semelWebEndpoint(
-      RecordsEndpoint endpoint, Engine engine, ObjectProvider<EndpointAccessResolver> access) {
+      Engine engine, ObjectProvider<EndpointAccessResolver> access) {
     return new RecordsWebEndpoint(
-        endpoint,
         engine,
         access.stream()
             .noneMatch(
@@ -36,8 +35,8 @@ class WebEndpointConfiguration {
 
   @Bean
   @ConditionalOnAvailableEndpoint(endpoint = RecordsEndpoint.class, exposure = EndpointExposure.WEB)
-  BrowserRules semelBrowserRules(
+  EndpointRequests semelEndpointRequests(
       ObjectProvider<PathMappedEndpoints> endpoints, Environment environment) {
-    return new BrowserRules(endpoints, environment);
+    return new EndpointRequests(endpoints, environment);
   }
 }

@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.webflux;
 
-import dev.semel.spring.internal.operators.BrowserRules;
-import dev.semel.spring.internal.operators.Refusal;
+import dev.semel.internal.oncall.BrowserRules;
+import dev.semel.internal.oncall.Response;
+import dev.semel.spring.internal.operators.EndpointRequests;
 import java.net.InetSocketAddress;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.security.web.server.csrf.CsrfToken;
@@ -16,9 +16,9 @@ import reactor.core.publisher.Mono;
 
 /** Applies the {@link BrowserRules} in WebFlux. Having no order, it follows Spring Security. */
 final class ReactiveBrowserGuard implements WebFilter {
-  private final BrowserRules rules;
+  private final EndpointRequests rules;
 
-  ReactiveBrowserGuard(BrowserRules rules) {
+  ReactiveBrowserGuard(EndpointRequests rules) {
     this.rules = rules;
   }
 
@@ -26,10 +26,11 @@ final class ReactiveBrowserGuard implements WebFilter {
   public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
     ServerHttpRequest request = exchange.getRequest();
     InetSocketAddress local = request.getLocalAddress();
-    BrowserRules.Request own =
+    EndpointRequests.Found own =
         rules.find(
             request.getMethod().name(),
             request.getPath().pathWithinApplication(),
+            request.getURI().getRawQuery(),
             local == null ? 0 : local.getPort(),
             request.getHeaders()::getFirst);
     if (own == null) {
@@ -38,14 +39,8 @@ final class ReactiveBrowserGuard implements WebFilter {
     ServerHttpResponse response = exchange.getResponse();
     HttpHeaders headers = response.getHeaders();
     BrowserRules.HEADERS.forEach(headers::set);
-    if (own.isCrossSiteChange()) {
-      return send(Refusal.CROSS_SITE, response);
-    }
-    String page = own.pageLocation(request.getURI().getRawQuery());
-    if (page != null) {
-      response.setStatusCode(HttpStatus.FOUND);
-      headers.set("Location", page);
-      return response.setComplete();
+    if (own.early() != null) {
+      return send(own.early(), response);
     }
     // By name, as Spring Security may be absent.
     Mono<Object> token =
@@ -53,16 +48,20 @@ final class ReactiveBrowserGuard implements WebFilter {
     return (token != null && own.wantsCsrfToken() ? token : Mono.empty())
         .doOnNext(
             made -> {
-              headers.set(BrowserRules.CSRF_HEADER, ((CsrfToken) made).getHeaderName());
-              headers.set(BrowserRules.CSRF_TOKEN, ((CsrfToken) made).getToken());
+              headers.set(EndpointRequests.CSRF_HEADER, ((CsrfToken) made).getHeaderName());
+              headers.set(EndpointRequests.CSRF_TOKEN, ((CsrfToken) made).getToken());
             })
         .then(Mono.defer(() -> chain.filter(exchange)))
-        .onErrorResume(ServerWebInputException.class, e -> send(Refusal.UNREADABLE_BODY, response));
+        .onErrorResume(
+            ServerWebInputException.class, e -> send(Response.UNREADABLE_BODY, response));
   }
 
-  private static Mono<Void> send(Refusal refusal, ServerHttpResponse response) {
-    response.setRawStatusCode(refusal.status());
-    response.getHeaders().set("Content-Type", Refusal.TYPE);
-    return response.writeWith(Mono.just(response.bufferFactory().wrap(refusal.body())));
+  private static Mono<Void> send(Response answer, ServerHttpResponse response) {
+    response.setRawStatusCode(answer.status());
+    if (answer.location() != null) {
+      response.getHeaders().set("Location", answer.location());
+    }
+    response.getHeaders().set("Content-Type", answer.type());
+    return response.writeWith(Mono.just(response.bufferFactory().wrap(answer.body())));
   }
 }

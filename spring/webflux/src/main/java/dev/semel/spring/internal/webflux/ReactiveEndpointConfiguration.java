@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.webflux;
 
-import dev.semel.spring.internal.operators.BrowserRules;
+import dev.semel.spring.internal.operators.EndpointRequests;
 import dev.semel.spring.internal.operators.RecordsEndpoint;
 import dev.semel.spring.internal.settings.WhenEnabled;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -19,7 +19,7 @@ import org.springframework.context.annotation.Configuration;
 class ReactiveEndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint(endpoint = RecordsEndpoint.class, exposure = EndpointExposure.WEB)
-  ReactiveBrowserGuard semelBrowserGuard(BrowserRules rules) {
+  ReactiveBrowserGuard semelBrowserGuard(EndpointRequests rules) {
     return new ReactiveBrowserGuard(rules);
   }
 }

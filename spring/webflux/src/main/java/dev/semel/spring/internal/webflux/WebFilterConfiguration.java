@@ -55,7 +55,7 @@ class WebFilterConfiguration {
 
   @Bean
   Records semelRecords(Engine engine) {
-    return new HttpRecords(engine.operator(), engine.namespace());
+    return new HttpRecords(engine.operator());
   }
 
   @Bean

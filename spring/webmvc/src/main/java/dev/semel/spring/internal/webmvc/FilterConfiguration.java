@@ -64,7 +64,7 @@ class FilterConfiguration {
 
   @Bean
   Records semelRecords(Engine engine) {
-    return new HttpRecords(engine.operator(), engine.namespace());
+    return new HttpRecords(engine.operator());
   }
 
   @Configuration(proxyBeanMethods = false)

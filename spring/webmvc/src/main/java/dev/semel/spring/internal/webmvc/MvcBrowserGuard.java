@@ -1,7 +1,8 @@
 package dev.semel.spring.internal.webmvc;
 
-import dev.semel.spring.internal.operators.BrowserRules;
-import dev.semel.spring.internal.operators.Refusal;
+import dev.semel.internal.oncall.BrowserRules;
+import dev.semel.internal.oncall.Response;
+import dev.semel.spring.internal.operators.EndpointRequests;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.security.web.csrf.CsrfToken;
-import org.springframework.web.HttpMediaTypeNotAcceptableException;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.ModelAndView;
@@ -21,32 +21,29 @@ import org.springframework.web.util.ServletRequestPathUtils;
  * management port has none of the application's filters.
  */
 final class MvcBrowserGuard implements HandlerInterceptor, HandlerExceptionResolver, Ordered {
-  private final BrowserRules rules;
+  private final EndpointRequests rules;
 
-  MvcBrowserGuard(BrowserRules rules) {
+  MvcBrowserGuard(EndpointRequests rules) {
     this.rules = rules;
   }
 
   @Override
   public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
       throws IOException {
-    BrowserRules.Request own = find(request);
+    EndpointRequests.Found own = find(request);
     if (own == null) {
       return true;
     }
     BrowserRules.HEADERS.forEach(response::setHeader);
-    if (own.isCrossSiteChange()) {
-      send(Refusal.CROSS_SITE, response);
-      return false;
-    }
-    if (sentToPage(own, request, response)) {
+    if (own.early() != null) {
+      send(own.early(), response);
       return false;
     }
     // By name, as Spring Security may be absent.
     Object token = request.getAttribute("org.springframework.security.web.csrf.CsrfToken");
     if (token != null && own.wantsCsrfToken()) {
-      response.setHeader(BrowserRules.CSRF_HEADER, ((CsrfToken) token).getHeaderName());
-      response.setHeader(BrowserRules.CSRF_TOKEN, ((CsrfToken) token).getToken());
+      response.setHeader(EndpointRequests.CSRF_HEADER, ((CsrfToken) token).getHeaderName());
+      response.setHeader(EndpointRequests.CSRF_TOKEN, ((CsrfToken) token).getToken());
     }
     return true;
   }
@@ -57,19 +54,18 @@ final class MvcBrowserGuard implements HandlerInterceptor, HandlerExceptionResol
       HttpServletResponse response,
       @Nullable Object handler,
       Exception failure) {
-    BrowserRules.Request own = find(request);
+    EndpointRequests.Found own = find(request);
     if (own == null) {
       return null;
     }
-    // With nothing but HTML in Accept, no operation matches, and so no interceptor is asked.
-    if (failure instanceof HttpMediaTypeNotAcceptableException) {
-      return sentToPage(own, request, response) ? new ModelAndView() : null;
-    }
-    if (!(failure instanceof HttpMessageNotReadableException)) {
+    // If no operation matches, as with nothing but HTML in Accept, no interceptor is asked.
+    Response answer =
+        failure instanceof HttpMessageNotReadableException ? Response.UNREADABLE_BODY : own.early();
+    if (answer == null) {
       return null;
     }
     try {
-      send(Refusal.UNREADABLE_BODY, response);
+      send(answer, response);
       return new ModelAndView();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -82,29 +78,23 @@ final class MvcBrowserGuard implements HandlerInterceptor, HandlerExceptionResol
     return -1;
   }
 
-  private BrowserRules.@Nullable Request find(HttpServletRequest request) {
+  private EndpointRequests.@Nullable Found find(HttpServletRequest request) {
     return ServletRequestPathUtils.hasParsedRequestPath(request)
         ? rules.find(
             request.getMethod(),
             ServletRequestPathUtils.getParsedRequestPath(request).pathWithinApplication(),
+            request.getQueryString(),
             request.getLocalPort(),
             request::getHeader)
         : null;
   }
 
-  private static boolean sentToPage(
-      BrowserRules.Request own, HttpServletRequest request, HttpServletResponse response) {
-    String page = own.pageLocation(request.getQueryString());
-    if (page != null) {
-      response.setStatus(HttpServletResponse.SC_FOUND);
-      response.setHeader("Location", page);
+  private static void send(Response answer, HttpServletResponse response) throws IOException {
+    response.setStatus(answer.status());
+    if (answer.location() != null) {
+      response.setHeader("Location", answer.location());
     }
-    return page != null;
-  }
-
-  private static void send(Refusal refusal, HttpServletResponse response) throws IOException {
-    response.setStatus(refusal.status());
-    response.setContentType(Refusal.TYPE);
-    response.getOutputStream().write(refusal.body());
+    response.setContentType(answer.type());
+    response.getOutputStream().write(answer.body());
   }
 }

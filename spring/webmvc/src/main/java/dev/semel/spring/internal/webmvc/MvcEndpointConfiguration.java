@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.webmvc;
 
-import dev.semel.spring.internal.operators.BrowserRules;
+import dev.semel.spring.internal.operators.EndpointRequests;
 import dev.semel.spring.internal.operators.RecordsEndpoint;
 import dev.semel.spring.internal.settings.WhenEnabled;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -21,7 +21,7 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 class MvcEndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint(endpoint = RecordsEndpoint.class, exposure = EndpointExposure.WEB)
-  MvcBrowserGuard semelBrowserGuard(BrowserRules rules) {
+  MvcBrowserGuard semelBrowserGuard(EndpointRequests rules) {
     return new MvcBrowserGuard(rules);
   }
 

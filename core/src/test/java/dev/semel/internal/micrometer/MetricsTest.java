@@ -1,4 +1,4 @@
-package dev.semel.spring.internal.operators;
+package dev.semel.internal.micrometer;
 
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.semel.spring.internal.tracing;
+package dev.semel.internal.micrometer;
 
 import dev.semel.Steps;
 import dev.semel.internal.run.Tracing;

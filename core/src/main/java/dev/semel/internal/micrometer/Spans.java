@@ -1,8 +1,7 @@
-package dev.semel.spring.internal.tracing;
+package dev.semel.internal.micrometer;
 
 import dev.semel.Decision;
 import dev.semel.Listener;
-import dev.semel.spring.internal.ClassPath;
 import io.micrometer.common.KeyValue;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -11,31 +10,23 @@ import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.handler.TracingObservationHandler.TracingContext;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 
 /**
  * Writes Semel's decision on the span of the request or message that it was made for. The values
  * count as high in cardinality, which keeps them out of the application's own meters.
  */
-public final class Spans implements Listener, SmartInitializingSingleton {
+public class Spans implements Listener {
   static final String ROUTE = "semel.route";
   static final String REFERENCE = "semel.reference";
   private static final String OUTCOME = "semel.outcome";
 
-  private static final boolean HAS_TRACER = ClassPath.has("io.micrometer.tracing.Tracer");
+  private static final boolean HAS_TRACER =
+      Spans.class.getClassLoader().getResource("io/micrometer/tracing/Tracer.class") != null;
 
-  private final ObjectProvider<ObservationRegistry> registries;
   private volatile ObservationRegistry registry = ObservationRegistry.NOOP;
 
-  public Spans(ObjectProvider<ObservationRegistry> registries) {
-    this.registries = registries;
-  }
-
-  /** Not before, so that making Semel's beans does not make the registry early. */
-  @Override
-  public void afterSingletonsInstantiated() {
-    registry = registries.getIfUnique(() -> ObservationRegistry.NOOP);
+  public void use(ObservationRegistry observations) {
+    registry = observations;
   }
 
   ObservationRegistry registry() {

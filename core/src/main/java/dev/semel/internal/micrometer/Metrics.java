@@ -1,11 +1,9 @@
-package dev.semel.spring.internal.operators;
+package dev.semel.internal.micrometer;
 
 import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.RecordStatus;
 import dev.semel.Steps;
-import dev.semel.spring.internal.RetryCounts;
-import dev.semel.spring.internal.tracing.RunTracing;
 import dev.semel.store.LostRecords;
 import dev.semel.store.StoreException;
 import io.micrometer.core.instrument.Counter;
@@ -16,6 +14,7 @@ import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Semel's meters. Their tags are configured patterns and fixed words, and never a client's text.
  */
-final class Metrics implements Listener, MeterBinder, RetryCounts {
+public class Metrics implements Listener, MeterBinder {
   /**
    * The application's registry is bound later, so that making Semel's beans does not make it early.
    */
@@ -52,7 +51,7 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
   /**
    * @param countLife how long a count of the unsettled runs is shown if no other follows it
    */
-  Metrics(Duration countLife) {
+  public Metrics(Duration countLife) {
     countLifeNanos = countLife.toNanos();
     Gauge.builder("semel.attempts.running", running, LongAdder::sum).register(registries);
     Gauge.builder("semel.records.unsettled", () -> fromLastCount(Count::runs))
@@ -77,6 +76,19 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
   @Override
   public void bindTo(MeterRegistry registry) {
     registries.add(registry);
+  }
+
+  /** The gauges outlast a sweep that fails, and the pause after counting a long list. */
+  public static Duration countLifeFor(Duration sweepInterval) {
+    return sweepInterval.multipliedBy(2).plusSeconds(20);
+  }
+
+  /** Micrometer would time each step's span too, which {@code semel.steps} does already. */
+  public static MeterFilter withoutStepSpans() {
+    return MeterFilter.deny(
+        meter ->
+            meter.getName().equals(RunTracing.STEP)
+                || meter.getName().equals(RunTracing.STEP + ".active"));
   }
 
   @Override
@@ -147,7 +159,7 @@ final class Metrics implements Listener, MeterBinder, RetryCounts {
         .record(took);
   }
 
-  @Override
+  /** Counts the tries of a method that is repeated on a conflict. */
   public void add(String method, LongSupplier tries, LongSupplier conflicts) {
     count("semel.retry.tries", method, tries);
     count("semel.retry.conflicts", method, conflicts);

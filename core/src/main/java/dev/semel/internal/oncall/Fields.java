@@ -1,0 +1,68 @@
+package dev.semel.internal.oncall;
+
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The named values of a call, from its query or its JSON. One that is blank counts as absent. */
+public record Fields(Map<String, String> values) {
+  /** Names and values by turns. A value may be null. */
+  public static Fields of(@Nullable Object... pairs) {
+    Map<String, String> values = new HashMap<>();
+    for (int i = 0; i < pairs.length; i += 2) {
+      if (pairs[i + 1] != null) {
+        values.put(String.valueOf(pairs[i]), String.valueOf(pairs[i + 1]));
+      }
+    }
+    return new Fields(values);
+  }
+
+  /** As it was sent, spaces included. */
+  @Nullable String text(String name) {
+    String value = values.get(name);
+    return value == null || value.isBlank() ? null : value;
+  }
+
+  Optional<String> word(String name) {
+    return Optional.ofNullable(text(name)).map(String::strip);
+  }
+
+  Optional<Integer> number(String name) {
+    return word(name)
+        .map(
+            text -> {
+              RequestRecords.require(
+                  text.matches("-?\\d{1,9}"), "The " + name + " must be a whole number");
+              return Integer.valueOf(text);
+            });
+  }
+
+  /** A time with no offset is in UTC, and a date stands for its start. */
+  Optional<Instant> time(String name) {
+    return word(name)
+        .map(
+            typed -> {
+              String text =
+                  typed
+                      .toUpperCase(Locale.ROOT)
+                      .replace(" UTC", "")
+                      .replaceFirst("^(.{10}) ", "$1T")
+                      .replace(' ', '+');
+              try {
+                return OffsetDateTime.parse(
+                        text.length() == 10
+                            ? text + "T00:00Z"
+                            : text.matches(".*T[\\d:.]+") ? text + "Z" : text)
+                    .toInstant();
+              } catch (DateTimeParseException e) {
+                throw new IllegalArgumentException(
+                    "'" + name + "' must be a time such as 2027-03-01T09:15Z", e);
+              }
+            });
+  }
+}
