@@ -171,6 +171,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -24,6 +24,7 @@ class Editor {
     const said = `${this.name} ${words}: ${!answer.ok ? refusal(answer)
       : `${answer.status} ${answer.body.name ? describe(answer.body) : 'locked for ' + this.name}`}`;
     log.append(Object.assign(document.createElement('li'), {textContent: said, className: `${this.name} ${answer.ok ? '' : 'refused'}`}));
+    log.scrollTop = log.scrollHeight;
     if (!answer.ok && (!tolerated || answer.body.code !== tolerated)) throw new Stop(said);
     if (!answer.ok) refusals.push(answer.status);
     return answer;
@@ -35,8 +36,11 @@ class Editor {
     this.tag = headers.get('ETag');
   }
 
+  /** The request has a key, and is kept until it is answered. If its answer is lost, sending it again gives the token. */
   async lock(tolerated) {
-    this.token = (await this.request('asks for the lock', '/edit-lock', {method: 'POST'}, tolerated)).body.lockToken;
+    this.unanswered = {method: 'POST', headers: {'Idempotency-Key': newKey()}};
+    this.token = (await this.request('asks for the lock', '/edit-lock', this.unanswered, tolerated)).body.lockToken;
+    this.unanswered = undefined;
     return Boolean(this.token);
   }
 
@@ -53,6 +57,10 @@ class Editor {
 
   /** The request outlives the page. A token is kept until its lock is known to be free. */
   async unlock() {
+    if (this.unanswered) {
+      const {status, body} = await ask(product + '/edit-lock', this.unanswered);
+      if (status && status < 500 && status !== 409) [this.token, this.unanswered] = [body.lockToken];
+    }
     if (!this.token) return;
     const {status} = await ask(product + '/edit-lock', {method: 'DELETE', headers: {'X-Lock-Token': this.token}, keepalive: true});
     if (status && status < 500) this.token = undefined;

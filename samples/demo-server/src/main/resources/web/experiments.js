@@ -1,9 +1,10 @@
 // The buttons of the first half. Each says what it sends, and then draws its conclusion from what came back.
 
 import {ask, oneAtATime, pause, refusal} from './common.js';
-import {count, dollars, hasPayment, newPayment, off, on} from './payments.js';
+import {count, dollars, hasPayment, newPayment, off, on, wasRestarted} from './payments.js';
 
 const PATIENCE_MILLIS = 20000;
+const STEPS = 'An order has four steps: enter it in the ledger, charge the card, settle the entry, and announce it.';
 const many = (number, noun) => `${number} ${noun}${number === 1 ? '' : 's'}`;
 const atOnce = (copies, side) => Promise.all(Array.from({length: copies}, () => side.send({headers: {'X-Bank-Millis': 200}})));
 
@@ -25,15 +26,28 @@ async function sendAndHangUp(side, headers, isFarEnough) {
   return (await sent).abandoned;
 }
 
-const retryUntilAnswered = side => waitFor(async () => (await side.send()).status !== 409, 1000);
+function retryUntilAnswered(side) {
+  side.note('the client retries', 'retry');
+  return waitFor(async () => (await side.send()).status !== 409, 1000);
+}
 
 /** Shows what the server has done for the order since the last call, and returns all of it. */
 async function followSteps(side) {
-  const {ok, body} = await ask('orders/' + side.order());
+  const {ok, body, headers} = await ask('orders/' + side.order());
   if (!ok) return side.steps;
-  body.slice(side.steps.length).forEach(({node, step, ending}) => side.note(
+  // After a restart the server's list begins again.
+  const news = body.slice(side.stepsListed[headers.get('X-Process')] ?? 0);
+  side.stepsListed[headers.get('X-Process')] = body.length;
+  news.forEach(({node, step, ending}) => side.note(
     ending === 'crashed' ? `node ${node} crashes` : `node ${node}: ${step} ${ending}`, `step ${ending}`));
-  return side.steps = body;
+  return side.steps = [...side.steps, ...news];
+}
+
+/** Shows the steps that led to the latest answer, above it. */
+async function explainAnswer(side) {
+  const answer = side.log.lastElementChild;
+  await followSteps(side);
+  side.log.append(answer);
 }
 
 const stepsThat = (ending, steps) => steps.filter(step => step.ending === ending).map(step => step.step);
@@ -54,11 +68,10 @@ const experiments = {
     },
   },
   'crash': {
-    intro: 'An order has four steps. Node A will stop dead after the charge, as in a crash, and the client will retry at node B…',
+    intro: `${STEPS} Node A will crash after the charge…`,
     resource: 'orders',
     together: true,
     async run(side) {
-      side.steps = [];
       const hasCrashed = async () => stepsThat('crashed', await followSteps(side)).length;
       if (!await sendAndHangUp(side, {'X-Crash': 'after-charge'}, hasCrashed)) return;
       // Both clients wait for as long as the guarded order needs, to show that it finishes with no retry.
@@ -67,47 +80,59 @@ const experiments = {
       side.stepsBeforeRetry = side.steps;
       await pause(300);
       await retryUntilAnswered(side);
-      const answer = side.log.lastElementChild;
-      await followSteps(side);
-      side.log.append(answer);
+      await explainAnswer(side);
+    },
+  },
+  'refuse': {
+    intro: 'The goods will turn out to be sold out, after the card is charged…',
+    resource: 'orders',
+    soldOut: true,
+    async run(side) {
+      await side.send();
+      await explainAnswer(side);
     },
   },
 };
 
 /** What went otherwise than an experiment means it to, in the latest answers. */
 function mishap(latest) {
-  const expected = answer => answer.ok || answer.abandoned || ['in-progress', 'key-reused'].includes(answer.body.code);
+  const expected = answer => answer.ok || answer.abandoned || ['in-progress', 'key-reused', 'sold-out'].includes(answer.body.code);
   const odd = latest.find(answer => !expected(answer));
   if (odd?.status === 0) return 'The demo server did not answer. Is it still running?';
   if (odd) return `The guarded side answered ${refusal(odd)}`;
-  const charged = on.answers.filter(answer => answer.ok && !answer.replayed);
-  if (charged.length > 1 && latest.includes(charged.at(-1))) {
-    return `The guarded side charged ${dollars(charged.at(-1).body.amount)} under a key that it had seen, so its record was gone. `
-      + 'The memory store forgets at a restart: start the demo with --store on Redis or PostgreSQL.';
-  }
   if (!on.charges) return 'The charges cannot be counted, as GET /payments does not answer.';
 }
 
 function crashStory() {
   const resumed = (on.stepsBeforeRetry ?? []).filter(step => step.node === 'B');
   if (!resumed.length) return 'No node was seen to resume the order before the client retried.';
-  return `With no retry, node B found the order, skipped ${stepsThat('skipped', resumed).join(' and ') || 'nothing'}, `
-    + `and ran ${stepsThat('ran', resumed).join(' and ') || 'nothing'}.`;
+  return `${STEPS} Node A crashed after the charge. Node B found the order by itself, `
+    + `skipped ${stepsThat('skipped', resumed).join(' and ') || 'nothing'}, and ran ${stepsThat('ran', resumed).join(' and ') || 'nothing'}. `
+    + 'Only then did the client, which had no answer, retry.';
 }
+
+function restartStory() {
+  return on.charges.length > 1
+    ? 'The server was restarted, and its memory store forgot the key, so the guarded side charged again. Start the demo with --store on Redis or PostgreSQL.'
+    : 'The server was restarted during this payment.';
+}
+
+const refundStory = () => 'The goods were sold out after the charge. '
+  + `With the guard, the order's undo made ${many(on.refunds.length, 'refund')}. Without it there ${off.refunds.length ? 'was one too' : 'was none'}.`;
 
 function conclusion(id, latest) {
   const times = test => latest.filter(test).length;
   const busy = times(answer => answer.body.code === 'in-progress');
   const replayed = times(answer => answer.replayed);
-  const forgotten = replayed && !on.charges?.length;
   return mishap(latest) ?? [
     id === 'crash' && crashStory(),
-    times(answer => answer.abandoned) && 'The client got no answer to its first request, so it retried.',
+    id === 'refuse' && refundStory(),
+    wasRestarted() && restartStory(),
+    id !== 'crash' && times(answer => answer.abandoned) && 'The client got no answer to its first request, so it retried.',
     id === 'pay' && latest.length > 1 && `Your ${latest.length} clicks were one payment, so they sent one key.`,
     busy && `Semel answered 409 to ${many(busy, 'request')} that came while the first was still running.`,
     replayed && `Semel replayed the stored response to ${many(replayed, 'request')}, and ran nothing.`,
     times(answer => answer.body.code === 'key-reused') && 'The key belongs to another amount, so Semel answered 422: a replay would be a lie.',
-    forgotten && 'The first charge is missing from this server\'s list, which does not outlast a restart.',
     `In all, ${many(on.answers.length, 'request')} made ${many(on.charges.length, 'charge')} with the guard, and ${off.charges.length} without.`,
     id === 'pay' && latest.length === 1 && 'Now press Retry.',
   ].filter(Boolean).join(' ');
@@ -126,10 +151,11 @@ oneAtATime(document.querySelectorAll('#experiments button'), {
   async start(id) {
     const experiment = experiments[id];
     lesson.textContent = experiment.intro;
+    await count();
     const goesOn = experiment.continues && hasPayment();
     earlierAnswers = goesOn ? on.answers.length : 0;
     if (!goesOn) {
-      newPayment(experiment.resource ?? 'payments');
+      newPayment(experiment);
       on.stepsBeforeRetry = undefined;
       if (experiment.continues) await run(experiments.pay);
     }

@@ -4,7 +4,13 @@ import {ask, newKey, pause, refusal} from './common.js';
 
 export const dollars = cents => '$' + (cents / 100).toFixed(2);
 
+const sum = payments => payments.reduce((total, {amount}) => total + amount, 0);
+
 const keys = [];
+/** Every payment that the server has listed or answered with, by id. Its own list does not outlast a restart. */
+const known = new Map();
+let process;
+let restarts = 0;
 
 class Side {
   constructor(id, prefix) {
@@ -14,6 +20,7 @@ class Side {
     this.log = this.view.querySelector('ol');
     this.answers = [];
     this.charges = [];
+    this.refunds = [];
   }
 
   /** Both sides charge through one bank, so this tells their charges apart. */
@@ -25,8 +32,12 @@ class Side {
     this.view.querySelector(selector).textContent = text;
   }
 
-  begin(resource) {
+  begin({resource = 'payments', soldOut}) {
     this.path = this.prefix + resource;
+    this.soldOut = soldOut;
+    this.steps = [];
+    this.stepsListed = {};
+    this.refunds = [];
     this.answers = [];
     this.charges = [];
     this.log.replaceChildren();
@@ -41,16 +52,18 @@ class Side {
   /** Sends the payment under its key, and shows the answer. */
   async send({amount = 1200, headers, signal} = {}) {
     const answer = {};
+    const order = this.order();
     const line = this.note('sending…', 'lost');
     this.answers.push(answer);
     this.showTally();
     Object.assign(answer, await ask(this.path, {
       method: 'POST',
       headers: {'Content-Type': 'application/json', 'Idempotency-Key': keys.at(-1), ...headers},
-      body: JSON.stringify({amount, currency: 'USD', order: this.order()}),
+      body: JSON.stringify({amount, currency: 'USD', order, soldOut: this.soldOut}),
       priority: 'low',
       signal,
     }));
+    if (answer.ok) known.set(answer.body.id, {...answer.body, order});
     answer.replayed = answer.headers.has('Idempotent-Replayed');
     answer.abandoned = !answer.status && signal?.aborted;
     line.className = !answer.status ? 'lost' : !answer.ok ? 'refused' : answer.replayed ? 'replay' : '';
@@ -74,14 +87,16 @@ class Side {
   showTally() {
     this.show('.requests', this.answers.length);
     this.show('.charges', this.charges?.length ?? '?');
-    this.show('.total', this.charges ? `(${dollars(this.charges.reduce((sum, charge) => sum + charge.amount, 0))})` : '');
-    this.view.classList.toggle('overcharged', this.charges?.length > 1);
+    this.show('.total', this.charges ? `(${dollars(sum(this.charges))}${this.refunds.length ? `, ${dollars(-sum(this.refunds))} refunded` : ''})` : '');
+    this.view.classList.toggle('overcharged', this.charges?.length - this.refunds.length > (this.soldOut ? 0 : 1));
   }
 
   countIn(payments) {
     const orders = new Set(keys.map(key => this.order(key)));
-    this.charges = payments?.filter(payment => keys.length && payment.order === this.order());
-    this.show('.all', payments?.filter(payment => orders.has(payment.order)).length ?? '?');
+    const own = payments?.filter(payment => keys.length && payment.order === this.order());
+    this.charges = own?.filter(payment => payment.amount > 0);
+    this.refunds = own?.filter(payment => payment.amount < 0) ?? [];
+    this.show('.all', payments?.filter(payment => orders.has(payment.order) && payment.amount > 0).length ?? '?');
     this.showTally();
   }
 }
@@ -90,10 +105,14 @@ export const on = new Side('on', '');
 export const off = new Side('off', 'unguarded/');
 export const hasPayment = () => keys.length > 0;
 
-export function newPayment(resource) {
+/** Whether the server was restarted during this payment. */
+export const wasRestarted = () => restarts > 0;
+
+export function newPayment(kind) {
+  restarts = 0;
   keys.push(newKey());
   document.getElementById('key').textContent = keys.at(-1);
-  [on, off].forEach(side => side.begin(resource));
+  [on, off].forEach(side => side.begin(kind));
 }
 
 let asked = 0;
@@ -102,10 +121,18 @@ let shown = 0;
 /** Sets every counter from the server's list. An answer that a later one has overtaken is dropped. */
 export async function count() {
   const turn = ++asked;
-  const {ok, body} = await ask('payments', {priority: 'high'});
+  const {ok, body, headers} = await ask('payments', {priority: 'high'});
   if (turn < shown) return;
   shown = turn;
-  [on, off].forEach(side => side.countIn(ok ? body : undefined));
+  if (ok) {
+    if (process && process !== headers.get('X-Process') && hasPayment()) {
+      restarts++;
+      [on, off].forEach(side => side.note('the server was restarted', 'step crashed'));
+    }
+    process = headers.get('X-Process');
+    body.forEach(payment => known.set(payment.id, payment));
+  }
+  [on, off].forEach(side => side.countIn(ok ? [...known.values()] : undefined));
   document.getElementById('listed').textContent = ok ? body.length : '?';
 }
 

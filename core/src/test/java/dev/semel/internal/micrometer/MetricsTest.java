@@ -1,6 +1,5 @@
 package dev.semel.internal.micrometer;
 
-import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.Gauge;
@@ -33,11 +32,12 @@ class MetricsTest {
 
   @Test
   void zeroDoesNotOutliveTheCounting() {
-    var metrics = new Metrics(Duration.ofMillis(1));
+    var metrics = new Metrics(Duration.ofNanos(-1));
     metrics.bindTo(registry);
 
     metrics.unsettledCounted(0, Duration.ZERO);
 
-    until(() -> gauges().equals(List.of(Double.NaN, Double.NaN)));
+    
+assertThat(gauges()).containsExactly(Double.NaN, Double.NaN);
   }
 }

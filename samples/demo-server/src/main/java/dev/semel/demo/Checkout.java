@@ -30,8 +30,11 @@ final class Checkout implements AutoCloseable {
   /** A step that a node has reached, or the node's crash after it. */
   record Event(String node, String step, String ending) {}
 
-  /** An order's id and what it costs. */
-  record Order(String id, long amount, String currency) {}
+  /** An order's id, what it costs, and whether its goods will turn out to be sold out. */
+record Order(String id, long amount, String currency, boolean soldOut) {}
+
+/** Refuses an order for good, which has its undos run. */
+static final class SoldOut extends RuntimeException {}
 
   /** Ends the run of node A. */
   static final class Crash extends RuntimeException {}
@@ -42,35 +45,32 @@ final class Checkout implements AutoCloseable {
   private final PaymentsServlet bank;
   private final Store store;
   private final String namespace;
-  private final Map<String, Node> nodes = new ConcurrentHashMap<>();
+  private final Node nodeB;
+private @Nullable Node nodeA;
 
   Checkout(Store store, String namespace, PaymentsServlet bank) {
     this.bank = bank;
     this.store = store;
     this.namespace = namespace;
-  }
+// An order that was cut off by the last stop of the server must not wait for the next order.
+nodeB = new Node("B", "250ms");
+}
 
-  /**
-   * Places the order with Semel, and returns its payment's id. The nodes start with the first
-   * order, so that the rest of the demo also runs on a store that cannot keep steps.
-   *
-   * @throws IllegalArgumentException on such a store
-   */
-  Outcome<String> place(String key, Order order, boolean crash) {
-    var onB = nodes.computeIfAbsent("B", name -> new Node(name, "250ms")).operation();
-    var onA = nodes.computeIfAbsent("A", name -> new Node(name, "1h")).operation();
-    return (crash ? onA : onB).run(key, order);
-  }
+/** Places the order with Semel, and returns its payment's id. */
+Outcome<String> place(String key, Order order, boolean crash) {
+  return (crash ? nodeA() : nodeB).operation.run(key, order);
+}
 
   /** The same code with nothing recorded: each call does every step, under new keys. */
   String placeUnguarded(Order order, boolean crash) {
     String node = crash ? "A" : "B";
     add(order.id(), new Event(node, "ledger", "ran"));
-    String payment = charge(order, UUID.randomUUID().toString());
+    String payment = transfer(order, order.amount(), UUID.randomUUID().toString());
     add(order.id(), new Event(node, "charge", "ran"));
     if (crash) {
       stopDead(order, new CountDownLatch(1), 3);
-    }
+}
+requireStock(order, node);
     add(order.id(), new Event(node, "settle", "ran"));
     add(order.id(), new Event(node, "announce", "ran"));
     return payment;
@@ -80,18 +80,35 @@ final class Checkout implements AutoCloseable {
     return events.getOrDefault(order, List.of());
   }
 
-  @Override
-  public void close() {
-    resumed.values().forEach(CountDownLatch::countDown);
-    nodes.values().forEach(node -> node.semel.close());
+@Override
+public synchronized void close() {
+  resumed.values().forEach(CountDownLatch::countDown);
+  nodeB.semel.close();
+  if (nodeA != null) {
+    nodeA.semel.close();
   }
+}
 
-  /** The bank honours the key: it is the payment's id. */
-  private String charge(Order order, String key) {
-    bank.add(
-        key, Map.of("amount", order.amount(), "currency", order.currency(), "order", order.id()));
-    return key;
+/** It starts when it is needed, so that it takes up no order from before a restart. */
+private synchronized Node nodeA() {
+  if (nodeA == null) {
+    nodeA = new Node("A", "1h");
   }
+  return nodeA;
+}
+
+private void requireStock(Order order, String node) {
+  if (order.soldOut()) {
+    add(order.id(), new Event(node, "stock", "sold out"));
+    throw new SoldOut();
+  }
+}
+
+/** The bank honours the key: it is the payment's id. A refund is a negative amount. */
+private String transfer(Order order, long amount, String key) {
+  bank.add(key, Map.of("amount", amount, "currency", order.currency(), "order", order.id()));
+  return key;
+}
 
   private void stopDead(Order order, CountDownLatch until, int seconds) {
     add(order.id(), new Event("A", "charge", "crashed"));
@@ -115,7 +132,7 @@ final class Checkout implements AutoCloseable {
   private final class Node implements Listener {
     private final String name;
     private final Semel semel;
-    private @Nullable ResumableOperation<Order, String> operation;
+    private final ResumableOperation<Order, String> operation;
 
     Node(String name, String sweepInterval) {
       this.name = name;
@@ -124,30 +141,20 @@ final class Checkout implements AutoCloseable {
               .store(store)
               .listener(this)
               .set("namespace", namespace)
-              .set("sweep-interval", sweepInterval)
-              .build();
+              .set("sweep-interval", sweepInterval).build();
+operation = semel.resumable("order", Order.class, String.class, this::work).with("fail-on", SoldOut.class.getName()).with("lease", "1s").with("max-run", name.equals("A") ? "1s" : "1m");
     }
 
-    synchronized ResumableOperation<Order, String> operation() {
-      if (operation == null) {
-        operation =
-            semel
-                .resumable("order", Order.class, String.class, this::work)
-                .with("lease", "1s")
-                .with("max-run", name.equals("A") ? "1s" : "1m");
-      }
-      return operation;
-    }
 
     /** The demo has no ledger and no queue, so three of the steps have nothing to do. */
     private String work(Order order, Attempt attempt) {
       ordersByReference.put(attempt.reference(), order.id());
       Steps steps = attempt.steps();
       steps.idempotent("ledger", key -> {});
-      String payment = steps.idempotent("charge", String.class, key -> charge(order, key));
-      if (name.equals("A")) {
-        stopDead(order, resumeOf(attempt.reference()), 20);
-      }
+      String payment = steps.idempotent("charge", String.class, key -> transfer(order, order.amount(), key));
+      steps.undo("refund", key -> transfer(order, -order.amount(), key));
+if (name.equals("A")) { stopDead(order, resumeOf(attempt.reference()), 20); }
+requireStock(order, name);
       steps.idempotent("settle", key -> {});
       steps.idempotent("announce", key -> {});
       return payment;

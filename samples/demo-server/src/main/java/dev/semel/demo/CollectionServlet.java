@@ -53,7 +53,7 @@ class CollectionServlet extends HttpServlet {
       Responses.problem(
           response, 404, "not-found", "Not found", "This process has made nothing with that id.");
     } else {
-      Responses.json(response, 200, found);
+      Responses.fromMemory(response, found);
     }
   }
 

@@ -26,7 +26,7 @@ final class OrdersServlet extends HttpServlet {
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     String order = requireNonNullElse(request.getPathInfo(), "/").substring(1);
-    Responses.json(response, 200, checkout.eventsOf(order));
+    Responses.fromMemory(response, checkout.eventsOf(order));
   }
 
   @Override
@@ -38,7 +38,7 @@ final class OrdersServlet extends HttpServlet {
       Fields fields = Fields.of(request);
       var order =
           new Checkout.Order(
-              fields.text("order"), fields.number("amount", 1), PaymentsServlet.currency(fields));
+              fields.text("order"), fields.number("amount", 1), PaymentsServlet.currency(fields), fields.optional("soldOut").map(Boolean::parseBoolean).orElse(false));
       if (request.getServletPath().startsWith("/unguarded")) {
         answer(new Outcome.Done<>(checkout.placeUnguarded(order, crash), false), order, response);
       } else if (key.isBlank()) {
@@ -48,9 +48,9 @@ final class OrdersServlet extends HttpServlet {
       }
     } catch (Fields.Invalid e) {
       Responses.invalid(request, response, e);
-    } catch (IllegalArgumentException e) {
-      Responses.problem(response, 501, "no-steps", "No steps", String.valueOf(e.getMessage()));
-    } catch (Checkout.Crash e) {
+    } catch (Checkout.SoldOut e) {
+Responses.problem(response, 422, "sold-out", "Sold out", "The goods are sold out.");
+} catch (Checkout.Crash e) {
       Responses.problem(
           response, 502, "crashed", "Node A crashed", "Send it again without X-Crash.");
     }

@@ -1,4 +1,5 @@
 package dev.semel.demo;
+import java.util.UUID;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,7 +13,15 @@ import java.util.TreeMap;
 
 /** Writes JSON answers. */
 final class Responses {
-  private Responses() {}
+  private static final String PROCESS = UUID.randomUUID().toString();
+
+private Responses() {}
+
+/** What this process remembers. The header lets the page notice a restart. */
+static void fromMemory(HttpServletResponse response, Object value) throws IOException {
+  response.setHeader("X-Process", PROCESS);
+  json(response, 200, value);
+}
 
   static void json(HttpServletResponse response, int status, Object value) throws IOException {
     write(response, status, "application/json", value);

@@ -1,4 +1,6 @@
 package dev.semel.shop;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonLocation;
 
 import static java.util.stream.Collectors.joining;
 
@@ -45,7 +47,11 @@ class BadRequests extends ResponseEntityExceptionHandler {
       HttpHeaders headers,
       HttpStatusCode status,
       WebRequest request) {
-    if (e.getCause() instanceof JsonMappingException wrong && !wrong.getPath().isEmpty()) {
+    if (e.getMostSpecificCause() instanceof JsonParseException malformed) {
+  JsonLocation place = malformed.getLocation();
+  return answer(status, "The JSON is malformed at line %d, column %d.".formatted(place.getLineNr(), place.getColumnNr()));
+}
+if (e.getCause() instanceof JsonMappingException wrong && !wrong.getPath().isEmpty()) {
       JsonMappingException.Reference field = wrong.getPath().get(0);
       return answer(status, "'" + field.getFieldName() + "' must be " + expected(wrong) + ".");
     }

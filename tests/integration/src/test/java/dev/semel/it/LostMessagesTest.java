@@ -72,7 +72,7 @@ class LostMessagesTest extends RedisTest {
     Http request = site.post();
     holdClaimPastItsRelease(request, "NX");
     request.settle();
-    assertThat(site.guard.records().forget(reference())).isTrue();
+    assertThat(site.guard.records().forgetSettled(reference())).isTrue();
     relay.deliverHeld();
 
     assertThat(outcomes(request, request)).containsExactly("201", "201 replay");

@@ -146,7 +146,8 @@ class OperationsTest extends StoreTest {
 
     assertThat(charge.resolve("key", "by hand")).isTrue();
     assertThat(charge.run("key", this::work)).isEqualTo(new Outcome.Done<>("by hand", true));
-    assertThat(charge.forget("key")).isTrue();
+    assertThat(charge.forget("key")).isFalse();
+assertThat(charge.records().forgetSettled(charge.records().reference("key"))).isTrue();
     assertThat(charge.run("key", this::work)).isEqualTo(new Outcome.Done<>("run 1", false));
   }
 

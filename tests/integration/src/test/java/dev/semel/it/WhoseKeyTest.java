@@ -115,7 +115,7 @@ class WhoseKeyTest extends StoreTest {
     String anns = request.header("X-Forwarded-For", "192.0.2.1").send().text();
     Answer bobs = bob.send();
 
-    assertThat(site.guard.records().forget(anns)).isTrue();
+    assertThat(site.guard.records().forgetSettled(anns)).isTrue();
 
     expectReplay(bobs, bob.send());
     assertThat(site.runs()).isEqualTo(2);
@@ -158,7 +158,7 @@ class WhoseKeyTest extends StoreTest {
 
       assertThat(outcomes(event, event.at("/refunds"), event, event.at("/refunds")))
           .containsExactly("201", "201", "201 replay", "201 replay");
-      assertThat(records.forget(records.reference(Caller.global(), " BANK ", "1001"))).isTrue();
+      assertThat(records.forgetSettled(records.reference(Caller.global(), " BANK ", "1001"))).isTrue();
       assertThat(outcomes(event, event.at("/refunds"))).containsExactly("201 replay", "201");
       assertThat(logs.text()).doesNotContain("key-space");
     }

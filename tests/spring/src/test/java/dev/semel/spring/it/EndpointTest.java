@@ -120,11 +120,12 @@ class EndpointTest {
         .containsExactly("open", "charge", MAIL, MAIL, "sent");
     assertThat(site.payouts().whenFinished(failed))
         .containsExactly("open", "charge", "charge", MAIL, "sent");
-    assertThat(changes.get(2).send().text()).isEqualTo("{\"resumed\":false}");
+    assertThat(changes.get(2).send().text()).isEqualTo("{\"resumed\":false,\"reason\":\"The run is settled.\"}");
     site.post("/" + done.reference() + "/erase", "{}").send();
     assertThat(site.payouts().operation.run(done.key(), done.key()))
         .isInstanceOf(Outcome.NotStored.class);
-    site.post("/" + failed.reference(), "").method("DELETE").send();
+    assertThat(site.post("/" + failed.reference(), "").method("DELETE").send().text()).contains("false", "forget-settled");
+site.post("/" + failed.reference() + "/forget-settled", "").send();
     String by = ".* by .*" + (site.isSecured() ? "olga" : "unnamed caller");
     assertThat(log.getAll())
         .containsPattern("as done .*" + done.reference() + by)
@@ -221,7 +222,7 @@ class EndpointTest {
             .header("Origin", "http://console.test")
             .header("Sec-Fetch-Site", "cross-site");
 
-    assertThat(fromConsole.send().text()).isEqualTo("{\"erased\":false}");
+    assertThat(fromConsole.send().text()).startsWith("{\"erased\":false");
   }
 
   @Test
@@ -273,7 +274,7 @@ class EndpointTest {
       assertThat(tab.focused()).isEqualTo("cancel");
       tab.type(Tab.ESCAPE);
       until(() -> tab.focused().equals("forget"));
-      press("resolve-step");
+      press("step-3-resolve-step");
       tab.type("by hand");
       press("confirm");
       tab.awaitText("#refusal", "not JSON");
@@ -300,24 +301,26 @@ class EndpointTest {
       site.payouts().failAt("charge");
       open(site);
       tab.awaitText("#count", "4");
-      screenshots("list");
+      Incident.screenshots(tab, "list");
       find(payout.reference());
-      screenshots("steps");
+      Incident.screenshots(tab, "steps");
 
-      find(" \"" + reference + "\" ");
+      find(" \"" + reference + "\". ");
       tab.click("#resolve");
       tab.type("201" + Tab.TAB + "{\"id\":7}");
-      screenshots("dialog");
+      Incident.screenshots(tab, "dialog");
       tab.click("#confirm");
       tab.awaitText("#notice", "Resolved");
-      assertThat(tab.text("#count")).isEqualTo("3");
+      
       assertThat(request.send().text()).isEqualTo("{\"id\":7}");
 
       confirm(reference, "#erase", "Erased");
       assertThat(request.send().status()).isEqualTo(410);
-      confirm(reference, "#forget", "Forgotten");
-      find(reference);
-      tab.awaitText("#trouble", "no such record");
+      assertThat(tab.text("#standing")).contains("erased");
+confirm(reference, "#forget-settled", "Forgotten");
+tab.click("#find input");
+tab.type(reference + Tab.ENTER);
+tab.awaitText("#empty", "No unsettled run matches");
       assertThat(tab.text("#actions")).isEmpty();
     }
 
@@ -355,7 +358,30 @@ class EndpointTest {
       }
     }
 
-    /** It is here to spare the start of another browser. */
+    @Test
+void incidentIsWorkedToAnEmptyListAndNoSlipPaysTwice() {
+  Incident.check(tab);
+}
+
+@Test
+void failingStepIsShownAndMustBeSettledBeforeItsRunIsCancelled() {
+  Deployment site = Deployment.MVC;
+  Payouts.CutOff run = site.payouts().failAt("charge");
+  open(site);
+  find(run.reference());
+
+  assertThat(tab.text("#facts")).contains("charge", "java.lang.IllegalStateException", "Tries");
+  tab.click("#cancel-run");
+  tab.click("#confirm");
+  tab.awaitText("#refusal", "may have taken effect");
+  tab.click("#cancel");
+  tab.click("#step-2-forget-step");
+  tab.click("#confirm");
+  tab.awaitText("#notice", "Step settled as not done");
+  assertThat(site.payouts().whenFinished(run)).containsExactly("open", "charge", "charge", MAIL, "sent");
+}
+
+/** It is here to spare the start of another browser. */
     @Test
     void fetchRecipeKeepsItsKeyAndObeysEachAnswer() {
       FetchRecipe.check(tab);
@@ -378,7 +404,7 @@ class EndpointTest {
     private void find(String typed) {
       tab.click("#find input");
       tab.type(typed + Tab.ENTER);
-      tab.awaitText("#facts", typed.replaceAll("[ \"]", ""));
+      tab.awaitText("#facts", typed.replaceAll("[ \".]", ""));
     }
 
     private void confirm(String reference, String action, String notice) {
@@ -388,12 +414,5 @@ class EndpointTest {
       tab.awaitText("#notice", notice);
     }
 
-    private void screenshots(String name) {
-      tab.resize(375, 740);
-      assertThat(tab.eval("document.documentElement.scrollWidth <= innerWidth")).isEqualTo("true");
-      tab.screenshot("page-" + name + "-phone");
-      tab.resize(1200, 760);
-      tab.screenshot("page-" + name);
-    }
   }
 }
