@@ -9,7 +9,6 @@ import dev.semel.Decision;
 import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
-import dev.semel.internal.engine.Engine;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
@@ -36,7 +35,7 @@ public final class Admission {
   private static final long FIRST_POLL = MILLISECONDS.toNanos(5);
   private static final long LONGEST_POLL = MILLISECONDS.toNanos(100);
 
-  private final RareLog warnings = new RareLog(LoggerFactory.getLogger(Engine.class));
+  private final RareLog warnings = new RareLog(LoggerFactory.getLogger(Admission.class));
   private final Semaphore waiters = new Semaphore(MAX_WAITERS);
   private final AtomicInteger deciding = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();

@@ -168,7 +168,7 @@ class DifferentialTest {
             "/breaks",
             it -> it.header("Accept", "text/event-stream"),
             "0, 500 outcome-unknown; ran 1"),
-        told("a retryable status", "/throws/busy/open", it -> it, "429, 429; ran 2"),
+        told("a thrown retryable status", "/throws/busy/open", it -> it, "429, 429 replay; ran 1"),
         told("release", "/throws/released/open", it -> it, "500, 500; ran 2"),
         freed("no such path", "/nowhere", it -> it, 404),
         freed("no such method", "/json", it -> it.method("PATCH"), 405),

@@ -222,10 +222,11 @@ class Orders {
   }
 
   @PostMapping("/throws/{kind}/{gate}")
-  Mono<String> fails(@PathVariable String kind, @PathVariable String gate, Attempt attempt) {
+  Mono<String> fails(
+      @PathVariable String kind, @PathVariable String gate, Optional<Attempt> attempt) {
     String run = runs.next();
     if (kind.equals("released")) {
-      attempt.release();
+      attempt.ifPresent(Attempt::release);
     }
     return runs.gate(gate)
         .then(
@@ -277,16 +278,18 @@ class Orders {
   }
 
   @PostMapping("/attempt")
-  Mono<String> attempt(Attempt attempt, Optional<Attempt> optional) {
+  Mono<String> attempt(Optional<Attempt> optional) {
     runs.next();
     return Mono.delay(Duration.ofMillis(1))
         .map(
             tick ->
-                attempt.key()
-                    + " "
-                    + optional.isPresent()
-                    + " "
-                    + attempt.reference().equals(MDC.get("semel.reference")));
+                optional
+                    .map(
+                        attempt ->
+                            attempt.key()
+                                + " "
+                                + attempt.reference().equals(MDC.get("semel.reference")))
+                    .orElse("unguarded"));
   }
 
   private static Mono<String> md5(Flux<DataBuffer> content) {

@@ -81,7 +81,7 @@ class RequestsTest {
         .isEqualTo("200, 200 replay, 200; ran 2");
     assertThat(app.story(hashed, hashed)).isEqualTo("200, 422 duplicate; ran 1");
     assertThat(app.story(App.as("ann", hashed), App.as("ann", hashed), App.as("bob", hashed)))
-        .isEqualTo("200, 200 replay, 200; ran 2");
+        .isEqualTo("200, 422 duplicate, 200; ran 2");
   }
 
   @Test
@@ -185,10 +185,8 @@ class RequestsTest {
 
   @Test
   void handlersGetTheirAttemptAndItsReferenceInTheLog() {
-    assertThat(app.post("/api/attempt").key(gate).send().text()).isEqualTo(gate + " true true");
-    assertThat(app.post("/bare/attempt").key(gate).send().text())
-        .doesNotContain(gate)
-        .endsWith(" false false");
+    assertThat(app.post("/api/attempt").key(gate).send().text()).isEqualTo(gate + " true");
+    assertThat(app.post("/bare/attempt").key(gate).send().text()).isEqualTo("unguarded");
     assertThat(app.post("/api/function/key").key(gate + "f").send().text()).isEqualTo(gate + "f");
   }
 

@@ -30,7 +30,7 @@ class SecurityTest {
 
   @Test
   void anonymousTokenIsNoCaller() {
-    Http request = app.post("/api/json");
+    Http request = app.post("/api/json").key("order-1");
 
     assertThat(app.story(request.header("X-Api-Key", "a"), request.header("X-Api-Key", "b")))
         .isEqualTo("201, 201; ran 2");
@@ -81,6 +81,15 @@ class SecurityTest {
     assertThat(app.story(request, request)).isEqualTo("200, 200 replay; ran 1");
   }
 
+  @Test
+  void suspendFunctionFreesItsKeyByReturningAndNotByThrowing() {
+    Http returns = app.post("/kotlin/busy/returns");
+    Http thrown = app.post("/kotlin/busy/throws");
+
+    assertThat(app.story(returns, returns)).isEqualTo("429, 429; ran 2");
+    assertThat(app.story(thrown, thrown)).isEqualTo("429, 429 replay; ran 1");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -89,8 +98,8 @@ class SecurityTest {
         "/vault/void|403, 403 replay; ran 1|403, 403 replay; ran 1",
         "/vault/entity|403, 403 replay; ran 1|403, 403 replay; ran 1",
         "/violates/entity|400, 400 replay; ran 1|400, 400 replay; ran 1",
-        "/afterwards|403, 500 outcome-unknown; ran 1|403, 403 replay; ran 1",
-        "/refuses|403, 403; ran 2|403, 403; ran 2",
+        "/afterwards|403, 403 replay; ran 1|403, 403 replay; ran 1",
+        "/refuses|403, 403 replay; ran 1|403, 403 replay; ran 1",
         "/count?count=0|400, 400; ran 0|400, 400; ran 0",
         "/result|400, 400 replay; ran 1|400, 400 replay; ran 1",
         "/violates|400, 400 replay; ran 1|400, 400 replay; ran 1"

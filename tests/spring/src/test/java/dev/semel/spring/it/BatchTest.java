@@ -35,14 +35,18 @@ class BatchTest {
     @RunOnce(name = "leased", key = "#id", payload = "#cents")
     @Transactional
     public String leased(String id, int cents) {
-      jdbc.update("insert into entry values (?)", runs.next());
-      return UUID.randomUUID().toString();
+      return book();
     }
 
     @RunOnce(name = "transactional", key = "#id", payload = "#cents", transactional = true)
     @Transactional
     public String transactional(String id, int cents) {
-      return leased(id, cents);
+      return book();
+    }
+
+    private String book() {
+      jdbc.update("insert into entry values (?)", runs.next());
+      return UUID.randomUUID().toString();
     }
   }
 

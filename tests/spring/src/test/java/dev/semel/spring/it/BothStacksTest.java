@@ -254,6 +254,7 @@ class BothStacksTest {
         "semel.store-timeout=20s",
         "semel.paths=/**",
         "semel.hash-window=5m",
+        "semel.duplicate=replay",
         "semel.tenant-headers=X-Tenant",
         "semel.routes.fields.paths=/fields/*",
         "semel.routes.fields.key-fields=/id",

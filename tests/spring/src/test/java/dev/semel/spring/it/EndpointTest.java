@@ -341,6 +341,7 @@ class EndpointTest {
           new App(
               Payouts.class,
               "features=actuator",
+              "semel.paths=/pay/**",
               "management.endpoints.web.exposure.include=semel",
               "management.endpoint.semel.access=read-only")) {
         String reference = app.bean(Payouts.class).failAt(MAIL).reference();

@@ -18,6 +18,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.security.oauth2.jose.jws.MacAlgorithm;
@@ -150,7 +152,7 @@ class EverydayTest {
   }
 
   @TestFactory
-  Stream<DynamicTest> firstAnswersAreEqualAndEachKeyRunsOnceForItsOwnCaller() {
+  Stream<DynamicTest> firstAnswersAreEqualAndEachKeyRunsOnce() {
     return Stream.of("jwt", "login", "steady", "changing", "plain", "unknown header")
         .flatMap(
             way ->
@@ -171,30 +173,41 @@ class EverydayTest {
                                 Answer expected =
                                     as(way, "ann", each.getKey().to(off.port())).send();
                                 assertThat(expected.status()).as(name).isEqualTo(each.getValue());
-                                for (Http request :
-                                    List.of(
-                                        each.getKey().newKey(),
-                                        each.getKey()
-                                            .method("POST")
-                                            .header("If-Match", UUID.randomUUID().toString()))) {
-                                  expectOneRunEach(name, way, request.to(on.port()), expected);
-                                }
+                                expectOneRun(
+                                    name, way, each.getKey().newKey().to(on.port()), expected);
                               });
                         }));
   }
 
-  private static void expectOneRunEach(String name, String way, Http request, Answer expected) {
+  /**
+   * A name that is only printed earns no replay under a new token, and no run for the same UUID.
+   */
+  private static void expectOneRun(String name, String way, Http request, Answer expected) {
+    boolean verified = way.equals("jwt") || way.equals("login");
     int before = on.runs();
     Answer first = as(way, "ann", request).send();
     assertThat(essence(first)).as(name).isEqualTo(essence(expected));
-    for (int i = 0; i < 2; i++) {
-      Answer again = as(way, "ann", request).send();
+
+    Answer again = as(way, "ann", request).send();
+    if (way.equals("steady")) {
+      assertThat(again.outcome()).as(name).isIn("422 duplicate", "500 outcome-unknown");
+    } else {
       assertThat(again.outcome() + again.text() + cors(again))
           .as(name)
           .isEqualTo(first.status() + " replay" + first.text() + cors(first));
     }
     assertThat(as(way, "bob", request).send().isReplay()).as(name).isFalse();
-    assertThat(on.runs() - before).as(name).isEqualTo(2);
+    assertThat(on.runs() - before).as(name).isEqualTo(verified ? 2 : 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jwt", "login", "changing", "plain", "unknown header"})
+  void requestWithNoKeyRunsOnceForEachCaller(String way) {
+    Http request = post("/api/pay").header("If-Match", UUID.randomUUID().toString()).to(on.port());
+
+    assertThat(
+            App.outcomes(as(way, "ann", request), as(way, "ann", request), as(way, "bob", request)))
+        .containsExactly("200", "422 duplicate", "200");
   }
 
   @Test

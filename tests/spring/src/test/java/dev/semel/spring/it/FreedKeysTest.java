@@ -4,18 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.concurrency.Locks;
 import dev.semel.concurrency.RefusalException;
+import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import dev.semel.servlet.Problem;
+import dev.semel.spring.Locked;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.security.access.AccessDeniedException;
@@ -30,7 +31,7 @@ import org.springframework.web.filter.CorsFilter;
 import org.springframework.web.servlet.ModelAndView;
 
 /** What becomes of a key when something other than the handler's own answer ends its run. */
-@ExtendWith(OutputCaptureExtension.class)
+@Tag(Tier.QUICK)
 class FreedKeysTest {
   @AutoClose
   static final App app =
@@ -40,10 +41,7 @@ class FreedKeysTest {
           "semel.paths=/**",
           "semel.hash-window=5m",
           "semel.lock-wait=0s",
-          "semel.filter-order=0",
-          "semel.routes.locking.paths=/locks",
-          "semel.routes.keeping.paths=/locks/keeping,/lock-store/keeping",
-          "semel.routes.keeping.retryable-statuses=401,403,429");
+          "semel.filter-order=0");
 
   @EnableMethodSecurity
   static class Open {
@@ -64,13 +62,19 @@ class FreedKeysTest {
     @Autowired Locks locks;
     @Autowired Bank.Vault vault;
 
-    @PostMapping({"/locks", "/locks/keeping"})
+    @Locked(key = "'stock'")
+    @PostMapping("/locked")
+    String locked() {
+      return runs.next();
+    }
+
+    @PostMapping("/locks")
     String locks() {
       String run = runs.next();
       return locks.named("stock").call(() -> run);
     }
 
-    @PostMapping({"/lock-store", "/lock-store/keeping"})
+    @PostMapping("/lock-store")
     void lockStore() {
       throw RefusalException.of(
           Problem.of(503, "store-unavailable", runs.next(), "", Map.of()),
@@ -124,35 +128,37 @@ class FreedKeysTest {
   }
 
   @Test
-  void busyLockFreesTheKeyWithOneWarningUnlessTheRouteKeepsIt(CapturedOutput output) {
+  void busyLockFreesTheKeyOnlyBeforeTheMethod() {
+    Http before = app.post("/locked");
+    Http inside = app.post("/locks");
     app.bean(Locks.class)
         .named("stock")
         .call(
             () -> {
-              expect(app.post("/locks"), 2, "423 locked", "423 locked");
-              expect(app.post("/locks/keeping"), 1, "423 locked", "423 locked");
+              expect(before, 0, "423 locked", "423 locked");
+              expect(inside, 1, "423 locked", "423 locked");
               return true;
             });
 
-    assertThat(output.getAll())
-        .containsOnlyOnce("inside the handler on /locks")
-        .contains("retryable-statuses");
-    expect(app.post("/lock-store"), 2, "503 store-unavailable", "503 store-unavailable");
-    expect(app.post("/lock-store/keeping"), 1, "503 store-unavailable", "503 store-unavailable");
+    expect(before, 1, "200", "200 replay");
+    Answer stored = inside.send();
+    assertThat(stored.isReplay()).isTrue();
+    assertThat(stored.header("Retry-After")).isEmpty();
+    assertThat(stored.text()).doesNotContainIgnoringCase("try again");
+    expect(app.post("/lock-store"), 1, "503 store-unavailable", "503 store-unavailable");
   }
 
   @Test
   void conflictFreesNoKeyAndAdvisesNoNewOne() {
     Http hashed = Http.post(app.port(), "/conflict").header("X-Api-Key", "ann");
 
-    expect(hashed, 1, "409 conflict", "409 conflict");
-    assertThat(hashed.send().text() + hashed.header("If-Match", "\"1\"").send().text())
-        .doesNotContain("new");
+    expect(hashed, 1, "409 conflict", "422 duplicate");
+    assertThat(hashed.header("If-Match", "\"1\"").send().text()).doesNotContain("new");
   }
 
   @Test
-  void denialFreesTheKeyOnlyIfTheHandlerItselfThrowsIt() {
-    expect(app.post("/denies"), 2, "403", "403");
+  void denialInsideTheHandlerFreesNoKey() {
+    expect(app.post("/denies"), 1, "403", "403 replay");
     expect(app.post("/vault"), 1, "403", "403 replay");
   }
 

@@ -10,13 +10,16 @@ import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag(Tier.QUICK)
 class MvcTest {
   @AutoClose
   static final App app =
@@ -94,7 +97,8 @@ class MvcTest {
   @Test
   void handlerTakesItsAttempt() {
     assertThat(post("/api/attempt").key("mine").send().text()).isEqualTo("mine true");
-    assertThat(post("/attempt").send().text()).endsWith(" false");
+    assertThat(post("/attempt").send().text()).isEqualTo("false");
+    assertThat(post("/api/attempt").header("Idempotency-Key").send().text()).endsWith(" false");
   }
 
   @Test

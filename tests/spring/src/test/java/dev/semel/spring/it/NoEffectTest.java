@@ -3,14 +3,15 @@ package dev.semel.spring.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.semel.rig.Http;
+import dev.semel.Attempt;
+import dev.semel.rig.Tier;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.Locked;
 import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Annotations and settings that would guard nothing. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag(Tier.QUICK)
 class NoEffectTest {
   static class Service {
     @Idempotent
@@ -84,8 +86,41 @@ class NoEffectTest {
     public void work(String id) {}
   }
 
+  static class CallsItself {
+    public void batch(List<String> ids) {
+      ids.forEach(this::one);
+    }
+
+    @RunOnce(name = "one", key = "#id")
+    public void one(String id) {}
+  }
+
+  abstract static class Listener<T> {
+    public void receive(T message) {
+      handle(message);
+    }
+
+    public abstract void handle(T message);
+  }
+
+  static class CalledByItsSuperclass extends Listener<String> {
+    @Override
+    @RunOnce(name = "handle", key = "#id")
+    public void handle(String id) {}
+  }
+
+  @RestController
+  static class Unguarded {
+    @PostMapping("/pay")
+    void pay(Attempt attempt) {}
+  }
+
   static Stream<Arguments> mistakes() {
     return Stream.of(
+        Arguments.of(CallsItself.class, "CallsItself.one has no effect", "the calls from [batch]"),
+        Arguments.of(
+            CalledByItsSuperclass.class, "handle has no effect", "the calls from [receive]"),
+        Arguments.of(Unguarded.class, "nothing guards [/pay]", "Optional<Attempt>"),
         Arguments.of(Service.class, "Service.pay has no effect", "@RunOnce for a service"),
         Arguments.of(WholeService.class, "WholeService has no effect", "POST, PUT"),
         Arguments.of(Helper.class, "Helper.helper has no effect", "POST, PUT"),
@@ -112,41 +147,6 @@ class NoEffectTest {
         App worker = App.plain(List.of(Orders.class))) {
       assertThat(List.of(disabled.context.isActive(), worker.context.isActive()))
           .containsOnly(true);
-    }
-  }
-
-  static class CallsItself {
-    public void batch(List<String> ids) {
-      ids.forEach(this::one);
-    }
-
-    @RunOnce(name = "one", key = "#id")
-    public void one(String id) {}
-  }
-
-  @Test
-  void standInsAndCallsThatGoRoundTheProxyAreWarnedOf(CapturedOutput output) {
-    try (App app =
-        new App(
-            List.of(Orders.class, CallsItself.class), "semel.paths=/api/**", "features=actuator")) {
-      Http request = app.post("/attempt");
-
-      assertThat(output.getAll())
-          .containsOnlyOnce("takes an Attempt")
-          .contains(
-              "Orders#attempt",
-              "nothing guards [/attempt]",
-              "CallsItself.one has no effect on the calls from [batch]");
-      assertThat(App.outcomes(request, request, request.at("/api/attempt"))).containsOnly("200");
-      assertThat(
-              app.bean(MeterRegistry.class)
-                  .get("semel.requests")
-                  .tag("outcome", "unguarded")
-                  .counters())
-          .singleElement()
-          .matches(
-              counter ->
-                  counter.count() == 2 && counter.getId().getTag("route").equals("/attempt"));
     }
   }
 }

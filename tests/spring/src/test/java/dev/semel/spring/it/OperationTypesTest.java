@@ -14,6 +14,7 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.rig.Io;
+import dev.semel.rig.Tier;
 import dev.semel.spring.RunOnce;
 import dev.semel.store.Store;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -45,6 +47,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Payloads and results across changes of their types, of Spring Boot, and of Semel. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(OutputCaptureExtension.class)
+@Tag(Tier.QUICK)
 class OperationTypesTest {
   record Payment(String id, long cents, String coupon) {}
 

@@ -98,9 +98,15 @@ class Orders {
     return runs.next() + " " + Thread.currentThread();
   }
 
-  @PostMapping({"/api/attempt", "/attempt"})
+  @Idempotent(missingKey = "pass")
+  @PostMapping("/api/attempt")
   String attempt(Attempt attempt, Optional<Attempt> real) {
     return attempt.key() + " " + real.isPresent();
+  }
+
+  @PostMapping("/attempt")
+  boolean unguarded(Optional<Attempt> attempt) {
+    return attempt.isPresent();
   }
 
   @Idempotent(missingKey = "reject", duplicate = "${duplicates:reject}")

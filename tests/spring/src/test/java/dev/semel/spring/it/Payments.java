@@ -85,6 +85,7 @@ class Payments {
     @RunOnce(
         name = "transfer",
         key = "#id",
+        scope = "global",
         unknownOutcome = "resume",
         failOn = InsufficientFunds.class)
     public Receipt run(String id, Order order, Attempt attempt) throws InsufficientFunds {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Attempt;
+import dev.semel.rig.Tier;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.RetryOnConflict;
 import dev.semel.spring.RunOnce;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
@@ -30,9 +32,10 @@ import org.springframework.web.bind.annotation.RestController;
 /**
  * What stops the start of an application with resumable methods, and how they meet other advice.
  */
+@Tag(Tier.QUICK)
 class ResumeStartUpTest {
   static class Fine {
-    @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
+    @RunOnce(name = "pay", key = "#id", scope = "global", unknownOutcome = "resume")
     public void pay(String id, Attempt attempt) {}
   }
 
@@ -133,6 +136,12 @@ class ResumeStartUpTest {
     expectRefusal("Two resumable operations are called 'pay'", Fine.class, SameName.class);
     assertThatThrownBy(() -> new App(WholeClass.class).close())
         .hasStackTraceContaining("cannot be set on a class");
+  }
+
+  @Test
+  void tenantsNeedScope() {
+    expectRefusal("two tenants with the same key", Mailer.class, Routing.class);
+    expectRefusal("scope = \"global\"", Mailer.class, Ledger.Tenants.class);
   }
 
   @Test

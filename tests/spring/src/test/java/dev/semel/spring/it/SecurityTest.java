@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import dev.semel.spring.Idempotent;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import javax.crypto.SecretKey;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +39,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
+@Tag(Tier.QUICK)
 class SecurityTest {
   private static final SecretKey SECRET =
       new javax.crypto.spec.SecretKeySpec(new byte[32], "HmacSHA256");
@@ -163,11 +166,11 @@ class SecurityTest {
   void denialAfterTheWorkDoesNotFreeTheKey() {
     Http request = as("ann", "pay", app.post("/post"));
 
-    assertThat(App.outcomes(request, request)).containsExactly("403", "500 outcome-unknown");
+    assertThat(App.outcomes(request, request)).containsExactly("403", "403 replay");
   }
 
   @Test
-  void sessionReplaysUnderNewCsrfTokenAndNotWithoutOne() {
+  void formUnderNewCsrfTokenIsStillADuplicate() {
     Answer page = Http.get(app.port(), "/csrf").send();
     String cookie = page.header("Set-Cookie").replaceAll(";.*", "");
     String masked = Http.get(app.port(), "/csrf").header("Cookie", cookie).send().text();
@@ -180,6 +183,6 @@ class SecurityTest {
                 submit.form("a=1&_csrf=" + masked),
                 submit.form("a=1"),
                 submit.form("a=2&_csrf=" + masked)))
-        .containsExactly("200", "200 replay", "403", "200");
+        .containsExactly("200", "422 duplicate", "403", "200");
   }
 }

@@ -13,6 +13,7 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.memory.MemoryStore;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
+import dev.semel.rig.Tier;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.CallerResolver;
 import dev.semel.servlet.Finding;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +45,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 @ExtendWith(OutputCaptureExtension.class)
+@Tag(Tier.QUICK)
 class StartUpTest {
   @RestController
   static class Unannotated {

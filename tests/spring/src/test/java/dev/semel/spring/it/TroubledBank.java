@@ -174,8 +174,8 @@ final class TroubledBank implements AutoCloseable {
         attempt.declareUnknown();
       }
       return switch (trouble) {
-        case UNAVAILABLE_ONCE -> run == 1 ? unavailable("1") : ResponseEntity.ok(PAID);
-        case UNAVAILABLE_FOR_AN_HOUR -> unavailable("3600");
+        case UNAVAILABLE_ONCE -> run == 1 ? unavailable(attempt, "1") : ResponseEntity.ok(PAID);
+        case UNAVAILABLE_FOR_AN_HOUR -> unavailable(attempt, "3600");
         case ERROR, ERROR_WITH_CUT_RESPONSE -> ResponseEntity.status(500).body("Sorry");
         case DECLINED -> ResponseEntity.status(402).build();
         default -> ResponseEntity.ok(PAID);
@@ -192,7 +192,8 @@ final class TroubledBank implements AutoCloseable {
       return PAID;
     }
 
-    private static ResponseEntity<?> unavailable(String seconds) {
+    private static ResponseEntity<?> unavailable(Attempt attempt, String seconds) {
+      attempt.release();
       return ResponseEntity.status(503).header("Retry-After", seconds).build();
     }
   }

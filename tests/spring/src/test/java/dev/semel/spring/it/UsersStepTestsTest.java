@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
 import dev.semel.Attempt;
+import dev.semel.rig.Tier;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.test.AutoConfigureSemel;
@@ -13,6 +14,7 @@ import jakarta.servlet.Filter;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +32,7 @@ import org.springframework.web.context.WebApplicationContext;
     classes = {App.Base.class, UsersStepTestsTest.Transfers.class, UsersStepTestsTest.Api.class},
     properties = {"semel.sweep-interval=20ms", "semel.resume-pause=10ms"})
 @AutoConfigureSemel
+@Tag(Tier.QUICK)
 class UsersStepTestsTest {
   static final List<String> done = new CopyOnWriteArrayList<>();
 

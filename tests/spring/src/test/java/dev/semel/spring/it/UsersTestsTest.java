@@ -8,11 +8,13 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.StandInAttempt;
+import dev.semel.rig.Tier;
 import dev.semel.spring.test.AutoConfigureSemel;
 import dev.semel.spring.test.SemelTester;
 import jakarta.servlet.Filter;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -25,6 +27,7 @@ import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.web.context.WebApplicationContext;
 
 /** An application's own tests, through MockMvc. */
+@Tag(Tier.QUICK)
 class UsersTestsTest {
   private static MockMvc mvc(WebApplicationContext context) {
     return MockMvcBuilders.webAppContextSetup(context)
@@ -89,13 +92,13 @@ class UsersTestsTest {
   }
 
   @Nested
-  @SpringBootTest(classes = {App.Base.class, NoEffectTest.CallsItself.class})
+  @SpringBootTest(classes = {App.Base.class, NoEffectTest.BehindInterface.class})
   class Mocked {
-    @MockitoBean NoEffectTest.CallsItself service;
+    @MockitoBean NoEffectTest.BehindInterface service;
 
     @Test
     void mockOfAnnotatedServiceNeedsNoProxy(WebApplicationContext context) {
-      assertThat(context.getBean(NoEffectTest.CallsItself.class)).isSameAs(service);
+      assertThat(context.getBean(NoEffectTest.BehindInterface.class)).isSameAs(service);
     }
   }
 

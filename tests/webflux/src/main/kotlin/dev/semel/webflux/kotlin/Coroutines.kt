@@ -8,12 +8,15 @@ import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.reactor.awaitSingleOrNull
 import kotlinx.coroutines.yield
+import org.springframework.http.HttpStatus
+import org.springframework.http.ResponseEntity
 import org.springframework.security.access.prepost.PreAuthorize
 import org.springframework.web.bind.annotation.PathVariable
 import org.springframework.web.bind.annotation.PostMapping
 import org.springframework.web.bind.annotation.RequestBody
 import org.springframework.web.bind.annotation.RequestMapping
 import org.springframework.web.bind.annotation.RestController
+import org.springframework.web.server.ResponseStatusException
 import reactor.core.publisher.Mono
 
 /** Handlers that suspend. The test counts their runs, and opens the gates at which they wait. */
@@ -32,6 +35,14 @@ open class Coroutines(private val runs: Supplier<String>, private val gates: Fun
   open suspend fun nothing() {
     yield()
     runs.get()
+  }
+
+  @PostMapping("/busy/{how}")
+  open suspend fun busy(@PathVariable how: String): ResponseEntity<String> {
+    val run = runs.get()
+    yield()
+    if (how == "throws") throw ResponseStatusException(HttpStatus.TOO_MANY_REQUESTS)
+    return ResponseEntity.status(HttpStatus.TOO_MANY_REQUESTS).body(run)
   }
 
   @PostMapping("/checked/{account}")

@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.asm.ClassReader;
@@ -15,19 +16,29 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.ReflectionUtils;
 
 /** Finds a bean's calls to its own annotated method, which go round the proxy. */
 final class SelfCalls extends ClassVisitor {
   private final Set<String> callers = new TreeSet<>();
-  private final Method target;
+  private final String target;
+
+  /** The method's descriptor, and those of its bridges, which a generic superclass calls. */
+  private final Set<String> shapes;
 
   /** The bean's class and its superclasses, as a class file names them. */
   private final List<String> ownTypes;
 
-  private SelfCalls(Method target, List<String> ownTypes) {
+  private SelfCalls(Method method, Class<?> type, List<String> ownTypes) {
     super(SpringAsmInfo.ASM_VERSION);
-    this.target = target;
+    target = method.getName();
+    shapes =
+        Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
+            .filter(each -> BridgeMethodResolver.findBridgedMethod(each).equals(method))
+            .map(Type::getMethodDescriptor)
+            .collect(Collectors.toSet());
     this.ownTypes = ownTypes;
   }
 
@@ -38,7 +49,7 @@ final class SelfCalls extends ClassVisitor {
                 type, each -> each != null && each != Object.class, Class::getSuperclass)
             .map(Type::getInternalName)
             .toList();
-    var calls = new SelfCalls(method, ownTypes);
+    var calls = new SelfCalls(method, type, ownTypes);
     for (String name : ownTypes) {
       var classFile = new ClassPathResource(name + ".class", type.getClassLoader());
       try {
@@ -98,8 +109,8 @@ final class SelfCalls extends ClassVisitor {
       if (!hasProxy
           && !ofOverride
           && ownTypes.contains(owner)
-          && method.equals(target.getName())
-          && shape.equals(Type.getMethodDescriptor(target))) {
+          && method.equals(target)
+          && shapes.contains(shape)) {
         callers.add(name);
       }
       hasProxy |= namesOwnType(Type.getReturnType(shape).getDescriptor());

@@ -13,7 +13,9 @@ import org.springframework.core.ParameterNameDiscoverer;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
@@ -24,9 +26,9 @@ import org.springframework.util.ObjectUtils;
 final class ArgumentExpression {
   private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
 
-  /** What {@link Object#toString} prints, also as a part of a record or a list. */
+  /** What {@link Object#toString} prints for an array, or for a class in a package. */
   private static final Pattern IDENTITY =
-      Pattern.compile("[A-Z;][\\w$]{0,200}@[0-9a-f]{1,8}(?![\\w.-])");
+      Pattern.compile("(?:\\.[A-Z][\\w$]{0,200};?|\\[[A-Z])@[0-9a-f]{1,8}(?![\\w.-])");
 
   private final SpelExpression expression;
   private final Method method;
@@ -72,7 +74,18 @@ final class ArgumentExpression {
       if (!(operand instanceof CharSequence) && IDENTITY.matcher(operand.toString()).find()) {
         throw printsIdentity(operand);
       }
+      if (node instanceof CompoundExpression path
+          && operand instanceof CharSequence text
+          && printsLast(path)
+          && IDENTITY.matcher(text).find()) {
+        throw wrong("calls toString() on an object that prints differently for equal values");
+      }
     }
+  }
+
+  private static boolean printsLast(CompoundExpression path) {
+    return path.getChild(path.getChildCount() - 1) instanceof MethodReference call
+        && call.getName().equals("toString");
   }
 
   private Object required(@Nullable Object value) {

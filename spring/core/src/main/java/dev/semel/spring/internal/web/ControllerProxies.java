@@ -23,23 +23,17 @@ import org.springframework.web.method.HandlerMethod;
  * The application's own proxy is left as it is.
  */
 public final class ControllerProxies {
-  private static final String WATCH = Watch.class.getName();
+  private static final String WATCH = ControllerCall.class.getName();
 
   /** A copy takes a while to make, so each is used again, by one request at a time. */
   private final Map<HandlerMethod, Queue<Copy>> idle = new ConcurrentHashMap<>();
 
-  /** Hears of one request's call of its controller method. */
-  public interface Watch {
-    /** The call has reached the proxy, whose aspects come first. */
-    void reachedProxy();
-
-    /** Calls the method itself, on whichever thread the aspects have chosen. */
-    @Nullable Object call(MethodInvocation method) throws Throwable;
-  }
-
-  /** The handler to call in place of this one. It is the same if the controller has no proxy. */
-  public HandlerMethod watched(HandlerMethod handler, Watch watch) {
-    if (!(handler.getBean() instanceof Advised proxy)) {
+  /**
+   * The handler to call in place of this one. It is the same if the controller has no proxy whose
+   * inside can be seen, and then the method counts as begun once Spring calls it.
+   */
+  public HandlerMethod watched(HandlerMethod handler, ControllerCall watch) {
+    if (!(handler.getBean() instanceof Advised proxy) || !hasFixedTarget(proxy)) {
       return handler;
     }
     Queue<Copy> copies =
@@ -52,14 +46,23 @@ public final class ControllerProxies {
     return copy.handler;
   }
 
+  /**
+   * The proxy of a scoped bean may call its target by a way of its own, as that of a refresh scope
+   * does. Then the method would run although the advice on the inside was never reached.
+   */
+  private static boolean hasFixedTarget(Advised proxy) {
+    Object target = AopProxyUtils.getSingletonTarget(proxy);
+    return target instanceof Advised inner ? hasFixedTarget(inner) : target != null;
+  }
+
   private static @Nullable Object enter(MethodInvocation call) throws Throwable {
-    return ((ProxyMethodInvocation) call).getUserAttribute(WATCH) instanceof Watch watch
-        ? watch.call(call)
+    return ((ProxyMethodInvocation) call).getUserAttribute(WATCH) instanceof ControllerCall watch
+        ? watch.aroundMethod(call)
         : call.proceed();
   }
 
   private static final class Copy implements MethodInterceptor {
-    final AtomicReference<@Nullable Watch> next = new AtomicReference<>();
+    final AtomicReference<@Nullable ControllerCall> next = new AtomicReference<>();
     final HandlerMethod handler;
     private final Advised original;
     private final Queue<Copy> idle;
@@ -97,14 +100,13 @@ public final class ControllerProxies {
       boolean isHandler =
           call.getMethod().getName().equals(method.getName())
               && call.getArguments().length == method.getParameterCount();
-      Watch watch = isHandler ? next.getAndSet(null) : null;
+      ControllerCall watch = isHandler ? next.getAndSet(null) : null;
       if (watch == null) {
         return call.proceed();
       }
       ((ProxyMethodInvocation) call).setUserAttribute(WATCH, watch);
-      watch.reachedProxy();
       try {
-        return call.proceed();
+        return watch.aroundAspects(call);
       } finally {
         idle.add(this);
       }

@@ -42,7 +42,7 @@ public final class StandIns {
               .toList();
       if (!unguarded.isEmpty()) {
         throw new SettingException(
-            "%s takes an Attempt, but nothing guards %s, so every duplicate would run. Put @Idempotent on it, or add its path to semel.paths. If it is meant to be unguarded, take an Optional<Attempt>."
+            "%s takes an Attempt, but nothing guards %s, so every duplicate would run. Put @Idempotent on it, or add its path to semel.paths and its HTTP methods to semel.methods. If it is meant to be unguarded, take an Optional<Attempt>."
                 .formatted(mapped.handler(), unguarded));
       }
     }

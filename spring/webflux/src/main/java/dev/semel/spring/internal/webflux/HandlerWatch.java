@@ -1,32 +1,29 @@
 package dev.semel.spring.internal.webflux;
 
 import dev.semel.internal.http.RunReport;
+import dev.semel.spring.internal.web.ControllerCall;
 import dev.semel.spring.internal.web.ControllerProxies;
 import dev.semel.spring.internal.web.Failures;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.PriorityOrdered;
-import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.resource.ResourceWebHandler;
 import org.springframework.web.server.ServerWebExchange;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Follows one request's handler, and reports whether it began and how it failed. */
-final class HandlerWatch implements ControllerProxies.Watch {
+final class HandlerWatch {
   private static final String ATTRIBUTE = HandlerWatch.class.getName();
 
   private final RunReport report;
   private final Dispatch dispatch;
+  private final ControllerCall call;
   private volatile boolean dispatched;
 
   /** Whether a second dispatch has followed other work, as a gateway's fallback does. */
   private volatile boolean forwarded;
-
-  private volatile boolean returned;
 
   private volatile @Nullable HandlerMethod controller;
 
@@ -49,6 +46,7 @@ final class HandlerWatch implements ControllerProxies.Watch {
   HandlerWatch(RunReport report, Dispatch dispatch) {
     this.report = report;
     this.dispatch = dispatch;
+    call = new ControllerCall(report, true);
   }
 
   static @Nullable HandlerWatch of(ServerWebExchange exchange) {
@@ -66,52 +64,13 @@ final class HandlerWatch implements ControllerProxies.Watch {
     }
   }
 
-  @Override
-  public void reachedProxy() {
-    if (!forwarded) {
-      report.notBegun();
-    }
-  }
-
-  /**
-   * A method may do work before it returns its publisher, so it has begun even if nobody
-   * subscribes.
-   */
-  @Override
-  public @Nullable Object call(MethodInvocation call) throws Throwable {
-    report.enter();
-    Object result;
-    try {
-      result = call.proceed();
-    } catch (Throwable e) {
-      // An aspect may swallow it, and then Spring does not hear of it.
-      report.threw(e);
-      throw e;
-    }
-    Class<?> declared = call.getMethod().getReturnType();
-    if (result instanceof Mono<?> one && declared.isAssignableFrom(Mono.class)) {
-      return one.doOnSuccess(value -> returned()).doOnError(report::threw);
-    }
-    if (result instanceof Flux<?> many && declared.isAssignableFrom(Flux.class)) {
-      return many.doOnComplete(this::returned).doOnError(report::threw);
-    }
-    if (ReactiveAdapterRegistry.getSharedInstance().getAdapter(declared) == null) {
-      returned();
-    }
-    return result;
-  }
-
   /** An exception has reached Spring's search for an exception handler. */
   void failed(Throwable failure) {
     HandlerMethod handler = controller;
     if (handler != null && Failures.refusesArgumentsOf(handler, failure)) {
       argumentFailed();
     }
-    if (returned) {
-      report.overruled(failure);
-    } else {
-      report.threw(failure);
-    }
+    call.failed(failure);
   }
 
   /** An exception has reached the filter. */
@@ -119,11 +78,6 @@ final class HandlerWatch implements ControllerProxies.Watch {
     if (!report.hasFailed()) {
       failed(failure);
     }
-  }
-
-  private void returned() {
-    returned = true;
-    report.returned();
   }
 
   private Mono<Object> find(ServerWebExchange exchange, ControllerProxies proxies) {
@@ -145,7 +99,7 @@ final class HandlerWatch implements ControllerProxies.Watch {
     report.enter();
     if (handler instanceof HandlerMethod method) {
       controller = method;
-      return proxies.watched(method, this);
+      return proxies.watched(method, call);
     }
     return handler;
   }

@@ -40,7 +40,7 @@ final class DispatchWatch implements HandlerMapping, PriorityOrdered {
     var watched =
         new HandlerExecutionChain(
             chain.getHandler() instanceof HandlerMethod method
-                ? proxies.watched(method, watch)
+                ? proxies.watched(method, watch.call())
                 : chain.getHandler(),
             chain.getInterceptorList());
     watched.addInterceptor(watch);

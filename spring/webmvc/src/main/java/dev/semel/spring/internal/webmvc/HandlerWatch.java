@@ -2,12 +2,11 @@ package dev.semel.spring.internal.webmvc;
 
 import dev.semel.servlet.internal.HandlerReport;
 import dev.semel.servlet.internal.PendingTransaction;
-import dev.semel.spring.internal.web.ControllerProxies;
+import dev.semel.spring.internal.web.ControllerCall;
 import dev.semel.spring.internal.web.Failures;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -19,23 +18,22 @@ import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
  * interceptor it also begins a transactional run after the others have set the request up, and ends
  * it before they take that down.
  */
-final class HandlerWatch implements HandlerInterceptor, ControllerProxies.Watch {
+final class HandlerWatch implements HandlerInterceptor {
   private static final String ATTRIBUTE = HandlerWatch.class.getName();
 
   private final HandlerReport report;
 
-  /**
-   * False if other work has come first, so that no fact about this handler shows that nothing was
-   * done.
-   */
-  private final boolean isFirst;
-
+  private final ControllerCall call;
   private volatile @Nullable HandlerMethod method;
   private volatile boolean returned;
 
   private HandlerWatch(HandlerReport report, boolean isFirst) {
     this.report = report;
-    this.isFirst = isFirst;
+    call = new ControllerCall(report, isFirst);
+  }
+
+  ControllerCall call() {
+    return call;
   }
 
   static HandlerWatch attachTo(HttpServletRequest request, HandlerReport report) {
@@ -109,39 +107,18 @@ final class HandlerWatch implements HandlerInterceptor, ControllerProxies.Watch 
     }
   }
 
-  @Override
-  public void reachedProxy() {
-    if (isFirst) {
-      report.notBegun();
-    }
-  }
-
-  @Override
-  public @Nullable Object call(MethodInvocation call) throws Throwable {
-    report.enter();
-    try {
-      Object result = call.proceed();
-      report.returned();
-      returned = true;
-      return result;
-    } catch (Throwable e) {
-      // An aspect may swallow it, and then no exception resolver hears of it.
-      report.threw(e);
-      throw e;
-    }
-  }
-
   /** An exception has reached the dispatcher servlet. */
   void failed(HttpServletRequest request, Exception failure) {
     HandlerMethod handler = method;
     if (handler != null && Failures.refusesArgumentsOf(handler, failure)) {
       argumentFailed(request);
     }
-    // The exception of an async dispatch is that of the work which the method has only started.
-    if (returned && request.getDispatcherType() != DispatcherType.ASYNC) {
+    if (request.getDispatcherType() == DispatcherType.ASYNC) {
+      call.failedLater(failure);
+    } else if (returned) {
       report.overruled(failure);
     } else {
-      report.threw(failure);
+      call.failed(failure);
     }
   }
 }
