@@ -20,6 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.target.SingletonTargetSource;
 import org.springframework.context.annotation.Bean;
 
 /**
@@ -170,7 +172,9 @@ class SendersTest {
   }
 
   static class SharedStore {
-    static final Store STORE = MemoryStore.create();
+    /** Behind a proxy, as Semel takes the memory store itself for one application's own. */
+    static final Store STORE =
+        ProxyFactory.getProxy(Store.class, new SingletonTargetSource(MemoryStore.create()));
 
     @Bean(destroyMethod = "")
     Store store() {

@@ -88,6 +88,7 @@ enum Stack {
     @Bean
     SecurityWebFilterChain rules(ServerHttpSecurity http) {
       return http.securityMatcher(ServerWebExchangeMatchers.pathMatchers("/signed/**"))
+          .authorizeExchange(rules -> rules.anyExchange().authenticated())
           .csrf(csrf -> csrf.disable())
           .oauth2ResourceServer(
               server ->
