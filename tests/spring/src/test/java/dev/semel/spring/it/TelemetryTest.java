@@ -13,7 +13,6 @@ import dev.semel.memory.MemoryStore;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Child;
 import dev.semel.rig.Http;
-import dev.semel.rig.Tier;
 import dev.semel.servlet.Records;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -31,7 +30,6 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.MDC;
@@ -44,7 +42,6 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /** Spans from a real tracer, and meters as Prometheus scrapes them. */
-@Tag(Tier.QUICK)
 class TelemetryTest {
   private static final List<MutableSpan> spans = new CopyOnWriteArrayList<>();
 
