@@ -16,6 +16,7 @@ final class Results {
   private Results() {}
 
   /** Gives the result to pass on. Nothing is heard of a kind of publisher that it does not know. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The future is the result that is passed on.
   static @Nullable Object watch(
       @Nullable Object result,
       Method method,
@@ -24,7 +25,7 @@ final class Results {
     Class<?> declared = method.getReturnType();
     if (result instanceof CompletableFuture<?> future
         && declared.isAssignableFrom(CompletableFuture.class)) {
-      return watch(future, onValue, onFailure);
+      return watchFuture(future, onValue, onFailure);
     }
     Object watched = HAS_REACTOR ? Reactor.watch(result, declared, onValue, onFailure) : null;
     if (watched != null) {
@@ -37,7 +38,7 @@ final class Results {
   }
 
   /** A dependent stage would wrap the exception, and would not pass a cancel back. */
-  private static CompletableFuture<?> watch(
+  private static CompletableFuture<?> watchFuture(
       CompletableFuture<?> future,
       Consumer<@Nullable Object> onValue,
       Consumer<Throwable> onFailure) {
