@@ -24,7 +24,7 @@ final class RequestDigest {
         .add(body.digest());
   }
 
-  private static byte[] query(@Nullable String query, Route route) {
+  static byte[] query(@Nullable String query, Route route) {
     return query == null ? NO_QUERY : query(query.getBytes(UTF_8), route.fields);
   }
 

@@ -63,7 +63,7 @@ final class SenderMarks {
   /** These tell one browser from another, but a retry may bring new ones. */
   private static final Pattern ANALYTICS_COOKIE =
       Pattern.compile(
-          "(?i)(_ga|_gid|_gcl_.*|_gac_.*|__utm.|_fb[pc]|_hj.*|_clck|_clsk|_uet[sv]id|_pk_.*|__hs.*|hubspotutk|ajs_.*|amp_.*|mp_.*|ph_.*|ai_(user|session)|_ym_.*|_tt.*|_pin_.*|__stripe_[ms]id|optanon.*|intercom-.*|NSC_.*|SRV(ID|NAME)?|lb(id)?|.*affinity.*|.*sticky.*)=.*");
+          "(?i)(_ga|_gid|_gcl_.*|_gac_.*|__utm.|_fb[pc]|_hj.*|_clck|_clsk|_uet[sv]id|_pk_.*|__hs.*|hubspotutk|ajs_.*|amp_.*|mp_.*|ph_.*|ai_(user|session)|_ym_.*|_tt.*|_pin_.*|__stripe_[ms]id|optanon.*|intercom-.*|NSC_.*|SRV(ID|NAME)?|lb(id)?|.*affinity.*|.*sticky.*)");
 
   /** Clients choose header names, so only this many are remembered. */
   private static final int MOST_ROLES = 2000;
@@ -164,7 +164,13 @@ final class SenderMarks {
   }
 
   List<String> steady(List<String> marks) {
-    return marks.stream().filter(ANALYTICS_COOKIE.asMatchPredicate().negate()).toList();
+    return marks.stream().filter(mark -> !isAnalyticsCookie(mark)).toList();
+  }
+
+  /** Goes by the name alone. A header's mark has a colon before any equals sign. */
+  private static boolean isAnalyticsCookie(String mark) {
+    String name = mark.split("=", 2)[0];
+    return name.indexOf(':') < 0 && ANALYTICS_COOKIE.matcher(name).matches();
   }
 
   private static Role roleOf(String header) {

@@ -118,7 +118,9 @@ final class Senders {
     var sender =
         new Sender(
             hashed ? stored(Map.of(), key, alias, pointer) : stored(signs, key, alias, pointer),
-            body.digest(),
+            key.source() == Policy.KeySource.CHOSEN
+                ? sentTo(request, route, key, body)
+                : new byte[0],
             replaysOf(request, route, caller, hashed),
             alias,
             pointer,
@@ -127,6 +129,17 @@ final class Senders {
         id,
         sender,
         caller.identity().isAnonymous() ? requireNonNullElse(request.sessionId(), "") : "");
+  }
+
+  /** What tells the request that follows a redirect from a retry of the one that got it. */
+  private byte[] sentTo(RequestView request, Route route, Key key, BodySummary body) {
+    Digest content = new Digest().add(key.parts());
+    Digest address = new Digest().add(key.parts()).add(hosts.tenantOf(request)).add(request.uri());
+    if (route.comparesRequest) {
+      content.add(request.method()).add(body.digest());
+      address.add(RequestDigest.query(request.query(), route));
+    }
+    return Sender.sentTo(content.finish(), address.finish());
   }
 
   private Caller callerOf(RequestView request, Route route) {

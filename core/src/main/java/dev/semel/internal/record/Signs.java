@@ -15,9 +15,7 @@ public final class Signs {
 
   /** The order is part of the stored format. */
   public enum Kind {
-    /**
-     * The answer was a redirect, and this is the digest of the body that the client will send on.
-     */
+    /** The answer was a redirect. These are digests of the request's content and its address. */
     REDIRECTED,
     /** The names of the pointers that lead here, one after another, until the run is settled. */
     POINTERS,

@@ -5,7 +5,6 @@ import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Signs;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** How a call compares with the one that made a record. */
@@ -29,15 +28,10 @@ public enum Likeness {
   /** The first line that applies gives the likeness. */
   static Likeness of(EngineContext context, Call call, Entry entry) {
     if (entry.sign(Signs.Kind.LEADS_TO) != null) return ELSEWHERE;
-    boolean sameRequest = context.codec().matches(call.id(), entry, call.fingerprint());
-    Signs.Kind difference = signedDifference(call, entry);
-    boolean otherAddress =
-        !sameRequest || difference == Signs.Kind.TENANT || difference == Signs.Kind.PATH;
-    if (otherAddress && Arrays.equals(entry.sign(Signs.Kind.REDIRECTED), call.sender().body()))
-      return ELSEWHERE;
+    if (call.sender().follows(entry.sign(Signs.Kind.REDIRECTED))) return ELSEWHERE;
     if (call.sender().byPointer()) return UNSURE;
-    if (!sameRequest) return OTHER_REQUEST;
-    if (difference != null) return UNSURE;
+    if (!context.codec().matches(call.id(), entry, call.fingerprint())) return OTHER_REQUEST;
+    if (signedDifference(call, entry) != null) return UNSURE;
     return call.sender().replays() == Sender.Replays.DOUBLE_CLICK && !hasJustEnded(context, entry)
         ? LATE_CLICK
         : SAME;

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Pointers(EngineContext context) {
   private static final int NAME_BYTES = 32;
+  private static final Duration REWRITE_LEASE = Duration.ofSeconds(30);
 
   /** A pointer's write, which leaves together with the claim of the call's own record. */
   final class Write {
@@ -102,21 +103,25 @@ public record Pointers(EngineContext context) {
         .apply(write)
         .thenCompose(
             own -> {
-              if (!(own instanceof Verdict.Proceed won) || won.run().attempt().followsLostRun()) {
+              if (!(own instanceof Verdict.Proceed won)) {
                 return completedFuture(own);
               }
+              // A lost run is checked too, as its node may have died before it had read the
+              // pointer.
               return write
                   .target(scheduler)
                   .exceptionallyCompose(
                       failure -> giveBack(won.run()).thenCompose(any -> failedFuture(failure)))
                   .thenCompose(
                       first ->
-                          first.equals(call.id())
-                              ? completedFuture(own)
-                              : giveBack(won.run())
-                                  .thenCompose(any -> claimOther.apply(call.ledTo(first, true)))
-                                  .thenCompose(other -> leadOn(scheduler, call, first, other)))
-                  .thenApply(verdict -> renewIfOld(write, verdict));
+                          (first.equals(call.id())
+                                      || first.reference().equals(own.referenceOf(call))
+                                  ? completedFuture(own)
+                                  : giveBack(won.run())
+                                      .thenCompose(any -> claimOther.apply(call.ledTo(first, true)))
+                                      .thenCompose(other -> leadOn(scheduler, call, first, other)))
+                              .thenCompose(
+                                  verdict -> renewIfOld(scheduler, write, first, verdict)));
             });
   }
 
@@ -173,30 +178,46 @@ public record Pointers(EngineContext context) {
         .handle((made, failure) -> verdict);
   }
 
-  /** A pointer that an earlier try has written would expire before this run's record. */
-  private Verdict renewIfOld(Write write, Verdict verdict) {
-    if (verdict instanceof Verdict.Proceed won && !requireNonNull(write.made).join()) {
-      keep(
-          write.id,
-          new RecordId(write.id.namespace(), won.run().attempt().reference()),
-          lifeOf(write.call));
+  /**
+   * A pointer that an earlier try has written would expire before this run's record. The run waits
+   * for the renewal, which could otherwise undo what {@link #outlast} does at its end. After a lost
+   * run the pointer has that longer life already.
+   */
+  private CompletableFuture<Verdict> renewIfOld(
+      Scheduler scheduler, Write write, RecordId first, Verdict verdict) {
+    if (!(verdict instanceof Verdict.Proceed won)
+        || won.run().attempt().followsLostRun()
+        || requireNonNull(write.made).join()) {
+      return completedFuture(verdict);
     }
-    return verdict;
+    Lease own = context.newLease(write.id, REWRITE_LEASE, lifeOf(write.call));
+    return context
+        .store()
+        .quietly(scheduler, renewal(own, first))
+        .handle(
+            (renewed, failure) -> {
+              if (failure != null) {
+                keep(write.id, first, own.retention());
+              }
+              return verdict;
+            });
   }
 
   /** Starts a pointer's retention anew, in the background. */
   private void keep(RecordId id, RecordId target, Duration retention) {
-    Lease own = context.newLease(id, Duration.ofSeconds(30), retention);
-    StoreCalls.Command<Boolean> command =
-        store ->
-            store
-                .find(id)
-                .thenCompose(
-                    found ->
-                        found.isEmpty()
-                            ? store.complete(own, finished(id, to(target)))
-                            : rewrite(store, own, found.get()));
-    context.backlog().add(own, new Backlog.FinalCall("rewrite", command, 0, null));
+    Lease own = context.newLease(id, REWRITE_LEASE, retention);
+    context.backlog().add(own, new Backlog.FinalCall("rewrite", renewal(own, target), 0, null));
+  }
+
+  private StoreCalls.Command<Boolean> renewal(Lease own, RecordId target) {
+    return store ->
+        store
+            .find(own.id())
+            .thenCompose(
+                found ->
+                    found.isEmpty()
+                        ? store.complete(own, finished(own.id(), to(target)))
+                        : rewrite(store, own, found.get()));
   }
 
   private CompletableFuture<Boolean> rewrite(Store store, Lease own, StoredRecord found) {

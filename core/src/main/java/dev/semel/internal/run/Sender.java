@@ -2,13 +2,14 @@ package dev.semel.internal.run;
 
 import dev.semel.internal.record.Signs;
 import dev.semel.store.RecordId;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of a call's sender, beyond the name of its record.
  *
  * @param signs what its record keeps of that; null for an operation
- * @param body the digest of a request's body
+ * @param body what the record of a redirect keeps of its request: see {@link #sentTo}
  * @param alias a pointer that only this sender can name, and that is followed before the claim
  * @param pointer one that is named after the key and the request, whatever the credentials
  * @param byPointer whether that has led the call here, so that the record is not known to be its
@@ -25,12 +26,28 @@ public record Sender(
   public static final Sender TRUSTED =
       new Sender(null, new byte[0], Replays.ALWAYS, null, null, false);
 
+  private static final int HALF = 16;
+
   /** Whether the duplicate of a finished run is given the result. */
   public enum Replays {
     ALWAYS,
     /** Only if it comes during the run or just after it, as a browser's double click does. */
     DOUBLE_CLICK,
     NEVER
+  }
+
+  /** Joins the digests of what a request sends and of where it sends it. */
+  public static byte[] sentTo(byte[] content, byte[] address) {
+    byte[] both = Arrays.copyOf(content, 2 * HALF);
+    System.arraycopy(address, 0, both, HALF, HALF);
+    return both;
+  }
+
+  /** Whether this sends what a redirected request has sent, to another address. */
+  boolean follows(byte @Nullable [] redirected) {
+    return redirected != null
+        && redirected.length == body.length
+        && Arrays.mismatch(redirected, body) >= HALF;
   }
 
   Sender withoutAlias() {
