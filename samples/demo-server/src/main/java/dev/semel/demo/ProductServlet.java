@@ -3,10 +3,12 @@ package dev.semel.demo;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.Attempt;
 import dev.semel.concurrency.EditLocks;
 import dev.semel.concurrency.IfMatch;
 import dev.semel.concurrency.RefusalException;
 import dev.semel.concurrency.Versioned;
+import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -14,6 +16,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +29,9 @@ final class ProductServlet extends HttpServlet {
   private static final Pattern PATH = Pattern.compile("/(1|visit-[\\w-]{1,40})(/edit-lock)?");
   private static final Versioned<Product> UNCHANGED =
       new Versioned<>(new Product("Coffee", BigDecimal.valueOf(1200), 10), "1");
+
+  /** Refusals that pass. Nothing has been saved then, so the same key may try again. */
+  private static final Set<Integer> BEFORE_ANY_WRITE = Set.of(423, 428, 503);
 
   record Product(String name, BigDecimal price, long stock) {}
 
@@ -49,6 +55,9 @@ final class ProductServlet extends HttpServlet {
         super.service(request, response);
       }
     } catch (RefusalException e) {
+      if (BEFORE_ANY_WRITE.contains(e.problem().status())) {
+        IdempotencyFilter.attempt(request).ifPresent(Attempt::release);
+      }
       e.send(request, response);
     } catch (Fields.Invalid e) {
       Responses.invalid(request, response, e);
