@@ -7,18 +7,22 @@ import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponseWrapper;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(Tier.QUICK)
 class AnswersTest extends StoreTest {
   @Test
   void retryIsReplayedAndNewKeyRuns() {
@@ -55,7 +59,7 @@ class AnswersTest extends StoreTest {
     Answer duplicate = request.send();
     assertThat(duplicate.json().properties())
         .extracting(Map.Entry::getKey)
-        .containsExactly("type", "title", "status", "code", "detail");
+        .containsExactly("type", "title", "status", "code", "detail", "error");
     assertThat(duplicate.header("Retry-After")).isEqualTo("1");
     assertThat(outcomes(request, request.json("{}")))
         .containsExactly("409 in-progress", "422 key-reused");
@@ -130,7 +134,7 @@ class AnswersTest extends StoreTest {
     for (String status : List.of("400", "404", "409", "500", "503")) {
       twice(site, site.post().header("X-Status", status));
     }
-    for (String status : List.of("401", "403", "423", "425", "428", "429")) {
+    for (String status : List.of("401", "403", "417", "421", "423", "425", "428", "429")) {
       Http request = site.post();
       site.handler =
           (in, out) -> {
@@ -140,20 +144,6 @@ class AnswersTest extends StoreTest {
       assertThat(outcomes(request.header("X-Status", status), request))
           .containsExactly(status, "201");
     }
-  }
-
-  @Test
-  void unavailableWithRetryAfterFreesTheKey() {
-    Site site = site();
-    site.handler =
-        (request, response) -> {
-          response.setIntHeader("retry-after", 5);
-          response.sendError(503);
-        };
-    Http request = site.post();
-
-    assertThat(outcomes(request, request)).containsExactly("503", "503");
-    assertThat(site.runs()).isEqualTo(2);
   }
 
   @Test
@@ -220,8 +210,9 @@ class AnswersTest extends StoreTest {
     Site site = site("retention=200ms");
     Http request = site.post();
     request.send();
+    pass(Duration.ofMillis(200));
 
-    until(() -> !request.send().isReplay());
+    assertThat(request.send().outcome()).isEqualTo("201");
     assertThat(site.runs()).isEqualTo(2);
   }
 

@@ -8,6 +8,7 @@ import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.Relay;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.store.Store;
 import jakarta.servlet.AsyncContext;
@@ -29,10 +30,12 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag(Tier.QUICK)
 class AsyncTest extends ContainerTest {
   private static final UnaryOperator<Http> AS_IS = UnaryOperator.identity();
   private static final Handler ANSWERS =
@@ -115,7 +118,8 @@ class AsyncTest extends ContainerTest {
     Site site = site(container, Site.settings("store-timeout=60s").store(slow));
     site.handler = later(AsyncContext::dispatch);
     site.view = ANSWERS;
-    Http request = site.post();
+    // The pointer of an anonymous caller would be a completion too.
+    Http request = site.post().header("X-User", "ann");
     CompletableFuture<Answer> first = request.start();
     completions.acquireUninterruptibly();
 

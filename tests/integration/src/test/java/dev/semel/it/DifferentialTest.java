@@ -3,6 +3,7 @@ package dev.semel.it;
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.rig.Tier;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,11 +13,13 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Random sequences of response calls must come out alike without the filter, with it, and replayed.
  */
+@Tag(Tier.QUICK)
 class DifferentialTest extends ContainerTest {
   private interface Call {
     void on(HttpServletResponse response) throws IOException;

@@ -58,7 +58,7 @@ class EventLoopTest extends ContainerTest {
           });
 
   private static void letRecordingBegin() {
-    until(() -> someThreadIsIn("KeySettlement.answered"));
+    until(() -> someThreadIsIn("RunEnder.answered"));
   }
 
   private static boolean someThreadIsIn(String method) {

@@ -1,20 +1,23 @@
 package dev.semel.it;
 
-import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.IdempotencyFilter;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(Tier.QUICK)
 class KeysTest extends StoreTest {
   @Test
   void callersDoNotShareKeys() {
     Site site = site("tenant-headers=X-Tenant");
-    Http anybody = site.post();
+    Http anybody = site.post().key("order-1");
     Http ana = anybody.header("X-User", "ana");
     Http[] callers = {
       anybody,
@@ -40,9 +43,9 @@ class KeysTest extends StoreTest {
     Http shop = site.post().header("X-Shop", "a");
     Http refund = site.post().at("/refunds");
 
-    assertThat(outcomes(shop, shop.header("X-User", "bo"), shop.header("X-Shop", "b")))
+    assertThat(outcomes(shop, shop.header("X-Printed", "bo"), shop.header("X-Shop", "b")))
         .containsExactly("201", "201 replay", "201");
-    assertThat(outcomes(refund, refund.header("X-User", "bo")))
+    assertThat(outcomes(refund, refund.header("X-Printed", "bo")))
         .containsExactly("201", "201 replay");
   }
 
@@ -61,8 +64,8 @@ class KeysTest extends StoreTest {
   }
 
   @Test
-  void hashedRepeatIsReplayedOnlyToKnownCaller() {
-    Site site = site();
+  void hashedRepeatIsReplayedOnlyToKnownCallerAndIfThatIsAskedFor() {
+    Site site = site("duplicate=replay");
     Http stranger = Http.post(site.port, "/orders");
     Http ana = stranger.header("X-User", "ana");
     Http session = stranger.header("Cookie", "JSESSIONID=one");
@@ -87,8 +90,10 @@ class KeysTest extends StoreTest {
     String ofHashed = hashed.send().text();
 
     assertThat(UUID.fromString(ofKeyed).version()).isEqualTo(4);
-    assertThat(until(keyed::send, answer -> !answer.isReplay()).text()).isEqualTo(ofKeyed);
-    assertThat(until(hashed::send, answer -> !answer.isReplay()).text()).isNotEqualTo(ofHashed);
+    pass(Duration.ofMillis(100));
+    assertThat(keyed.send().text()).isEqualTo(ofKeyed);
+    assertThat(UUID.fromString(hashed.send().text())).isNotEqualTo(UUID.fromString(ofHashed));
+    assertThat(site.runs()).isEqualTo(4);
     assertThat(keyed.header("X-User", "bo").send().text()).isNotEqualTo(ofKeyed);
   }
 
@@ -130,15 +135,11 @@ class KeysTest extends StoreTest {
   }
 
   @Test
-  void anyClientErrorFreesKeyThatTheClientCannotChange() {
-    Site site =
-        site("routes.r.paths=/refunds", "routes.r.key-fields=amount", "routes.r.scope=caller");
+  void anyClientErrorFreesFieldKey() {
+    Site site = site("key-fields=amount", "scope=caller");
+    Http request = Http.post(site.port, "/orders");
 
-    for (Http request :
-        List.of(Http.post(site.port, "/orders"), Http.post(site.port, "/refunds"))) {
-      assertThat(outcomes(request.header("X-Status", "404"), request))
-          .containsExactly("404", "201");
-    }
+    assertThat(outcomes(request.header("X-Status", "404"), request)).containsExactly("404", "201");
   }
 
   @Test

@@ -18,7 +18,7 @@ class LostMessagesTest extends RedisTest {
     Site site = near("sweep-interval=1h", "store-timeout=20s");
     until(() -> redis.info("cmdstat_scan:calls=") > 0);
     tripsOf(site.post());
-    Http request = site.post();
+    Http request = site.post().header("X-User", "ann");
 
     assertThat(tripsOf(request)).isEqualTo(2);
     assertThat(tripsOf(request)).isEqualTo(1);
@@ -69,7 +69,7 @@ class LostMessagesTest extends RedisTest {
   @Test
   void lateClaimIsStoppedAfterAnotherRunWasForgotten() {
     Site site = near();
-    Http request = site.post();
+    Http request = site.post().header("X-User", "ann");
     holdClaimPastItsRelease(request, "NX");
     request.settle();
     assertThat(site.guard.records().forget(reference())).isTrue();
@@ -82,7 +82,7 @@ class LostMessagesTest extends RedisTest {
   @Test
   void lateClaimIsStoppedByRecordThatWasAboutToExpire() {
     Site site = near();
-    Http request = site.post();
+    Http request = site.post().header("X-User", "ann");
     request.send();
     String key = redis.recordKeys().get(0);
     redis.cli("expire", key, "60");

@@ -9,6 +9,7 @@ import dev.semel.Attempt;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -22,9 +23,11 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The guard for code without HTTP. */
+@Tag(Tier.QUICK)
 class OperationsTest extends StoreTest {
   record Receipt(String id, BigDecimal amount) {}
 

@@ -3,12 +3,15 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The handler gets whatever the wrappers in front of the filter make of a request. */
+@Tag(Tier.QUICK)
 class OuterWrappersTest extends ContainerTest {
   private static final Handler PARAMETERS =
       (request, response) ->

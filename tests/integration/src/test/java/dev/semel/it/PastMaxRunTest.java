@@ -9,22 +9,26 @@ import dev.semel.RecordStatus;
 import dev.semel.Semel;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Finding;
 import dev.semel.servlet.IdempotencyFilterBuilder;
 import dev.semel.servlet.Records;
 import dev.semel.servlet.Reply;
-import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A run whose lease has lapsed at max-run, and whose handler is still at work. */
+@Tag(Tier.QUICK)
 class PastMaxRunTest extends StoreTest {
   private static final String IN_PROGRESS = "409 in-progress";
 
@@ -53,7 +57,9 @@ class PastMaxRunTest extends StoreTest {
     return first;
   }
 
-  private static void awaitLapse(Supplier<Optional<RecordStatus>> record) {
+  private void awaitLapse(Supplier<Optional<RecordStatus>> record) {
+    until(() -> record.get().isPresent());
+    pass(Duration.ofMillis(300));
     until(() -> record.get().map(RecordStatus::state).orElse(null) == StoredRecord.State.LAPSED);
   }
 
@@ -80,16 +86,11 @@ class PastMaxRunTest extends StoreTest {
 
   @Test
   void itsNodeStillKnowsAfterAnotherHasLookedIntoIt() {
-    Store shared = SharedStores.named(store);
     String namespace = UUID.randomUUID().toString();
     CompletableFuture<Answer> first =
-        overrun(brief().store(shared).namespace(namespace).reconciler((attempt, in) -> notDone()));
+        overrun(brief().namespace(namespace).reconciler((attempt, in) -> notDone()));
     Site other =
-        site(
-            settings()
-                .store(shared)
-                .namespace(namespace)
-                .reconciler((attempt, in) -> Finding.unknown()));
+        site(settings().namespace(namespace).reconciler((attempt, in) -> Finding.unknown()));
 
     assertThat(outcomes(request.to(other.port), request))
         .containsExactly("500 outcome-unknown", IN_PROGRESS);
@@ -99,21 +100,15 @@ class PastMaxRunTest extends StoreTest {
   }
 
   @Test
-  void operatorCanResolveIt() {
-    var unused = overrun(brief().reconciler((attempt, in) -> notDone()));
-
-    assertThat(site.guard.records().resolve(reference, Reply.of(202))).isTrue();
-    assertThat(request.send().outcome()).isEqualTo("202 replay");
-    assertThat(site.runs()).isOne();
-  }
-
-  @Test
-  void operatorCanForgetIt() {
-    var unused = overrun(brief().reconciler((attempt, in) -> notDone()));
+  void operatorCannotSettleItOnItsNode() {
+    CompletableFuture<Answer> first = overrun(brief().reconciler((attempt, in) -> notDone()));
     Records records = site.guard.records();
 
-    assertThat(records.forget(reference)).isTrue();
-    assertThat(outcomes(request, request)).containsExactly("201", "201 replay");
+    assertThat(List.of(records.resolve(reference, Reply.of(202)), records.forget(reference)))
+        .containsOnly(false);
+    gate.countDown();
+    expectReplay(first.join(), request.send());
+    assertThat(site.runs()).isOne();
   }
 
   @Test
@@ -121,7 +116,7 @@ class PastMaxRunTest extends StoreTest {
     Operation<String> charge =
         closing(
                 Semel.builder()
-                    .store(SharedStores.named(store))
+                    .store(store())
                     .set("namespace", UUID.randomUUID().toString())
                     .set("lease", "300ms")
                     .set("max-run", "100ms")

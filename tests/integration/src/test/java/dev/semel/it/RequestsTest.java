@@ -6,11 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Answer;
-import dev.semel.rig.Child;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ReadListener;
-import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
@@ -26,11 +25,12 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(Tier.QUICK)
 class RequestsTest extends ContainerTest {
   private static final Handler ECHO =
       (request, response) -> request.getInputStream().transferTo(response.getOutputStream());
@@ -51,7 +51,7 @@ class RequestsTest extends ContainerTest {
                             request.getParameter(name))));
         say(response, all + " " + new TreeSet<>(Collections.list(request.getParameterNames())));
       };
-  private static final Handler PARTS =
+  static final Handler PARTS =
       (request, response) ->
           say(
               response,
@@ -66,7 +66,7 @@ class RequestsTest extends ContainerTest {
     response.getOutputStream().write(String.valueOf(text).getBytes(UTF_8));
   }
 
-  private static byte[] noise(int size) {
+  static byte[] noise(int size) {
     var bytes = new byte[size];
     new Random(size).nextBytes(bytes);
     return bytes;
@@ -272,77 +272,17 @@ class RequestsTest extends ContainerTest {
   }
 
   @Test
-  void uploadOverTheContainersLimitGetsTheApplicationsAnswerAndLeavesTheKeyUnspent() {
+  void uploadOverTheContainersLimitIsRefusedBeforeTheHandlerAndLeavesTheKeyUnspent() {
     Site site = site();
-    site.handler =
-        (request, response) -> {
-          try {
-            PARTS.handle(request, response);
-          } catch (RuntimeException | ServletException | IOException tooLarge) {
-            response.setStatus(413);
-          }
-        };
+    site.handler = PARTS;
     Http upload = site.post().at("/upload");
 
     // A container may close the connection before the client has read the answer.
     assertThat(
             Multipart.of(upload, "note", "a", noise((int) Site.UPLOAD_LIMIT + 1)).send().outcome())
-        .isIn("413", "0");
+        .isIn("413 request-too-large", "0");
     until(() -> Multipart.of(upload, "note", "a", noise(10)).send().outcome().equals("200"));
-  }
-
-  @Test
-  void cutUploadLeavesTheKeyUnspentAndNoFileOpen() throws IOException {
-    Site site = site();
-    site.handler = PARTS;
-    String start =
-        "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\n"
-            + "x".repeat(100_000);
-    for (String type : List.of("application/json", "multipart/form-data; boundary=b")) {
-      for (String path : List.of("/orders", "/upload")) {
-        try (var request =
-            new RawRequest(
-                site.port, path, "k", "Content-Length: 200000\r\nContent-Type: " + type, start)) {
-          request.cut();
-        }
-      }
-    }
-
-    until(
-        () ->
-            Multipart.of(site.post().key("k").at("/upload"), "note", "a", noise(10))
-                .send()
-                .outcome()
-                .equals("200"));
-    until(() -> openSpools() == 0);
-  }
-
-  @Test
-  void temporaryFileGoesOnEveryWayOut() {
-    Site site = site("max-request=200KB");
-    var whileRunning = new AtomicLong();
-    site.handler =
-        (request, response) -> {
-          whileRunning.set(openSpools());
-          if (request.getHeader("X-Async") != null) {
-            request.startAsync().complete();
-          } else {
-            Handler.AS_TOLD.handle(request, response);
-          }
-        };
-    Http large = site.post().body("text/plain", noise(100_000));
-
-    assertThat(
-            outcomes(
-                large,
-                large,
-                large.at("/refunds"),
-                large.newKey().header("X-Status", "throw"),
-                large.newKey().header("X-Async", "1")))
-        .containsExactly("201", "201 replay", "422 key-reused", "500", "200");
-    large.body("text/plain", noise(210_000)).chunked().send();
-    assertThat(whileRunning).hasPositiveValue();
-    until(() -> openSpools() == 0);
+    assertThat(site.runs()).isOne();
   }
 
   @Test
@@ -409,14 +349,6 @@ class RequestsTest extends ContainerTest {
     for (int size : new int[] {0, 10, 200_000}) {
       assertThat(agree(handler, http -> http.body("text/plain", noise(size))).text())
           .startsWith(size + " ");
-    }
-  }
-
-  /** The file is unlinked as soon as it is open, so it shows only among the descriptors. */
-  private static long openSpools() {
-    try (Child files = new Child(List.of("sh", "-c", "ls -l /proc/$PPID/fd || lsof -p $PPID"))) {
-      files.exitCode();
-      return files.output().lines().filter(line -> line.matches(".*semel-\\d+\\.body.*")).count();
     }
   }
 }

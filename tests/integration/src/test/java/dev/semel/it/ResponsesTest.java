@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.Cookie;
@@ -19,8 +20,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(Tier.QUICK)
 class ResponsesTest extends ContainerTest {
 
   @Test

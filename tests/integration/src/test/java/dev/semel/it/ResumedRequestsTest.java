@@ -8,6 +8,7 @@ import dev.semel.Steps;
 import dev.semel.memory.MemoryStore;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.Finding;
 import dev.semel.servlet.IdempotencyFilter;
@@ -17,9 +18,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the client of a resumable run is told, in every container. */
+@Tag(Tier.QUICK)
 class ResumedRequestsTest extends ContainerTest {
   private static final String INTERRUPTED = "503 interrupted";
   private static final String ADVISED =
@@ -143,7 +146,7 @@ class ResumedRequestsTest extends ContainerTest {
     site.handler = failing;
     Http escaping = site.post();
     assertThat(outcomes(escaping, escaping)).containsExactly("500", "500 replay");
-    assertThat(site.guard.records().unsettled(null, 10).records()).isEmpty();
+    assertThat(site.guard.records().unsettled(null, 10).records()).as("the 5xx").hasSize(1);
   }
 
   @Test

@@ -19,6 +19,7 @@ import dev.semel.Semel;
 import dev.semel.StepFinding;
 import dev.semel.StepStatus;
 import dev.semel.Steps;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.store.RecordId;
 import java.io.IOException;
@@ -41,12 +42,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules on resuming, failing and fencing, for the steps that work on every store. */
+@Tag(Tier.QUICK)
 class StepsTest extends StoreTest {
   static class NoFunds extends RuntimeException {
     NoFunds(String message) {

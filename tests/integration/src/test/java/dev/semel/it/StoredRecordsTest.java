@@ -26,11 +26,11 @@ class StoredRecordsTest extends RedisTest {
         "redis.call('SET', KEYS[1], 'something else')|is damaged",
         "redis.call('DEL', KEYS[1]) redis.call('HSET', KEYS[1], 'a', 'b')|WRONGTYPE",
         "redis.call('SETRANGE', KEYS[1], 0, string.char(2))|newer release",
-        "redis.call('SETRANGE', KEYS[1], 10, string.char(2))|newer release"
+        "redis.call('SETRANGE', KEYS[1], 10, string.char(9))|newer release"
       })
   void unreadableRecordNeverLeadsToSecondRun(String damage, String logged) {
     Site site = far("unknown-outcome=rerun", "store-down=pass");
-    Http request = site.post();
+    Http request = site.post().header("X-User", "ana");
     request.send();
     redis.cli("eval", damage, "1", redis.recordKeys().get(0));
     Logs logs = closing(new Logs());
@@ -45,7 +45,7 @@ class StoredRecordsTest extends RedisTest {
   void encryptionKeysRotate() {
     Site before = far("encryption-keys=" + OLD_KEY);
     Site during = far("encryption-keys=" + NEW_KEY + "," + OLD_KEY);
-    Http early = before.post();
+    Http early = before.post().header("X-User", "ana");
     Http late = during.post();
     Answer first = early.send();
 

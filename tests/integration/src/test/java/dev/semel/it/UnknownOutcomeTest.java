@@ -10,6 +10,7 @@ import dev.semel.RecordStatus;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Logs;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Finding;
@@ -23,8 +24,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(Tier.QUICK)
 class UnknownOutcomeTest extends StoreTest {
   private static final String UNKNOWN = "500 outcome-unknown";
   private static final Reply PAID = Reply.of(200).withBody("text/plain", "paid".getBytes(UTF_8));
@@ -53,7 +56,7 @@ class UnknownOutcomeTest extends StoreTest {
                 hashed.header("X-Status", "429"),
                 hashed,
                 hashed))
-        .containsExactly("500", "502", "429", "201", "201 replay");
+        .containsExactly("500", "502", "429", "201", "422 duplicate");
     assertThat(attempts)
         .extracting(Attempt::followsLostRun)
         .containsExactly(false, true, true, true);

@@ -18,6 +18,7 @@ import dev.semel.internal.record.Fingerprint;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Logs;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.Finding;
@@ -43,9 +44,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs in doubt, as the engineer on call meets them. */
+@Tag(Tier.QUICK)
 class UnsettledTest extends StoreTest {
   private static final String UNKNOWN = "500 outcome-unknown";
   private static final String TRACE = "4bf92f3577b34da6a3ce929d0e0e4736";
@@ -81,7 +84,7 @@ class UnsettledTest extends StoreTest {
 
   @BeforeEach
   void openStore() {
-    shared = SharedStores.named(store);
+    shared = store();
   }
 
   private IdempotencyFilterBuilder node(String... settings) {
@@ -108,6 +111,7 @@ class UnsettledTest extends StoreTest {
               dying.begin(request.apply(Http.post(dying.port, "/orders").header("X-User", "ana")));
         });
     link.cut();
+    pass(Duration.ofMillis(600));
   }
 
   @Test
@@ -202,6 +206,7 @@ class UnsettledTest extends StoreTest {
     }
     Http finished = bare.key("finished");
     finished.send();
+    pass(Duration.ofMillis(200));
 
     for (Http request : List.of(field, bare, finished)) {
       until(() -> request.send().outcome().equals("201"));
@@ -217,6 +222,7 @@ class UnsettledTest extends StoreTest {
     request.header("X-Status", "throw").send();
 
     assertThat(listed(site, 1)).hasSize(1);
+    pass(Duration.ofSeconds(1));
     assertThat(listed(site, 0)).isEmpty();
     assertThat(request.send().outcome()).isEqualTo("201");
   }
@@ -224,8 +230,7 @@ class UnsettledTest extends StoreTest {
   @Test
   void lossOfHashedRunIsReportedThoughItsRecordIsGone() {
     lose(new String[] {"hash-window=50ms"}, List.of(post -> post));
-    Instant gone = Instant.now().plusMillis(700);
-    until(() -> Instant.now().isAfter(gone));
+    pass(Duration.ofMillis(100));
     var unused = site(node());
 
     until(() -> heard.size() == 1);
@@ -243,14 +248,13 @@ class UnsettledTest extends StoreTest {
                       asked.incrementAndGet();
                       return Finding.notDone();
                     }));
-    site.post().header("X-Status", "502").send();
     site.handler = ADVISED;
     Http request = site.post();
     twice(site, request);
 
     RecordStatus run = listed(site, 1).get(0);
     assertThat(run.state()).isEqualTo(StoredRecord.State.COMPLETED);
-    assertThat(run.cause().orElseThrow()).contains("answered with a server error");
+    assertThat(run.cause().orElseThrow()).contains("it ended in an error");
     assertThat(asked).hasValue(0);
     assertThat(heard).hasSize(1);
     assertThat(site.guard.records().resolve(run.reference(), PAID)).isTrue();
@@ -287,6 +291,7 @@ class UnsettledTest extends StoreTest {
     Http request = site.post();
     request.send();
     String reference = listed(site, 1).get(0).reference();
+    pass(Duration.ofMillis(300));
 
     until(() -> request.send().outcome().equals(UNKNOWN));
     var codec = new EntryCodec(List.of(), false);
@@ -307,11 +312,7 @@ class UnsettledTest extends StoreTest {
 
     assertThat(listed(site, 150)).hasSize(150);
     assertThat(heard).hasSize(150);
-    assertThat(
-            logs.text()
-                .lines()
-                .filter(line -> line.contains("answered with a server error"))
-                .count())
+    assertThat(logs.text().lines().filter(line -> line.contains("it ended in an error")).count())
         .isBetween(1L, 40L);
   }
 

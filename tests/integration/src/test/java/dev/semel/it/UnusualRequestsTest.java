@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
+import dev.semel.rig.Tier;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Requests and calls that are rare, but that a container serves or refuses in good order. */
+@Tag(Tier.QUICK)
 class UnusualRequestsTest extends ContainerTest {
   private static final Handler PARTS =
       (request, response) -> {

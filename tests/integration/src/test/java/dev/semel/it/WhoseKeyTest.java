@@ -1,10 +1,12 @@
 package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Logs;
+import dev.semel.rig.Tier;
 import dev.semel.rig.Wait;
 import dev.semel.servlet.Caller;
 import dev.semel.servlet.IdempotencyFilter;
@@ -13,11 +15,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Requests that look alike, and come from different people or for different routes. */
+@Tag(Tier.QUICK)
 class WhoseKeyTest extends StoreTest {
   private static List<List<String>> twoPeople() {
     return List.of(
@@ -34,7 +38,10 @@ class WhoseKeyTest extends StoreTest {
   }
 
   private Site hashing(boolean transactional) {
-    return site("hash-window=5m", "transactional=" + (transactional && store.equals("postgres")));
+    return site(
+        "hash-window=5m",
+        "duplicate=replay",
+        "transactional=" + (transactional && store.equals("postgres")));
   }
 
   @ParameterizedTest
@@ -165,16 +172,13 @@ class WhoseKeyTest extends StoreTest {
   }
 
   @Test
-  void routesThatShareIdsAreWarnedOfUnlessTheySaySo() {
-    try (var logs = new Logs()) {
-      Site site = site(webhooks("both", "both"));
-      Http event = Http.post(site.port, "/orders").header("X-Delivery", "1001");
-      assertThat(outcomes(event, event.at("/refunds"))).containsExactly("201", "201 replay");
-      assertThat(logs.text()).doesNotContain("key-space");
+  void routesThatShareIdsStopStartUpUnlessTheySaySo() {
+    Site site = site(webhooks("both", "both"));
+    Http event = Http.post(site.port, "/orders").header("X-Delivery", "1001");
 
-      site(webhooks("", ""));
-      assertThat(logs.text()).contains("[/orders, /refunds] share their ids", "key-space");
-    }
+    assertThat(outcomes(event, event.at("/refunds"))).containsExactly("201", "201 replay");
+    assertThatThrownBy(() -> site(webhooks("", "")))
+        .hasMessageContainingAll("[/orders, /refunds] share their ids", "key-space");
   }
 
   @Test

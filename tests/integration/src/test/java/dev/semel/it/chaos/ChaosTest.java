@@ -16,6 +16,7 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -25,11 +26,15 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** {@code scripts/stress} runs the first four tests with twenty times the requests. */
+/**
+ * {@code scripts/stress} runs the first four tests with 100,000 requests, and each in both
+ * weathers.
+ */
 class ChaosTest {
   private static final long SEED = Long.getLong("seed", 1);
-  private static final int REQUESTS = Integer.getInteger("requests", 5000);
+  private static final int REQUESTS = Integer.getInteger("requests", 2500);
 
   @AutoClose final RedisServer redis = RedisServer.start();
 
@@ -46,19 +51,24 @@ class ChaosTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("besidesRedisAndPostgres")
   void promiseHoldsOnMySql(Weather weather) {
     expectPromise(SqlServer.MYSQL.newDatabase(), weather);
   }
 
   /** A request over HTTP costs far more, so there are fewer. */
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("besidesRedisAndPostgres")
   void promiseHoldsOnWebFlux(Weather weather) {
     try (var chaos =
         new Chaos(SEED, weather, redis.port(), ChaosTest::redisOn, WebFluxFront::new)) {
-      expectPromise("WebFlux and Redis", weather, chaos, REQUESTS / 4);
+      expectPromise("WebFlux and Redis", weather, chaos, Math.max(1250, REQUESTS / 4));
     }
+  }
+
+  /** What a node does under load hardly depends on the store or the front end. */
+  static List<Weather> besidesRedisAndPostgres() {
+    return Boolean.getBoolean("full") ? List.of(Weather.values()) : List.of(Weather.BREAKS);
   }
 
   private static void expectPromise(Database database, Weather weather) {

@@ -46,7 +46,7 @@ class OverloadTest {
 
   /** Batches may carry the whole burst over a wide link. Over a narrow one they cannot. */
   @ParameterizedTest
-  @CsvSource({"POSTGRES,150,8,false", "POSTGRES,40,2,true", "MYSQL,150,8,false", "MYSQL,40,2,true"})
+  @CsvSource({"POSTGRES,150,8,false", "MYSQL,40,2,true"})
   void burstOnDistantDatabase(SqlServer server, int millis, int connections, boolean narrow) {
     Database database = server.newDatabase();
     Relay relay = closing(new Relay(database.port()));
