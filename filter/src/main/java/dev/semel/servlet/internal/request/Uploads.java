@@ -1,5 +1,7 @@
 package dev.semel.servlet.internal.request;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.content.KeyValues;
 import dev.semel.internal.content.MultipartReader;
@@ -14,6 +16,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.SortedMap;
@@ -113,7 +116,8 @@ final class Uploads {
       byte[] value = MultipartReader.digest(body.open(), type, route.fields, keys);
       long declared = request.getContentLengthLong();
       // If the container began to parse and then gave up, this is only what it left.
-      boolean whole = declared >= 0 ? body.size() >= declared : value != null;
+      boolean whole =
+          declared >= 0 ? body.size() >= declared : value != null || startsWithBoundary(body, type);
       if (failure != null && !whole) {
         throw BadRequest.uploadRefused(failure);
       }
@@ -132,5 +136,11 @@ final class Uploads {
         body.close();
       }
     }
+  }
+
+  /** The servlet's own parser may take parts that Semel's does not. */
+  private static boolean startsWithBoundary(Body body, HeaderValue type) throws IOException {
+    byte[] first = ("--" + type.parameters().getOrDefault("boundary", "")).getBytes(ISO_8859_1);
+    return Arrays.equals(body.open().readNBytes(first.length), first);
   }
 }
