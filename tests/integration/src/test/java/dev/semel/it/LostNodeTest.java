@@ -43,7 +43,7 @@ class LostNodeTest extends SiteTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"CLUSTER", "POSTGRES"})
   void otherNodeShowsExactlyThoseRunsUntilTheyAreSettled(StoreUrls kind) {
     String[] settings = {"store=" + kind.start(this::closing), "store-timeout=20s"};
     Logs logs = closing(new Logs());

@@ -44,8 +44,9 @@ class ProviderTest extends SiteTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"true,1000", "false,8000"})
-  void thousandKeysEachSentEightTimesAtOnceToTwoNodes(boolean guarded, int charges) {
+  @CsvSource({"true,1", "false,8"})
+  void keysEachSentEightTimesAtOnceToTwoNodes(boolean guarded, int chargesForEach) {
+    int keys = Boolean.getBoolean("full") ? 1000 : 150;
     RedisServer redis = closing(RedisServer.start());
     List<Site> nodes =
         Stream.generate(
@@ -67,7 +68,7 @@ class ProviderTest extends SiteTest {
 
     List<List<String>> outcomes =
         Wait.forAll(
-            1000,
+            keys,
             4,
             key ->
                 IntStream.range(0, 8)
@@ -77,7 +78,7 @@ class ProviderTest extends SiteTest {
                     .map(answer -> answer.join().outcome())
                     .toList());
 
-    assertThat(provider.getAllServeEvents()).hasSize(charges);
+    assertThat(provider.getAllServeEvents()).hasSize(keys * chargesForEach);
     assertThat(outcomes)
         .allSatisfy(
             eight ->

@@ -45,20 +45,20 @@ class ChaosTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("beyondRedis")
   void promiseHoldsOnPostgres(Weather weather) {
     expectPromise(SqlServer.POSTGRES.newDatabase(), weather);
   }
 
   @ParameterizedTest
-  @MethodSource("besidesRedisAndPostgres")
+  @MethodSource("beyondRedis")
   void promiseHoldsOnMySql(Weather weather) {
     expectPromise(SqlServer.MYSQL.newDatabase(), weather);
   }
 
   /** A request over HTTP costs far more, so there are fewer. */
   @ParameterizedTest
-  @MethodSource("besidesRedisAndPostgres")
+  @MethodSource("beyondRedis")
   void promiseHoldsOnWebFlux(Weather weather) {
     try (var chaos =
         new Chaos(SEED, weather, redis.port(), ChaosTest::redisOn, WebFluxFront::new)) {
@@ -66,8 +66,8 @@ class ChaosTest {
     }
   }
 
-  /** What a node does under load hardly depends on the store or the front end. */
-  static List<Weather> besidesRedisAndPostgres() {
+  /** Load tries the node more than its store, and OverloadTest has it on each database. */
+  static List<Weather> beyondRedis() {
     return Boolean.getBoolean("full") ? List.of(Weather.values()) : List.of(Weather.BREAKS);
   }
 
@@ -82,7 +82,7 @@ class ChaosTest {
   private static void expectPromise(
       String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
-      expectPromise(name, weather, chaos, weather == Weather.LOAD ? REQUESTS / 2 : REQUESTS);
+      expectPromise(name, weather, chaos, weather == Weather.LOAD ? Math.max(2500, REQUESTS / 2) : REQUESTS);
     }
   }
 

@@ -90,6 +90,9 @@ final class WebFluxFront implements Front {
         "store-timeout=400ms",
         "lease=" + lease,
         "compare=key",
+        // A key is sent to both paths, which must say that they share their keys.
+        "key-space=chaos",
+        "paths=/",
         "routes.unrenewed.paths=/unrenewed",
         "routes.unrenewed.max-run=1ms");
   }
