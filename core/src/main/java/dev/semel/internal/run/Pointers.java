@@ -48,8 +48,13 @@ public record Pointers(EngineContext context) {
       this.id = id;
     }
 
+    /** Whoever asks for the {@link #target} learns what became of it. */
+    void sendTo(Store store) {
+      var unused = start(store);
+    }
+
     /** A completion creates a record that is absent, and leaves another owner's as it is. */
-    CompletableFuture<Boolean> sendTo(Store store) {
+    private CompletableFuture<Boolean> start(Store store) {
       Lease lease = context.newLease(id, call.policy().lease(), lifeOf(call));
       CompletableFuture<Boolean> sent =
           Stages.start(() -> store.complete(lease, finished(id, to(call.id()))));
@@ -61,7 +66,7 @@ public record Pointers(EngineContext context) {
     CompletableFuture<RecordId> target(Scheduler scheduler) {
       CompletableFuture<Boolean> sent = made;
       return Stages.onStoreFailure(
-              context.store().quietly(scheduler, store -> sent != null ? sent : sendTo(store)),
+              context.store().quietly(scheduler, store -> sent != null ? sent : start(store)),
               failure -> failedFuture(context.store().failed("claim", failure)))
           .thenCompose(isNew -> isNew ? completedFuture(call.id()) : read(scheduler));
     }
