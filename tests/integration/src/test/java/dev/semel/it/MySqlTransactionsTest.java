@@ -165,7 +165,7 @@ class MySqlTransactionsTest extends SiteTest {
         Statement statement = holder.createStatement()) {
       holder.setAutoCommit(false);
       statement.execute("insert into seat values (1)");
-      return site.post().send();
+      return site.post().header("X-User", "ann").send();
     }
   }
 

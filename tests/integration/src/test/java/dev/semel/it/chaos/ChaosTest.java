@@ -82,7 +82,8 @@ class ChaosTest {
   private static void expectPromise(
       String name, Weather weather, int serverPort, IntFunction<Store> storeOnPort) {
     try (var chaos = new Chaos(SEED, weather, serverPort, storeOnPort)) {
-      expectPromise(name, weather, chaos, weather == Weather.LOAD ? Math.max(2500, REQUESTS / 2) : REQUESTS);
+      expectPromise(
+          name, weather, chaos, weather == Weather.LOAD ? Math.max(2500, REQUESTS / 2) : REQUESTS);
     }
   }
 
