@@ -15,7 +15,7 @@ export function drawRun(run, readOnly, button) {
     ['Cause', sentence(run?.cause)],
     ['Failed step', run?.failedStep],
     ['Exception', run?.exception, 'code'],
-    ['Tries', run?.tries],
+    ['Tries by nodes', run?.tries?.toString()],
     ['Next try', run?.nextTry && time(run.nextTry)],
     ['Started', run?.startedAt && time(run.startedAt)],
     ['Derived key', run?.derivedKey, 'code'],
