@@ -5,6 +5,7 @@ import dev.semel.concurrency.Locks;
 import dev.semel.concurrency.NamedLock;
 import dev.semel.internal.engine.LockLeases;
 import dev.semel.internal.settings.SettingException;
+import dev.semel.internal.transaction.TakenLocks;
 import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -41,8 +42,10 @@ public final class LockTable implements Locks {
     LockLeases locks = leasesIn(store);
     var unused = locks.awaitStore();
     source =
-        (name, wait, lease) ->
-            locks.acquire(locks.newLease(locks.id("lock", name), lease), FORMAT, wait);
+        (name, wait, duration) -> {
+          Lease lease = locks.newLease(locks.id("lock", name), duration);
+          return locks.acquire(lease, FORMAT, wait).map(held -> reported(lease, held));
+        };
   }
 
   public LockTable(LockProvider provider, Options options) {
@@ -57,7 +60,7 @@ public final class LockTable implements Locks {
                     hold -> {
                       Lease lease = locks.newLease(locks.id("lock", name), duration);
                       holds.add(lease, hold);
-                      return locks.keep(lease);
+                      return reported(lease, locks.keep(lease));
                     });
   }
 
@@ -127,6 +130,11 @@ public final class LockTable implements Locks {
   @Override
   public synchronized void close() {
     leases.values().forEach(LockLeases::close);
+  }
+
+  private static LockLeases.Held reported(Lease lease, LockLeases.Held held) {
+    TakenLocks.report(lease);
+    return held;
   }
 
   private synchronized LockLeases leasesIn(Store store) {

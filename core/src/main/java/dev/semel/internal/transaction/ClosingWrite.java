@@ -50,7 +50,7 @@ public abstract class ClosingWrite implements Transaction.LastWrite {
 
   /** Once the commit may have been sent, only the server's own word shows that it failed. */
   public boolean leavesUnsure(Exception failure) {
-    return SqlStates.isDisconnect(failure) || (commitMayBeSent && SqlStates.of(failure).isEmpty());
+    return SqlStates.isDisconnect(failure) || (commitMayBeSent && !SqlStates.isRefusal(failure));
   }
 
   private void write(boolean andCommit) throws SQLException {

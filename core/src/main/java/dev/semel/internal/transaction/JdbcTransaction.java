@@ -87,6 +87,7 @@ final class JdbcTransaction implements Transaction {
     boolean committed = false;
     try {
       write.runLast();
+      resetIfLastChance();
       connection.commit();
       committed = true;
     } finally {
@@ -103,10 +104,17 @@ final class JdbcTransaction implements Transaction {
     giveBack(false);
   }
 
+  private void resetIfLastChance() {
+    if (resets.mustPrecedeEnd()) {
+      resets.run();
+    }
+  }
+
   private void giveBack(boolean committed) {
     try (connection) {
       try {
         if (!committed) {
+          resetIfLastChance();
           connection.rollback();
         }
       } finally {

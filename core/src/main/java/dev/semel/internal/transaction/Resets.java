@@ -36,8 +36,26 @@ public final class Resets {
       }
     } catch (SQLException | RuntimeException e) {
       log.debug("A connection could not be reset, so it is aborted", e);
-      due.clear();
       abort();
+      runTheRest();
+    }
+  }
+
+  /**
+   * Whether they must run just before the commit or rollback, after which the session is another.
+   */
+  public boolean mustPrecedeEnd() {
+    return DriverUrls.changesSessionAtEnd(connection);
+  }
+
+  /** A reset may also have something to undo on this node. */
+  private void runTheRest() {
+    while (!due.isEmpty()) {
+      try {
+        due.remove().run();
+      } catch (SQLException | RuntimeException e) {
+        log.trace("The connection has been aborted", e);
+      }
     }
   }
 

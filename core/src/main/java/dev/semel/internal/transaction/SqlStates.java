@@ -53,9 +53,21 @@ public final class SqlStates {
     return of(failure).matches("40001|40P01") || isMySqlError(failure, MYSQL_CONFLICTS);
   }
 
-  /** The connection broke, or the server ended the session. */
+  /**
+   * Whether the server has refused a transaction for what it did: a conflict, a bad value, a broken
+   * constraint, a missing right or a trigger's error. Drivers have states of their own for a reply
+   * that was lost, so no other state shows that a commit has failed.
+   */
+  public static boolean isRefusal(Throwable failure) {
+    return isConflict(failure) || of(failure).matches("(22|23|42|44|P0)...|25000|25006|25P02");
+  }
+
+  /**
+   * The connection broke, or the server ended the session. MariaDB's driver says 25S03 if it has
+   * connected again and the transaction is gone.
+   */
   public static boolean isDisconnect(Throwable failure) {
-    return of(failure).matches("08...|57P0.|25P0[34]|40003")
+    return of(failure).matches("08...|57P0.|25P0[34]|25S03|40003")
         || isMySqlError(failure, MYSQL_DISCONNECTS);
   }
 

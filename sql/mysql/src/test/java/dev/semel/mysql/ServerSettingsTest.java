@@ -41,7 +41,9 @@ class ServerSettingsTest {
 
   @AfterEach
   void restore() {
-    database.execute("set global read_only = off, global binlog_format = row");
+    database.execute(
+        "set global read_only = off, global binlog_format = row, global"
+            + " innodb_flush_log_at_trx_commit = 2");
   }
 
   @Test
@@ -68,6 +70,13 @@ class ServerSettingsTest {
       assertThat(store.complete(lease, data).join()).isTrue();
       assertThat(store.find(lease.id()).join().orElseThrow().data()).isEqualTo(data);
     }
+  }
+
+  @Test
+  void logThatACrashWouldCutIsNamed() {
+    database.execute("set global innodb_flush_log_at_trx_commit = 0");
+
+    SetUpTest.expectStops(database.url(), "innodb_flush_log_at_trx_commit is 0");
   }
 
   @Test

@@ -54,9 +54,9 @@ class SetUpTest {
   @Test
   void shippedSchemaServesWithCreationOff() throws IOException {
     String url = database.url() + "&createschema=FALSE";
-    expectStops(url, "V1__semel_record.sql");
+    expectStops(url, "R__semel_1_record.sql");
 
-    try (InputStream script = getClass().getResourceAsStream("migration/V1__semel_record.sql")) {
+    try (InputStream script = getClass().getResourceAsStream("migration/R__semel_1_record.sql")) {
       database.execute(new String(script.readAllBytes(), UTF_8));
     }
 

@@ -50,7 +50,8 @@ class MigrationTest {
 
     assertThat(database.column(rows + " where namespace = 'runs'")).isEqualTo(before);
     assertThat(database.count("pg_index where not indisvalid")).isZero();
-    assertThat(database.column(INDEXES)).isEqualTo(server.newDatabase(V1, V2, V2).column(INDEXES));
+    assertThat(database.column(INDEXES))
+        .isEqualTo(server.newDatabase(V1, V2, V1, V2).column(INDEXES));
   }
 
   @Test
@@ -118,7 +119,7 @@ class MigrationTest {
     Database database = server.newDatabase(V1);
     String url = database.url() + "&createSchema=false";
 
-    assertThat(refusal(url)).contains("V2__semel_recovery.sql");
+    assertThat(refusal(url)).contains("R__semel_2_recovery.sql");
     assertThat(database.count("pg_tables where tablename like 'semel%'")).isOne();
     database.execute(V2);
     expectServes(url);

@@ -22,8 +22,8 @@ final class Runs implements AutoCloseable {
   static final Duration LONG = Duration.ofMinutes(5);
   static final byte[] DATA = {1, 2};
   static final Listing DUE = new Listing(Instant.ofEpochMilli(1000), "queue", Duration.ZERO);
-  static final String V1 = script("V1__semel_record.sql");
-  static final String V2 = script("V2__semel_recovery.sql");
+  static final String V1 = script("R__semel_1_record.sql");
+  static final String V2 = script("R__semel_2_recovery.sql");
 
   final Store store;
 

@@ -47,7 +47,7 @@ class SetUpTest {
   void shippedSchemaServesWithCreationOff() throws IOException {
     String url = database.url() + "&createschema=FALSE";
 
-    for (String name : List.of("V1__semel_record.sql", "V2__semel_recovery.sql")) {
+    for (String name : List.of("R__semel_1_record.sql", "R__semel_2_recovery.sql")) {
       expectStops(url, name);
       try (InputStream script = getClass().getResourceAsStream("migration/" + name)) {
         database.execute(new String(script.readAllBytes(), UTF_8));

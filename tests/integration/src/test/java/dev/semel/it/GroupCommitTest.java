@@ -144,6 +144,28 @@ class GroupCommitTest {
   }
 
   @Test
+  void completionsOfAbsentRecordsShareABatchAndTheFirstOwnerWins() {
+    List<Lease> runs = new ArrayList<>(claimed(20));
+    runs.addAll(leases(20));
+    Lease taken = claimed(1).get(0);
+    Lease released = lease();
+    store.release(released).join();
+    int before = relay.roundTrips();
+
+    var answers =
+        together(
+            () ->
+                Stream.concat(runs.stream(), Stream.of(rival(runs.get(39)), rival(taken), released))
+                    .map(run -> store.complete(run, dataOf(run)))
+                    .toList());
+
+    assertThat(answers.subList(0, 40)).allMatch(CompletableFuture::join);
+    assertThat(answers.subList(40, 43)).noneMatch(CompletableFuture::join);
+    assertThat(relay.roundTrips() - before).isLessThan(30);
+    runs.forEach(run -> expectRecord(run, COMPLETED, dataOf(run)));
+  }
+
+  @Test
   void completionInABatchDeletesTheSteps() {
     List<Lease> runs = leases(3);
     for (Lease run : runs) {
@@ -224,17 +246,12 @@ class GroupCommitTest {
         Connection other = lock(locked)) {
       wide.find(locked.id()).join();
       CompletableFuture<Boolean> stuck = wide.complete(locked, DATA);
-      until(
-          () ->
-              database.count(
-                      server.choose(
-                          "pg_locks where not granted",
-                          "information_schema.processlist where db = database() and info like"
-                              + " 'update%'"))
-                  > 0);
+      // More calls wait for the row than the store has connections.
+      var renewals = Stream.generate(() -> wide.renew(locked)).limit(30).toList();
 
       assertThat(wide.claim(lease(), DATA).join().state()).isEqualTo(RUNNING);
       assertThat(stuck).isNotDone();
+      assertThat(renewals).noneMatch(CompletableFuture::isDone);
       other.rollback();
       assertThat(stuck.join()).isTrue();
     }

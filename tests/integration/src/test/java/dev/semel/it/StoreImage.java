@@ -96,9 +96,9 @@ record StoreImage(String url, Supplier<List<String>> saver, Consumer<List<String
     for (String script :
         server.choose(
             List.of(
-                "postgres/migration/V1__semel_record.sql",
-                "postgres/migration/V2__semel_recovery.sql"),
-            List.of("mysql/migration/V1__semel_record.sql"))) {
+                "postgres/migration/R__semel_1_record.sql",
+                "postgres/migration/R__semel_2_recovery.sql"),
+            List.of("mysql/migration/R__semel_1_record.sql"))) {
       try (var text = StoreImage.class.getResourceAsStream("/dev/semel/" + script)) {
         lines.add(
             new String(text.readAllBytes(), UTF_8)

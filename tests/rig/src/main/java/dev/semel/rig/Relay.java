@@ -40,6 +40,8 @@ public final class Relay implements AutoCloseable {
   private final AtomicLong requestsPassedAt = new AtomicLong(System.nanoTime());
   private final AtomicLong repliesPassedAt = new AtomicLong(System.nanoTime());
   private volatile long bitsPerSecond = Long.MAX_VALUE;
+  private final AtomicReference<@Nullable String> countFrom = new AtomicReference<>();
+  private volatile int requestsToPass;
   private volatile int target;
   private volatile boolean down;
   private volatile long delayNanos;
@@ -89,6 +91,8 @@ public final class Relay implements AutoCloseable {
     bitsPerSecond = Long.MAX_VALUE;
     loseReplyTo.set(null);
     loseReplyIn.set(null);
+    countFrom.set(null);
+    pairs.forEach(pair -> pair.countdown.set(-1));
   }
 
   /** The next request that holds this text arrives, and its connection closes before the reply. */
@@ -102,6 +106,15 @@ public final class Relay implements AutoCloseable {
    */
   public void loseReplyTo(String text, String earlier) {
     loseReplyIn.set(new Sequence(earlier, text));
+  }
+
+  /**
+   * The next connection that carries the text loses the reply to a request: with 0 to that very
+   * one, with 1 to its next, and so on.
+   */
+  public void loseReplyAfter(int requests, String text) {
+    requestsToPass = requests;
+    countFrom.set(text);
   }
 
   /** The next request that holds this text arrives twice, the first time from another socket. */
@@ -203,6 +216,7 @@ public final class Relay implements AutoCloseable {
     private final Socket far = new Socket();
     private final AtomicBoolean asked = new AtomicBoolean();
     private final AtomicReference<@Nullable String> loseOwnReplyTo = new AtomicReference<>();
+    private final AtomicInteger countdown = new AtomicInteger(-1);
     private volatile boolean silent;
     private volatile boolean doomed;
 
@@ -242,7 +256,12 @@ public final class Relay implements AutoCloseable {
         if (takes(repeatRequest, request)) {
           sendApart(request);
         }
-        if (takes(loseReplyTo, request) || takes(loseOwnReplyTo, request)) {
+        if (takes(countFrom, request)) {
+          countdown.set(requestsToPass);
+        }
+        if (countdown.getAndDecrement() == 0
+            || takes(loseReplyTo, request)
+            || takes(loseOwnReplyTo, request)) {
           doomed = true;
         }
         watchForSequence(request);

@@ -67,6 +67,23 @@ public interface Dialect {
   /** Called before each transaction on a connection that the store itself has borrowed. */
   void prepare(Connection connection) throws SQLException;
 
+  /** Called after that, on a connection for the store's own calls and no transaction's. */
+  default void setUpOwnSession(Connection connection) throws SQLException {}
+
+  /** Undoes that, on a connection that goes back to the application's pool. */
+  default void resetOwnSession(Connection connection) throws SQLException {}
+
+  /** How a statement names {@code semel_record} on a connection of the application's. */
+  default String recordTableFor(Connection connection) throws SQLException {
+    return "semel_record";
+  }
+
+  /**
+   * Whether a call gave up waiting for a lock. The store's own calls wait on the server for only a
+   * moment, and are then made again, so that a locked row takes up no connection.
+   */
+  boolean isLockTimeout(SQLException failure);
+
   /** Whether a statement failed because the connection may not write. */
   boolean isReadOnly(SQLException failure);
 

@@ -170,7 +170,7 @@ final class GroupCommit {
       Batch sent = board();
       List<Member<?>> members = sent.members();
       if (members.size() == 1) {
-        members.get(0).runAlone(connection);
+        runAlone(connection, members.get(0), isRepeat);
       } else if (!members.isEmpty()) {
         if (isRepeat) {
           members.forEach(Member::doubt);
@@ -178,6 +178,22 @@ final class GroupCommit {
         send(connection, sent);
       }
       return true;
+    }
+
+    /** A member that meets a lock waits for it apart from the trips. */
+    private void runAlone(Connection connection, Member<?> member, boolean isRepeat)
+        throws SQLException {
+      try {
+        member.runAlone(connection);
+      } catch (SQLException e) {
+        if (!dialect.isLockTimeout(e)) {
+          throw e;
+        }
+        if (isRepeat) {
+          member.doubt();
+        }
+        Workers.rollBack(connection);
+      }
     }
 
     private void send(Connection connection, Batch sent) throws SQLException {

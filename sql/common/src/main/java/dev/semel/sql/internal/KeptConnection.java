@@ -12,7 +12,7 @@ final class KeptConnection implements Connections {
   private static final Logger log = LoggerFactory.getLogger(KeptConnection.class);
 
   private final DataSource pool;
-  private final boolean readCommitted;
+  private final Dialect dialect;
   private volatile @Nullable Connection kept;
   private volatile boolean mustReplace;
 
@@ -21,7 +21,7 @@ final class KeptConnection implements Connections {
 
   KeptConnection(DataSource pool, Dialect dialect) {
     this.pool = pool;
-    readCommitted = dialect.usesAutoCommit();
+    this.dialect = dialect;
   }
 
   @Override
@@ -39,7 +39,7 @@ final class KeptConnection implements Connections {
     if (connection == null) {
       connection = pool.getConnection();
       kept = connection;
-      if (readCommitted) {
+      if (dialect.usesAutoCommit()) {
         setReadCommitted(connection);
       }
     }
@@ -85,6 +85,7 @@ final class KeptConnection implements Connections {
     try (Connection connection = kept) {
       kept = null;
       if (connection != null && poolsIsolation != Connection.TRANSACTION_NONE) {
+        dialect.resetOwnSession(connection);
         connection.setTransactionIsolation(poolsIsolation);
       }
     } catch (SQLException e) {

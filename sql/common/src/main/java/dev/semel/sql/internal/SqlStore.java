@@ -1,5 +1,6 @@
 package dev.semel.sql.internal;
 
+import dev.semel.internal.transaction.TakenLocks;
 import dev.semel.store.Lease;
 import dev.semel.store.ListPosition;
 import dev.semel.store.ListTotals;
@@ -10,6 +11,8 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.TransactionalStore;
+import dev.semel.store.TransactionalStore.Claimed;
+import dev.semel.store.TransactionalStore.Won;
 import dev.semel.store.UnsettledRun;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -254,7 +257,13 @@ public final class SqlStore implements Store {
     public Claimed claim(OpenTransaction transaction, Lease lease, TransactionalStore.Doubt doubt)
         throws SQLException {
       awaitSchema();
-      return dialect.claimInTransaction(transaction, lease, doubt, readOnly);
+      Claimed claimed = dialect.claimInTransaction(transaction, lease, doubt, readOnly);
+      if (!(claimed instanceof Won won)) {
+        return claimed;
+      }
+      var checked = new SnapshotCheck(transaction, won.completion(), dialect, workers);
+      TakenLocks.follow(transaction, checked::lockTaken);
+      return new Won(checked);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.semel.sql.internal;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.internal.Threads;
@@ -17,14 +19,21 @@ import java.util.concurrent.ThreadPoolExecutor;
 final class Workers {
   private static final int MAX_WAITING = 10_000;
 
+  /** A call that meets a lock is made again for this long, unless its caller gives up sooner. */
+  private static final long LONGEST_WAIT = SECONDS.toNanos(10);
+
+  private static final long SHORTEST_PAUSE = MILLISECONDS.toNanos(2);
+  private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(250);
+
   /** One transaction, which the call itself commits. */
   interface SqlCall<T> {
     T on(Connection connection) throws SQLException;
   }
 
-  /** A call is made again on a new connection, if its own was broken or could not write. */
+  /** A call is made again if it met a lock, or if its connection was broken or could not write. */
   private enum Try {
     FIRST,
+    AFTER_LOCK,
     AFTER_READ_ONLY,
     AFTER_DISCONNECT
   }
@@ -61,17 +70,23 @@ final class Workers {
 
   <T> CompletableFuture<T> submit(SqlCall<T> call) {
     var answer = new Answer<T>(name);
+    enqueue(call, answer, Try.FIRST, System.nanoTime());
+    return answer;
+  }
+
+  private <T> void enqueue(SqlCall<T> call, Answer<T> answer, Try which, long since) {
     try {
-      threads.execute(() -> run(call, answer, Try.FIRST));
+      threads.execute(() -> run(call, answer, which, since));
     } catch (RejectedExecutionException e) {
       answer.fail(
           new StoreException(
-              StoreException.Kind.REFUSED,
+              which == Try.AFTER_DISCONNECT
+                  ? StoreException.Kind.UNSURE
+                  : StoreException.Kind.REFUSED,
               threads.isShutdown()
                   ? "the store is closed"
                   : name + " has too many calls to answer"));
     }
-    return answer;
   }
 
   void close() {
@@ -86,7 +101,7 @@ final class Workers {
     connections.close();
   }
 
-  private <T> void run(SqlCall<T> call, Answer<T> answer, Try which) {
+  private <T> void run(SqlCall<T> call, Answer<T> answer, Try which, long since) {
     if (answer.isDone()) {
       return;
     }
@@ -102,15 +117,24 @@ final class Workers {
     } catch (SQLException e) {
       boolean inDoubt = which == Try.AFTER_DISCONNECT;
       if (sent && !inDoubt && SqlStates.isDisconnect(e)) {
-        run(call, answer, Try.AFTER_DISCONNECT);
+        run(call, answer, Try.AFTER_DISCONNECT, since);
+      } else if (sent && dialect.isLockTimeout(e) && System.nanoTime() - since < LONGEST_WAIT) {
+        later(call, answer, inDoubt ? which : Try.AFTER_LOCK, since);
       } else if (dialect.isReadOnly(e) && readOnly.replaceOwn() && which == Try.FIRST) {
-        run(call, answer, Try.AFTER_READ_ONLY);
+        run(call, answer, Try.AFTER_READ_ONLY, since);
       } else {
         answer.fail(translate(e, inDoubt));
       }
     } catch (RuntimeException | Error e) {
       answer.fail(e);
     }
+  }
+
+  /** The pause is half as long as the call has waited so far. It holds no thread or connection. */
+  private <T> void later(SqlCall<T> call, Answer<T> answer, Try which, long since) {
+    long pause = Math.min(SHORTEST_PAUSE + (System.nanoTime() - since) / 2, LONGEST_PAUSE);
+    CompletableFuture.delayedExecutor(pause, NANOSECONDS, Runnable::run)
+        .execute(() -> enqueue(call, answer, which, since));
   }
 
   /** With {@code inDoubt}, an earlier try of the call may have been applied. */
@@ -147,6 +171,7 @@ final class Workers {
       boolean autoCommit = connection.getAutoCommit();
       setAutoCommit(connection, dialect.usesAutoCommit());
       try {
+        dialect.setUpOwnSession(connection);
         schema.ensure(connection);
         return call.on(connection);
       } catch (SQLException | RuntimeException e) {

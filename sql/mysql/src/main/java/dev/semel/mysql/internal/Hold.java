@@ -2,11 +2,13 @@ package dev.semel.mysql.internal;
 
 import static dev.semel.mysql.internal.Sql.sql;
 
+import dev.semel.internal.transaction.DriverUrls;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.Lease;
 import dev.semel.store.OpenTransaction;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Hold {
   /** The most that a server on Windows takes for {@code wait_timeout}. */
   private static final long LONGEST_SECONDS = 2_147_483;
+
+  /** Where one of MariaDB's own is set, it takes the place of the first within a transaction. */
+  private static final List<String> TIMEOUTS =
+      List.of("wait_timeout", "idle_transaction_timeout", "idle_write_transaction_timeout");
 
   private static final String COMPLETION_UNKNOWN = "40003";
 
@@ -56,11 +62,13 @@ final class Hold {
     this.firstRow = firstRow;
     returnsToAutoCommit = transaction.returnsToAutoCommit();
     savepoint = "savepoint semel_" + Long.toHexString(lease.owner());
-    // Of several holds on one transaction, the first to be reset restores the timeout for all.
+    // Of several holds on one transaction, the first to be reset restores the timeouts for all.
     reset =
-        "set session wait_timeout = cast(coalesce(@semel_wait_timeout, @@session.wait_timeout) as"
-            + " unsigned), @semel_wait_timeout = "
-            + (lock == null ? "null" : "if(release_lock('" + lock + "'), null, null)");
+        "set "
+            + eachTimeout(
+                "session <name> = cast(coalesce(@semel_<name>, @@session.<name>) as unsigned),"
+                    + " @semel_<name> = null")
+            + (lock == null ? "" : ", @semel_lock = if(release_lock('" + lock + "'), null, null)");
     transaction.afterEnd(
         () -> {
           if (!isReset) {
@@ -73,24 +81,27 @@ final class Hold {
   boolean begin(Sql write) throws SQLException {
     long seconds = Math.min(lease.duration().plusMillis(999).toSeconds(), LONGEST_SECONDS);
     String limit =
-        "set @semel_wait_timeout = coalesce(@semel_wait_timeout, @@session.wait_timeout), session"
-            + " wait_timeout = "
-            + Math.max(seconds, 1);
+        "set "
+            + eachTimeout(
+                "@semel_<name> = coalesce(@semel_<name>, @@session.<name>), session <name> = "
+                    + Math.max(seconds, 1));
     return session.changesAfter(List.of(limit, savepoint), write);
   }
 
   /**
    * Makes the last write, and throws unless that is in the transaction of the first.
    *
-   * @param andCommit whether the commit and the reset may travel in the same round trip
+   * @param mayCommit whether the commit and the reset may travel in the same round trip
    */
-  void end(Sql write, boolean andCommit) throws SQLException {
+  void end(Sql write, boolean mayCommit) throws SQLException {
     if (state != Savepoint.SET || !session.fitsInBlock(write)) {
       if (!isSameTransaction() || !session.changes(write)) {
         throw ended();
       }
       return;
     }
+    // A driver that replays a transaction after a lost reply would replay a commit within it too.
+    boolean andCommit = mayCommit && DriverUrls.sendsOnce(session.connection());
     String statements = "release " + savepoint + "; " + write.withLiterals();
     state = Savepoint.RELEASED;
     boolean wrote;
@@ -112,6 +123,14 @@ final class Hold {
 
   boolean wasCommittedEarly() throws SQLException {
     return !isSameTransaction() && session.finds(sql("select 1 from ?", firstRow));
+  }
+
+  /** Assignments, from a template that takes the name of a timeout. */
+  private String eachTimeout(String template) {
+    return TIMEOUTS.stream()
+        .limit(session.server().takesBlocks() ? TIMEOUTS.size() : 1)
+        .map(name -> template.replace("<name>", name))
+        .collect(Collectors.joining(", "));
   }
 
   /** MariaDB's driver sees that auto-commit is on, and so saves the trip that turns it on. */

@@ -20,13 +20,15 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Writes a batch in three statements: an update for the completions, and for the claims a read and
+ * Writes a batch in a few statements: an update for the completions, and for the claims a read and
  * an insert, as {@link Creation} makes them for one. The server tells only how many rows a
- * statement has changed. If those are too few, each member finds out by itself.
+ * statement has changed. If the update's are too few, the completions get such a read and insert
+ * too. If an insert's are, each member finds out by itself.
  */
 final class MySqlBatches {
   private final Session session;
@@ -37,10 +39,19 @@ final class MySqlBatches {
 
   void write(Batch batch) throws SQLException {
     for (List<Member<Boolean>> completions : byNamespace(batch.completions())) {
-      complete(completions);
+      if (!complete(completions)) {
+        insert(
+            look(completions, MySqlBatches::settleCompletion),
+            MySqlBatches::completedRow,
+            member -> true);
+      }
     }
     for (List<Member<StoredRecord>> claims : byNamespace(batch.claims())) {
-      insert(look(claims));
+      insert(
+          look(claims, Member::settle),
+          MySqlBatches::runningRow,
+          claim ->
+              new StoredRecord(StoredRecord.State.RUNNING, claim.lease().owner(), claim.data()));
     }
   }
 
@@ -48,7 +59,7 @@ final class MySqlBatches {
    * A run with steps is left to the single completion, which purges them. Without its limit, MySQL
    * would merge the inner query into the update, and wait for locks.
    */
-  private void complete(List<Member<Boolean>> members) throws SQLException {
+  private boolean complete(List<Member<Boolean>> members) throws SQLException {
     Sql update =
         sql(
             "update (select reference as free from semel_record force index (primary) where"
@@ -65,19 +76,33 @@ final class MySqlBatches {
             byReference(members, Member::data),
             byReference(members, member -> member.lease().owner()),
             IS_LIVE);
-    if (session.fitsInPacket(update) && session.update(update) == members.size()) {
+    boolean all = session.fitsInPacket(update) && session.update(update) == members.size();
+    if (all) {
       members.forEach(member -> member.settle(true));
+    }
+    return all;
+  }
+
+  /** The owner's record may still be unfinished, if it was locked or has steps. */
+  private static void settleCompletion(Member<Boolean> completion, StoredRecord found) {
+    if (found.owner() != completion.lease().owner()) {
+      completion.settle(false);
+    } else if (found.state() == StoredRecord.State.COMPLETED) {
+      completion.settle(true);
     }
   }
 
-  /** Settles the claims whose record is there, and returns those that are free to insert theirs. */
-  private List<Member<StoredRecord>> look(List<Member<StoredRecord>> claims) throws SQLException {
-    Map<String, Member<StoredRecord>> byName = new LinkedHashMap<>();
+  /**
+   * Hands on the members whose record is there, and returns those that are free to insert theirs.
+   */
+  private <T> List<Member<T>> look(
+      List<Member<T>> members, BiConsumer<Member<T>, StoredRecord> onFound) throws SQLException {
+    Map<String, Member<T>> byName = new LinkedHashMap<>();
     List<Sql> areFree = new ArrayList<>(List.of(IS_WRITABLE));
-    for (Member<StoredRecord> claim : claims) {
-      byName.put(referenceOf(claim), claim);
-      byName.put(RecordRows.markerReference(claim.lease()), claim);
-      areFree.add(sql("is_free_lock(?)", session.lockOf(claim.lease().id())));
+    for (Member<T> member : members) {
+      byName.put(referenceOf(member), member);
+      byName.put(RecordRows.markerReference(member.lease()), member);
+      areFree.add(sql("is_free_lock(?)", session.lockOf(member.lease().id())));
     }
     Sql query =
         sql(
@@ -88,62 +113,65 @@ final class MySqlBatches {
             IS_RUNNING,
             Batch.LARGEST_DATA,
             IS_LIVE,
-            namespaceOf(claims),
+            namespaceOf(members),
             join(", ", List.copyOf(byName.keySet())),
             join(" and ", areFree));
     return session.fitsInPacket(query)
-        ? session.query(query, rows -> read(rows, claims, byName))
+        ? session.query(query, rows -> read(rows, members, byName, onFound))
         : List.of();
   }
 
   /**
-   * A claim that meets any row, be it its owner's release marker, does not insert. The row with no
+   * A member that meets any row, be it its owner's release marker, does not insert. The row with no
    * name says whether the server takes writes and no transaction has any of the keys.
    */
-  private static List<Member<StoredRecord>> read(
-      ResultSet row, List<Member<StoredRecord>> claims, Map<String, Member<StoredRecord>> byName)
+  private static <T> List<Member<T>> read(
+      ResultSet row,
+      List<Member<T>> members,
+      Map<String, Member<T>> byName,
+      BiConsumer<Member<T>, StoredRecord> onFound)
       throws SQLException {
-    List<Member<StoredRecord>> absent = new ArrayList<>(claims);
-    Map<Member<StoredRecord>, StoredRecord> found = new LinkedHashMap<>();
+    List<Member<T>> absent = new ArrayList<>(members);
+    Map<Member<T>, StoredRecord> found = new LinkedHashMap<>();
     boolean areFree = false;
     while (row.next()) {
-      Member<StoredRecord> claim = byName.get(row.getString(5));
-      if (claim == null) {
+      Member<T> member = byName.get(row.getString(5));
+      if (member == null) {
         areFree = row.getBoolean(6);
       } else {
-        absent.remove(claim);
+        absent.remove(member);
         if (row.getBoolean(6) && row.getBytes(4) != null) {
-          found.put(claim, RecordRows.current(row));
+          found.put(member, RecordRows.current(row));
         }
       }
     }
     if (!areFree) {
       return List.of();
     }
-    found.forEach(Member::settle);
+    found.forEach(onFound);
     return absent;
   }
 
-  private void insert(List<Member<StoredRecord>> claims) throws SQLException {
-    if (claims.isEmpty()) {
+  private <T> void insert(
+      List<Member<T>> members, Function<Member<T>, Sql> row, Function<Member<T>, T> result)
+      throws SQLException {
+    if (members.isEmpty()) {
       return;
     }
     Sql insert =
-        session.withoutWaiting(
-            sql(
-                "insert ignore into semel_record (namespace, reference, state, owner,"
-                    + " lease_ends_at, expires_at, data, started_at, queue, due_at) values ?",
-                join(", ", claims.stream().map(MySqlBatches::runningRow).toList())));
+        sql(
+            "insert ignore into semel_record (namespace, reference, state, owner,"
+                + " lease_ends_at, expires_at, data, started_at, queue, due_at) values ?",
+            join(", ", members.stream().map(row).toList()));
     if (!session.fitsInPacket(insert)) {
       return;
     }
     int inserted = session.update(insert);
-    for (Member<StoredRecord> claim : claims) {
-      if (inserted == claims.size()) {
-        claim.settle(
-            new StoredRecord(StoredRecord.State.RUNNING, claim.lease().owner(), claim.data()));
+    for (Member<T> member : members) {
+      if (inserted == members.size()) {
+        member.settle(result.apply(member));
       } else if (inserted > 0) {
-        claim.doubt();
+        member.doubt();
       }
     }
   }
@@ -160,6 +188,20 @@ final class MySqlBatches {
         claim.data(),
         Fragments.millis(NOW),
         Columns.watcherOf(lease),
+        NOW);
+  }
+
+  private static Sql completedRow(Member<Boolean> completion) {
+    Lease lease = completion.lease();
+    return sql(
+        "(?, ?, 'completed', ?, ?, ?, ?, ?, null, ?)",
+        lease.id().namespace(),
+        lease.id().reference(),
+        lease.owner(),
+        NOW,
+        Fragments.fromNow(lease.retention()),
+        completion.data(),
+        Fragments.millis(NOW),
         NOW);
   }
 

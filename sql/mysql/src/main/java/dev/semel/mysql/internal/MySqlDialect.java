@@ -25,6 +25,7 @@ public final class MySqlDialect implements Dialect {
       Set.of("com.mysql.cj.jdbc.MysqlDataSource", "org.mariadb.jdbc.MariaDbDataSource");
 
   private final Server server = new Server();
+  private final OwnSessions sessions = new OwnSessions();
 
   private MySqlDialect() {}
 
@@ -79,7 +80,7 @@ public final class MySqlDialect implements Dialect {
       TransactionalStore.Doubt doubt,
       ReadOnlyRecovery readOnly)
       throws SQLException {
-    Session session = server.on(transaction.connection());
+    Session session = server.onApplications(transaction.connection());
     return new TransactionalClaim(transaction, session, lease, doubt).make(readOnly);
   }
 
@@ -105,6 +106,26 @@ public final class MySqlDialect implements Dialect {
 
   @Override
   public void prepare(Connection connection) {}
+
+  @Override
+  public void setUpOwnSession(Connection connection) throws SQLException {
+    sessions.setUp(connection);
+  }
+
+  @Override
+  public void resetOwnSession(Connection connection) throws SQLException {
+    sessions.reset(connection);
+  }
+
+  @Override
+  public String recordTableFor(Connection connection) throws SQLException {
+    return server.onApplications(connection).qualified("semel_record");
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException failure) {
+    return MySqlErrors.isLockTimeout(failure);
+  }
 
   @Override
   public boolean isReadOnly(SQLException failure) {

@@ -15,6 +15,9 @@ final class MySqlErrors {
   private static final Set<Integer> READ_ONLY =
       Set.of(OPTION_PREVENTS_STATEMENT, 1036, 1792, 1836, 1874);
 
+  /** A wait for a lock has timed out, or MySQL's {@code nowait} has met one. */
+  private static final Set<Integer> LOCKED = Set.of(1205, 3572);
+
   /** The disk or the table is full. */
   private static final Set<Integer> FULL = Set.of(PACKET_TOO_LARGE, 1021, 1114);
 
@@ -48,6 +51,10 @@ final class MySqlErrors {
 
   static boolean isReadOnly(SQLException failure) {
     return READ_ONLY.contains(SqlStates.numberOf(failure));
+  }
+
+  static boolean isLockTimeout(SQLException failure) {
+    return LOCKED.contains(SqlStates.numberOf(failure));
   }
 
   static boolean isDenied(SQLException failure) {

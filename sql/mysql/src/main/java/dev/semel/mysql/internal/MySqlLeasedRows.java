@@ -62,7 +62,9 @@ final class MySqlLeasedRows implements LeasedRows {
 
   @Override
   public boolean renew(Connection connection, Lease lease) throws SQLException {
-    return server.on(connection).changes(new Columns().leased(lease).update(Fragments.held(lease)));
+    Session session = server.on(connection);
+    session.requireUnlocked(lease.id());
+    return session.changes(new Columns().leased(lease).update(Fragments.held(lease)));
   }
 
   @Override
@@ -88,6 +90,7 @@ final class MySqlLeasedRows implements LeasedRows {
   /** Makes the change to the owner's record, or creates the whole row if the store has lost it. */
   static boolean complete(Session session, Lease lease, byte[] data, Columns change, Columns row)
       throws SQLException {
+    session.requireUnlocked(lease.id());
     Sql own = Fragments.unfinished(lease);
     if (session.changes(change.update(sql("? and owners is null", own)))) {
       return true;
@@ -109,6 +112,7 @@ final class MySqlLeasedRows implements LeasedRows {
   @Override
   public void release(Connection connection, Lease lease) throws SQLException {
     Session session = server.on(connection);
+    session.requireUnlocked(lease.id());
     session.update(
         sql(
             "insert into semel_record (namespace, reference, state, owner, lease_ends_at,"

@@ -52,7 +52,9 @@ final class MySqlRunRows implements RunRows {
   public boolean abandon(Connection connection, Lease lease, byte[] data, Listing listing)
       throws SQLException {
     Columns change = listed(new Columns().abandoned(lease.retention(), data), lease.id(), listing);
-    return server.on(connection).changes(change.update(Fragments.unfinished(lease)));
+    Session session = server.on(connection);
+    session.requireUnlocked(lease.id());
+    return session.changes(change.update(Fragments.unfinished(lease)));
   }
 
   @Override

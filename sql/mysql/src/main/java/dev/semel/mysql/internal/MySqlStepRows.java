@@ -34,6 +34,7 @@ final class MySqlStepRows implements StepRows {
   public boolean append(Connection connection, Lease lease, int number, byte[] data)
       throws SQLException {
     Session session = server.on(connection);
+    session.requireUnlocked(lease.id());
     return session.changes(
             sql(
                 "insert ignore into " + COLUMNS + " select ? from ? lock in share mode",
@@ -70,7 +71,7 @@ final class MySqlStepRows implements StepRows {
   public TransactionalStore.Completion begin(
       OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
-    Session session = server.on(transaction.connection());
+    Session session = server.onApplications(transaction.connection());
     Sql own = sql("? and owner = ? and number = ?", key(lease.id()), lease.owner(), number);
     var hold = new Hold(transaction, session, lease, sql("semel_step where ?", own), null);
     var unused =

@@ -33,7 +33,7 @@ final class MySqlTables implements RecordTable {
 
   @Override
   public String script() {
-    return "dev/semel/mysql/migration/V1__semel_record.sql";
+    return "dev/semel/mysql/migration/R__semel_1_record.sql";
   }
 
   @Override
@@ -93,7 +93,8 @@ final class MySqlTables implements RecordTable {
         session.list(
             sql(
                 "show variables where variable_name in ('version', 'max_allowed_packet', 'log_bin',"
-                    + " 'binlog_format', 'innodb_snapshot_isolation')"),
+                    + " 'binlog_format', 'innodb_snapshot_isolation', 'wsrep_on',"
+                    + " 'innodb_flush_log_at_trx_commit')"),
             row -> settings.put(row.getString(1), row.getString(2)) == null);
     String version = settings.getOrDefault("version", "");
     requireSkipLocked(version);
@@ -102,11 +103,18 @@ final class MySqlTables implements RecordTable {
           "binlog_format is STATEMENT, under which InnoDB takes no write at READ COMMITTED. Set it"
               + " to ROW or MIXED.");
     }
+    if ("0".equals(settings.get("innodb_flush_log_at_trx_commit"))
+        && !"ON".equals(settings.get("wsrep_on"))) {
+      throw misconfigured(
+          "innodb_flush_log_at_trx_commit is 0, so a crash of the server would lose the claims of"
+              + " the last second, and their handlers would run again. Set it to 1.");
+    }
     server.learn(
         new Server.Traits(
             Long.parseLong(Objects.requireNonNull(settings.get("max_allowed_packet"))),
             "ON".equals(settings.get("innodb_snapshot_isolation")),
-            version.contains("MariaDB")));
+            version.contains("MariaDB")),
+        session.connection());
   }
 
   private static void requireSkipLocked(String version) {

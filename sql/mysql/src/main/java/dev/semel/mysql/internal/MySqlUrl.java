@@ -51,12 +51,13 @@ record MySqlUrl(DataSource server, String address, UrlOptions options) {
   }
 
   /**
-   * The options for the store's own connections, which both drivers know. A URL of a driver that
-   * wraps one of them gets none, as the same names may mean something else there.
+   * The options for the store's own connections. MySQL's driver would make any host but the first
+   * read-only, where the store asks the server itself. A URL of a driver that wraps one of them
+   * gets none, as the same names may mean something else there.
    */
   static Map<String, String> defaults(String url) {
     return url.matches("jdbc:(mysql|mariadb):.*")
-        ? Map.of("tcpKeepAlive", "true", "connectTimeout", "2000")
+        ? Map.of("tcpKeepAlive", "true", "connectTimeout", "2000", "failOverReadOnly", "false")
         : Map.of();
   }
 

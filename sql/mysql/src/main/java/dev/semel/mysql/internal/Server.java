@@ -1,7 +1,12 @@
 package dev.semel.mysql.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.transaction.DriverUrls;
 import dev.semel.store.StoreException;
 import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** What the first contact has shown of the server. */
 final class Server {
@@ -14,14 +19,33 @@ final class Server {
    */
   record Traits(long maxPacket, boolean checksSnapshots, boolean takesBlocks) {}
 
-  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false);
+  /** The address of the store's own connections, and the database that holds their tables. */
+  private record Home(String address, String database) {}
 
-  void learn(Traits found) {
+  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false);
+  private volatile @Nullable Home home;
+
+  void learn(Traits found, Connection own) throws SQLException {
     traits = found;
+    home = new Home(DriverUrls.addressOf(own), Session.currentDatabase(own));
   }
 
+  /** For a connection of the store's own. */
   Session on(Connection connection) {
-    return new Session(connection, traits);
+    return new Session(connection, traits, null);
+  }
+
+  /**
+   * For a connection of the application's, which may switch databases at any time, and go back to
+   * its pool that way. One that a routing data source has opened elsewhere has its own tables.
+   */
+  Session onApplications(Connection connection) throws SQLException {
+    Home known = home;
+    boolean isHome = known != null && known.address().equals(DriverUrls.addressOf(connection));
+    return new Session(
+        connection,
+        traits,
+        isHome ? requireNonNull(known).database() : Session.currentDatabase(connection));
   }
 
   void requireRoomFor(long bytes) {

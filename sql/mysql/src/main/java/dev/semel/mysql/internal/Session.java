@@ -17,9 +17,18 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Runs statements on one connection. */
-record Session(Connection connection, Server.Traits server) {
+/**
+ * Runs statements on one connection.
+ *
+ * @param database the one that holds the tables, or null if that is always the current one
+ */
+record Session(Connection connection, Server.Traits server, @Nullable String database) {
+  private static final Pattern TABLE = Pattern.compile("\\bsemel_(record|step)\\b");
+
   /** For a statement's text, and a row's other columns. */
   private static final int MARGIN = 4 << 10;
 
@@ -44,7 +53,7 @@ record Session(Connection connection, Server.Traits server) {
         return updateInPieces(sql.replacing(i, sql("@semel_data")), data);
       }
     }
-    try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+    try (PreparedStatement statement = connection.prepareStatement(qualified(sql.text()))) {
       run(statement, sql);
       return statement.getUpdateCount();
     }
@@ -66,11 +75,32 @@ record Session(Connection connection, Server.Traits server) {
     return sql.text().length() + 64 * sql.values().size() + sql.dataBytes() <= largestPiece();
   }
 
-  /** Makes a statement fail where it would wait for a row lock. Only MariaDB can do that. */
-  Sql withoutWaiting(Sql statement) {
-    return server.takesBlocks()
-        ? sql("set statement innodb_lock_wait_timeout = 0 for ?", statement)
-        : statement;
+  /**
+   * Fails at once if another session has locked the key's row. MySQL's shortest wait for a lock is
+   * a second, so there it takes a statement to ask. MariaDB's writes fail at once by themselves.
+   */
+  void requireUnlocked(RecordId id) throws SQLException {
+    if (!server.takesBlocks()) {
+      var unused =
+          finds(sql("select 1 from semel_record where ? for update nowait", Fragments.key(id)));
+    }
+  }
+
+  /** The text with the database's name before each of Semel's tables. */
+  String qualified(String text) {
+    return database == null
+        ? text
+        : TABLE
+            .matcher(text)
+            .replaceAll(Matcher.quoteReplacement("`" + database.replace("`", "``") + "`.") + "$0");
+  }
+
+  /** A driver may call the database a schema. */
+  static String currentDatabase(Connection connection) throws SQLException {
+    String catalog = connection.getCatalog();
+    return catalog == null || catalog.equals("def")
+        ? requireNonNullElse(connection.getSchema(), "")
+        : catalog;
   }
 
   boolean fitsInBlock(Sql sql) {
@@ -84,7 +114,7 @@ record Session(Connection connection, Server.Traits server) {
   int block(String statements) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
-      return statement.executeUpdate("begin not atomic " + statements + "; end");
+      return statement.executeUpdate("begin not atomic " + qualified(statements) + "; end");
     }
   }
 
@@ -93,7 +123,7 @@ record Session(Connection connection, Server.Traits server) {
   }
 
   <T> T query(Sql sql, Reader<T> reader) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+    try (PreparedStatement statement = connection.prepareStatement(qualified(sql.text()))) {
       run(statement, sql);
       return reader.read(statement.getResultSet());
     }
@@ -135,11 +165,8 @@ record Session(Connection connection, Server.Traits server) {
    * server, ignore case, and have at most 64 characters. Nodes of two releases must agree on it.
    */
   String lockOf(RecordId id) throws SQLException {
-    String database = connection.getCatalog();
-    if (database == null || database.equals("def")) {
-      database = requireNonNullElse(connection.getSchema(), "");
-    }
-    String name = database.toLowerCase(Locale.ROOT) + " " + id.namespace() + " " + id.reference();
+    String home = database != null ? database : currentDatabase(connection);
+    String name = home.toLowerCase(Locale.ROOT) + " " + id.namespace() + " " + id.reference();
     try {
       byte[] digest = MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8));
       return "semel:" + HexFormat.of().formatHex(digest, 0, 24);

@@ -130,7 +130,11 @@ final class TransactionalClaim implements TransactionalStore.Completion {
     }
     if (session.holds(IS_WRITABLE) && session.connection().isReadOnly()) {
       throw new SQLException(
-          "A transactional run cannot begin inside a read-only transaction", "25006", refusal);
+          "A transactional run cannot begin inside a read-only transaction. If it is the driver"
+              + " that has made the connection read-only, as MySQL's does on any host but a URL's"
+              + " first, add failOverReadOnly=false to the URL.",
+          "25006",
+          refusal);
     }
     readOnly.replace(session.connection());
     throw refusal;

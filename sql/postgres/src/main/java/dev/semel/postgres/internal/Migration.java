@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * to run. It works in the transaction that has checked that table.
  */
 final class Migration {
-  private static final String SCRIPT = "dev/semel/postgres/migration/V2__semel_recovery.sql";
+  private static final String SCRIPT = "dev/semel/postgres/migration/R__semel_2_recovery.sql";
   private static final String INDEX = "semel_record_unfinished";
   private static final String COLUMNS = " (namespace, lease_ends_at) where " + Fragments.UNLISTED;
 

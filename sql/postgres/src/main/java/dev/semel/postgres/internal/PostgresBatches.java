@@ -20,12 +20,12 @@ final class PostgresBatches {
   /**
    * The plan must look each row up by its key, even if it was made while the table was empty.
    *
-   * <p>No statement can skip a row that another session is inserting at this moment. So the wait
-   * for one is cut short, and the members are then sent by themselves.
+   * <p>No statement can skip a row that another session is inserting at this moment. The lock
+   * timeout then ends the batch, and the members are sent by themselves.
    */
   private static final String SETTINGS =
       "select set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode',"
-          + " 'force_generic_plan', true), set_config('lock_timeout', '10ms', true)";
+          + " 'force_generic_plan', true)";
 
   private static final String LOCK_OWNERS =
       "select count(pg_advisory_xact_lock((lock >> 32)::int, (lock << 32 >> 32)::int)) from"
@@ -72,6 +72,27 @@ final class PostgresBatches {
       """
           .formatted(Fragments.IS_RUNNING);
 
+  /**
+   * Follows the update, for the completions of keys with no row. Under its owner's lock it sees the
+   * marker of a release that came first.
+   */
+  private static final String COMPLETE_ABSENT =
+      """
+      with asked as materialized (
+        select * from unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[])
+          with ordinality a (its_namespace, its_reference, marker, lock, its_owner, kept, its_data, number)
+        where (select true from semel_record where namespace = its_namespace and reference = its_reference) is null
+          and (select true from semel_record m where m.namespace = its_namespace and m.reference = marker
+            and m.expires_at > clock_timestamp()) is null),
+      made as (
+        insert into semel_record (namespace, reference, state, owner, lease_ends_at, expires_at, data)
+        select its_namespace, its_reference, 'completed', its_owner, clock_timestamp(),
+          clock_timestamp() + kept * interval '1 millisecond', its_data
+        from asked where pg_try_advisory_xact_lock_shared(lock)
+        on conflict (namespace, reference) do nothing returning namespace, reference)
+      select number from asked where (its_namespace, its_reference) in (select * from made)\
+      """;
+
   private static final String OF_COMPLETED =
       " using completed where namespace = its_namespace and reference = its_reference)";
 
@@ -87,23 +108,19 @@ final class PostgresBatches {
     this.fresh = fresh;
   }
 
-  /** Says whether all were fresh. */
-  private boolean forgetClaims(List<Member<Boolean>> completions) {
-    boolean allFresh = true;
-    for (Member<Boolean> completion : completions) {
-      allFresh &= fresh.remove(completion.lease());
-    }
-    return allFresh;
-  }
-
   void write(Connection connection, Batch batch) throws SQLException {
-    boolean withLeftovers = !forgetClaims(batch.completions());
+    // A key that this node has just claimed has its row, and no listing or steps.
+    List<Member<Boolean>> others =
+        batch.completions().stream().filter(each -> !fresh.remove(each.lease())).toList();
     Statements sql = Statements.begin().add(SETTINGS);
     if (!batch.claims().isEmpty()) {
       addClaims(sql, batch.claims());
     }
     if (!batch.completions().isEmpty()) {
-      addCompletions(sql, batch.completions(), withLeftovers);
+      addCompletions(sql, batch.completions(), !others.isEmpty());
+    }
+    if (!others.isEmpty()) {
+      addCompletionsOfAbsent(sql, others);
     }
     var unused =
         sql.commit()
@@ -115,9 +132,10 @@ final class PostgresBatches {
                     settleClaims(results.skip().next(), batch.claims());
                   }
                   if (!batch.completions().isEmpty()) {
-                    for (ResultSet row = results.next(); row.next(); ) {
-                      batch.completions().get(row.getInt(1) - 1).settle(true);
-                    }
+                    settleCompletions(results.next(), batch.completions());
+                  }
+                  if (!others.isEmpty()) {
+                    settleCompletions(results.skip().next(), others);
                   }
                   return true;
                 });
@@ -148,6 +166,26 @@ final class PostgresBatches {
             data(completions))
         .append(withLeftovers ? DELETE_LEFTOVERS : "")
         .append(" select number from completed");
+  }
+
+  private static void addCompletionsOfAbsent(Statements sql, List<Member<Boolean>> completions) {
+    sql.add(LOCK_OWNERS, (Object) numbers(completions, Fragments::lockOfOwner))
+        .add(
+            COMPLETE_ABSENT,
+            texts(completions, lease -> lease.id().namespace()),
+            texts(completions, lease -> lease.id().reference()),
+            texts(completions, RecordRows::markerReference),
+            numbers(completions, lease -> Fragments.lockOf(lease.id())),
+            numbers(completions, Lease::owner),
+            numbers(completions, lease -> lease.retention().toMillis()),
+            data(completions));
+  }
+
+  private static void settleCompletions(ResultSet row, List<Member<Boolean>> completions)
+      throws SQLException {
+    while (row.next()) {
+      completions.get(row.getInt(1) - 1).settle(true);
+    }
   }
 
   /** A row with no state stands for a record that the batch has made. */

@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL and its driver, as the shared SQL store needs to know them. */
 public final class PostgresDialect implements Dialect {
@@ -111,6 +113,15 @@ public final class PostgresDialect implements Dialect {
   @Override
   public void prepare(Connection connection) throws SQLException {
     poolers.adapt(connection);
+  }
+
+  /** A step's fence has the same state where it must not wait at all, but another routine. */
+  @Override
+  public boolean isLockTimeout(SQLException failure) {
+    ServerErrorMessage error =
+        failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+    return SqlStates.of(failure).equals("55P03")
+        && (error == null || "ProcessInterrupts".equals(error.getRoutine()));
   }
 
   @Override

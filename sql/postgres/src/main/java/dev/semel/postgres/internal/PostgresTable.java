@@ -32,7 +32,7 @@ final class PostgresTable implements RecordTable {
 
   @Override
   public String script() {
-    return "dev/semel/postgres/migration/V1__semel_record.sql";
+    return "dev/semel/postgres/migration/R__semel_1_record.sql";
   }
 
   @Override
@@ -44,6 +44,7 @@ final class PostgresTable implements RecordTable {
   public void lock(Statement statement) throws SQLException {
 
     statement.execute("set transaction isolation level read committed");
+    statement.execute("set local lock_timeout = '4s'");
     statement.execute("select pg_advisory_xact_lock(" + CREATING + ")");
   }
 

@@ -14,17 +14,35 @@ import org.postgresql.jdbc.PgConnection;
 
 /** Statements that travel in one round trip. Every value is bound. */
 final class Statements {
+  /**
+   * With {@code synchronous_commit} off, a crash would lose a claim whose handler has run. Any
+   * other value is left as it is. This comes last, so that no reader has to pass over its result.
+   */
+  private static final String BE_DURABLE =
+      "select set_config('synchronous_commit', 'local', true) where"
+          + " current_setting('synchronous_commit') = 'off'";
+
   private final StringBuilder text = new StringBuilder();
   private final List<@Nullable Object> values = new ArrayList<>();
+
+  private boolean isStoresOwn;
 
   /** Reads the results, with a cursor that stands before the first. */
   interface Reader<T> {
     T read(Results results) throws SQLException;
   }
 
-  /** Each statement must see what was committed before it, whatever the database's default. */
+  /**
+   * Begins a transaction of the store's own. Each statement must see what was committed before it,
+   * whatever the database's default. The timeouts are the server's, as a backend that waits for a
+   * lock does not notice that its client has gone.
+   */
   static Statements begin() {
-    return new Statements().add("set transaction isolation level read committed");
+    var sql = new Statements();
+    sql.isStoresOwn = true;
+    return sql.add("set transaction isolation level read committed")
+        .add("set local lock_timeout = '10ms'")
+        .add("set local statement_timeout = '4s'");
   }
 
   /**
@@ -55,7 +73,7 @@ final class Statements {
   }
 
   Statements commit() {
-    return add("commit");
+    return (isStoresOwn ? add(BE_DURABLE) : this).add("commit");
   }
 
   <T> T run(Connection connection, Reader<T> reader) throws SQLException {

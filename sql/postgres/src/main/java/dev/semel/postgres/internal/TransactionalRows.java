@@ -30,7 +30,20 @@ final class TransactionalRows {
         current_setting('transaction_read_only')::boolean,
         current_setting('default_transaction_read_only')::boolean or pg_is_in_recovery(),
       """
-          + Fragments.LIMIT_IDLENESS;
+          + Fragments.LIMIT_IDLENESS
+          + ", (select relnamespace::regnamespace::text from pg_class where oid ="
+          + " to_regclass('semel_record'))";
+
+  /**
+   * Takes milliseconds. A backend that waits for a lock does not notice that its client has gone,
+   * so the server must give up first. The handler gets the application's own timeout back.
+   */
+  private static final String LIMIT_WAITING =
+      "select set_config('lock_timeout', ?, true) where set_config('semel.lock_timeout',"
+          + " current_setting('lock_timeout'), true) is not null";
+
+  private static final String RESTORE_WAITING =
+      "select set_config('lock_timeout', current_setting('semel.lock_timeout'), true)";
 
   /**
    * A serializable read locks its page of the index, and so would conflict with the runs of all the
@@ -76,6 +89,7 @@ final class TransactionalRows {
       String isolation,
       boolean readOnly,
       boolean sessionReadOnly,
+      String schema,
       Optional<StoredRecord> found) {
     boolean hasOneSnapshot() {
       return isSerializable() || isolation.equals("repeatable read");
@@ -107,6 +121,7 @@ final class TransactionalRows {
             (data, andCommit) ->
                 write(
                     connection,
+                    lock.schema(),
                     Fragments.values("completed", lease, data, lock.began()),
                     andCommit));
     return lock.hasOneSnapshot() ? probe(connection, lease, won) : won;
@@ -136,21 +151,29 @@ final class TransactionalRows {
   private static Lock lock(Connection connection, Lease lease) throws SQLException {
     RecordId id = lease.id();
     String bound = Fragments.idleLimit(lease);
-    return new Statements()
+    return limitingWaits(connection)
         .add(LOCK, Fragments.lockOf(id), bound, bound)
         .add(FIND_UNLESS_SERIALIZABLE, id.namespace(), id.reference())
+        .add(RESTORE_WAITING)
         .run(
             connection,
             results -> {
-              ResultSet row = results.next();
+              ResultSet row = results.skip().next();
               return new Lock(
                   row.next() && row.getBoolean(1),
                   row.getObject(2, OffsetDateTime.class),
                   row.getString(3),
                   row.getBoolean(4),
                   row.getBoolean(5),
+                  row.getString(8),
                   RecordRows.read(results.next()));
             });
+  }
+
+  /** The limit is most of the time for which the caller waits. */
+  private static Statements limitingWaits(Connection connection) throws SQLException {
+    return new Statements()
+        .add(LIMIT_WAITING, Integer.toString(connection.getNetworkTimeout() / 4 * 3));
   }
 
   private static Optional<StoredRecord> find(Connection connection, RecordId id)
@@ -164,16 +187,20 @@ final class TransactionalRows {
   private static Claimed probe(Connection connection, Lease lease, Won won) throws SQLException {
     var expired = new Lease(lease.id(), lease.owner(), Duration.ZERO, Duration.ofDays(-1));
     try {
-      return new Statements()
+      return limitingWaits(connection)
           .add("savepoint semel_probe")
           .add(PROBE, Fragments.values("released", expired, new byte[0]))
           .add(UNDO_PROBE)
-          .run(connection, results -> foundOr(won, RecordRows.read(results.next())));
+          .add(RESTORE_WAITING)
+          .run(connection, results -> foundOr(won, RecordRows.read(results.skip().next())));
     } catch (SQLException e) {
       if (!isRowOutsideSnapshot(e)) {
         throw e;
       }
-      return new Statements().add(UNDO_PROBE).run(connection, results -> new Busy());
+      return new Statements()
+          .add(UNDO_PROBE)
+          .add(RESTORE_WAITING)
+          .run(connection, results -> new Busy());
     }
   }
 
@@ -192,9 +219,12 @@ final class TransactionalRows {
     return found.isPresent() ? new Found(found.get()) : otherwise;
   }
 
-  private static void write(Connection connection, Object[] values, boolean andCommit)
+  /** The record goes where the claim looked, even if the handler has changed the search path. */
+  private static void write(
+      Connection connection, String schema, Object[] values, boolean andCommit)
       throws SQLException {
-    Statements sql = new Statements().add(WRITE, values);
+    Statements sql =
+        new Statements().add(WRITE.replace("semel_record", schema + ".semel_record"), values);
     try {
       var unused = (andCommit ? sql.commit() : sql).run(connection, results -> true);
     } catch (SQLException e) {

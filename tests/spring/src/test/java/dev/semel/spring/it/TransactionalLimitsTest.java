@@ -384,7 +384,7 @@ class TransactionalLimitsTest {
                 "semel.transactional=true",
                 "north=" + north.url());
         InputStream schema =
-            getClass().getResourceAsStream("/dev/semel/postgres/migration/V1__semel_record.sql")) {
+            getClass().getResourceAsStream("/dev/semel/postgres/migration/R__semel_1_record.sql")) {
       Http request = doing(routed, api -> api.note(api.charges.next())).header("X-Tenant", "north");
 
       assertThat(request.send().outcome() + " " + routed.runs())

@@ -11,7 +11,8 @@ import org.springframework.transaction.support.TransactionSynchronization;
 
 /**
  * Resets a connection as soon as its transaction has ended, ahead of the application's callbacks.
- * Where JPA gives the connection back with the commit itself, the reset comes just before that.
+ * Where JPA gives the connection back with the commit itself, or the driver then changes sessions,
+ * the reset comes just before that.
  */
 final class SessionReset implements TransactionSynchronization {
   private static final String HANDLING = "hibernate.connection.handling_mode";
@@ -22,7 +23,7 @@ final class SessionReset implements TransactionSynchronization {
   SessionReset(Object manager, Connection connection, OpenTransaction.Reset reset) {
     resets = new Resets(connection);
     resets.add(reset);
-    outlastsCommit = holdsItsConnection(manager);
+    outlastsCommit = holdsItsConnection(manager) && !resets.mustPrecedeEnd();
   }
 
   @Override
