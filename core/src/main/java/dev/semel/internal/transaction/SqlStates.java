@@ -55,11 +55,11 @@ public final class SqlStates {
 
   /**
    * Whether the server has refused a transaction for what it did: a conflict, a bad value, a broken
-   * constraint, a missing right or a trigger's error. Drivers have states of their own for a reply
-   * that was lost, so no other state shows that a commit has failed.
+   * constraint, a missing right or lock, or a trigger's error. Drivers have states of their own for
+   * a reply that was lost, so no other state shows that a commit has failed.
    */
   public static boolean isRefusal(Throwable failure) {
-    return isConflict(failure) || of(failure).matches("(22|23|42|44|P0)...|25000|25006|25P02");
+    return isConflict(failure) || of(failure).matches("(22|23|42|44|55|P0)...|25000|25006|25P02");
   }
 
   /**

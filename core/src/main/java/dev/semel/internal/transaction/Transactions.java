@@ -12,6 +12,9 @@ public interface Transactions {
   /** With no framework, nothing is known of a caller's transaction. */
   Transactions JDBC = JdbcTransaction::new;
 
+  /** The name of a transaction that a run has begun, where a framework names them. */
+  String OF_RUN = "Semel's transactional run";
+
   /** Begins a transaction on this thread, or joins the one that the framework has there. */
   Transaction begin(DataSource dataSource, Isolation isolation) throws SQLException;
 

@@ -92,6 +92,24 @@ class MySqlTest {
   }
 
   @Test
+  void ofTwoRequestsThatReadBeforeALockTheSecondIsRolledBack() {
+    var bothHaveRead = new CountDownLatch(2);
+    api.work =
+        own -> {
+          own.first();
+          bothHaveRead.countDown();
+          Wait.on(bothHaveRead);
+          return own.services.takeOne();
+        };
+    List<Http> requests = List.of(app.post("/work"), app.post("/work"));
+
+    assertThat(Wait.forAll(2, 2, i -> requests.get(i).send().outcome()))
+        .containsExactlyInAnyOrder("200", "503 rolled-back");
+    assertThat(requests).allMatch(request -> request.settle().status() == 200);
+    assertThat(database.number("select balance from account where id = 1")).isEqualTo(98);
+  }
+
+  @Test
   void writeOfAReadOnlyServiceFailsAndIsUndone() {
     api.work = own -> own.services.reading(() -> own.note("never"));
 

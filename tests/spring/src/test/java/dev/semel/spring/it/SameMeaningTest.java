@@ -8,14 +8,17 @@ import dev.semel.rig.Database;
 import dev.semel.rig.SqlServer;
 import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Ledger;
+import jakarta.persistence.LockModeType;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Runs one application with {@code transactional} off and on, and compares rows and answers. */
 @SuppressWarnings("AssignmentExpression") // A handler that changes an entity fits on one line.
@@ -68,6 +71,115 @@ class SameMeaningTest {
               "what a query method returns can be masked",
               "1 DE01 100 0",
               api -> api.accounts.findByIban("DE01").iban = "masked"),
+          new Case(
+              "what save returns can be masked",
+              "3 DE03 0 0",
+              api -> api.accounts.save(Account.of(3, "DE03")).iban = "masked"),
+          new Case(
+              "what a writing service has changed can be masked",
+              "1 DE01 7 1",
+              api -> {
+                Account account =
+                    api.services.writing(
+                        () -> {
+                          Account first = api.first();
+                          first.balance = 7;
+                          return first;
+                        });
+                account.iban = "masked";
+                return api.entities
+                    .createQuery("select count(a) from Account a where a.iban = 'masked'")
+                    .getSingleResult();
+              }),
+          new Case(
+              "a saved entity's children can be masked or taken out",
+              "[4242 1]",
+              api -> {
+                Account account =
+                    api.services.writing(
+                        () -> {
+                          Account first = api.first();
+                          first.balance = first.cards.size();
+                          return first;
+                        });
+                return account.cards.remove(0).digits = "****";
+              }),
+          new Case(
+              "a child that is loaded lazily can be masked",
+              "[4242 1]",
+              api -> api.services.writing(api::first).cards.get(0).digits = "****"),
+          new Case(
+              "what a locked service returns can be masked",
+              "1 DE01 99 0",
+              api -> {
+                api.services.takeOne();
+                return api.services.writing(api::first).iban = "masked";
+              }),
+          new Case(
+              "a later service reads the row again unless the session is open in view",
+              "200",
+              api -> {
+                api.services.writing(api::first);
+                api.jdbc.update("update account set balance = 50");
+                return api.services.writing(() -> api.first().balance--);
+              }),
+          new Case(
+              "what the EntityManager loads can be changed and saved",
+              "1 DE01 7 1",
+              api -> {
+                Account account = api.entities.find(Account.class, 1);
+                account.balance = 7;
+                return api.accounts.save(account).version;
+              }),
+          new Case(
+              "an optimistic lock raises the version",
+              "1 DE01 100 1",
+              api -> {
+                Account account =
+                    api.services.writing(
+                        () ->
+                            api.entities.find(
+                                Account.class, 1, LockModeType.OPTIMISTIC_FORCE_INCREMENT));
+                return account.iban = "masked";
+              }),
+          new Case(
+              "an event listener before the commit changes the event's entity",
+              "1 DE01 101 1",
+              api -> {
+                Account account =
+                    api.services.writing(
+                        () -> {
+                          Account first = api.first();
+                          api.events.publishEvent(first);
+                          return first;
+                        });
+                return account.iban = "masked";
+              }),
+          new Case(
+              "a nested service is undone alone, with its events",
+              "[kept, later]",
+              api -> {
+                api.services.nested(() -> api.note("kept"));
+                assertThatThrownBy(
+                        () ->
+                            api.services.nested(
+                                () -> {
+                                  api.events.publishEvent(new Teller.Paid("undone"));
+                                  api.accounts.saveAndFlush(Account.of(3, "DE03"));
+                                  return api.note("undone") / "".length();
+                                }))
+                    .isInstanceOf(ArithmeticException.class);
+                return api.note("later");
+              }),
+          new Case(
+              "a read-only nested service saves no change",
+              "1 DE01 100 0",
+              api -> {
+                var nested = new TransactionTemplate(api.template.getTransactionManager());
+                nested.setPropagationBehavior(TransactionDefinition.PROPAGATION_NESTED);
+                nested.setReadOnly(true);
+                return nested.execute(status -> api.first().balance = 0);
+              }),
           new Case(
               "a read-only service saves no change",
               "1 DE01 100 0",
@@ -247,7 +359,7 @@ class SameMeaningTest {
     app.bean(Teller.Api.class).work = each.work();
     int before = app.runs();
     Answer answer = app.post("/work").header("X-Tenant", tenant).send();
-    return "%s %s, %d charges, %s, %s"
+    return "%s %s, %d charges, %s, %s, %s"
         .formatted(
             answer.outcome(),
             answer.status() == 500 ? "" : answer.text(),
@@ -255,6 +367,7 @@ class SameMeaningTest {
             database.column(
                 "select concat_ws(' ', id, iban, balance, version, tenant) from account order by"
                     + " id"),
+            database.column("select concat_ws(' ', digits, account) from card"),
             database.column("select text from note order by 1"));
   }
 

@@ -1,10 +1,13 @@
 package dev.semel.spring.it;
 
 import dev.semel.rig.Database;
+import dev.semel.spring.Locked;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Accounts;
 import dev.semel.spring.ledger.Ledger;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
 import jakarta.servlet.http.HttpServletResponse;
 import java.sql.Connection;
 import java.util.List;
@@ -20,6 +23,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -86,6 +90,28 @@ class Teller {
       return work.call();
     }
 
+    @Transactional(propagation = Propagation.NESTED)
+    public <T> T nested(Callable<T> work) throws Exception {
+      return work.call();
+    }
+
+    @Transactional(propagation = Propagation.NESTED, isolation = Isolation.SERIALIZABLE)
+    public String withdrawNested(Runnable afterReading) {
+      return withdraw(afterReading);
+    }
+
+    @Locked(key = "'account'")
+    @Transactional
+    public int takeOne() {
+      int balance = jdbc.queryForObject("select balance from account where id = 1", Integer.class);
+      return jdbc.update("update account set balance = ? where id = 1", balance - 1);
+    }
+
+    @TransactionalEventListener(phase = TransactionPhase.BEFORE_COMMIT)
+    public void giveBonus(Account account) {
+      account.balance++;
+    }
+
     @Transactional(timeout = 1)
     public <T> T withinOneSecond(Callable<T> work) throws Exception {
       return work.call();
@@ -131,6 +157,7 @@ class Teller {
     @Autowired App.Runs charges;
     @Autowired Services services;
     @Autowired Accounts accounts;
+    @PersistenceContext EntityManager entities;
     @Autowired JdbcTemplate jdbc;
     @Autowired TransactionTemplate template;
     @Autowired ApplicationEventPublisher events;

@@ -16,11 +16,13 @@ import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.spring.ledger.Account;
 import dev.semel.spring.ledger.Ledger;
 import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.persistence.LockModeType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -131,20 +133,86 @@ class TransactionalLimitsTest {
   }
 
   @Test
-  void entitiesOfWritingServiceStayAttached() {
+  void nestedServiceThatAsksForMoreIsolationFailsBeforeItsBody(CapturedOutput output) {
+    int before = app.runs();
+    Http request = doing(app, api -> api.services.withdrawNested(api.charges::next));
+
+    assertThat(request.send().status() + " " + (app.runs() - before)).isEqualTo("500 0");
+    assertThat(output.getAll()).contains("withdrawNested asks for serializable");
+    assertThat(request.at("/strict").send().text()).isEqualTo("paid");
+  }
+
+  @Test
+  void whatIsPersistedOutsideAServiceIsSavedAndFound() {
     Answer answer =
         doing(
                 app,
                 api -> {
-                  Account account = api.services.writing(api::first);
-                  api.services.reading(api.accounts::findAll);
-                  account.balance = 7;
-                  return account.cards.size();
+                  api.entities.persist(Account.of(3, "DE03"));
+                  Object count =
+                      api.entities.createQuery("select count(a) from Account a").getSingleResult();
+                  api.entities.remove(api.entities.find(Account.class, 2));
+                  return count;
                 })
             .send();
 
-    assertThat(answer.text() + " " + database.number("select balance from account where id = 1"))
-        .isEqualTo("1 7");
+    assertThat(answer.text()).isEqualTo("3");
+    assertThat(database.column("select id from account order by id")).containsExactly("1", "3");
+  }
+
+  @Test
+  void changeThatMayOrMayNotBeMeantToBeSavedFails(CapturedOutput output) {
+    List<Teller.Work> unclear =
+        List.of(
+            api -> api.entities.find(Account.class, 1).balance = api.note("undone"),
+            api -> {
+              Account account = api.entities.find(Account.class, 1);
+              api.services.writing(() -> api.note("undone"));
+              return account.balance = 7;
+            },
+            api ->
+                api.services.writing(
+                    () -> {
+                      Account account = api.first();
+                      TransactionSynchronizationManager.registerSynchronization(
+                          new TransactionSynchronization() {
+                            @Override
+                            public void beforeCommit(boolean readOnly) {
+                              account.balance = 7;
+                            }
+                          });
+                      return api.note("undone");
+                    }));
+
+    assertThat(unclear)
+        .allMatch(work -> doing(app, work).send().outcome().equals("500 rolled-back"));
+    assertThat(database.count("note")).isZero();
+    assertThat(output.getAll())
+        .contains("Make the change in such a method", "Have the callback load the entity");
+  }
+
+  @Test
+  void optimisticLockOfAServiceIsChecked() {
+    Teller.Work work =
+        api ->
+            api.services.writing(
+                () -> {
+                  api.entities.find(Account.class, 1, LockModeType.OPTIMISTIC);
+                  database.execute("update account set version = 5");
+                  return api.note("undone");
+                });
+
+    assertThat(doing(app, work).send().status()).isGreaterThanOrEqualTo(400);
+    assertThat(database.count("note")).isZero();
+  }
+
+  @Test
+  void extendedManagerIsStillAnObject() {
+    Object manager = app.bean(JpaTransactionManager.class);
+
+    assertThat(new HashSet<>(List.of(manager)).contains(manager)).isTrue();
+    assertThat(manager.equals(new Object())).isFalse();
+    assertThat(manager.toString()).contains("JpaTransactionManager");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.methods;
 import dev.semel.concurrency.internal.LockTable;
 import dev.semel.concurrency.internal.ThreadLocks;
 import dev.semel.internal.transaction.Participant;
+import dev.semel.internal.transaction.Transactions;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -61,7 +62,10 @@ final class LockTransactions implements TransactionExecutionListener {
           @Override
           public void beforeCommit(boolean readOnly) {
             if (mine.holdsAny() && !readOnly) {
-              if (status != null) {
+              // A run's services have flushed already, and what is unsaved now must stay so.
+              if (status != null
+                  && !Transactions.OF_RUN.equals(
+                      TransactionSynchronizationManager.getCurrentTransactionName())) {
                 status.flush();
               }
               participant.beforeCommit();

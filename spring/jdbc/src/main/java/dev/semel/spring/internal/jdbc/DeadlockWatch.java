@@ -6,7 +6,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -68,8 +67,7 @@ final class DeadlockWatch {
       Connection connection = holder.getConnection();
       return DatabaseFamily.of(connection) == DatabaseFamily.MYSQL
           && !connection.getAutoCommit()
-          && Integer.valueOf(0)
-              .equals(new DirectFieldAccessor(holder).getPropertyValue("savepointCounter"));
+          && Integer.valueOf(0).equals(PrivateField.SAVEPOINT_COUNTER.of(holder));
     } catch (SQLException broken) {
       // Its commit fails too.
       return false;

@@ -2,17 +2,16 @@ package dev.semel.spring.internal.jdbc;
 
 import java.util.List;
 import java.util.stream.Stream;
-import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.util.ClassUtils;
 
 /**
- * The persistence context of a transaction. It lasts for the whole request, and is flushed at the
- * end, so it must let go of what was only read: a handler may change that freely, as to mask a card
- * number, and nothing would have been saved.
+ * The persistence context of a transaction. It lasts for the whole request, but must save only what
+ * the services' own transactions would have. A handler may change an entity between them, as to
+ * mask a card number.
  */
 interface Entities {
-  Entities NONE = new Entities() {};
+
   boolean HAS_HIBERNATE =
       Stream.of("org.hibernate.Session", "org.springframework.orm.jpa.EntityManagerHolder")
           .allMatch(name -> ClassUtils.isPresent(name, Entities.class.getClassLoader()));
@@ -21,9 +20,11 @@ interface Entities {
    * Those of the transaction that has these resources.
    *
    * @param openInView whether the persistence context was open before the transaction began
+   * @param flush flushes the transaction, and throws what Spring makes of a failure
    */
-  static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
-    return HAS_HIBERNATE ? HibernateEntities.of(holders, openInView) : NONE;
+  static Entities of(List<ResourceHolderSupport> holders, boolean openInView, Runnable flush) {
+    Entities hibernates = HAS_HIBERNATE ? HibernateEntities.of(holders, openInView, flush) : null;
+    return hibernates != null ? hibernates : flush::run;
   }
 
   /**
@@ -33,28 +34,43 @@ interface Entities {
     return HAS_HIBERNATE ? HibernateEntities.connectionRelease(holders) : () -> {};
   }
 
-  /** Before a read-only service. */
-  default void beginReading(TransactionStatus status) {}
+  /** The last flush, which follows the application's callbacks. */
+  void flushLast();
 
-  default void endReading() {}
+  /** Before a read-only or supporting service, or a repository's query outside any service. */
+  default void beginReading() {}
 
-  /** Before a repository's query outside any service. What it returns is to be run after it. */
-  default Runnable beginQuery() {
-    return () -> {};
-  }
+  /**
+   * @param mayHaveWritten whether what it has persisted or removed is to be saved
+   */
+  default void endReading(boolean mayHaveWritten) {}
 
-  /** Before a writing service, or the commit. */
   default void beginWriting() {}
+
+  /**
+   * A writing service is about to return.
+   *
+   * @param hasCallbacks whether code of the application's will run before the commit
+   */
+  default void save(boolean hasCallbacks) {
+    flushLast();
+  }
 
   default void endWriting() {}
 
-  /** What has been read so far may have been changed by a service, so it is to be saved. */
-  default void keepAll() {}
+  /** A service has failed, and the request goes on. */
+  default void discard() {}
+
+  /** A service has committed in a transaction of its own. */
+  default void wroteApart() {}
 
   default void beginTimeout(int seconds) {}
 
   default void endTimeout() {}
 
-  /** Before the commit. */
-  default void dropWhatWasOnlyRead() {}
+  /** Throws if a change would be lost that may have been meant to be saved. */
+  default void beginCommit(boolean hasCallbacks) {}
+
+  /** The transaction has ended. */
+  default void end() {}
 }

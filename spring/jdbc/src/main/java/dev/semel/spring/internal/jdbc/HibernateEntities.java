@@ -1,50 +1,86 @@
 package dev.semel.spring.internal.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
+import jakarta.persistence.LockModeType;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.FlushMode;
 import org.hibernate.LockMode;
 import org.hibernate.Session;
+import org.hibernate.SessionEventListener;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.EntityKey;
+import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
-import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.ResourceHolderSupport;
 
 /**
- * A Hibernate session. What was only read is detached when its service returns, as the service's
- * own session would have closed then. With open-in-view it stays until the end of the request, and
- * a writing service that comes first saves its changes, as it would have anyway.
+ * A Hibernate session. It is cleared when a service returns, as the service's own would have closed
+ * then. With open-in-view it stays as it is, and only a writing service flushes it.
+ *
+ * <p>Code outside any service may also use the {@code EntityManager} itself. What it persists or
+ * removes is saved. An entity that it loads is a stray: a change to one may be a mask, or be meant
+ * for the database, so the run fails unless a writing service takes the entity up.
  */
 final class HibernateEntities implements Entities {
-  private final Set<Object> onlyRead = identitySet();
+  /**
+   * With open-in-view, the entities that were there before the transaction or came from a service.
+   */
+  private final Set<Object> known = identitySet();
+
+  /** The state in which the last service or flush has left each entity. */
+  private final IdentityHashMap<Object, Status> settled = new IdentityHashMap<>();
+
+  private final Map<EntityKey, EntityState> detachedStrays = new HashMap<>();
+
+  /** Detached entities that a callback would have found attached. */
+  private final List<EntityState> dueToCallbacks = new ArrayList<>();
+
   private final SessionImplementor session;
   private final boolean openInView;
+  private final Runnable flush;
   private final FlushMode usualMode;
-  private Runnable afterReading = () -> {};
+  private int readers;
+  private boolean writing;
 
-  private HibernateEntities(SessionImplementor session, boolean openInView) {
+  private HibernateEntities(SessionImplementor session, boolean openInView, Runnable flush) {
     this.session = session;
     this.openInView = openInView;
+    this.flush = flush;
     usualMode = session.getHibernateFlushMode();
-    entries().map(Map.Entry::getKey).forEach(onlyRead::add);
     leaveService();
+    session.addEventListeners(
+        new SessionEventListener() {
+          /** Comes before a query, which must find what has been persisted outside a service. */
+          @Override
+          public void partialFlushStart() {
+            if (!writing && readers == 0) {
+              saveNewAndRemoved();
+            }
+          }
+        });
   }
 
-  static Entities of(List<ResourceHolderSupport> holders, boolean openInView) {
+  /** Null if the transaction has no session. */
+  static @Nullable Entities of(
+      List<ResourceHolderSupport> holders, boolean openInView, Runnable flush) {
     SessionImplementor session = sessionOf(holders);
-    return session == null ? NONE : new HibernateEntities(session, openInView);
+    return session == null ? null : new HibernateEntities(session, openInView, flush);
   }
 
   static Runnable connectionRelease(List<ResourceHolderSupport> holders) {
@@ -72,52 +108,69 @@ final class HibernateEntities implements Entities {
   }
 
   @Override
-  public void beginReading(TransactionStatus status) {
-    if (!openInView) {
-      // Whatever is unsaved when the service returns is then its own doing.
-      status.flush();
+  public void beginReading() {
+    if (readers == 0) {
+      enterService();
     }
-    session.setHibernateFlushMode(FlushMode.MANUAL);
-    afterReading = beginQuery();
+    readers++;
   }
 
   @Override
-  public void endReading() {
-    leaveService();
-    afterReading.run();
-    if (!openInView && session.isDirty()) {
-      session.clear();
+  public void endReading(boolean mayHaveWritten) {
+    if (--readers > 0) {
+      return;
     }
-  }
-
-  @Override
-  public Runnable beginQuery() {
-    Set<Object> before = identitySet();
-    entries().forEach(entry -> before.add(entry.getKey()));
-    return () -> {
-      entries()
-          .map(Map.Entry::getKey)
-          .filter(entity -> !before.contains(entity))
-          .forEach(onlyRead::add);
-      if (!openInView) {
-        dropWhatWasOnlyRead();
+    try {
+      if (mayHaveWritten) {
+        saveNewAndRemoved();
       }
-    };
+    } finally {
+      leaveService();
+    }
   }
 
   @Override
   public void beginWriting() {
-    session.setHibernateFlushMode(usualMode);
+    if (!openInView) {
+      if (readers == 0) {
+        enterService();
+      } else {
+        leaveService();
+      }
+    }
+    beWriting();
+  }
+
+  @Override
+  public void save(boolean hasCallbacks) {
+    flush.run();
+    entries().forEach(each -> detachedStrays.remove(each.getValue().getEntityKey()));
+    if (!openInView) {
+      checkVersionsNow();
+      if (hasCallbacks) {
+        states().forEach(dueToCallbacks::add);
+      }
+    }
   }
 
   @Override
   public void endWriting() {
+    writing = false;
     leaveService();
   }
 
   @Override
-  public void keepAll() {
-    onlyRead.clear();
+  public void discard() {
+    session.clear();
+  }
+
+  /** With open-in-view that service would have had this session, and flushed it. */
+  @Override
+  public void wroteApart() {
+    if (openInView) {
+      flush.run();
+      settle();
+    }
   }
 
   @Override
@@ -125,67 +178,172 @@ final class HibernateEntities implements Entities {
     session.getJdbcCoordinator().setTransactionTimeOut(seconds);
   }
 
-  /** Hibernate has no method that takes a deadline away. */
   @Override
   public void endTimeout() {
-    new DirectFieldAccessor(session.getJdbcCoordinator())
-        .setPropertyValue("transactionTimeOutInstant", -1L);
+    PrivateField.HIBERNATE_DEADLINE.set(session.getJdbcCoordinator(), -1L);
   }
 
   @Override
-  public void dropWhatWasOnlyRead() {
-    if (onlyRead.isEmpty()) {
+  public void beginCommit(boolean hasCallbacks) {
+    saveNewAndRemoved();
+    requireUnchanged(Stream.concat(detachedStrays.values().stream(), strays().values().stream()));
+    if (!hasCallbacks) {
+      writing = true;
+      session.setHibernateFlushMode(FlushMode.MANUAL);
       return;
     }
-    followCollections(
-        onlyRead::contains,
-        member -> {
-          if (session.getPersistenceContext().isEntryFor(member)) {
-            onlyRead.add(member);
-          }
-        });
-    entries()
-        .filter(entry -> !isMerelyLoaded(entry.getValue()))
-        .forEach(entry -> onlyRead.remove(entry.getKey()));
-    // A flush fails if it cascades from an attached entity to a detached one.
-    followCollections(owner -> !onlyRead.contains(owner), onlyRead::remove);
-    onlyRead.forEach(session::detach);
-    onlyRead.clear();
+    if (states().anyMatch(state -> state.hasChanged(session))) {
+      checkVersionsNow();
+      states().forEach(dueToCallbacks::add);
+      session.clear();
+    }
+    dueToCallbacks.replaceAll(EntityState::asItIsNow);
+    dueToCallbacks.removeIf(state -> state.hasChanged(session));
+    beWriting();
   }
 
-  /** With open-in-view, a query between services must not flush what the handler has changed. */
+  @Override
+  public void flushLast() {
+    if (session.getHibernateFlushMode() == FlushMode.MANUAL) {
+      return;
+    }
+    for (EntityState state : dueToCallbacks) {
+      if (state.hasChanged(session)) {
+        throw new IllegalStateException(
+            "A callback before the commit has changed a "
+                + state.name()
+                + " that its service has let go of, and the change would be lost. Have the callback"
+                + " load the entity, or make it a @TransactionalEventListener.");
+      }
+    }
+    flush.run();
+  }
+
+  @Override
+  public void end() {
+    if (session.isOpen()) {
+      beWriting();
+    }
+  }
+
+  private void beWriting() {
+    writing = true;
+    session.setHibernateFlushMode(usualMode);
+  }
+
+  private void enterService() {
+    saveNewAndRemoved();
+    if (!openInView) {
+      detachedStrays.putAll(strays());
+      checkVersionsNow();
+      session.clear();
+    }
+  }
+
+  /** No query outside a writing service flushes what has been changed. */
   private void leaveService() {
-    session.setHibernateFlushMode(openInView ? FlushMode.COMMIT : usualMode);
+    if (openInView) {
+      entries().forEach(each -> known.add(each.getKey()));
+    } else {
+      session.clear();
+    }
+    settle();
+    session.setHibernateFlushMode(FlushMode.COMMIT);
   }
 
-  /** What is locked, new, updated or deleted is meant to be written. */
-  private static boolean isMerelyLoaded(EntityEntry entry) {
-    return entry.isExistsInDatabase()
-        && entry.getStatus() != Status.DELETED
-        && !entry.getLockMode().greaterThan(LockMode.READ);
+  /** A flush saves all or nothing, so no entity may have been changed besides. */
+  private void saveNewAndRemoved() {
+    if (entries().anyMatch(this::isNewOrRemoved)) {
+      requireUnchanged(
+          entries()
+              .filter(
+                  each -> each.getValue().getStatus() == Status.MANAGED && !isNewOrRemoved(each))
+              .map(HibernateEntities::stateOf));
+      flush.run();
+      settle();
+    }
+  }
+
+  private void settle() {
+    settled.clear();
+    entries().forEach(each -> settled.put(each.getKey(), each.getValue().getStatus()));
   }
 
   /**
-   * Visits the members of the loaded collections of some owners, until {@code onlyRead} is stable.
+   * An entity with a generated id may be inserted at once, and its collections only by a flush.
+   * What a read-only service has persisted or removed is settled, and waits for a writing one.
    */
-  private void followCollections(Predicate<Object> owners, Consumer<Object> visitor) {
-    int before;
-    do {
-      before = onlyRead.size();
-      session
-          .getPersistenceContext()
-          .forEachCollectionEntry(
-              (collection, entry) -> {
-                if (collection.wasInitialized() && owners.test(collection.getOwner())) {
-                  Collection<?> members =
-                      collection instanceof Map<?, ?> map
-                          ? map.values()
-                          : collection instanceof Collection<?> all ? all : List.of();
-                  members.forEach(visitor);
-                }
-              },
-              true);
-    } while (onlyRead.size() != before);
+  private boolean isNewOrRemoved(Map.Entry<Object, EntityEntry> each) {
+    EntityEntry entry = each.getValue();
+    return settled.get(each.getKey()) != entry.getStatus()
+        && (entry.getStatus() == Status.DELETED
+            || !entry.isExistsInDatabase()
+            || entry.getLockMode() == LockMode.WRITE);
+  }
+
+  private void requireUnchanged(Stream<EntityState> states) {
+    Optional<EntityState> changed = states.filter(state -> state.hasChanged(session)).findFirst();
+    if (changed.isPresent()) {
+      String message =
+          "A "
+              + changed.get().name()
+              + " was changed outside any @Transactional method, by code that uses the"
+              + " EntityManager itself, and Semel cannot tell whether that is to be saved. Make the"
+              + " change in such a method, or load the entity in a read-only one.";
+      // An exception handler may well hide the message from everybody.
+      LoggerFactory.getLogger(HibernateEntities.class).error("{}", message);
+      throw new IllegalStateException(message);
+    }
+  }
+
+  /** What a known entity has loaded lazily, as a reference or in a collection, is no stray. */
+  private Map<EntityKey, EntityState> strays() {
+    PersistenceContext context = session.getPersistenceContext();
+    Set<Object> members = identitySet();
+    if (openInView) {
+      context.forEachCollectionEntry(
+          (collection, entry) -> {
+            if (collection.wasInitialized()) {
+              members.addAll(
+                  collection instanceof Map<?, ?> map
+                      ? map.values()
+                      : collection instanceof Collection<?> all ? all : List.of());
+            }
+          },
+          true);
+    }
+    return entries()
+        .filter(each -> !known.contains(each.getKey()) && !members.contains(each.getKey()))
+        .filter(each -> !openInView || context.getProxy(each.getValue().getEntityKey()) == null)
+        .collect(
+            Collectors.toMap(each -> each.getValue().getEntityKey(), HibernateEntities::stateOf));
+  }
+
+  /**
+   * Hibernate checks an optimistic lock at the commit, and passes over an entity that is detached
+   * by then. A pessimistic lock makes the same check at once.
+   */
+  private void checkVersionsNow() {
+    try {
+      for (Map.Entry<Object, EntityEntry> each : entries().toList()) {
+        LockMode mode = each.getValue().getLockMode();
+        if (mode == LockMode.OPTIMISTIC) {
+          session.lock(each.getKey(), LockModeType.PESSIMISTIC_READ);
+        } else if (mode == LockMode.OPTIMISTIC_FORCE_INCREMENT) {
+          session.lock(each.getKey(), LockModeType.PESSIMISTIC_FORCE_INCREMENT);
+        }
+      }
+    } catch (RuntimeException e) {
+      throw requireNonNullElse(EntityManagerFactoryUtils.convertJpaAccessExceptionIfPossible(e), e);
+    }
+  }
+
+  private Stream<EntityState> states() {
+    return entries().map(HibernateEntities::stateOf);
+  }
+
+  private static EntityState stateOf(Map.Entry<Object, EntityEntry> each) {
+    return EntityState.asSaved(each.getKey(), each.getValue());
   }
 
   private Stream<Map.Entry<Object, EntityEntry>> entries() {

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.store.Isolation;
@@ -9,7 +10,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.support.SQLStateSQLExceptionTranslator;
@@ -22,8 +22,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /**
  * Gives a service that joins Semel's transaction what a transaction of its own would have given it:
- * its isolation, its timeout, no writes if it is read-only, and a flush when it returns. Spring
- * ignores all of these for a service that joins.
+ * its isolation, its timeout, no writes if it is read-only, and when it returns a flush and the end
+ * of its persistence context. Spring ignores all of these for a service that joins.
  *
  * <p>Only the outermost service counts. Those that it calls would have joined anyway.
  */
@@ -33,6 +33,7 @@ final class JoinedServices {
   /** A service that is running. What was doomed before it began is none of its business. */
   private record Service(
       DefaultTransactionStatus status,
+      Callbacks callbacks,
       @Nullable ReadOnlyPart reading,
       boolean timed,
       boolean doomedBefore) {
@@ -44,32 +45,33 @@ final class JoinedServices {
   /** A service with {@code SUPPORTS}. It would have had no transaction, but one session. */
   private record Supporting(DefaultTransactionStatus status, Runnable afterwards) {}
 
+  /** The outermost service with {@code NESTED}. Spring takes it for a new transaction. */
+  private static final class Nested {
+    final DefaultTransactionStatus status;
+    final NestedPart part;
+    boolean returned;
+
+    Nested(DefaultTransactionStatus status, NestedPart part) {
+      this.status = status;
+      this.part = part;
+    }
+  }
+
   private final Connection connection;
   private final List<ResourceHolderSupport> holders;
   private final Entities entities;
-  private final int defaultTimeout;
+  private @Nullable Nested nested;
   private @Nullable Service running;
   private @Nullable Supporting supporting;
   private boolean committing;
 
-  JoinedServices(
-      Connection connection,
-      List<ResourceHolderSupport> holders,
-      Entities entities,
-      int defaultTimeout) {
+  JoinedServices(Connection connection, List<ResourceHolderSupport> holders, Entities entities) {
     this.connection = connection;
     this.holders = holders;
     this.entities = entities;
-    this.defaultTimeout = defaultTimeout;
-    // JPA's manager leaves this unset, and a JDBC manager would then commit the connection midway.
-    holders.stream()
-        .filter(ConnectionHolder.class::isInstance)
-        .forEach(
-            holder -> new DirectFieldAccessor(holder).setPropertyValue("transactionActive", true));
-    if (defaultTimeout != TransactionDefinition.TIMEOUT_DEFAULT) {
-      // The manager's timeout is for each service, and not for the whole request.
-      endTimeout();
-    }
+    PrivateField.TRANSACTION_ACTIVE.set(connectionHolder(), true);
+    // The manager's timeout is for each service, and not for the whole request.
+    endTimeout();
   }
 
   /** Throws unless the connection's transaction is at least as strict as is asked. */
@@ -97,23 +99,46 @@ final class JoinedServices {
     return running != null;
   }
 
-  /** Before a repository's query. What it returns is to be run after the query. */
-  Runnable beginQuery() {
-    return running != null || supporting != null || committing ? () -> {} : entities.beginQuery();
+  /** Whether a service that begins now is the outermost. */
+  boolean isIdle() {
+    return running == null && !committing;
   }
 
-  /** A service has begun a writing transaction of its own, as by {@code REQUIRES_NEW}. */
-  void writesApart() {
-    if (running == null && !committing) {
-      entities.keepAll();
+  /** Before a repository's query. What it returns is to be run after the query. */
+  Runnable beginQuery() {
+    if (!isIdle() || isDoomed()) {
+      return () -> {};
+    }
+    entities.beginReading();
+    return () -> entities.endReading(!isDoomed());
+  }
+
+  /** A service has committed a writing transaction of its own, as with {@code REQUIRES_NEW}. */
+  void wroteApart() {
+    try {
+      if (isIdle() && !isDoomed()) {
+        entities.wroteApart();
+      }
+    } catch (RuntimeException e) {
+      doom(e);
     }
   }
 
-  /** Listeners that run from now on would have run inside a writing service's transaction. */
+  /** Callbacks that run from now on would have run inside a writing service's transaction. */
   void beginCommit() {
     committing = true;
-    entities.dropWhatWasOnlyRead();
-    entities.beginWriting();
+    entities.beginCommit(Callbacks.hasApplications());
+  }
+
+  /** Follows the application's callbacks. */
+  void flushLast() {
+    entities.flushLast();
+  }
+
+  /** The transaction has ended. */
+  void end() {
+    committing = true;
+    entities.end();
   }
 
   /** Whether a service, perhaps under another manager on this connection, has failed. */
@@ -121,16 +146,18 @@ final class JoinedServices {
     return running != null || holders.stream().anyMatch(ResourceHolderSupport::isRollbackOnly);
   }
 
-  void joins(DefaultTransactionStatus status, TransactionDefinition definition) {
-    if (running != null || committing || SpringTransaction.isSemels(definition)) {
+  void joins(
+      DefaultTransactionStatus status, TransactionDefinition definition, int defaultTimeout) {
+    if (!isIdle() || SpringTransaction.isSemels(definition)) {
       return;
     }
     if (definition.getPropagationBehavior() == TransactionDefinition.PROPAGATION_SUPPORTS) {
-      supporting = supporting != null ? supporting : new Supporting(status, entities.beginQuery());
+      supporting = supporting != null ? supporting : new Supporting(status, beginQuery());
       return;
     }
     if (status.isGlobalRollbackOnly()) {
-      running = new Service(status, null, false, true);
+      beginIfNested(status);
+      running = new Service(status, new Callbacks(), null, false, true);
       return;
     }
     Isolation asked = Isolation.ofLevel(definition.getIsolationLevel());
@@ -139,17 +166,20 @@ final class JoinedServices {
         asked,
         requireNonNullElse(definition.getName(), "A TransactionTemplate"),
         "Set isolation=" + asked.word() + " on the route, on @Idempotent or on @RunOnce.");
+    if (definition.isReadOnly()) {
+      entities.beginReading();
+    } else {
+      entities.beginWriting();
+    }
+    beginIfNested(status);
     ReadOnlyPart reading = null;
     if (definition.isReadOnly()) {
-      entities.beginReading(status);
       try {
         reading = ReadOnlyPart.begin(connection);
       } catch (SQLException e) {
         throw translate("Joining a read-only service", e);
       }
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(true);
-    } else {
-      entities.beginWriting();
     }
     int seconds =
         definition.getTimeout() != TransactionDefinition.TIMEOUT_DEFAULT
@@ -160,58 +190,122 @@ final class JoinedServices {
       holders.forEach(holder -> holder.setTimeoutInSeconds(seconds));
       entities.beginTimeout(seconds);
     }
-    running = new Service(status, reading, timed, false);
+    running = new Service(status, new Callbacks(), reading, timed, false);
   }
 
   /** Throws what the commit of the service's own transaction would have thrown. */
   void returns(DefaultTransactionStatus status) {
-    Service service = take(status);
-    if (service == null || service.doomedBefore()) {
+    Service service = serviceOf(status);
+    if (service == null) {
       return;
     }
     try {
-      if (status.isGlobalRollbackOnly()) {
-        throw new UnexpectedRollbackException(
-            "The transaction is rolled back, as it has been marked rollback-only");
+      if (!service.doomedBefore()) {
+        save(service);
       }
-      if (!service.readOnly()) {
-        status.flush();
+    } catch (RuntimeException | Error e) {
+      if (nested == null) {
+        doom(e);
       }
-    } finally {
-      restore(service);
+      var unused = survives(status);
+      throw e;
+    }
+    leave(service);
+    if (nested != null) {
+      nested.returned = true;
     }
   }
 
   /** A service has failed. True if it was read-only, so that there is nothing to undo. */
   boolean survives(DefaultTransactionStatus status) {
-    Service service = take(status);
+    Service service = serviceOf(status);
     if (service == null) {
       return false;
     }
     try {
-      restore(service);
-      return service.readOnly();
+      leave(service);
+      if (!service.readOnly() && nested == null) {
+        return false;
+      }
+      entities.discard();
+      service.callbacks().serviceIsUndone();
+      return true;
     } catch (RuntimeException e) {
-      log.debug("The transaction is doomed, and the service's own exception says why", e);
+      doom(e);
       return false;
     }
   }
 
-  private @Nullable Service take(DefaultTransactionStatus status) {
+  /** Whether this object of the manager's belongs to the outermost service with {@code NESTED}. */
+  boolean isNested(Object transaction) {
+    return nested != null && nested.status.getTransaction().equals(transaction);
+  }
+
+  void endNested() {
+    Nested ending = requireNonNull(nested);
+    try {
+      if (ending.returned) {
+        ending.part.keep();
+      } else {
+        var unused = survives(ending.status);
+        ending.part.undo();
+      }
+    } catch (SQLException e) {
+      doom(e);
+    } finally {
+      nested = null;
+    }
+  }
+
+  private void beginIfNested(DefaultTransactionStatus status) {
+    try {
+      nested =
+          status.isNewTransaction() ? new Nested(status, new NestedPart(connectionHolder())) : null;
+    } catch (SQLException e) {
+      throw translate("Setting a savepoint", e);
+    }
+  }
+
+  private void save(Service service) {
+    requireNotDoomed(service);
+    service.callbacks().serviceReturns(service.readOnly());
+    if (!service.readOnly()) {
+      entities.save(Callbacks.hasApplications());
+    }
+    requireNotDoomed(service);
+  }
+
+  private static void requireNotDoomed(Service service) {
+    if (service.status().isGlobalRollbackOnly()) {
+      throw new UnexpectedRollbackException(
+          "The transaction is rolled back, as it has been marked rollback-only");
+    }
+  }
+
+  private void doom(Throwable reason) {
+    log.debug("The transaction can only roll back", reason);
+    holders.forEach(ResourceHolderSupport::setRollbackOnly);
+  }
+
+  private ConnectionHolder connectionHolder() {
+    return (ConnectionHolder) holders.get(0);
+  }
+
+  /** Null unless the status is the outermost service's. If it is a supporting one's, that ends. */
+  private @Nullable Service serviceOf(DefaultTransactionStatus status) {
     Supporting ending = supporting;
     if (ending != null && ending.status().equals(status)) {
       supporting = null;
       ending.afterwards().run();
     }
-    Service service = running;
-    if (service == null || !service.status().equals(status)) {
-      return null;
-    }
-    running = null;
-    return service;
+    return running != null && running.status().equals(status) ? running : null;
   }
 
-  private void restore(Service service) {
+  private void leave(Service service) {
+    running = null;
+    if (service.doomedBefore()) {
+      return;
+    }
     if (service.timed()) {
       endTimeout();
     }
@@ -221,17 +315,18 @@ final class JoinedServices {
       try {
         reading.end();
       } catch (SQLException e) {
+        doom(e);
         throw translate("Leaving a read-only service", e);
+      } finally {
+        entities.endReading(false);
       }
-      entities.endReading();
     } else {
       entities.endWriting();
     }
   }
 
-  /** A holder has no method that takes a deadline away. */
   private void endTimeout() {
-    holders.forEach(holder -> new DirectFieldAccessor(holder).setPropertyValue("deadline", null));
+    holders.forEach(holder -> PrivateField.DEADLINE.set(holder, null));
     entities.endTimeout();
   }
 

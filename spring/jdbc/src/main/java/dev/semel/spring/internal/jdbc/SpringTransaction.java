@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
+import dev.semel.internal.transaction.Transactions;
 import dev.semel.spring.internal.BeanProperties;
 import dev.semel.store.Isolation;
 import java.sql.Connection;
@@ -22,6 +23,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
@@ -38,7 +40,7 @@ final class SpringTransaction implements Transaction {
   private static final Set<Class<?>> JDBC_MANAGERS =
       Set.of(DataSourceTransactionManager.class, JdbcTransactionManager.class);
 
-  private final AbstractPlatformTransactionManager manager;
+  private final PlatformTransactionManager manager;
   private final TransactionStatus status;
   private final Connection connection;
 
@@ -52,16 +54,17 @@ final class SpringTransaction implements Transaction {
   private static final class Definition extends DefaultTransactionDefinition {}
 
   SpringTransaction(
-      AbstractPlatformTransactionManager manager,
+      PlatformTransactionManager manager,
       DataSource dataSource,
       Isolation isolation,
       boolean ofStep)
       throws SQLException {
     this.manager = manager;
-    WatchedManager watch = requireNonNull(WatchedManager.of(manager));
+
     var definition = ofStep ? new DefaultTransactionDefinition() : new Definition();
     definition.setIsolationLevel(isolation.level());
-    if (ofStep || watch.hasJustEnded()) {
+    definition.setName(ofStep ? "Semel's step" : Transactions.OF_RUN);
+    if (ofStep || watch().hasJustEnded()) {
       definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
     }
     Set<Object> earlier =
@@ -78,14 +81,16 @@ final class SpringTransaction implements Transaction {
                 + " needs");
       }
       connection = DataSourceUtils.getConnection(dataSource);
-      afterEnd = ofStep ? Entities.connectionRelease(holdersOf(manager, dataSource)) : () -> {};
       if (ofStep) {
         services = null;
+        afterEnd = Entities.connectionRelease(holdersOf(manager, dataSource));
       } else if (status.isNewTransaction()) {
-        services = follow(manager, dataSource, earlier);
-        watch.report(services);
+        services = follow(dataSource, earlier);
+        afterEnd = services::end;
+        watch().report(services);
       } else {
         services = null;
+        afterEnd = () -> {};
         JoinedServices.requireIsolation(
             connection,
             isolation,
@@ -103,12 +108,15 @@ final class SpringTransaction implements Transaction {
     return definition instanceof Definition;
   }
 
-  private JoinedServices follow(
-      AbstractPlatformTransactionManager owner, DataSource dataSource, Set<Object> earlier) {
-    List<ResourceHolderSupport> holders = holdersOf(owner, dataSource);
+  /** A step needs none. */
+  private WatchedManager watch() {
+    return requireNonNull(WatchedManager.of(manager));
+  }
+
+  private JoinedServices follow(DataSource dataSource, Set<Object> earlier) {
+    List<ResourceHolderSupport> holders = holdersOf(manager, dataSource);
     boolean openInView = holders.stream().skip(1).anyMatch(earlier::contains);
-    return new JoinedServices(
-        connection, holders, Entities.of(holders, openInView), owner.getDefaultTimeout());
+    return new JoinedServices(connection, holders, Entities.of(holders, openInView, status::flush));
   }
 
   private static List<ResourceHolderSupport> holdersOf(Object manager, DataSource dataSource) {
@@ -224,8 +232,11 @@ final class SpringTransaction implements Transaction {
     @Override
     public void beforeCommit(boolean readOnly) {
       try {
-
-        status.flush();
+        if (services != null) {
+          services.flushLast();
+        } else {
+          status.flush();
+        }
         if (isFollowedOnlyByCommit()) {
           write.runLast();
         } else {
@@ -247,12 +258,9 @@ final class SpringTransaction implements Transaction {
      */
     private boolean isFollowedOnlyByCommit() {
       return JDBC_MANAGERS.contains(ClassUtils.getUserClass(manager))
-          && Stream.concat(
-                  manager.getTransactionExecutionListeners().stream(),
-                  TransactionSynchronizationManager.getSynchronizations().stream())
-              .allMatch(
-                  callback ->
-                      callback.getClass().getName().startsWith("dev.semel.spring.internal."));
+          && ((AbstractPlatformTransactionManager) manager)
+              .getTransactionExecutionListeners().stream().allMatch(Callbacks::isSemels)
+          && !Callbacks.hasApplications();
     }
 
     @Override

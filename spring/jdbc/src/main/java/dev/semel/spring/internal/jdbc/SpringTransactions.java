@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.jta.JtaTransactionManager;
-import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -30,6 +29,7 @@ final class SpringTransactions implements Transactions {
 
   public SpringTransactions(ObjectProvider<PlatformTransactionManager> managers) {
     this.managers = managers;
+    PrivateField.SAVEPOINT_COUNTER.require();
   }
 
   @Override
@@ -45,15 +45,17 @@ final class SpringTransactions implements Transactions {
   private Transaction begin(DataSource dataSource, Isolation isolation, boolean ofStep)
       throws SQLException {
     Optional<PlatformTransactionManager> manager = managerOf(dataSource);
+    if (!ofStep) {
+      manager.ifPresent(SpringTransactions::requireWatched);
+    }
     return manager.isPresent()
-        ? new SpringTransaction(
-            (AbstractPlatformTransactionManager) manager.get(), dataSource, isolation, ofStep)
+        ? new SpringTransaction(manager.get(), dataSource, isolation, ofStep)
         : JDBC.begin(dataSource, isolation);
   }
 
   @Override
   public void check(DataSource dataSource) {
-    var unused = managerOf(dataSource);
+    managerOf(dataSource).ifPresent(SpringTransactions::requireWatched);
   }
 
   @Override
@@ -95,14 +97,7 @@ final class SpringTransactions implements Transactions {
               + " commit with the record. Use a JpaTransactionManager or a JdbcTransactionManager,"
               + " or turn 'transactional' off.");
     }
-    if (found.isPresent() && WatchedManager.of(found.get()) == null) {
-      throw new SettingException(
-          "'transactional' must extend the transaction manager, to keep the meaning of"
-              + " @Transactional, and cannot extend "
-              + found.get().getClass().getName()
-              + ". Make it a bean whose class extends AbstractPlatformTransactionManager and is"
-              + " not final, private or a proxy.");
-    }
+
     if (found.isEmpty() && managers.stream().findAny().isPresent()) {
       throw new SettingException(
           "'transactional' needs the store on the DataSource of the application's transaction"
@@ -112,6 +107,22 @@ final class SpringTransactions implements Transactions {
     }
     chosen.put(dataSource, found);
     return found;
+  }
+
+  private static void requireWatched(PlatformTransactionManager manager) {
+    if (WatchedManager.of(manager) != null) {
+      return;
+    }
+    throw new SettingException(
+        WatchedManager.canWatch(manager)
+            ? "'transactional' must extend the transaction manager at start-up, and nothing then"
+                + " showed that it would be used. Have a bean take Semel as a dependency, or"
+                + " declare the bean with the annotation by its own class."
+            : "'transactional' must extend the transaction manager, to keep the meaning of"
+                + " @Transactional, and cannot extend "
+                + manager.getClass().getName()
+                + ". Make it a bean whose class extends AbstractPlatformTransactionManager and is"
+                + " not final, private or a proxy.");
   }
 
   /** The JDBC and the JPA manager both have this property, and no type in common that says so. */

@@ -1,8 +1,9 @@
 package dev.semel.spring.internal.jdbc;
 
 import dev.semel.spring.internal.settings.WhenEnabled;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -11,35 +12,53 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.util.function.SingletonSupplier;
 
-/** Lets a transactional run follow the application's transaction managers and repositories. */
+/**
+ * Lets a transactional run follow the application's transaction managers and repositories. An
+ * application that can have no such run keeps them as they are.
+ */
 @Configuration(proxyBeanMethods = false)
 @Conditional(WhenEnabled.class)
 @ConditionalOnClass(value = ConnectionHolder.class, name = "dev.semel.sql.internal.SqlStore")
 class TransactionWatching {
   @Bean
-  static Processor semelTransactionWatching() {
-    return new Processor();
+  static Processor semelTransactionWatching(
+      ConfigurableListableBeanFactory beans, Environment environment) {
+    return new Processor(
+        SingletonSupplier.of(() -> TransactionalUse.isPossible(beans, environment)));
   }
 
   static final class Processor implements BeanPostProcessor, PriorityOrdered {
-    private final List<WatchedManager> managers = new CopyOnWriteArrayList<>();
+    /** The managers of one data source join each other's transactions, and so share a watch. */
+    private final Map<Object, WatchedManager> managers = new ConcurrentHashMap<>();
+
+    private final Supplier<Boolean> isNeeded;
+
+    Processor(Supplier<Boolean> isNeeded) {
+      this.isNeeded = isNeeded;
+    }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-      if (WatchedManager.canWatch(bean) && SpringTransactions.dataSourceOf(bean) != null) {
-        var watch = new WatchedManager();
-        managers.add(watch);
-        return watch.watch(bean);
+      Object dataSource =
+          WatchedManager.canWatch(bean) ? SpringTransactions.dataSourceOf(bean) : null;
+      if (dataSource != null && isNeeded.get()) {
+        return managers.computeIfAbsent(dataSource, first -> new WatchedManager()).watch(bean);
       }
-      if (bean instanceof Advised proxy && isRepository(proxy) && !proxy.isFrozen()) {
+      if (bean instanceof Advised proxy
+          && isRepository(proxy)
+          && !proxy.isFrozen()
+          && isNeeded.get()) {
         Advisor[] advisors = proxy.getAdvisors();
         IntStream.range(0, advisors.length)
             .filter(i -> advisors[i].getAdvice() instanceof TransactionInterceptor)
@@ -62,13 +81,15 @@ class TransactionWatching {
 
     /** A query method has no transaction of its own, so no manager hears that it only reads. */
     private @Nullable Object query(MethodInvocation call) throws Throwable {
-      for (WatchedManager manager : managers) {
+      for (WatchedManager manager : managers.values()) {
         JoinedServices services = manager.services();
         if (services != null) {
           Runnable after = services.beginQuery();
-          Object result = call.proceed();
-          after.run();
-          return result;
+          try {
+            return call.proceed();
+          } finally {
+            after.run();
+          }
         }
       }
       return call.proceed();

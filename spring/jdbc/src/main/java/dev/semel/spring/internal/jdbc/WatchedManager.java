@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cglib.core.SpringNamingPolicy;
 import org.springframework.cglib.proxy.Callback;
+import org.springframework.cglib.proxy.CallbackFilter;
 import org.springframework.cglib.proxy.Enhancer;
 import org.springframework.cglib.proxy.Factory;
 import org.springframework.cglib.proxy.MethodInterceptor;
 import org.springframework.cglib.proxy.MethodProxy;
+import org.springframework.cglib.proxy.NoOp;
 import org.springframework.objenesis.SpringObjenesis;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
@@ -27,18 +31,41 @@ import org.springframework.util.ReflectionUtils;
  * which overrides the manager's protected hooks. Outside Semel's transactions it acts as before.
  */
 final class WatchedManager implements MethodInterceptor {
-  /** One transaction that this manager has begun on this thread. */
+  /**
+   * The methods that are overridden. A manager that lacks one would drop its services' attributes.
+   */
+  private static final Set<String> HOOKS =
+      Set.of(
+          "useSavepointForNestedTransaction",
+          "doBegin",
+          "prepareSynchronization",
+          "shouldCommitOnGlobalRollbackOnly",
+          "prepareForCommit",
+          "doSetRollbackOnly",
+          "doCommit",
+          "doRollback",
+          "doCleanupAfterCompletion");
+
+  private static final CallbackFilter ONLY_HOOKS =
+      method -> HOOKS.contains(method.getName()) ? 0 : 1;
+
+  /** One transaction that a manager has begun on this thread. */
   private static final class Frame {
     final @Nullable Frame suspended;
+    final boolean readOnly;
     @Nullable JoinedServices services;
     boolean ended;
 
-    Frame(@Nullable Frame suspended) {
+    /** Whether the next call to begin is that of an outermost service with {@code NESTED}. */
+    boolean expectsNested;
+
+    Frame(@Nullable Frame suspended, boolean readOnly) {
       this.suspended = suspended;
+      this.readOnly = readOnly;
     }
   }
 
-  @SuppressWarnings("ThreadLocalUsage") // Each manager has transactions of its own.
+  @SuppressWarnings("ThreadLocalUsage") // Each data source has transactions of its own.
   private final ThreadLocal<@Nullable Frame> current = new ThreadLocal<>();
 
   static boolean canWatch(Object manager) {
@@ -58,17 +85,20 @@ final class WatchedManager implements MethodInterceptor {
 
   /** The manager's replacement. */
   Object watch(Object manager) {
+    requireHooks(manager.getClass());
+    Stream.of(PrivateField.values()).forEach(PrivateField::require);
     var enhancer = new Enhancer();
     enhancer.setSuperclass(manager.getClass());
     enhancer.setNamingPolicy(SpringNamingPolicy.INSTANCE);
-    enhancer.setCallbackType(MethodInterceptor.class);
+    enhancer.setCallbackTypes(new Class<?>[] {MethodInterceptor.class, NoOp.class});
+    enhancer.setCallbackFilter(ONLY_HOOKS);
     Class<?> subclass = enhancer.createClass();
     Object copy = new SpringObjenesis().newInstance(subclass);
     ReflectionUtils.doWithFields(
         manager.getClass(),
         field -> copyField(field, manager, copy),
         field -> !Modifier.isStatic(field.getModifiers()));
-    ((Factory) copy).setCallbacks(new Callback[] {this});
+    ((Factory) copy).setCallbacks(new Callback[] {this, NoOp.INSTANCE});
     return copy;
   }
 
@@ -95,20 +125,42 @@ final class WatchedManager implements MethodInterceptor {
     Frame frame = current.get();
     JoinedServices services = services();
     switch (method.getName()) {
+      case "useSavepointForNestedTransaction" -> {
+        if (frame != null && services != null && services.isIdle()) {
+          // Only a manager that sets no savepoint itself passes the service's attributes on.
+          frame.expectsNested = true;
+          return false;
+        }
+      }
       case "doBegin" -> {
-        original.invokeSuper(manager, arguments);
-        current.set(new Frame(frame));
-        if (services != null && !((TransactionDefinition) arguments[1]).isReadOnly()) {
-          services.writesApart();
+        if (frame != null && frame.expectsNested) {
+          frame.expectsNested = false;
+        } else {
+          original.invokeSuper(manager, arguments);
+          current.set(new Frame(frame, ((TransactionDefinition) arguments[1]).isReadOnly()));
         }
         return null;
       }
       case "doCommit", "doRollback" -> {
+        var status = (DefaultTransactionStatus) arguments[0];
+        if (services != null && services.isNested(status.getTransaction())) {
+          return null;
+        }
         if (frame != null) {
           frame.ended = true;
+          original.invokeSuper(manager, arguments);
+          JoinedServices outer = frame.suspended == null ? null : frame.suspended.services;
+          if (outer != null && !frame.readOnly && method.getName().equals("doCommit")) {
+            outer.wroteApart();
+          }
+          return null;
         }
       }
       case "doCleanupAfterCompletion" -> {
+        if (services != null && services.isNested(arguments[0])) {
+          services.endNested();
+          return null;
+        }
         if (frame == null || frame.suspended == null) {
           current.remove();
         } else {
@@ -117,8 +169,9 @@ final class WatchedManager implements MethodInterceptor {
       }
       case "prepareSynchronization" -> {
         var status = (DefaultTransactionStatus) arguments[0];
-        if (services != null && status.hasTransaction() && !status.isNewTransaction()) {
-          services.joins(status, (TransactionDefinition) arguments[1]);
+        if (services != null && status.hasTransaction()) {
+          int timeout = ((AbstractPlatformTransactionManager) manager).getDefaultTimeout();
+          services.joins(status, (TransactionDefinition) arguments[1], timeout);
         }
       }
       case "shouldCommitOnGlobalRollbackOnly" -> {
@@ -140,6 +193,17 @@ final class WatchedManager implements MethodInterceptor {
       default -> {}
     }
     return original.invokeSuper(manager, arguments);
+  }
+
+  private static void requireHooks(Class<?> manager) {
+    Set<String> missing = new TreeSet<>(HOOKS);
+    Stream.of(ReflectionUtils.getUniqueDeclaredMethods(manager))
+        .filter(method -> (method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE)) == 0)
+        .forEach(method -> missing.remove(method.getName()));
+    if (!missing.isEmpty()) {
+      throw PrivateField.missing(
+          "to override " + manager.getName() + "'s " + String.join(" and ", missing));
+    }
   }
 
   private static void copyField(Field field, Object from, Object to) throws IllegalAccessException {
