@@ -15,6 +15,7 @@ import dev.semel.rig.MySqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +61,30 @@ class EarlyCommitTest {
 
     assertThat(database.count("t")).isZero();
     assertThat(book.run("key", attempt -> 2)).isEqualTo(new Outcome.Done<>(2, false));
+  }
+
+  @Test
+  void writeThatNoRollbackUndoesIsNotRepeated() throws SQLException {
+    database.execute("create table old (n int) engine = MyISAM");
+    try (Semel aware = Semel.builder().store(database.url()).build()) {
+      Operation<Integer> book =
+          aware.operation("book", Integer.class).with("transactional", "true");
+      for (String table : List.of("t", "old")) {
+        Operation.Work<Integer, SQLException> fails =
+            attempt -> {
+              try (Statement statement = attempt.connection().createStatement()) {
+                statement.execute("insert into t values (1)");
+                return statement.executeUpdate("insert into " + table + " values (1)")
+                    / "".length();
+              }
+            };
+        assertThatThrownBy(() -> book.run(table, fails)).isInstanceOf(RuntimeException.class);
+      }
+
+      assertThat(book.run("t", attempt -> 2)).isEqualTo(new Outcome.Done<>(2, false));
+      assertThat(book.run("old", attempt -> 2)).isInstanceOf(Outcome.Unknown.class);
+      assertThat(database.count("t")).isZero();
+    }
   }
 
   @Test

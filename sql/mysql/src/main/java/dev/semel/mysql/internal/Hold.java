@@ -34,6 +34,7 @@ final class Hold {
   private final Session session;
   private final Lease lease;
   private final Sql firstRow;
+  private final Sql insertAgain;
   private final String savepoint;
   private final String reset;
   private final boolean returnsToAutoCommit;
@@ -49,6 +50,7 @@ final class Hold {
 
   /**
    * @param firstRow a table and a condition, which find the row of the first write
+   * @param insertAgain writes that row after a rollback
    * @param lock the name of a lock that the first write may take, in letters, digits and colons
    */
   Hold(
@@ -56,10 +58,12 @@ final class Hold {
       Session session,
       Lease lease,
       Sql firstRow,
+      Sql insertAgain,
       @Nullable String lock) {
     this.session = session;
     this.lease = lease;
     this.firstRow = firstRow;
+    this.insertAgain = insertAgain;
     returnsToAutoCommit = transaction.returnsToAutoCommit();
     savepoint = "savepoint semel_" + Long.toHexString(lease.owner());
     // Of several holds on one transaction, the first to be reset restores the timeouts for all.
@@ -121,8 +125,22 @@ final class Hold {
     isReset = andCommit;
   }
 
+  /**
+   * A write to a table that cannot roll back is as good as committed. The first row is then
+   * committed too, and nothing else.
+   */
   boolean wasCommittedEarly() throws SQLException {
-    return !isSameTransaction() && session.finds(sql("select 1 from ?", firstRow));
+    if (!isSameTransaction()) {
+      return session.finds(sql("select 1 from ?", firstRow));
+    }
+    if (!session.server().hasTablesWithoutRollback() || !session.hasWrittenBeyondRollback()) {
+      return false;
+    }
+    state = Savepoint.LOST;
+    session.execute("rollback");
+    session.update(insertAgain);
+    session.execute("commit");
+    return true;
   }
 
   /** Assignments, from a template that takes the name of a timeout. */

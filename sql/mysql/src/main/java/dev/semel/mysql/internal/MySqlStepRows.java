@@ -73,12 +73,12 @@ final class MySqlStepRows implements StepRows {
       throws SQLException {
     Session session = server.onApplications(transaction.connection());
     Sql own = sql("? and owner = ? and number = ?", key(lease.id()), lease.owner(), number);
-    var hold = new Hold(transaction, session, lease, sql("semel_step where ?", own), null);
-    var unused =
-        hold.begin(
-            sql(
-                "insert into " + COLUMNS + " values (?)",
-                values(lease, number, ifCommittedEarly, true)));
+    Sql insert =
+        sql(
+            "insert into " + COLUMNS + " values (?)",
+            values(lease, number, ifCommittedEarly, true));
+    var hold = new Hold(transaction, session, lease, sql("semel_step where ?", own), insert, null);
+    var unused = hold.begin(insert);
     return new Commit(session, lease, own, hold);
   }
 

@@ -78,7 +78,6 @@ final class MySqlTables implements RecordTable {
       requireRights(session, table.getKey());
       requireShape(session, table.getKey(), table.getValue());
     }
-    warnOfTablesWithoutRollback(session);
     if (!session.holds(IS_WRITABLE)) {
       log.warn(
           "The database server is read-only, or a replica. Finished keys replay, and new ones are"
@@ -113,7 +112,8 @@ final class MySqlTables implements RecordTable {
         new Server.Traits(
             Long.parseLong(Objects.requireNonNull(settings.get("max_allowed_packet"))),
             "ON".equals(settings.get("innodb_snapshot_isolation")),
-            version.contains("MariaDB")),
+            version.contains("MariaDB"),
+            warnOfTablesWithoutRollback(session)),
         session.connection());
   }
 
@@ -182,7 +182,8 @@ final class MySqlTables implements RecordTable {
     }
   }
 
-  private static void warnOfTablesWithoutRollback(Session session) throws SQLException {
+  /** Says whether there are any. */
+  private static boolean warnOfTablesWithoutRollback(Session session) throws SQLException {
     List<String> tables =
         session.list(
             sql(
@@ -192,10 +193,12 @@ final class MySqlTables implements RecordTable {
     if (!tables.isEmpty()) {
       log.warn(
           "These tables are not InnoDB: {}. A rollback does not undo a write to one, so a"
-              + " transactional run or an inTransaction step may make that write twice. Convert"
-              + " those that such code writes: alter table ... engine = InnoDB",
+              + " transactional run or an inTransaction step that fails after it is left in doubt,"
+              + " and after a crash may make it twice. Convert those that such code writes: alter"
+              + " table ... engine = InnoDB",
           String.join(", ", tables));
     }
+    return !tables.isEmpty();
   }
 
   private static StoreException misconfigured(String message) {

@@ -16,13 +16,18 @@ final class Server {
   /**
    * @param checksSnapshots whether MariaDB's {@code innodb_snapshot_isolation} is on
    * @param takesBlocks whether it runs {@code begin not atomic ... end}, as MariaDB does
+   * @param hasTablesWithoutRollback whether the database has a table that is not InnoDB
    */
-  record Traits(long maxPacket, boolean checksSnapshots, boolean takesBlocks) {}
+  record Traits(
+      long maxPacket,
+      boolean checksSnapshots,
+      boolean takesBlocks,
+      boolean hasTablesWithoutRollback) {}
 
   /** The address of the store's own connections, and the database that holds their tables. */
   private record Home(String address, String database) {}
 
-  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false);
+  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false, false);
   private volatile @Nullable Home home;
 
   void learn(Traits found, Connection own) throws SQLException {

@@ -49,7 +49,14 @@ final class TransactionalClaim implements TransactionalStore.Completion {
     lock = session.lockOf(lease.id());
     row = Columns.of(lease).abandoned(doubt.retention(), doubt.data().get()).watched(lease);
     own = sql("? and owner = ?", key(lease.id()), lease.owner());
-    hold = new Hold(transaction, session, lease, sql("semel_record where ?", own), lock);
+    hold =
+        new Hold(
+            transaction,
+            session,
+            lease,
+            sql("semel_record where ?", own),
+            row.replace(lease.id()),
+            lock);
   }
 
   Claimed make(ReadOnlyRecovery readOnly) throws SQLException {

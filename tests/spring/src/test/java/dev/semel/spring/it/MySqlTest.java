@@ -110,6 +110,18 @@ class MySqlTest {
   }
 
   @Test
+  void serviceWithItsOwnTransactionFailsIfItReadsWhatItCannotSee() {
+    api.work =
+        own -> {
+          own.services.writing(() -> own.first().balance = 7);
+          return own.services.apart(() -> own.note("balance " + own.first().balance));
+        };
+
+    assertThat(app.post("/work").send().status()).isEqualTo(500);
+    assertThat(database.count("note")).isZero();
+  }
+
+  @Test
   void writeOfAReadOnlyServiceFailsAndIsUndone() {
     api.work = own -> own.services.reading(() -> own.note("never"));
 

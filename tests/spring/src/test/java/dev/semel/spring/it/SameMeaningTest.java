@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -281,6 +282,13 @@ class SameMeaningTest {
                 return api.services.apart(() -> account.balance = 7);
               }),
           new Case(
+              "a transaction of its own may add a row after the request's writes",
+              "[audit]",
+              api -> {
+                api.services.writing(() -> api.first().balance = 7);
+                return api.services.apart(() -> api.note("audit"));
+              }),
+          new Case(
               "a timeout stops a slow statement",
               "500",
               api -> api.services.withinOneSecond(() -> api.sleep(20))),
@@ -346,16 +354,18 @@ class SameMeaningTest {
             "spring.jpa.open-in-view=" + openInView,
             "semel.transactional=" + transactional)) {
       return Stream.of("main", "north")
-          .flatMap(tenant -> CASES.stream().map(each -> describe(database, app, each, tenant)))
+          .flatMap(tenant -> CASES.stream().map(each -> describe(app, each, tenant, openInView)))
           .toList();
     }
   }
 
-  private static String describe(Database database, App app, Case each, String tenant) {
-    if (!tenant.equals("main") && each.name().contains("timeout")) {
+  private static String describe(App app, Case each, String tenant, boolean openInView) {
+    // These take seconds, and depend on neither.
+    if (each.name().contains("timeout") && !(tenant.equals("main") && openInView)) {
       return each.expected();
     }
-    database.execute("delete from semel_record;" + Ledger.ROWS.replace("main", tenant));
+    JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
+    jdbc.batchUpdate(Ledger.ROWS.replace("main", tenant).strip().split(";", 0));
     app.bean(Teller.Api.class).work = each.work();
     int before = app.runs();
     Answer answer = app.post("/work").header("X-Tenant", tenant).send();
@@ -364,11 +374,12 @@ class SameMeaningTest {
             answer.outcome(),
             answer.status() == 500 ? "" : answer.text(),
             app.runs() - before,
-            database.column(
+            jdbc.queryForList(
                 "select concat_ws(' ', id, iban, balance, version, tenant) from account order by"
-                    + " id"),
-            database.column("select concat_ws(' ', digits, account) from card"),
-            database.column("select text from note order by 1"));
+                    + " id",
+                String.class),
+            jdbc.queryForList("select concat_ws(' ', digits, account) from card", String.class),
+            jdbc.queryForList("select text from note order by 1", String.class));
   }
 
   @TestFactory

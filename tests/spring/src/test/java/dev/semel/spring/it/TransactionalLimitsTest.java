@@ -192,6 +192,18 @@ class TransactionalLimitsTest {
   }
 
   @Test
+  void serviceWithItsOwnTransactionFailsIfItReadsWhatItCannotSee() {
+    Teller.Work work =
+        own -> {
+          own.services.writing(() -> own.first().balance = 7);
+          return own.services.apart(() -> own.note("balance " + own.first().balance));
+        };
+
+    assertThat(doing(app, work).send().status()).isEqualTo(500);
+    assertThat(database.count("note")).isZero();
+  }
+
+  @Test
   void optimisticLockOfAServiceIsChecked() {
     Teller.Work work =
         api ->
@@ -204,6 +216,16 @@ class TransactionalLimitsTest {
 
     assertThat(doing(app, work).send().status()).isGreaterThanOrEqualTo(400);
     assertThat(database.count("note")).isZero();
+  }
+
+  @Test
+  void serviceWithItsOwnTransactionFailsIfItUpdatesWhatItCannotSee() {
+    Teller.Work work =
+        api ->
+            api.note("new")
+                + api.services.apart(() -> api.jdbc.update("update note set text = 'seen'"));
+
+    assertThat(doing(app, work).send().status()).isEqualTo(500);
   }
 
   @Test

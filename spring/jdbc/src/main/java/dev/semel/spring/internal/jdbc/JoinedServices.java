@@ -64,6 +64,7 @@ final class JoinedServices {
   private @Nullable Service running;
   private @Nullable Supporting supporting;
   private boolean committing;
+  private boolean afterWriter;
 
   JoinedServices(Connection connection, List<ResourceHolderSupport> holders, Entities entities) {
     this.connection = connection;
@@ -111,6 +112,28 @@ final class JoinedServices {
     }
     entities.beginReading();
     return () -> entities.endReading(!isDoomed());
+  }
+
+  /**
+   * A service has begun a transaction of its own. What this returns is to run before its commit.
+   */
+  Runnable beginsApart(Connection its) {
+    try {
+      UnseenWrites unseen =
+          isIdle() && !isDoomed()
+              ? UnseenWrites.of(connection, its, afterWriter)
+              : UnseenWrites.NONE;
+      return () -> {
+        try {
+          unseen.requireNoneRead();
+        } catch (SQLException e) {
+          log.debug("The service's transaction has failed already", e);
+        }
+      };
+    } catch (SQLException e) {
+      log.debug("One of the two transactions has failed already", e);
+      return () -> {};
+    }
   }
 
   /** A service has committed a writing transaction of its own, as with {@code REQUIRES_NEW}. */
@@ -271,6 +294,7 @@ final class JoinedServices {
     service.callbacks().serviceReturns(service.readOnly());
     if (!service.readOnly()) {
       entities.save(Callbacks.hasApplications());
+      afterWriter = true;
     }
     requireNotDoomed(service);
   }

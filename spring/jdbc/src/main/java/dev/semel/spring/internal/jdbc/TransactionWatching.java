@@ -53,7 +53,7 @@ class TransactionWatching {
       Object dataSource =
           WatchedManager.canWatch(bean) ? SpringTransactions.dataSourceOf(bean) : null;
       if (dataSource != null && isNeeded.get()) {
-        return managers.computeIfAbsent(dataSource, first -> new WatchedManager()).watch(bean);
+        return managers.computeIfAbsent(dataSource, WatchedManager::new).watch(bean);
       }
       if (bean instanceof Advised proxy
           && isRepository(proxy)

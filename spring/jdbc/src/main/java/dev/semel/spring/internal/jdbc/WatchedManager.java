@@ -17,10 +17,12 @@ import org.springframework.cglib.proxy.Factory;
 import org.springframework.cglib.proxy.MethodInterceptor;
 import org.springframework.cglib.proxy.MethodProxy;
 import org.springframework.cglib.proxy.NoOp;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.objenesis.SpringObjenesis;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -55,6 +57,7 @@ final class WatchedManager implements MethodInterceptor {
     final boolean readOnly;
     @Nullable JoinedServices services;
     boolean ended;
+    Runnable beforeCommit = () -> {};
 
     /** Whether the next call to begin is that of an outermost service with {@code NESTED}. */
     boolean expectsNested;
@@ -67,6 +70,12 @@ final class WatchedManager implements MethodInterceptor {
 
   @SuppressWarnings("ThreadLocalUsage") // Each data source has transactions of its own.
   private final ThreadLocal<@Nullable Frame> current = new ThreadLocal<>();
+
+  private final Object dataSource;
+
+  WatchedManager(Object dataSource) {
+    this.dataSource = dataSource;
+  }
 
   static boolean canWatch(Object manager) {
     return manager instanceof AbstractPlatformTransactionManager
@@ -137,7 +146,13 @@ final class WatchedManager implements MethodInterceptor {
           frame.expectsNested = false;
         } else {
           original.invokeSuper(manager, arguments);
-          current.set(new Frame(frame, ((TransactionDefinition) arguments[1]).isReadOnly()));
+          var begun = new Frame(frame, ((TransactionDefinition) arguments[1]).isReadOnly());
+          current.set(begun);
+          if (services != null
+              && TransactionSynchronizationManager.getResource(dataSource)
+                  instanceof ConnectionHolder its) {
+            begun.beforeCommit = services.beginsApart(its.getConnection());
+          }
         }
         return null;
       }
@@ -183,6 +198,8 @@ final class WatchedManager implements MethodInterceptor {
       case "prepareForCommit" -> {
         if (services != null) {
           services.returns((DefaultTransactionStatus) arguments[0]);
+        } else if (frame != null && ((DefaultTransactionStatus) arguments[0]).isNewTransaction()) {
+          frame.beforeCommit.run();
         }
       }
       case "doSetRollbackOnly" -> {
