@@ -122,6 +122,9 @@ class ArchitectureTest {
         .resideInAnyPackage("dev.semel.internal..", "dev.semel.servlet..")
         .and()
         .doNotHaveSimpleName("RunScope")
+        .and()
+        // A JDBC transaction and a lock both belong to a thread, on any stack.
+        .doNotHaveSimpleName("TakenLocks")
         .should()
         .dependOnClassesThat()
         .areAssignableTo(ThreadLocal.class)

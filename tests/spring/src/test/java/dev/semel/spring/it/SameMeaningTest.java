@@ -365,7 +365,8 @@ class SameMeaningTest {
       return each.expected();
     }
     JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
-    jdbc.batchUpdate(Ledger.ROWS.replace("main", tenant).strip().split(";", 0));
+    jdbc.batchUpdate(
+        ("delete from semel_record;" + Ledger.ROWS.replace("main", tenant)).strip().split(";", 0));
     app.bean(Teller.Api.class).work = each.work();
     int before = app.runs();
     Answer answer = app.post("/work").header("X-Tenant", tenant).send();

@@ -119,8 +119,14 @@ class TransactionalTest {
     Warehouse.Api.work =
         () -> {
           stock.note("undone");
-          stock.attached().stock = 7;
-          database.execute("update item set version = version + 1");
+          TransactionSynchronizationManager.registerSynchronization(
+              new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                  stock.attached().stock = 7;
+                  database.execute("update item set version = version + 1");
+                }
+              });
           return null;
         };
 
