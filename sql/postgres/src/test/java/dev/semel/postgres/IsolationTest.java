@@ -1,6 +1,5 @@
 package dev.semel.postgres;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Operation;
@@ -133,7 +132,9 @@ class IsolationTest {
             // These runs take no locks of Semel's, and on PostgreSQL the session needs no reset.
           }
         };
-    return requireNonNull(store.transactional().orElseThrow())
+    return store
+        .transactional()
+        .orElseThrow()
         .claim(
             transaction,
             lease(key),

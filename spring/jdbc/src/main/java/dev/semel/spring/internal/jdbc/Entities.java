@@ -1,5 +1,4 @@
 package dev.semel.spring.internal.jdbc;
-
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.transaction.support.ResourceHolderSupport;
@@ -41,6 +40,8 @@ interface Entities {
   default void beginReading() {}
 
   /**
+   * After it.
+   *
    * @param mayHaveWritten whether what it has persisted or removed is to be saved
    */
   default void endReading(boolean mayHaveWritten) {}

@@ -1,5 +1,4 @@
 package dev.semel.spring.internal.jdbc;
-
 import dev.semel.internal.transaction.DatabaseFamily;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -30,6 +29,8 @@ interface UnseenWrites {
   void requireNoneRead() throws SQLException;
 
   /**
+   * Notes what the request has written so far.
+   *
    * @param request the connection of Semel's transaction
    * @param service that of the service's own, which has just begun
    * @param afterWriter whether a writing service has returned
