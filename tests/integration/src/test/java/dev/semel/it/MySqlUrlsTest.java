@@ -10,16 +10,19 @@ import dev.semel.CommitException;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
+import dev.semel.internal.record.Keys;
 import dev.semel.mysql.MySqlStore;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
 import dev.semel.rig.MySqlServer;
 import dev.semel.rig.Relay;
+import dev.semel.store.Lease;
 import dev.semel.store.Store;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -95,6 +98,27 @@ class MySqlUrlsTest {
           .isEqualTo(new Outcome.Done<>(1, true));
     }
     assertThat(database.count("entry")).isEqualTo(20);
+  }
+
+  @Test
+  void openTransactionHoldsUpNoCallOnAnotherKey() {
+    Operation<Integer> book = transactional("mariadb://HOST/DB?");
+    Store other = closing(MySqlStore.open(database.url()));
+    var lease =
+        new Lease(
+            Keys.ofOperation("semel", "other", "key"), 1, Duration.ofHours(1), Duration.ofHours(1));
+
+    Outcome<Integer> outcome =
+        book.run(
+            "key",
+            attempt -> {
+              assertThat(other.renew(lease).join()).isFalse();
+              assertThat(other.complete(lease, new byte[1]).join()).isTrue();
+              assertThat(other.forget(lease.id(), 1).join()).isTrue();
+              return 1;
+            });
+
+    assertThat(outcome).isEqualTo(new Outcome.Done<>(1, false));
   }
 
   @Test

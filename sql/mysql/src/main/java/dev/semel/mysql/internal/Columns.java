@@ -69,10 +69,14 @@ final class Columns {
         .set("owners", null);
   }
 
+  /** Left to itself, MariaDB may walk another index, and wait for the locked rows of other keys. */
   Sql update(Sql condition) {
     var assignments = new ArrayList<Sql>();
     values.forEach((column, value) -> assignments.add(sql(column + " = ?", value)));
-    return sql("update semel_record set ? where ?", join(", ", assignments), condition);
+    return sql(
+        "update semel_record force index (primary) set ? where ?",
+        join(", ", assignments),
+        condition);
   }
 
   /** Inserts nothing if the key has a row, and then holds a shared lock on that. */

@@ -166,7 +166,8 @@ final class MySqlLeasedRows implements LeasedRows {
     }
     if (session.changes(
         sql(
-            "delete from semel_record where ? and owner = ? and not ?",
+            "delete semel_record from semel_record force index (primary) where ? and owner = ? and"
+                + " not ?",
             live(id),
             owner,
             IS_RUNNING))) {

@@ -35,6 +35,10 @@ class BatchTest {
     @RunOnce(name = "leased", key = "#id", payload = "#cents")
     @Transactional
     public String leased(String id, int cents) {
+      return enter();
+    }
+
+    private String enter() {
       jdbc.update("insert into entry values (?)", runs.next());
       return UUID.randomUUID().toString();
     }
@@ -42,7 +46,7 @@ class BatchTest {
     @RunOnce(name = "transactional", key = "#id", payload = "#cents", transactional = true)
     @Transactional
     public String transactional(String id, int cents) {
-      return leased(id, cents);
+      return enter();
     }
   }
 

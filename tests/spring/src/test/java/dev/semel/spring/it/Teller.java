@@ -133,13 +133,13 @@ class Teller {
       return "paid";
     }
 
-    @RunOnce(name = "receipt", key = "#event.id", transactional = true)
+    @RunOnce(name = "receipt", key = "#event.id", scope = "global", transactional = true)
     @TransactionalEventListener
     public void on(Paid event) {
       receipt(event);
     }
 
-    @RunOnce(name = "receipt", key = "#event.id", transactional = true)
+    @RunOnce(name = "receipt", key = "#event.id", scope = "global", transactional = true)
     public void receiptOnce(Paid event) {
       receipt(event);
     }

@@ -1,4 +1,5 @@
 package dev.semel.spring.internal.jdbc;
+
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.transaction.support.ResourceHolderSupport;

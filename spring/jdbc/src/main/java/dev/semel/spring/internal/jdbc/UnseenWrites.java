@@ -1,4 +1,5 @@
 package dev.semel.spring.internal.jdbc;
+
 import dev.semel.internal.transaction.DatabaseFamily;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cglib.core.SpringNamingPolicy;
@@ -19,6 +20,7 @@ import org.springframework.cglib.proxy.MethodProxy;
 import org.springframework.cglib.proxy.NoOp;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.objenesis.SpringObjenesis;
+import org.springframework.transaction.NestedTransactionNotSupportedException;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionStatus;
@@ -71,6 +73,9 @@ final class WatchedManager implements MethodInterceptor {
   @SuppressWarnings("ThreadLocalUsage") // Each data source has transactions of its own.
   private final ThreadLocal<@Nullable Frame> current = new ThreadLocal<>();
 
+  /** The managers that allow {@code NESTED} only for an outermost service, which would not nest. */
+  private final Set<Object> neverNesting = ConcurrentHashMap.newKeySet();
+
   private final Object dataSource;
 
   WatchedManager(Object dataSource) {
@@ -108,6 +113,11 @@ final class WatchedManager implements MethodInterceptor {
         field -> copyField(field, manager, copy),
         field -> !Modifier.isStatic(field.getModifiers()));
     ((Factory) copy).setCallbacks(new Callback[] {this, NoOp.INSTANCE});
+    var extended = (AbstractPlatformTransactionManager) copy;
+    if (!extended.isNestedTransactionAllowed()) {
+      extended.setNestedTransactionAllowed(true);
+      neverNesting.add(copy);
+    }
     return copy;
   }
 
@@ -139,6 +149,10 @@ final class WatchedManager implements MethodInterceptor {
           // Only a manager that sets no savepoint itself passes the service's attributes on.
           frame.expectsNested = true;
           return false;
+        }
+        if (neverNesting.contains(manager)) {
+          throw new NestedTransactionNotSupportedException(
+              "The transaction manager's nestedTransactionAllowed is off");
         }
       }
       case "doBegin" -> {
