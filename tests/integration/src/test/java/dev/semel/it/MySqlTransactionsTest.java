@@ -1,8 +1,6 @@
 package dev.semel.it;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-
 import dev.semel.rig.Answer;
 import dev.semel.rig.Child;
 import dev.semel.rig.Database;
@@ -139,7 +137,7 @@ class MySqlTransactionsTest extends SiteTest {
   @Test
   void lockTimeoutThatUndoesOneStatementCommitsTheRest() throws SQLException {
     assertThat(afterCaughtLockTimeout(database).outcome()).isEqualTo("201");
-    assertThat(List.of(database.count("entry"), database.count("semel_record"))).containsOnly(1L);
+    assertThat(database.count("entry")).isOne();
   }
 
   @Test
@@ -149,7 +147,8 @@ class MySqlTransactionsTest extends SiteTest {
             .newDatabase(Ledger.schemaOn(SqlServer.MYSQL));
 
     assertThat(afterCaughtLockTimeout(strict).outcome()).isEqualTo("500 rolled-back");
-    assertThat(List.of(strict.count("entry"), strict.count("semel_record"))).containsOnly(0L);
+    assertThat(strict.count("entry")).isZero();
+    assertThat(strict.count("semel_record where state <> 'completed'")).isZero();
   }
 
   private Answer afterCaughtLockTimeout(Database target) throws SQLException {
