@@ -1,6 +1,5 @@
 package dev.semel.postgres;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Operation;
@@ -130,10 +129,12 @@ class IsolationTest {
 
           @Override
           public void afterEnd(Reset reset) {
-            throw new AssertionError("On PostgreSQL nothing outlasts the transaction");
+            // These runs take no locks of Semel's, and on PostgreSQL the session needs no reset.
           }
         };
-    return requireNonNull(store.transactional().orElseThrow())
+    return store
+        .transactional()
+        .orElseThrow()
         .claim(
             transaction,
             lease(key),

@@ -33,7 +33,7 @@ final class MySqlTables implements RecordTable {
 
   @Override
   public String script() {
-    return "dev/semel/mysql/migration/V1__semel_record.sql";
+    return "dev/semel/mysql/migration/R__semel_1_record.sql";
   }
 
   @Override
@@ -78,7 +78,6 @@ final class MySqlTables implements RecordTable {
       requireRights(session, table.getKey());
       requireShape(session, table.getKey(), table.getValue());
     }
-    warnOfTablesWithoutRollback(session);
     if (!session.holds(IS_WRITABLE)) {
       log.warn(
           "The database server is read-only, or a replica. Finished keys replay, and new ones are"
@@ -93,7 +92,8 @@ final class MySqlTables implements RecordTable {
         session.list(
             sql(
                 "show variables where variable_name in ('version', 'max_allowed_packet', 'log_bin',"
-                    + " 'binlog_format', 'innodb_snapshot_isolation')"),
+                    + " 'binlog_format', 'innodb_snapshot_isolation', 'wsrep_on',"
+                    + " 'innodb_flush_log_at_trx_commit')"),
             row -> settings.put(row.getString(1), row.getString(2)) == null);
     String version = settings.getOrDefault("version", "");
     requireSkipLocked(version);
@@ -102,11 +102,19 @@ final class MySqlTables implements RecordTable {
           "binlog_format is STATEMENT, under which InnoDB takes no write at READ COMMITTED. Set it"
               + " to ROW or MIXED.");
     }
+    if ("0".equals(settings.get("innodb_flush_log_at_trx_commit"))
+        && !"ON".equals(settings.get("wsrep_on"))) {
+      throw misconfigured(
+          "innodb_flush_log_at_trx_commit is 0, so a crash of the server would lose the claims of"
+              + " the last second, and their handlers would run again. Set it to 1.");
+    }
     server.learn(
         new Server.Traits(
             Long.parseLong(Objects.requireNonNull(settings.get("max_allowed_packet"))),
             "ON".equals(settings.get("innodb_snapshot_isolation")),
-            version.contains("MariaDB")));
+            version.contains("MariaDB"),
+            warnOfTablesWithoutRollback(session)),
+        session.connection());
   }
 
   private static void requireSkipLocked(String version) {
@@ -174,7 +182,8 @@ final class MySqlTables implements RecordTable {
     }
   }
 
-  private static void warnOfTablesWithoutRollback(Session session) throws SQLException {
+  /** Says whether there are any. */
+  private static boolean warnOfTablesWithoutRollback(Session session) throws SQLException {
     List<String> tables =
         session.list(
             sql(
@@ -184,10 +193,12 @@ final class MySqlTables implements RecordTable {
     if (!tables.isEmpty()) {
       log.warn(
           "These tables are not InnoDB: {}. A rollback does not undo a write to one, so a"
-              + " transactional run or an inTransaction step may make that write twice. Convert"
-              + " those that such code writes: alter table ... engine = InnoDB",
+              + " transactional run or an inTransaction step that fails after it is left in doubt,"
+              + " and after a crash may make it twice. Convert those that such code writes: alter"
+              + " table ... engine = InnoDB",
           String.join(", ", tables));
     }
+    return !tables.isEmpty();
   }
 
   private static StoreException misconfigured(String message) {

@@ -49,7 +49,14 @@ final class TransactionalClaim implements TransactionalStore.Completion {
     lock = session.lockOf(lease.id());
     row = Columns.of(lease).abandoned(doubt.retention(), doubt.data().get()).watched(lease);
     own = sql("? and owner = ?", key(lease.id()), lease.owner());
-    hold = new Hold(transaction, session, lease, sql("semel_record where ?", own), lock);
+    hold =
+        new Hold(
+            transaction,
+            session,
+            lease,
+            sql("semel_record where ?", own),
+            row.replace(lease.id()),
+            lock);
   }
 
   Claimed make(ReadOnlyRecovery readOnly) throws SQLException {
@@ -130,7 +137,11 @@ final class TransactionalClaim implements TransactionalStore.Completion {
     }
     if (session.holds(IS_WRITABLE) && session.connection().isReadOnly()) {
       throw new SQLException(
-          "A transactional run cannot begin inside a read-only transaction", "25006", refusal);
+          "A transactional run cannot begin inside a read-only transaction. If it is the driver"
+              + " that has made the connection read-only, as MySQL's does on any host but a URL's"
+              + " first, add failOverReadOnly=false to the URL.",
+          "25006",
+          refusal);
     }
     readOnly.replace(session.connection());
     throw refusal;
