@@ -58,6 +58,10 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
     <!-- Not Boot's starter, whose filter chain would add headers and refuse unusual paths. -->
     <dependency>
       <groupId>org.springframework.security</groupId>

@@ -19,7 +19,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads environment variables and flags into texts, by the names of their settings. */
+/**
+ * Reads flags, environment variables and the configuration file into texts, by the names of their
+ * settings.
+ */
 final class Arguments {
   /** Every setting that the gateway takes, by name. */
   static final Map<String, Setting<?>> KNOWN =
@@ -32,14 +35,33 @@ final class Arguments {
 
   private static final Pattern OF_ROUTE = Pattern.compile("routes\\.([a-z0-9][a-z0-9-]*)\\.(.+)");
 
+  /** Kubernetes sets SEMEL_PORT to such a value where a Service is named semel. */
+  private static final Pattern SERVICE_LINK = Pattern.compile("(tcp|udp|sctp)://");
+
   private Arguments() {}
 
-  /** A flag overrules a variable. */
+  /** A flag overrules a variable, and a variable the file. */
+  static Map<String, String> withFile(List<String> flags, Map<String, String> environment) {
+    Map<String, String> given = read(flags, environment);
+    String file = given.getOrDefault(GatewaySettings.CONFIG.name(), "");
+    Map<String, String> texts = new TreeMap<>();
+    if (!file.isEmpty()) {
+      try {
+        ConfigFile.read(file).forEach((name, text) -> texts.put(nameOfFlag("--" + name), text));
+      } catch (SettingException e) {
+        throw new SettingException("In " + file + ": " + e.getMessage(), e);
+      }
+    }
+    texts.putAll(given);
+    return texts;
+  }
+
   static Map<String, String> read(List<String> flags, Map<String, String> environment) {
     Map<String, String> texts = new TreeMap<>();
     environment.forEach(
         (variable, text) -> {
-          String name = nameOfVariable(variable);
+          boolean isLink = variable.contains("_PORT") && SERVICE_LINK.matcher(text).lookingAt();
+          String name = isLink ? null : nameOfVariable(variable);
           if (name != null) {
             texts.put(name, text.strip());
           }

@@ -45,6 +45,7 @@ final class ForwardingHeaders implements HttpHeadersFilter, Ordered {
     }
     String address = NetUtil.toAddressString(peer.getAddress());
     String host = requireNonNullElse(received.getFirst(HttpHeaders.HOST), "");
+    String scheme = exchange.getRequest().getSslInfo() == null ? "http" : "https";
     int port = exchange.getRequest().getURI().getPort();
     append(headers, "X-Forwarded-For", address);
     append(
@@ -52,12 +53,15 @@ final class ForwardingHeaders implements HttpHeadersFilter, Ordered {
         "Forwarded",
         "for="
             + (address.contains(":") ? quoted("[" + address + "]") : address)
-            + ";proto=http;host="
+            + ";proto="
+            + scheme
+            + ";host="
             + quoted(host));
     headers.putIfAbsent("X-Forwarded-Host", List.of(host));
     // This port would be wrong beside another proxy's scheme.
-    if (headers.putIfAbsent("X-Forwarded-Proto", List.of("http")) == null) {
-      headers.putIfAbsent("X-Forwarded-Port", List.of(Integer.toString(port < 0 ? 80 : port)));
+    if (headers.putIfAbsent("X-Forwarded-Proto", List.of(scheme)) == null) {
+      int usual = scheme.equals("http") ? 80 : 443;
+      headers.putIfAbsent("X-Forwarded-Port", List.of(Integer.toString(port < 0 ? usual : port)));
     }
     return headers;
   }

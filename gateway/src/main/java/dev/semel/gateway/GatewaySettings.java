@@ -19,16 +19,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.springframework.boot.ssl.pem.PemContent;
 import org.springframework.security.converter.RsaKeyConverters;
+import org.springframework.security.core.userdetails.UserDetails;
 
 /** The settings that only the runnable gateway has. */
 final class GatewaySettings {
   private static final List<Setting<?>> ALL = new ArrayList<>();
 
-  static final Setting<URI> UPSTREAM =
-      add("upstream", "", GatewaySettings::origin, "The service: its scheme, host and port.");
+  static final Setting<String> CONFIG =
+      add("config", "", text -> text, "A YAML file with settings.");
+  static final Setting<List<URI>> UPSTREAM =
+      add(
+          "upstream",
+          "",
+          text -> items(text).map(GatewaySettings::origin).distinct().toList(),
+          "The service: the scheme, host and port of each of its servers.");
+  static final Setting<String> HEALTH_PATH =
+      add(
+          "health-path",
+          "/",
+          GatewaySettings::path,
+          "What several upstreams are asked for each second. One that gives a 5xx or no answer is"
+              + " passed over.");
   static final Setting<Integer> PORT =
       add("port", "8080", GatewaySettings::port, "The port for clients. 0 takes a free one.");
   static final Setting<InetAddress> HOST =
@@ -44,14 +60,43 @@ final class GatewaySettings {
           "management-host",
           "127.0.0.1",
           GatewaySettings::address,
-          "The address of the management port, which asks for no password.");
-  static final Setting<Optional<String>> MANAGEMENT_ACCESS =
+          "The address of the management port. Beyond loopback it needs management-users.");
+  static final Setting<List<UserDetails>> MANAGEMENT_USERS =
+      add(
+          "management-users",
+          "",
+          SignIn::users,
+          "Who may use the management port, each as name:password or name:bcrypt-hash.");
+  static final Setting<String> MANAGEMENT_ACCESS =
       add(
           "management-access",
+          "unrestricted",
+          GatewaySettings::access,
+          "What operators may do: read-only or unrestricted.");
+  static final Setting<Optional<Path>> TLS_CERT =
+      add(
+          "tls-cert",
           "",
-          optional(GatewaySettings::access),
-          "What operators may do: read-only or unrestricted. Unless set, they may change records"
-              + " only on loopback.");
+          optional(GatewaySettings::certificates),
+          "A PEM file with the certificate chain for both ports. It turns on HTTPS and HTTP/2.");
+  static final Setting<Optional<Path>> TLS_KEY =
+      add(
+          "tls-key",
+          "",
+          optional(GatewaySettings::privateKey),
+          "A PEM file with the certificate's private key, not encrypted.");
+  static final Setting<Boolean> ACCESS_LOG =
+      add(
+          "access-log",
+          "false",
+          Values::flag,
+          "Whether each request is logged, with its outcome and reference.");
+  static final Setting<Duration> CLIENT_TIMEOUT =
+      add(
+          "client-timeout",
+          "30s",
+          Values.duration("100ms"),
+          "How long a client may pause while it sends a body or reads an answer.");
   static final Setting<Duration> TIMEOUT =
       add(
           "timeout",
@@ -81,7 +126,7 @@ final class GatewaySettings {
       add(
           "trusted-proxies",
           "",
-          GatewaySettings::networks,
+          text -> items(text).map(GatewaySettings::network).toList(),
           "Addresses or networks, such as 10.0.0.0/8, whose forwarding headers are passed on.");
   static final Setting<Optional<String>> JWT_ISSUER =
       add(
@@ -164,11 +209,32 @@ final class GatewaySettings {
     return text;
   }
 
-  private static List<IpSubnetFilterRule> networks(String text) {
-    return Stream.of(text.split("[,\\s]+", -1))
-        .filter(item -> !item.isEmpty())
-        .map(GatewaySettings::network)
-        .toList();
+  private static Stream<String> items(String text) {
+    return Stream.of(text.split("[,\\s]+", -1)).filter(item -> !item.isEmpty());
+  }
+
+  private static String path(String text) {
+    if (!text.matches("/[!-~]*")) {
+      throw new IllegalArgumentException("it must be a path such as /health");
+    }
+    return text;
+  }
+
+  private static Path certificates(String file) {
+    return pem(file, PemContent::getCertificates, "a certificate");
+  }
+
+  private static Path privateKey(String file) {
+    return pem(file, PemContent::getPrivateKey, "a private key that is not encrypted");
+  }
+
+  private static Path pem(String file, Consumer<PemContent> reader, String content) {
+    try {
+      reader.accept(PemContent.load(Path.of(file)));
+      return Path.of(file).toAbsolutePath();
+    } catch (IOException | RuntimeException e) {
+      throw new IllegalArgumentException("it does not name a readable PEM file with " + content, e);
+    }
   }
 
   private static IpSubnetFilterRule network(String text) {

@@ -8,14 +8,17 @@ import static dev.semel.gateway.GatewaySettings.JWT_KEY;
 
 import dev.semel.internal.delivery.RareLog;
 import java.security.Principal;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.security.authentication.AuthenticationServiceException;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.oauth2.core.OAuth2TokenValidator;
@@ -30,24 +33,36 @@ import org.springframework.security.oauth2.server.resource.authentication.JwtAut
 import org.springframework.security.oauth2.server.resource.authentication.JwtReactiveAuthenticationManager;
 import org.springframework.security.oauth2.server.resource.web.server.BearerTokenServerAuthenticationEntryPoint;
 import org.springframework.security.oauth2.server.resource.web.server.authentication.ServerBearerTokenAuthenticationConverter;
+import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.ServerWebExchangeDecorator;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
+import reactor.netty.http.client.HttpClient;
 
 /**
  * Names the caller by a verified bearer token. The token is only checked when the guard asks for
  * the principal, so unguarded requests reach the upstream whatever they carry.
  */
 final class JwtCallers implements WebFilter, Ordered {
+  /** A key that the issuer has withdrawn is accepted for this long at most. */
+  private static final Duration KEYS_KEPT = Duration.ofMinutes(1);
+
+  private static final Duration ISSUER_TIMEOUT = Duration.ofSeconds(3);
+
   private final RareLog outages = new RareLog(LoggerFactory.getLogger(JwtCallers.class));
   private final ServerBearerTokenAuthenticationConverter tokens =
       new ServerBearerTokenAuthenticationConverter();
   private final @Nullable JwtReactiveAuthenticationManager verifier;
 
+  @Autowired
   JwtCallers(Options options) {
-    verifier = options.verifiesTokens() ? verifier(options) : null;
+    this(options, KEYS_KEPT, ISSUER_TIMEOUT);
+  }
+
+  JwtCallers(Options options, Duration keysKept, Duration issuerTimeout) {
+    verifier = options.verifiesTokens() ? verifier(options, keysKept, issuerTimeout) : null;
   }
 
   @Override
@@ -57,7 +72,7 @@ final class JwtCallers implements WebFilter, Ordered {
 
   @Override
   public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-    if (verifier == null) {
+    if (verifier == null || Proxy.isOnManagementPort(exchange)) {
       return chain.filter(exchange);
     }
     Mono<? extends Principal> caller =
@@ -93,23 +108,36 @@ final class JwtCallers implements WebFilter, Ordered {
     return exchange.getResponse().setComplete();
   }
 
-  private static JwtReactiveAuthenticationManager verifier(Options options) {
+  private static JwtReactiveAuthenticationManager verifier(
+      Options options, Duration keysKept, Duration issuerTimeout) {
     String claim = options.get(JWT_CLAIM);
     List<OAuth2TokenValidator<Jwt>> checks = new ArrayList<>();
     checks.add(
         new JwtClaimValidator<Object>(claim, name -> name != null && !name.toString().isBlank()));
     options.get(JWT_ISSUER).map(JwtIssuerValidator::new).ifPresent(checks::add);
     options.get(JWT_AUDIENCE).map(JwtAudienceValidator::new).ifPresent(checks::add);
-    NimbusReactiveJwtDecoder decoder = decoder(options);
-    decoder.setJwtValidator(JwtValidators.createDefaultWithValidators(checks));
-    var verifier = new JwtReactiveAuthenticationManager(decoder);
+    WebClient issuer =
+        WebClient.builder()
+            .clientConnector(
+                new ReactorClientHttpConnector(
+                    HttpClient.newConnection().responseTimeout(issuerTimeout)))
+            .build();
+    // Spring's decoder keeps the keys that it has fetched for ever, so it is replaced.
+    Mono<NimbusReactiveJwtDecoder> current =
+        Mono.fromSupplier(() -> decoder(options, issuer))
+            .doOnNext(
+                made -> made.setJwtValidator(JwtValidators.createDefaultWithValidators(checks)))
+            .cache(keysKept);
+    var verifier =
+        new JwtReactiveAuthenticationManager(
+            token -> current.flatMap(decoder -> decoder.decode(token)).timeout(issuerTimeout));
     verifier.setJwtAuthenticationConverter(
         jwt -> Mono.just(new JwtAuthenticationToken(jwt, List.of(), jwt.getClaimAsString(claim))));
     return verifier;
   }
 
   /** Takes a token of any type, since many providers mark theirs as {@code at+jwt}. */
-  private static NimbusReactiveJwtDecoder decoder(Options options) {
+  private static NimbusReactiveJwtDecoder decoder(Options options, WebClient issuer) {
     if (options.get(JWT_KEY).isPresent()) {
       return NimbusReactiveJwtDecoder.withPublicKey(options.get(JWT_KEY).orElseThrow())
           .validateType(false)
@@ -121,6 +149,7 @@ final class JwtCallers implements WebFilter, Ordered {
         .orElseGet(
             () ->
                 NimbusReactiveJwtDecoder.withIssuerLocation(options.get(JWT_ISSUER).orElseThrow()))
+        .webClient(issuer)
         .jwsAlgorithms(algorithms -> algorithms.addAll(List.of(SignatureAlgorithm.values())))
         .validateType(false)
         .build();

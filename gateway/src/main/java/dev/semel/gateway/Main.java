@@ -14,7 +14,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.core.env.Environment;
 
@@ -28,6 +30,7 @@ public final class Main {
       System.out.print(flags.contains("settings") ? Help.settings() : Help.USAGE);
       return;
     }
+    Connections.limitBuffers();
     try {
       start(new Options(flags, System.getenv()));
     } catch (RuntimeException e) {
@@ -45,6 +48,7 @@ public final class Main {
             .initializers(context -> context.getBeanFactory().registerSingleton("options", options))
             .run()
             .getEnvironment();
+    OutOfMemory.watch();
     System.out.printf(
         """
         Semel's gateway is at %1$s, in front of %2$s
@@ -53,7 +57,7 @@ public final class Main {
           Operators  %3$s/actuator/semel
         """,
         url(options.get(HOST), started, "local.server.port"),
-        options.get(UPSTREAM),
+        options.get(UPSTREAM).stream().map(URI::toString).collect(Collectors.joining(", ")),
         url(options.get(MANAGEMENT_HOST), started, "local.management.port"));
   }
 
@@ -72,7 +76,7 @@ public final class Main {
   }
 
   private static String url(InetAddress host, Environment started, String port) {
-    return "http://"
+    return (started.containsProperty("server.ssl.bundle") ? "https://" : "http://")
         + NetUtil.toSocketAddressString(
             NetUtil.toAddressString(host), started.getRequiredProperty(port, Integer.class));
   }

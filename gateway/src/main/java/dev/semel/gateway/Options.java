@@ -5,8 +5,12 @@ import static dev.semel.gateway.GatewaySettings.JWT_CLAIM;
 import static dev.semel.gateway.GatewaySettings.JWT_ISSUER;
 import static dev.semel.gateway.GatewaySettings.JWT_JWKS;
 import static dev.semel.gateway.GatewaySettings.JWT_KEY;
+import static dev.semel.gateway.GatewaySettings.MANAGEMENT_HOST;
 import static dev.semel.gateway.GatewaySettings.MANAGEMENT_PORT;
+import static dev.semel.gateway.GatewaySettings.MANAGEMENT_USERS;
 import static dev.semel.gateway.GatewaySettings.PORT;
+import static dev.semel.gateway.GatewaySettings.TLS_CERT;
+import static dev.semel.gateway.GatewaySettings.TLS_KEY;
 import static dev.semel.gateway.GatewaySettings.UPSTREAM;
 
 import dev.semel.internal.settings.Config;
@@ -22,11 +26,15 @@ import java.util.stream.Stream;
 /** What the user asked for, checked before anything starts. */
 final class Options {
   private final Config config = new Config();
-  private final Map<String, String> guard = new TreeMap<>(Map.of("paths", "/**"));
+
+  /** Only a key marks a POST as a write: searches, GraphQL and git all read by POST. */
+  static final Map<String, String> DEFAULTS = Map.of("paths", "/**", "missing-key", "pass");
+
+  private final Map<String, String> guard = new TreeMap<>(DEFAULTS);
 
   Options(List<String> flags, Map<String, String> environment) {
-    Arguments.read(flags, environment).forEach(this::set);
-    if (!config.isSet(UPSTREAM)) {
+    Arguments.withFile(flags, environment).forEach(this::set);
+    if (get(UPSTREAM).isEmpty()) {
       throw new SettingException(
           "Name the service to guard, as in --upstream http://127.0.0.1:3000. See --help.");
     }
@@ -34,6 +42,14 @@ final class Options {
         .forEach(Options::refuseWhatNeedsAHandler);
     checkPorts();
     checkTokens();
+    if (get(TLS_CERT).isPresent() != get(TLS_KEY).isPresent()) {
+      throw new SettingException("Give --tls-cert and --tls-key together.");
+    }
+    if (guard.getOrDefault(Settings.STORE.name(), "").isBlank()) {
+      throw new SettingException(
+          "Name a store for the keys, as in --store redis://127.0.0.1:6379. For a trial there is"
+              + " --store memory, which forgets them when the gateway stops.");
+    }
   }
 
   <T> T get(Setting<T> setting) {
@@ -78,12 +94,18 @@ final class Options {
     if (get(PORT) != 0 && get(PORT).equals(get(MANAGEMENT_PORT))) {
       throw new SettingException("--management-port must differ from --port.");
     }
-    URI upstream = get(UPSTREAM);
-    if (upstream.getHost().matches("(?i)localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0")
-        && List.of(get(PORT), get(MANAGEMENT_PORT)).contains(upstream.getPort())) {
+    if (!get(MANAGEMENT_HOST).isLoopbackAddress() && get(MANAGEMENT_USERS).isEmpty()) {
       throw new SettingException(
-          "--upstream names a port of the gateway itself. Give the gateway another --port or"
-              + " --management-port.");
+          "A management port beyond loopback needs a sign-in. Set SEMEL_MANAGEMENT_USERS to"
+              + " name:password, or leave --management-host out.");
+    }
+    for (URI upstream : get(UPSTREAM)) {
+      if (upstream.getHost().matches("(?i)localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0")
+          && List.of(get(PORT), get(MANAGEMENT_PORT)).contains(upstream.getPort())) {
+        throw new SettingException(
+            "--upstream names a port of the gateway itself. Give the gateway another --port or"
+                + " --management-port.");
+      }
     }
   }
 

@@ -2,16 +2,18 @@ package dev.semel.gateway;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
-import io.netty.handler.codec.DecoderResult;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http2.HttpConversionUtil.ExtensionHeaderNames;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,12 +29,21 @@ final class OriginalRequest {
   /** Holds the names of the absent headers, between commas, and then a space and the target. */
   private static final String NOTE = "Semel-Original";
 
+  /** Spring answers 400 to a broken escape, before any filter sees the request. */
+  private static final String REFUSED_BY_SPRING = "/%";
+
   private static final Pattern SCHEME_AND_HOST = Pattern.compile("(?i)https?://[^/?#]*/?");
   private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
   private static final Pattern NOT_FOR_URI =
       Pattern.compile("[^\\w.~!$&'()*+,;=:@/?%-]|%(?!\\p{XDigit}{2})");
 
   private OriginalRequest() {}
+
+  /** Gives a request of the gateway's own the target of a client's. */
+  static void copyTarget(Map<String, List<String>> from, Map<String, List<String>> to) {
+    String note = requireNonNull(from.get(NOTE)).get(0);
+    to.put(NOTE, List.of("," + note.substring(note.indexOf(' '))));
+  }
 
   /** Stands behind the server's decoder. */
   static final class Note extends ChannelInboundHandlerAdapter {
@@ -62,11 +73,14 @@ final class OriginalRequest {
     if (!(target.startsWith("/") || wholeServer)
         || request.method().equals(HttpMethod.CONNECT)
         || CONTROL.matcher(target).find()) {
-      request.setDecoderResult(
-          DecoderResult.failure(new IllegalArgumentException("The target is not a path")));
+      request.setUri(REFUSED_BY_SPRING);
       return;
     }
     HttpHeaders headers = request.headers();
+    // Netty adds these when it turns HTTP/2 into HTTP/1.1.
+    for (ExtensionHeaderNames name : ExtensionHeaderNames.values()) {
+      headers.remove(name.text());
+    }
     var note = new StringBuilder(",");
     if (!headers.contains("transfer-encoding") && !headers.contains("content-length")) {
       // Or the HTTP client would send an empty body in chunks.

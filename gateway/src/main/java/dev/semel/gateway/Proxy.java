@@ -5,8 +5,6 @@ import static org.springframework.cloud.gateway.support.ServerWebExchangeUtils.G
 
 import java.util.function.Predicate;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.web.embedded.netty.NettyServerCustomizer;
-import org.springframework.cloud.gateway.config.HttpClientCustomizer;
 import org.springframework.cloud.gateway.filter.OrderedGatewayFilter;
 import org.springframework.cloud.gateway.filter.factory.PreserveHostHeaderGatewayFilterFactory;
 import org.springframework.cloud.gateway.handler.FilteringWebHandler;
@@ -20,18 +18,28 @@ import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Flux;
-import reactor.netty.NettyPipeline;
 
-/** Sends every request on the public port to the upstream. The starter does the guarding. */
+/** Sends every request on the public port to an upstream. The starter does the guarding. */
 @EnableAutoConfiguration
-@Import({ForwardingHeaders.class, JwtCallers.class, UnguardedFailures.class})
+@Import({
+  AccessLog.class,
+  Admission.class,
+  Connections.class,
+  CrossOrigin.class,
+  ErrorPages.class,
+  Failover.class,
+  ForwardingHeaders.class,
+  JwtCallers.class,
+  Preflights.class,
+  SignIn.class,
+  UnguardedFailures.class,
+  Upstreams.class
+})
 class Proxy {
   private final Options options;
-  private final ApplicationContext context;
 
-  Proxy(Options options, ApplicationContext context) {
+  Proxy(Options options) {
     this.options = options;
-    this.context = context;
   }
 
   @Bean
@@ -48,10 +56,10 @@ class Proxy {
   /** Spring would answer a browser's preflight itself, and CORS is the upstream's to decide. */
   @Bean
   @Order(0)
-  WebFilter preflights(FilteringWebHandler gateway) {
+  WebFilter passPreflights(FilteringWebHandler gateway) {
     Route route = route("preflights", exchange -> true).build();
     return (exchange, chain) -> {
-      if (!CorsUtils.isPreFlightRequest(exchange.getRequest()) || !isOnPublicPort(exchange)) {
+      if (!CorsUtils.isPreFlightRequest(exchange.getRequest()) || isOnManagementPort(exchange)) {
         return chain.filter(exchange);
       }
       exchange.getAttributes().put(GATEWAY_ROUTE_ATTR, route);
@@ -59,41 +67,21 @@ class Proxy {
     };
   }
 
-  @Bean
-  NettyServerCustomizer noteOriginalRequest() {
-    return server ->
-        server.doOnChannelInit(
-            (observer, channel, peer) ->
-                channel
-                    .pipeline()
-                    .addAfter(NettyPipeline.HttpCodec, null, new OriginalRequest.Note()));
-  }
-
-  @Bean
-  HttpClientCustomizer restoreOriginalRequest() {
-    return client ->
-        client.doOnChannelInit(
-            (observer, channel, peer) ->
-                channel
-                    .pipeline()
-                    .addAfter(NettyPipeline.HttpCodec, null, new OriginalRequest.Restore())
-                    .addAfter(NettyPipeline.HttpCodec, null, new InterimResponses()));
-  }
-
   private Route.AsyncBuilder route(String id, Predicate<ServerWebExchange> takes) {
     Route.AsyncBuilder route =
         Route.async()
             .id(id)
-            .uri(options.get(GatewaySettings.UPSTREAM))
-            .predicate(exchange -> isOnPublicPort(exchange) && takes.test(exchange));
+            .uri(options.get(GatewaySettings.UPSTREAM).get(0))
+            .predicate(exchange -> !isOnManagementPort(exchange) && takes.test(exchange));
     return options.get(GatewaySettings.PRESERVE_HOST)
         ? route.filter(
             new OrderedGatewayFilter(new PreserveHostHeaderGatewayFilterFactory().apply(), 0))
         : route;
   }
 
-  /** The management port has a child context, which inherits these beans. */
-  private boolean isOnPublicPort(ServerWebExchange exchange) {
-    return context.equals(exchange.getApplicationContext());
+  /** That port has a child context, which inherits the gateway's filters and routes. */
+  static boolean isOnManagementPort(ServerWebExchange exchange) {
+    ApplicationContext context = exchange.getApplicationContext();
+    return context != null && context.getParent() != null;
   }
 }

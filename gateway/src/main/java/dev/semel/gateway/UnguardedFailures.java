@@ -2,16 +2,12 @@ package dev.semel.gateway;
 
 import dev.semel.internal.delivery.RareLog;
 import dev.semel.spring.internal.webflux.GuardedRun;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.UnknownHostException;
-import javax.net.ssl.SSLHandshakeException;
 import org.slf4j.LoggerFactory;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.core.Ordered;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
@@ -38,19 +34,24 @@ final class UnguardedFailures implements GlobalFilter, Ordered {
   }
 
   private Mono<Void> answer(ServerHttpResponse response, Throwable failure) {
+    OutOfMemory.exitOn(failure);
     failures.warn(() -> "An unguarded request got no answer from the upstream: " + failure);
     response.getHeaders().clear();
-    if (failure instanceof ResponseStatusException refusal) {
-      response.setStatusCode(refusal.getStatusCode());
-    } else if (failure instanceof ConnectException
-        || failure instanceof NoRouteToHostException
-        || failure instanceof UnknownHostException
-        || failure instanceof SSLHandshakeException) {
-      response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
-      response.getHeaders().set(HttpHeaders.RETRY_AFTER, "1");
-    } else {
-      response.setStatusCode(HttpStatus.BAD_GATEWAY);
-    }
-    return response.setComplete();
+    HttpStatusCode status =
+        failure instanceof ResponseStatusException refusal
+            ? refusal.getStatusCode()
+            : Failover.isUnreachable(failure)
+                ? HttpStatus.SERVICE_UNAVAILABLE
+                : HttpStatus.BAD_GATEWAY;
+    return Mono.error(new ResponseStatusException(status, words(status.value())));
+  }
+
+  private static String words(int status) {
+    return switch (status) {
+      case 413 -> "The request is too large.";
+      case 503 -> "The service cannot be reached. This try did nothing. Send it again in a moment.";
+      case 504 -> "The service did not answer in time, and the request may have taken effect.";
+      default -> "The service gave no whole answer, and the request may have taken effect.";
+    };
   }
 }

@@ -6,10 +6,11 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A request body that can be read again: in the heap if it is small, else in a private file. */
+/** A body that can be read again: in the heap if it is small, else in a private file. */
 public final class Body implements AutoCloseable {
   public static final int LARGEST_IN_HEAP = 64 * 1024;
 
@@ -42,6 +43,18 @@ public final class Body implements AutoCloseable {
       }
       return collector.finish();
     }
+  }
+
+  /** A copy in a file of what remains in a buffer that has an array. */
+  public static Body inFile(ByteBuffer bytes) throws IOException {
+    var spool = new Spool();
+    try {
+      spool.append(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+    } catch (IOException e) {
+      spool.close();
+      throw e;
+    }
+    return new Body(new byte[0], spool, bytes.remaining());
   }
 
   public long size() {

@@ -15,11 +15,22 @@ public final class BodyCollector implements AutoCloseable {
 
   private final ByteWriter start = new ByteWriter(0);
   private final long limit;
+  private final int largestInHeap;
   private @Nullable Spool spool;
   private long size;
 
   public BodyCollector(long limit) {
+    this(limit, Body.LARGEST_IN_HEAP);
+  }
+
+  private BodyCollector(long limit, int largestInHeap) {
     this.limit = limit;
+    this.largestInHeap = largestInHeap;
+  }
+
+  /** One that uses a file from the first byte on. */
+  public static BodyCollector toFile(long limit) {
+    return new BodyCollector(limit, 0);
   }
 
   public void append(byte[] bytes, int length) throws BadRequest {
@@ -27,16 +38,16 @@ public final class BodyCollector implements AutoCloseable {
     if (size > limit) {
       throw BadRequest.tooLarge(limit);
     }
-    if (size <= Body.LARGEST_IN_HEAP) {
+    if (size <= largestInHeap) {
       start.put(bytes, 0, length);
       return;
     }
     try {
       if (spool == null) {
         spool = new Spool();
-        spool.append(start.array(), start.size());
+        spool.append(start.array(), 0, start.size());
       }
-      spool.append(bytes, length);
+      spool.append(bytes, 0, length);
     } catch (IOException e) {
       failures.warn(
           () -> "Refused a request, because its body cannot be written to java.io.tmpdir: " + e);

@@ -29,8 +29,8 @@ final class Spool implements AutoCloseable {
     }
   }
 
-  void append(byte[] bytes, int length) throws IOException {
-    file.write(bytes, 0, length);
+  void append(byte[] bytes, int offset, int length) throws IOException {
+    file.write(bytes, offset, length);
   }
 
   InputStream open() {

@@ -6,6 +6,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.cloud.gateway.config.HttpClientCustomizer;
 import org.springframework.cloud.gateway.config.HttpClientProperties;
 import org.springframework.cloud.gateway.filter.NettyRoutingFilter;
 import org.springframework.context.annotation.Bean;
@@ -24,6 +25,22 @@ public class CloudGatewayAutoConfiguration {
   @Bean
   UpstreamOutcome semelUpstreamOutcome() {
     return new UpstreamOutcome();
+  }
+
+  @Bean
+  AcceptedCodings semelAcceptedCodings() {
+    return new AcceptedCodings();
+  }
+
+  @Bean
+  HttpClientCustomizer semelEarlyAnswers() {
+    return client ->
+        client.doOnRequest(
+            (request, connection) -> {
+              if (request.currentContextView().hasKey(UpstreamCall.class)) {
+                connection.addHandlerLast(new EarlyAnswer());
+              }
+            });
   }
 
   @Bean

@@ -58,7 +58,8 @@ final class UpstreamCall {
               .apply(exchange.mutate().request(gated).build())
               .doOnSuccess(answered -> close())
               .doOnError(failure -> giveUp(thisTry))
-              .doOnCancel(() -> giveUp(thisTry));
+              .doOnCancel(() -> giveUp(thisTry))
+              .contextWrite(context -> context.put(UpstreamCall.class, this));
         });
   }
 

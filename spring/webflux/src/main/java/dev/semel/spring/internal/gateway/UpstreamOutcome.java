@@ -54,7 +54,7 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
     }
     var call = new UpstreamCall(run, exchange);
     return chain
-        .filter(exchange)
+        .filter(exchange.mutate().response(new UnframedAnswer(exchange)).build())
         .doOnSuccess(done -> answered(run, call, exchange))
         .onErrorResume(failure -> failed(run, call, exchange, failure));
   }

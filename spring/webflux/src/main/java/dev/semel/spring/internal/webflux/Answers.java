@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.webflux;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.http.DuplicateAnswer;
 import dev.semel.internal.http.Ending;
 import dev.semel.internal.http.ProblemDetails;
@@ -10,6 +12,7 @@ import dev.semel.spring.internal.web.MethodSecurity;
 import dev.semel.spring.reactive.ReactiveProblemWriter;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -64,16 +67,18 @@ final class Answers {
 
   /** Answers a request that the engine does not let run. */
   Mono<Void> answer(Verdict verdict, Supplier<DuplicateAnswer> answer, ServerWebExchange exchange) {
+    boolean showsRecord = !(verdict instanceof Verdict.Refuse);
+    // Taken out when it is used, so that the record does not stay in the heap for a slow client.
+    var once = new AtomicReference<@Nullable Supplier<DuplicateAnswer>>(answer);
     return withCors(
         exchange,
         handler -> {
           Mono<Void> check =
-              authorizer != null
-                      && handler instanceof HandlerMethod method
-                      && !(verdict instanceof Verdict.Refuse)
+              authorizer != null && handler instanceof HandlerMethod method && showsRecord
                   ? authorizer.authorize(method, exchange)
                   : Mono.empty();
-          return check.then(Mono.defer(() -> send(answer.get(), exchange)));
+          return check.then(
+              Mono.defer(() -> send(requireNonNull(once.getAndSet(null)).get(), exchange)));
         });
   }
 
@@ -102,7 +107,7 @@ final class Answers {
     // Wherever Spring applies CORS, it says that the response varies by this header.
     boolean corsApplied =
         own.apply(HttpHeaders.VARY).contains(HttpHeaders.ACCESS_CONTROL_REQUEST_METHOD);
-    return replay(corsApplied ? stored.forOrigin(own) : stored, response);
+    return replay(corsApplied ? stored.forOrigin(own) : stored, exchange);
   }
 
   /** Gives the answer the handler, or some other object if there is none, unless CORS rejects. */
@@ -119,7 +124,8 @@ final class Answers {
   }
 
   /** Also makes the calls that only a servlet stores: a locale, an error, a redirect, trailers. */
-  private static Mono<Void> replay(StoredResponse stored, ServerHttpResponse response) {
+  private static Mono<Void> replay(StoredResponse stored, ServerWebExchange exchange) {
+    ServerHttpResponse response = exchange.getResponse();
     HttpHeaders headers = response.getHeaders();
     HttpStatusCode status = HttpStatusCode.valueOf(stored.status());
     if (stored.locale() != null) {
@@ -141,8 +147,14 @@ final class Answers {
     if (stored.lengthDeclared()) {
       headers.setContentLength(stored.body().length);
     }
-    return stored.body().length == 0
-        ? response.setComplete()
+    if (stored.body().length == 0) {
+      return response.setComplete();
+    }
+    if (GzippedReplay.needsUnpacking(exchange)) {
+      return GzippedReplay.unpack(stored.body(), response);
+    }
+    return WaitingBytes.isLarge(stored.body().length)
+        ? WaitingBytes.write(stored.body(), true, response)
         : response.writeWith(Mono.just(response.bufferFactory().wrap(stored.body())));
   }
 }

@@ -1,13 +1,40 @@
 package dev.semel.spring.internal.webflux;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.Callable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
 
 /** The server's buffers are pooled, and one that is kept leaks on a cancel or an error. */
 final class Buffers {
+  /** Small, since the server holds several pieces for each peer that has stopped reading. */
+  static final int PIECE = 16 << 10;
+
   private Buffers() {}
+
+  /** Reads a stream on a thread that may block, and no faster than its pieces are asked for. */
+  static Flux<byte[]> read(Callable<InputStream> source) {
+    return Flux.<byte[], InputStream>generate(
+            source,
+            (in, pieces) -> {
+              try {
+                byte[] piece = in.readNBytes(PIECE);
+                if (piece.length == 0) {
+                  pieces.complete();
+                } else {
+                  pieces.next(piece);
+                }
+              } catch (IOException e) {
+                pieces.error(e);
+              }
+              return in;
+            })
+        .subscribeOn(Schedulers.boundedElastic());
+  }
 
   /** Copies each buffer and releases it at once. */
   static Flux<byte[]> copied(Publisher<? extends DataBuffer> buffers) {

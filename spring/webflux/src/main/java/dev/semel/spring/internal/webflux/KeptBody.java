@@ -8,11 +8,11 @@ import dev.semel.internal.http.BadRequest;
 import dev.semel.internal.http.BodySummary;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.body.Body;
+import dev.semel.internal.http.body.BodyBudget;
 import dev.semel.internal.http.body.BodyCollector;
 import dev.semel.internal.http.body.BodyDigester;
 import dev.semel.spring.internal.reactive.Loop;
 import java.io.IOException;
-import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferFactory;
@@ -23,24 +23,25 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * A request's body, read so that the handler can still have it. A small one stays on the event
- * loop. Whatever touches the file of a large one runs on a thread that may block.
+ * A request's body, read so that the handler can still have it. A small one stays in the heap and
+ * on the event loop, while the {@link BodyBudget} has room. Any other goes to a file, and whatever
+ * touches that runs on a thread that may block.
  */
 final class KeptBody implements AutoCloseable {
-  private static final int PIECE = 32 << 10;
-
+  private final BodyBudget.Share share = BodyBudget.REQUESTS.share();
   private final Route route;
   private final BodyDigester digester;
   private final Loop loop;
 
   /** What has arrived and is not with the collector yet. */
-  private final ByteWriter fresh = new ByteWriter(0);
+  private volatile ByteWriter fresh = new ByteWriter(0);
 
   private volatile boolean multipart;
-  private volatile boolean large;
+  private volatile boolean inFile;
+  private volatile long limit;
   private volatile @Nullable Body body;
   private @Nullable BodyCollector collector;
-  private boolean closed;
+  private volatile boolean closed;
 
   KeptBody(Route route, BodyDigester digester, Loop loop) {
     this.route = route;
@@ -53,12 +54,11 @@ final class KeptBody implements AutoCloseable {
     HttpHeaders headers = exchange.getRequest().getHeaders();
     HeaderValue type = HeaderValue.parse(headers.getFirst(HttpHeaders.CONTENT_TYPE));
     multipart = type.isMultipart();
-    long limit = multipart ? route.maxUpload : route.maxRequest;
+    limit = multipart ? route.maxUpload : route.maxRequest;
     long declared = headers.getContentLength();
     if (declared > limit) {
       return Mono.error(BadRequest.tooLarge(limit));
     }
-    collector = new BodyCollector(limit);
     return Buffers.copied(exchange.getRequest().getBody())
         // That is how some servers say that the body has had its one reader.
         .onErrorComplete(failure -> failure instanceof IllegalStateException && isEmpty())
@@ -86,38 +86,23 @@ final class KeptBody implements AutoCloseable {
     if (whole.size() == 0) {
       return Flux.empty();
     }
-    if (!large) {
+    if (!inFile) {
       return Mono.fromCallable(() -> buffers.wrap(whole.toByteArray().clone())).flux();
     }
-    return Flux.<byte[], InputStream>generate(
-            whole::open,
-            (in, pieces) -> {
-              try {
-                byte[] piece = in.readNBytes(PIECE);
-                if (piece.length == 0) {
-                  pieces.complete();
-                } else {
-                  pieces.next(piece);
-                }
-              } catch (IOException e) {
-                pieces.error(e);
-              }
-              return in;
-            })
-        .subscribeOn(Schedulers.boundedElastic())
-        .publishOn(loop.scheduler(), 4)
-        .map(buffers::wrap);
+    return Buffers.read(whole::open).publishOn(loop.scheduler(), 2).map(buffers::wrap);
   }
 
   @Override
   public void close() {
-    if (large) {
+    closed = true;
+    share.release();
+    if (inFile) {
       Schedulers.boundedElastic().schedule(this::closeFile);
     }
   }
 
   private boolean isEmpty() {
-    return !large && fresh.size() == 0;
+    return !inFile && fresh.size() == 0;
   }
 
   /** Of unknown length, a form that looks empty may have been parsed. */
@@ -125,29 +110,40 @@ final class KeptBody implements AutoCloseable {
     return isEmpty() && (declared > 0 || (declared < 0 && (type.isForm() || type.isMultipart())));
   }
 
+  /** Gathers pieces while the budget has room, which also saves a large body many small writes. */
   private Mono<Boolean> add(byte[] bytes) {
     fresh.put(bytes);
-    if (fresh.size() <= Body.LARGEST_IN_HEAP) {
+    if (fresh.size() <= Body.LARGEST_IN_HEAP && share.grow(bytes.length)) {
+      if (closed) {
+        share.release();
+      }
       return Mono.empty();
     }
-    large = true;
+    inFile = true;
     return Mono.fromCallable(this::collect).subscribeOn(Schedulers.boundedElastic());
   }
 
   private Mono<BodySummary> finish(HeaderValue type) {
     Mono<BodySummary> summary = Mono.fromCallable(() -> digest(type));
-    return large
+    return inFile
         ? summary.subscribeOn(Schedulers.boundedElastic()).publishOn(loop.scheduler())
         : summary;
   }
 
   /** False if it is too late, as the client has hung up. */
   private synchronized boolean collect() throws BadRequest {
-    if (!closed) {
-      requireNonNull(collector).append(fresh.array(), fresh.size());
+    if (closed) {
+      return false;
     }
-    fresh.resize(0);
-    return !closed;
+    if (collector == null) {
+      collector = inFile ? BodyCollector.toFile(limit) : new BodyCollector(limit);
+    }
+    collector.append(fresh.array(), fresh.size());
+    fresh = new ByteWriter(0);
+    if (inFile) {
+      share.release();
+    }
+    return true;
   }
 
   private synchronized @Nullable BodySummary digest(HeaderValue type)
@@ -164,7 +160,6 @@ final class KeptBody implements AutoCloseable {
   }
 
   private synchronized void closeFile() {
-    closed = true;
     if (collector != null) {
       collector.close();
     }

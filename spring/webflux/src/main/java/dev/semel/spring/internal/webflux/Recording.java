@@ -125,6 +125,12 @@ final class Recording {
     if (kind == Kind.NONE) {
       return commit ? real.setComplete() : Mono.empty();
     }
+    if (WaitingBytes.isLarge(buffer.bytes().length)) {
+      Mono<Void> written = WaitingBytes.write(buffer.bytes(), kind == Kind.SINGLE, real);
+      // A slow client must not keep other responses from being recorded.
+      discard();
+      return written;
+    }
     Mono<DataBuffer> body = Mono.fromSupplier(() -> real.bufferFactory().wrap(buffer.bytes()));
     if (kind == Kind.SINGLE || (size > 0 && size == response.declaredLength())) {
       return real.writeWith(body);
@@ -165,7 +171,7 @@ final class Recording {
     int now = isLast ? bytes.length - 1 : bytes.length;
     buffer.clear();
     buffer.put(bytes, now, bytes.length - now);
-    return before.then(open(context).send(ByteBuffer.wrap(bytes, 0, now)));
+    return before.then(send(ByteBuffer.wrap(bytes, 0, now), context));
   }
 
   /**
@@ -181,7 +187,14 @@ final class Recording {
   private Mono<Void> sendHeld(ContextView context) {
     List<ByteBuffer> held = new ArrayList<>(1);
     buffer.sendRest((bytes, offset, length) -> held.add(ByteBuffer.wrap(bytes, offset, length)));
-    return open(context).send(held.get(0));
+    return send(held.get(0), context);
+  }
+
+  private Mono<Void> send(ByteBuffer bytes, ContextView context) {
+    ClientStream client = open(context);
+    return WaitingBytes.isLarge(bytes.remaining())
+        ? WaitingBytes.send(bytes, pieces -> pieces.concatMap(client::send, 0).then())
+        : client.send(bytes);
   }
 
   private ClientStream open(ContextView context) {
