@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 lock = threading.Lock()
 runs = collections.Counter()
 gates = collections.defaultdict(threading.Event)
+draining = threading.Event()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -26,13 +27,20 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def serve(self):
-        key = self.headers.get("Idempotency-Key", "")
+        key = self.headers.get("X-Gate") or self.headers.get("Idempotency-Key", "")
         way = self.headers.get("X-Way", "describe")
         with lock:
             gate = gates[key]
             if way not in ("count", "open"):
                 runs[key] += 1
             run = runs[key]
+        if way == "drain":
+            draining.set()
+        if self.path == "/health":
+            return self.head(503 if draining.is_set() else 200, 0)
+        if way == "refuse-unread":
+            self.close_connection = True
+            return self.head(401, 0)
         if way == "websocket":
             return self.echo_one_frame()
         if way == "pieces":
@@ -56,6 +64,10 @@ class Handler(BaseHTTPRequestHandler):
             return None
         if way == "large":
             return self.answer_with_zeros(int(self.headers["X-Size"]))
+        if way == "large-chunks":
+            size = int(self.headers["X-Size"])
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+            return self.wfile.write(b"%x\r\n%s\r\n0\r\n\r\n" % (size, bytes(size)))
         description = {
             "run": run,
             "line": self.requestline,
@@ -71,6 +83,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(length))
+        if self.headers.get("Origin", "").endswith(".shop.example"):
+            self.send_header("Access-Control-Allow-Origin", self.headers["Origin"])
+            self.send_header("Access-Control-Allow-Credentials", "true")
         self.end_headers()
 
     def pieces(self):
@@ -115,7 +130,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    request_queue_size = 2048
+    request_queue_size = 4096
 
     def handle_error(self, request, client_address):
         if not isinstance(sys.exc_info()[1], ConnectionError):

@@ -77,7 +77,8 @@ final class CrossOrigin implements WebFilter, Ordered {
 
   /** A stored {@code *} holds for all, also from an upstream that answers no preflights. */
   private static void apply(Map<String, List<String>> grant, HttpHeaders headers) {
-    if (grant.isEmpty() && "*".equals(headers.getAccessControlAllowOrigin())) {
+    String stored = headers.getAccessControlAllowOrigin();
+    if (grant.isEmpty() && (stored == null || stored.equals("*"))) {
       return;
     }
     headers.remove(ACCESS_CONTROL_ALLOW_ORIGIN);

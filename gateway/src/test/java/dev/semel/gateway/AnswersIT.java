@@ -139,7 +139,6 @@ class AnswersIT {
     String body = "{\"note\":\"" + "x".repeat(20_000) + "\"}";
     List<Wire> wires = new ArrayList<>();
     try {
-      // One key in the upstream's eyes, which holds them all, and a thousand in the gateway's.
       for (int caller = 0; caller < 1000; caller++) {
         wires.add(new Wire(gateway.port));
         wires
@@ -148,8 +147,8 @@ class AnswersIT {
                 Wire.request(
                     "POST /orders",
                     body,
-                    "Idempotency-Key: " + key,
-                    "X-Api-Key: " + caller,
+                    "Idempotency-Key: " + newKey(),
+                    "X-Gate: " + key,
                     "X-Way: hold",
                     "Content-Type: application/json"));
       }

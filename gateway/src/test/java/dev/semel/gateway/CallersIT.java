@@ -20,11 +20,14 @@ import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;
+import dev.semel.rig.Wait;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Principal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
@@ -137,10 +140,37 @@ class CallersIT {
       var callers =
           new JwtCallers(
               new Options(
-                  List.of("--upstream=http://service", "--jwt-claim=account", keys), Map.of()));
+                  List.of(
+                      "--upstream=http://service", "--store=memory", "--jwt-claim=account", keys),
+                  Map.of()));
 
       assertThat(nameOrStatus(callers, token(claims, KEY))).as(keys).isEqualTo("42");
       assertThat(nameOrStatus(callers, token(claims, newSigningKey()))).startsWith("401");
+    }
+  }
+
+  @Test
+  void keyThatTheIssuerHasWithdrawnStopsWorking() {
+    serve("/changing", new JWKSet(KEY).toString());
+    JwtCallers callers = hasty("--jwt-jwks=" + ISSUER + "/changing", Duration.ofSeconds(30));
+    String token = token(claims("ann"), KEY);
+    assertThat(nameOrStatus(callers, token)).isEqualTo("ann");
+
+    issuer.removeContext("/changing");
+    serve("/changing", new JWKSet(newSigningKey()).toString());
+
+    Wait.until(() -> nameOrStatus(callers, token).startsWith("401"));
+  }
+
+  @Test
+  void issuerThatIsSilentMeans503() throws IOException {
+    try (var silent = new ServerSocket(0, 50, Io.loopback())) {
+      for (String setting : List.of("--jwt-issuer", "--jwt-jwks")) {
+        JwtCallers callers =
+            hasty(setting + "=http://127.0.0.1:" + silent.getLocalPort(), Duration.ofMillis(200));
+
+        assertThat(nameOrStatus(callers, token(claims("ann"), KEY))).startsWith("503");
+      }
     }
   }
 
@@ -172,6 +202,12 @@ class CallersIT {
             "X-Forwarded-Proto: https")
         .anyMatch(header -> header.matches("Idempotency-Key: [0-9a-f-]{36}"))
         .noneMatch(header -> header.contains(key));
+  }
+
+  private static JwtCallers hasty(String keys, Duration timeout) {
+    var options =
+        new Options(List.of("--upstream=http://service", "--store=memory", keys), Map.of());
+    return new JwtCallers(options, Duration.ofMillis(200), timeout);
   }
 
   private static String nameOrStatus(JwtCallers callers, String token) {

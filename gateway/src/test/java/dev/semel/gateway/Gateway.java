@@ -16,14 +16,23 @@ final class Gateway implements AutoCloseable {
 
   /** Takes variables as {@code NAME=value}, and flags as {@code --name=value}. */
   Gateway(int upstreamPort, String... settings) {
-    process =
-        run(Stream.concat(
+    this(
+        run(
+            Stream.concat(
                     Stream.of("--port=0", "--upstream=http://127.0.0.1:" + upstreamPort),
                     Stream.of(settings))
-                .toArray(String[]::new))
-            .awaitOutput("Operators");
+                .toArray(String[]::new)));
+  }
+
+  private Gateway(Child starting) {
+    process = starting.awaitOutput("Operators");
     port = portAfter("gateway is at");
     managementPort = portAfter("Health");
+  }
+
+  /** One that has only these settings. */
+  static Gateway with(String... settings) {
+    return new Gateway(run(settings));
   }
 
   static Child run(String... settings) {
@@ -35,7 +44,6 @@ final class Gateway implements AutoCloseable {
             "-Xmx256m",
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
-            "-XX:+ExitOnOutOfMemoryError",
             "-jar",
             "target/semel-gateway.jar"));
     Stream.of(settings).filter(setting -> setting.startsWith("-")).forEach(command::add);
@@ -47,7 +55,7 @@ final class Gateway implements AutoCloseable {
   }
 
   private int portAfter(String words) {
-    return Pattern.compile(words + " +http://[^:]+:(\\d+)")
+    return Pattern.compile(words + " +https?://[^:]+:(\\d+)")
         .matcher(process.output())
         .results()
         .map(match -> Integer.parseInt(match.group(1)))

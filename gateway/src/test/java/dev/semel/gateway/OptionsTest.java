@@ -12,8 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,7 +41,8 @@ class OptionsTest {
         options("SEMEL_PORT=tcp://10.0.0.1:80 SEMEL_REDIS_PASSWORD=x SEMEL_WAIT=1s --port 9");
 
     assertThat(options.get(GatewaySettings.PORT)).isEqualTo(9);
-    assertThat(options.guard()).isEqualTo(Map.of("paths", "/**", "wait", "1s"));
+    assertThat(options.guard())
+        .isEqualTo(Map.of("paths", "/**", "missing-key", "pass", "store", "memory", "wait", "1s"));
   }
 
   @Test
@@ -52,16 +53,51 @@ class OptionsTest {
   }
 
   @Test
-  void recordsCanBeChangedFromAfarOnlyIfThatIsAskedFor() {
-    assertThat(
-            Stream.of(
-                "--port 1",
-                "--management-host 0.0.0.0",
-                "--management-host 0.0.0.0 --management-access unrestricted"))
-        .map(
-            line ->
-                SpringProperties.of(options(line)).getProperty("management.endpoint.semel.access"))
-        .containsExactly("unrestricted", "read-only", "unrestricted");
+  void variablesThatKubernetesSetsForAServiceAreLeftAlone() {
+    Options options =
+        options(
+            "SEMEL_PORT=tcp://10.0.0.1:80 SEMEL_PORT_80_TCP=tcp://10.0.0.1:80 SEMEL_SERVICE_PORT=80"
+                + " SEMEL_SERVICE_HOST=10.0.0.1 SEMEL_PORT_80_TCP_PORT=80"
+                + " SEMEL_MANAGEMENT_PORT=tcp://[fd00::1]:81");
+
+    assertThat(options.get(GatewaySettings.PORT)).isEqualTo(8080);
+    assertThat(options.get(GatewaySettings.MANAGEMENT_PORT)).isZero();
+  }
+
+  @Test
+  void fileIsReadAsItWasTypedAndComesLast(@TempDir Path folder) throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("gateway.yml"),
+            "\uFEFFPort: 1\r\nwait: 1s\r\nnamespace: 010\r\nmissing_key: reject\r\n"
+                + "routes:\r\n  card-pay:\r\n    paths: [/a, /b/**]\r\n");
+
+    Options options = options("SEMEL_WAIT=2s --port 9 --config " + file);
+
+    assertThat(options.get(GatewaySettings.PORT)).isEqualTo(9);
+    assertThat(options.guard())
+        .containsAllEntriesOf(
+            Map.of(
+                "wait", "2s",
+                "namespace", "010",
+                "missing-key", "reject",
+                "routes.cardpay.paths", "/a,/b/**"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "retension: 1h | Did you mean --retention?",
+        "store=redis://:secret@host | Line 1 is not a setting",
+        "port: 1~store: redis://:secret@host: 1 | Line 2 is not YAML",
+        "port: 1~port: 2 | given twice",
+        "paths: [[/a]] | Line 1 is not a setting"
+      })
+  void mistakeInTheFileIsNamed(String text, String words, @TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("gateway.yml"), text.replace('~', '\n'));
+
+    mistakeIsNamed("--config " + file, words);
   }
 
   @ParameterizedTest
@@ -75,6 +111,16 @@ class OptionsTest {
         "--upstream http://host/api | only a scheme, host and port",
         "--upstream http://ann:secret@host | only a scheme, host and port",
         "--upstream http://localhost:8080 | a port of the gateway itself",
+        "--upstream http://one,localhost:8080 | such as http://127.0.0.1:3000",
+        "SEMEL_STORE= | --store memory",
+        "--config nowhere.yml | not a readable file",
+        "--management-host 0.0.0.0 | needs a sign-in",
+        "--management-users secret | name:password",
+        "--management-users ann:$apr1$secret | must be bcrypt",
+        "--management-users ann:secret,Ann:secret | the same name",
+        "--tls-cert pom.xml | PEM file with a certificate",
+        "--tls-key pom.xml | PEM file with a private key",
+        "--health-path health | such as /health",
         "--port | --port needs a value",
         "--port 65536 | from 0 to 65535",
         "--port 1 --port 2 | given twice",
@@ -127,7 +173,8 @@ class OptionsTest {
 
   /** Reads a shell's line, in which variables come first. */
   private static Options options(String line) {
-    Map<String, String> variables = new HashMap<>(Map.of("SEMEL_UPSTREAM", "http://service"));
+    Map<String, String> variables =
+        new HashMap<>(Map.of("SEMEL_UPSTREAM", "http://service", "SEMEL_STORE", "memory"));
     List<String> words = List.of(line.split(" ", -1));
     words.stream()
         .filter(word -> word.startsWith("SEMEL_"))

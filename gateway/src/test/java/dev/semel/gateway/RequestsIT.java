@@ -74,7 +74,7 @@ class RequestsIT {
           "X-Long: " + "x".repeat(20_000),
           "Cookie: a=1; b=\"x y\"; ;c",
           "Accept: not a type",
-          "Accept-Encoding: br",
+          "Accept-Encoding: gzip",
           "User-Agent: curl/8",
           "Authorization: Bearer not.a.jwt",
           "Origin: https://app.example",

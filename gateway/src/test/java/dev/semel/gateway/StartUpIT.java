@@ -43,10 +43,12 @@ class StartUpIT {
   void failureIsOneLine() {
     String upstream = "--upstream=http://127.0.0.1:" + Shared.upstream.port;
     try (Child noUpstream = Gateway.run();
-        Child busyPort = Gateway.run(upstream, "--port=" + gateway.port);
+        Child busyPort = Gateway.run(upstream, "--store=memory", "--port=" + gateway.port);
+        Child unnamedStore = Gateway.run(upstream, "--port=0");
         Child noStore = Gateway.run(upstream, "--port=0", "--store=reddis://u:secret@127.0.0.1")) {
       expectLine(noUpstream, "--upstream");
       expectLine(busyPort, "Cannot listen on 127.0.0.1:" + gateway.port);
+      expectLine(unnamedStore, "--store memory");
       expectLine(noStore, "Did you mean 'redis'?");
     }
   }

@@ -23,7 +23,7 @@ final class Upstream implements AutoCloseable {
             .awaitPort(port);
   }
 
-  /** How many requests have arrived with this key. */
+  /** How many requests have arrived with this key, or with it in {@code X-Gate}. */
   int runs(String key) {
     return order("count", key).json().get("run").asInt();
   }
@@ -31,6 +31,11 @@ final class Upstream implements AutoCloseable {
   /** Lets the requests with this key go on. */
   void open(String key) {
     order("open", key);
+  }
+
+  /** Makes its health check fail, while it goes on serving. */
+  void drain() {
+    order("drain", "");
   }
 
   /** The header lines that the service says it got. */

@@ -9,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.http.HttpClient;
 import java.util.ArrayList;
@@ -22,9 +23,25 @@ final class Wire implements AutoCloseable {
   private final InputStream in;
 
   Wire(int port) throws IOException {
-    socket = new Socket(Io.loopback(), port);
+    this(new Socket(Io.loopback(), port));
+  }
+
+  /** With a small buffer, an answer that is not read soon holds the sender up. */
+  Wire(int port, int receiveBuffer) throws IOException {
+    this(connect(port, receiveBuffer));
+  }
+
+  Wire(Socket socket) throws IOException {
+    this.socket = socket;
     socket.setSoTimeout(90_000);
     in = new BufferedInputStream(socket.getInputStream());
+  }
+
+  private static Socket connect(int port, int receiveBuffer) throws IOException {
+    var socket = new Socket();
+    socket.setReceiveBufferSize(receiveBuffer);
+    socket.connect(new InetSocketAddress(Io.loopback(), port));
+    return socket;
   }
 
   static Answer exchange(int port, String request) {
@@ -77,6 +94,15 @@ final class Wire implements AutoCloseable {
     byte[] piece = in.readNBytes(Integer.parseInt(line(), 16));
     line();
     return piece;
+  }
+
+  boolean hasBytes() {
+    return Io.get(in::available) > 0;
+  }
+
+  /** Waits for the other side to close, and is false if it answers instead. */
+  boolean isClosedByPeer() {
+    return Io.get(in::read) < 0;
   }
 
   private String line() throws IOException {

@@ -12,6 +12,17 @@ import reactor.netty.Connection;
  * answer that has arrived. If there is no answer, the read fails in its turn.
  */
 public final class EarlyAnswer extends ChannelOutboundHandlerAdapter {
+  /** Netty would close the connection at the failed write. */
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    context.channel().config().setAutoClose(false);
+  }
+
+  @Override
+  public void handlerRemoved(ChannelHandlerContext context) {
+    context.channel().config().setAutoClose(true);
+  }
+
   @Override
   public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
     var unused =
