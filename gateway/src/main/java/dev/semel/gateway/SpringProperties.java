@@ -54,6 +54,7 @@ final class SpringProperties {
       values.put("server.http2.enabled", true);
       values.put(BUNDLE + "keystore.certificate", "file:" + options.get(TLS_CERT).orElseThrow());
       values.put(BUNDLE + "keystore.private-key", "file:" + options.get(TLS_KEY).orElseThrow());
+      values.put(BUNDLE + "keystore.verify-keys", true);
       values.put(BUNDLE + "reload-on-update", true);
     }
     values.put(CLIENT + "response-timeout", options.get(TIMEOUT).toString());

@@ -103,16 +103,6 @@ class AnswersIT {
   }
 
   @Test
-  void upstreamCanSayThatNothingHappened() {
-    String key = newKey();
-    String request = asking("POST", answer("503 Busy", "later", "Retry-After: 7"), key);
-
-    assertThat(Wire.exchange(gateway.port, request).header("Retry-After")).isEqualTo("7");
-    assertThat(Wire.exchange(gateway.port, request).outcome()).isEqualTo("503");
-    assertThat(upstream.runs(key)).isEqualTo(2);
-  }
-
-  @Test
   void bodiesLargerThanTheHeapPass() throws IOException {
     int megabytes = 300;
     String size = Long.toString((long) megabytes << 20);

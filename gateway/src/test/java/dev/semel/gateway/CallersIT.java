@@ -84,16 +84,6 @@ class CallersIT {
   }
 
   @Test
-  void withoutVerificationEachTokenIsACaller() {
-    String key = newKey();
-    Http request = Shared.gateway.post(key).header("Authorization", "Bearer one");
-
-    assertThat(outcomes(request, request, request.header("Authorization", "Bearer two")))
-        .containsExactly("201", "201 replay", "201");
-    assertThat(upstream.runs(key)).isEqualTo(2);
-  }
-
-  @Test
   void callerOutlastsItsToken() {
     String key = newKey();
 

@@ -104,11 +104,12 @@ class FaultsIT {
     try (var wire = new Wire(gateway.port)) {
       wire.write(
           Wire.request(
-              "POST /orders",
-              "{}",
-              "Idempotency-Key: " + key,
-              "X-Way: hold",
-              "Content-Type: application/json"));
+                  "POST /orders",
+                  "{}",
+                  "Idempotency-Key: " + key,
+                  "X-Way: hold",
+                  "Content-Type: application/json")
+              .replace("shop.example", "127.0.0.1"));
       until(() -> upstream.runs(key) == 1);
     }
     assertThat(retry.send().outcome()).isEqualTo("409 in-progress");

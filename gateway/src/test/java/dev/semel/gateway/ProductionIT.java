@@ -55,10 +55,6 @@ class ProductionIT {
             access-log: true
             client-timeout: 1s
             management-users: ['ann:open sesame', 'bob:%s']
-            routes:
-              forms:
-                paths: [/forms/**]
-                missing-key: hash-body
             """
                 .formatted(
                     upstream.port,
@@ -159,17 +155,20 @@ class ProductionIT {
     send(request);
     send(request);
     send(request.method("PUT"));
+    send(request.newKey().header("X-Way", "drop"));
 
     List<String> lines =
         until(
             () ->
                 gateway.process.output().lines().filter(line -> line.contains("/logged")).toList(),
-            found -> found.size() == 3);
+            found -> found.size() == 4);
 
     String start = ".* client=127.0.0.1 method=\\w+ path=/logged%0Aline status=201 ms=\\d+ ";
     assertThat(lines)
         .anyMatch(line -> line.matches(start + "outcome=run reference=[\\w-]{8,}"))
         .anyMatch(line -> line.matches(start + "outcome=replay reference=[\\w-]{8,}"))
+        .anyMatch(
+            line -> line.matches(".* status=502 ms=\\d+ outcome=outcome-unknown reference=.{8,}"))
         .anyMatch(line -> line.matches(start + "outcome=- reference=-"));
     assertThat(gateway.process.output()).doesNotContain("secret", "path=/actuator");
   }

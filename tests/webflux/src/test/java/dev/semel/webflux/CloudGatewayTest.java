@@ -196,6 +196,14 @@ class CloudGatewayTest {
   }
 
   @Test
+  void answerThatComesBeforeTheBodyIsReadLeavesTheKeyFree() {
+    Http upload = gateway.post("/plain/unread").body("text/csv", new byte[8 << 20]);
+
+    assertThat(outcomes(upload, upload, upload, upload)).isEqualTo("401, 401, 401, 401");
+    assertThat(upstream.requests).hasSize(4);
+  }
+
+  @Test
   void balancerWithNoServerLeavesTheKeyFree() {
     Http request = gateway.post("/balanced/201");
 

@@ -28,6 +28,9 @@ final class Upstream implements AutoCloseable {
                 (request, response) -> {
                   requests.add(request.requestHeaders().copy());
                   String way = request.fullPath().replaceAll(".*/", "");
+                  if (way.equals("unread")) {
+                    return refuseAndClose(response);
+                  }
                   return request
                       .receive()
                       .aggregate()
@@ -58,6 +61,11 @@ final class Upstream implements AutoCloseable {
           response.sse().sendString(Flux.just("data: 1\n\n").hide()).then().then(drop);
       default -> response.status(Integer.parseInt(way)).sendString(Mono.just(body));
     };
+  }
+
+  /** As gunicorn does it, with the request's body still on its way. */
+  private static Mono<Void> refuseAndClose(HttpServerResponse response) {
+    return response.status(401).keepAlive(false).send();
   }
 
   private static Mono<Void> half(HttpServerResponse response) {

@@ -7,6 +7,7 @@ import dev.semel.Decision;
 import dev.semel.internal.delivery.RareLog;
 import dev.semel.internal.http.ProblemDetails;
 import dev.semel.spring.internal.webflux.GuardedRun;
+import io.micrometer.common.KeyValue;
 import io.netty.handler.timeout.ReadTimeoutException;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -20,6 +21,7 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -79,7 +81,7 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
       String reference = run.attempt().reference();
       log.warn("The upstream gave no whole answer for reference {}: {}", reference, why(failure));
       run.cutOff();
-      return run.refuse(unknown(isTimeout(failure), reference));
+      return refuse(run, unknown(isTimeout(failure), reference), exchange);
     }
     // A load balancer with no server, or an open circuit breaker. Any other filter that fails may
     // have done work of its own, so the guard's usual rules decide.
@@ -88,9 +90,18 @@ final class UpstreamOutcome implements GlobalFilter, Ordered {
         || failure instanceof ServiceUnavailableException) {
       outages.warn(() -> "Cannot reach the upstream: " + why(failure));
       run.attempt().release();
-      return run.refuse(UNREACHABLE);
+      return refuse(run, UNREACHABLE, exchange);
     }
     return Mono.error(failure);
+  }
+
+  /** Also corrects the outcome on the request's span, which so far says that it runs. */
+  private static Mono<Void> refuse(
+      GuardedRun run, ProblemDetails problem, ServerWebExchange exchange) {
+    ServerRequestObservationContext.findCurrent(exchange.getAttributes())
+        .ifPresent(
+            span -> span.addHighCardinalityKeyValue(KeyValue.of("semel.outcome", problem.code())));
+    return run.refuse(problem);
   }
 
   /**
