@@ -48,7 +48,7 @@ final class AccessLog implements ObservationHandler<ServerRequestObservationCont
         peer == null ? "-" : peer.getHostString(),
         request.getMethod(),
         request.getURI().getRawPath(),
-        status == null || context.isConnectionAborted() ? "-" : status.value(),
+        status == null || !context.getResponse().isCommitted() ? "-" : status.value(),
         Duration.ofNanos(System.nanoTime() - start).toMillis(),
         noted(context, "semel.outcome"),
         noted(context, "semel.reference"));

@@ -89,7 +89,7 @@ final class KeptBody implements AutoCloseable {
     if (!inFile) {
       return Mono.fromCallable(() -> buffers.wrap(whole.toByteArray().clone())).flux();
     }
-    return Buffers.read(whole::open).publishOn(loop.scheduler(), 2).map(buffers::wrap);
+    return Buffers.read(whole::open).publishOn(loop.scheduler(), 1).map(buffers::wrap);
   }
 
   @Override
