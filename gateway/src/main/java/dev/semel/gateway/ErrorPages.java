@@ -12,9 +12,9 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.util.DisconnectedClientHelper;
 import org.springframework.web.util.HtmlUtils;
 import reactor.core.publisher.Mono;
+import reactor.netty.channel.AbortedException;
 
 /** Says what happened in place of Spring's error page: to a browser as a page, and else as text. */
 final class ErrorPages implements ErrorWebExceptionHandler, Ordered {
@@ -42,9 +42,13 @@ final class ErrorPages implements ErrorWebExceptionHandler, Ordered {
   @Override
   public Mono<Void> handle(ServerWebExchange exchange, Throwable failure) {
     OutOfMemory.exitOn(failure);
-    if (exchange.getResponse().isCommitted()
-        || DisconnectedClientHelper.isClientDisconnectedException(failure)) {
+    if (exchange.getResponse().isCommitted()) {
       return Mono.error(failure);
+    }
+    // The client has gone in mid-upload. The upstream's failures come here with a status.
+    if (failure instanceof AbortedException) {
+      exchange.getResponse().setStatusCode(HttpStatus.BAD_REQUEST);
+      return Mono.empty();
     }
     if (failure instanceof ResponseStatusException named) {
       exchange.getResponse().getHeaders().putAll(named.getHeaders());

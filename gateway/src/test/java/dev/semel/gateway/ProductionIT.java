@@ -195,6 +195,16 @@ class ProductionIT {
     assertThat(runs(cut)).isEqualTo(1);
   }
 
+  @Test
+  void plainRequestOnTheSecurePortStaysOutOfTheLog() {
+    Http request = gateway.post(newKey()).header("Authorization", "Bearer secret");
+
+    assertThat(request.send().status()).isZero();
+
+    assertThat(send(request).outcome()).isEqualTo("201");
+    assertThat(gateway.process.output()).doesNotContain("Exception: not an SSL", "secret");
+  }
+
   /** Gives how many of four requests went to the second upstream. */
   private static int sendFour(String gate) {
     assertThat(IntStream.range(0, 4))
