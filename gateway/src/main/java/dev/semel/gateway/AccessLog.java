@@ -36,7 +36,7 @@ final class AccessLog implements ObservationHandler<ServerRequestObservationCont
 
   @Override
   public void onStop(ServerRequestObservationContext context) {
-    if (!Admission.hasSeen(context.getAttributes())) {
+    if (!RequestLimit.hasSeen(context.getAttributes())) {
       return;
     }
     ServerHttpRequest request = context.getCarrier();

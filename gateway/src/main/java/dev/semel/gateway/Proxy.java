@@ -23,7 +23,7 @@ import reactor.core.publisher.Flux;
 @EnableAutoConfiguration
 @Import({
   AccessLog.class,
-  Admission.class,
+  RequestLimit.class,
   Connections.class,
   CrossOrigin.class,
   ErrorPages.class,

@@ -19,13 +19,13 @@ import reactor.core.publisher.Mono;
  * Refuses requests beyond the number that memory holds, before their keys are claimed. A request
  * counts while its client waits, and also while its call to the upstream outlives the client.
  */
-final class Admission implements WebFilter, GlobalFilter, Ordered {
+final class RequestLimit implements WebFilter, GlobalFilter, Ordered {
   /** What a request under way may take of the heap, and as much again of direct memory. */
   private static final int BYTES_PER_REQUEST = 80 << 10;
 
-  private static final String HOLDERS = Admission.class.getName();
+  private static final String HOLDERS = RequestLimit.class.getName();
 
-  private final RareLog refusals = new RareLog(LoggerFactory.getLogger(Admission.class));
+  private final RareLog refusals = new RareLog(LoggerFactory.getLogger(RequestLimit.class));
   private final long limit = Runtime.getRuntime().maxMemory() / BYTES_PER_REQUEST;
   private final AtomicInteger underWay = new AtomicInteger();
 
