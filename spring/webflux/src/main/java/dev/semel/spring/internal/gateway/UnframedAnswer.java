@@ -63,7 +63,7 @@ final class UnframedAnswer extends ServerHttpResponseDecorator {
   }
 
   private static Flux<DataBuffer> asGzip(Publisher<? extends DataBuffer> body) {
-    var gzip = new JdkZlibDecoder(ZlibWrapper.GZIP);
+    var gzip = new JdkZlibDecoder(ZlibWrapper.GZIP, 0);
     return Flux.using(
         () -> new EmbeddedChannel(gzip),
         unpacker ->
