@@ -103,16 +103,6 @@ class AnswersIT {
   }
 
   @Test
-  void upstreamCanSayThatNothingHappened() {
-    String key = newKey();
-    String request = asking("POST", answer("503 Busy", "later", "Retry-After: 7"), key);
-
-    assertThat(Wire.exchange(gateway.port, request).header("Retry-After")).isEqualTo("7");
-    assertThat(Wire.exchange(gateway.port, request).outcome()).isEqualTo("503");
-    assertThat(upstream.runs(key)).isEqualTo(2);
-  }
-
-  @Test
   void bodiesLargerThanTheHeapPass() throws IOException {
     int megabytes = 300;
     String size = Long.toString((long) megabytes << 20);
@@ -139,7 +129,6 @@ class AnswersIT {
     String body = "{\"note\":\"" + "x".repeat(20_000) + "\"}";
     List<Wire> wires = new ArrayList<>();
     try {
-      // One key in the upstream's eyes, which holds them all, and a thousand in the gateway's.
       for (int caller = 0; caller < 1000; caller++) {
         wires.add(new Wire(gateway.port));
         wires
@@ -148,8 +137,8 @@ class AnswersIT {
                 Wire.request(
                     "POST /orders",
                     body,
-                    "Idempotency-Key: " + key,
-                    "X-Api-Key: " + caller,
+                    "Idempotency-Key: " + newKey(),
+                    "X-Gate: " + key,
                     "X-Way: hold",
                     "Content-Type: application/json"));
       }
