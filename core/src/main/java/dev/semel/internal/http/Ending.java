@@ -15,8 +15,11 @@ public record Ending(Kind kind, @Nullable String text) {
     PLAIN,
     ERROR,
     REDIRECT,
-    REDIRECT_WITH_BODY
-  }
+    REDIRECT_WITH_BODY,
+/** A reactive handler has given its body as one buffer. Filters tell this and the next two apart. */
+SINGLE,
+PIECES,
+FLUSHED }
 
   public boolean isRedirect() {
     return kind == Kind.REDIRECT || kind == Kind.REDIRECT_WITH_BODY;

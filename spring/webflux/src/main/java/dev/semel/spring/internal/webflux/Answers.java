@@ -153,8 +153,6 @@ final class Answers {
     if (GzippedReplay.needsUnpacking(exchange)) {
       return GzippedReplay.unpack(stored.body(), response);
     }
-    return WaitingBytes.isLarge(stored.body().length)
-        ? WaitingBytes.write(stored.body(), true, response)
-        : response.writeWith(Mono.just(response.bufferFactory().wrap(stored.body())));
+    return WholeBody.write(stored.body(), stored.ending().kind(), response);
   }
 }

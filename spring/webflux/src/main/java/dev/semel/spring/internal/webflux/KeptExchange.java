@@ -1,4 +1,7 @@
 package dev.semel.spring.internal.webflux;
+import dev.semel.internal.content.HeaderValue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +46,9 @@ final class KeptExchange extends ServerWebExchangeDecorator {
         new ServerHttpRequestDecorator(original.getRequest()) {
           @Override
           public Flux<DataBuffer> getBody() {
-            return body.hasBytes() ? body.open(response.bufferFactory()) : super.getBody();
+            if (body.hasBytes()) { return body.open(response.bufferFactory()); }
+HeaderValue supplied = body.suppliedType();
+return supplied != null && supplied.isForm() ? SuppliedForms.asBody(original, requireNonNullElse(supplied.charset(), UTF_8)) : super.getBody();
           }
         };
   }
@@ -85,12 +90,12 @@ final class KeptExchange extends ServerWebExchangeDecorator {
 
   @Override
   public Mono<MultiValueMap<String, String>> getFormData() {
-    return body.hasBytes() ? second().getFormData() : super.getFormData();
+    return parsesAgain() ? second().getFormData() : super.getFormData();
   }
 
   @Override
   public Mono<MultiValueMap<String, Part>> getMultipartData() {
-    return body.hasBytes() ? second().getMultipartData() : super.getMultipartData();
+    return parsesAgain() ? second().getMultipartData() : super.getMultipartData();
   }
 
   @Override
@@ -114,7 +119,9 @@ final class KeptExchange extends ServerWebExchangeDecorator {
     return second().checkNotModified(etag, lastModified);
   }
 
-  private Context replace(Context context, Object key) {
+  private boolean parsesAgain() { return body.hasBytes() && body.suppliedType() == null; }
+
+private Context replace(Context context, Object key) {
     return context.hasKey(key) ? context.put(key, this) : context;
   }
 

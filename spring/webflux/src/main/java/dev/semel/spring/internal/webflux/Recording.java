@@ -1,4 +1,6 @@
 package dev.semel.spring.internal.webflux;
+import static java.util.Objects.requireNonNullElseGet;
+import dev.semel.internal.http.Ending.Kind;
 
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
@@ -22,20 +24,13 @@ import reactor.util.context.ContextView;
  * after another, though not on one thread.
  */
 final class Recording {
-  /** How the handler gave the body. The server gets it in the same way, and so frames it alike. */
-  enum Kind {
-    NONE,
-    SINGLE,
-    PIECES,
-    FLUSHED
-  }
 
   private final ResponseBuffer buffer = new ResponseBuffer(ResponseBudget.OF_THIS_JVM);
   private final RecordingResponse response;
   private final Route route;
   private final Run run;
 
-  private Kind kind = Kind.NONE;
+  private Kind kind = Kind.PLAIN;
   private boolean streamed;
   private long declaredLength;
   private long size;
@@ -43,6 +38,9 @@ final class Recording {
   private boolean stopped;
   private volatile boolean ended = true;
   private @Nullable ClientStream stream;
+
+/** A single buffer that is too large to record, and must still reach a filter as one. */
+private byte @Nullable [] unrecorded;
 
   Recording(RecordingResponse response, Route route, Run run) {
     this.response = response;
@@ -91,7 +89,10 @@ final class Recording {
     return stream != null;
   }
 
-  byte[] bytes() {
+  /** How the handler gave the body. */
+Kind kind() { return kind; }
+
+byte[] bytes() {
     return buffer.bytes();
   }
 
@@ -120,23 +121,15 @@ final class Recording {
     buffer.clear();
   }
 
-  /** Pieces of a declared length are framed alike as one buffer, which leaves with the headers. */
-  private Mono<Void> write(ServerHttpResponse real, boolean commit) {
-    if (kind == Kind.NONE) {
-      return commit ? real.setComplete() : Mono.empty();
-    }
-    if (WaitingBytes.isLarge(buffer.bytes().length)) {
-      Mono<Void> written = WaitingBytes.write(buffer.bytes(), kind == Kind.SINGLE, real);
-      // A slow client must not keep other responses from being recorded.
-      discard();
-      return written;
-    }
-    Mono<DataBuffer> body = Mono.fromSupplier(() -> real.bufferFactory().wrap(buffer.bytes()));
-    if (kind == Kind.SINGLE || (size > 0 && size == response.declaredLength())) {
-      return real.writeWith(body);
-    }
-    return real.writeWith(size == 0 ? Flux.empty() : body.flux().hide());
+private Mono<Void> write(ServerHttpResponse real, boolean commit) {
+  if (kind == Kind.PLAIN) {
+    return commit ? real.setComplete() : Mono.empty();
   }
+  Mono<Void> written = WholeBody.write(requireNonNullElseGet(unrecorded, buffer::bytes), kind, real);
+  // A slow client must not keep other responses from being recorded.
+  discard();
+  return written;
+}
 
   private void begin(Kind given) {
     kind = given;
@@ -145,7 +138,7 @@ final class Recording {
     streamed =
         (given == Kind.FLUSHED
                 || route.streams(response.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)))
-            && !StoredResponse.forbidsBody(response.status());
+            && !StoredResponse.forbidsBody(response.status()) && !staysWhole();
   }
 
   /** The piece that fills a declared length is held back, or the client would see the end. */
@@ -167,7 +160,11 @@ final class Recording {
       buffer.put(bytes, 0, bytes.length);
       return streamed && !isLast ? sendHeld(context) : Mono.empty();
     }
-    Mono<Void> before = sendHeld(context);
+    if (staysWhole()) {
+  unrecorded = bytes;
+  return Mono.empty();
+}
+Mono<Void> before = sendHeld(context);
     int now = isLast ? bytes.length - 1 : bytes.length;
     buffer.clear();
     buffer.put(bytes, now, bytes.length - now);
@@ -184,7 +181,9 @@ final class Recording {
     return stopped;
   }
 
-  private Mono<Void> sendHeld(ContextView context) {
+  private boolean staysWhole() { return kind == Kind.SINGLE && response.isWatched(); }
+
+private Mono<Void> sendHeld(ContextView context) {
     List<ByteBuffer> held = new ArrayList<>(1);
     buffer.sendRest((bytes, offset, length) -> held.add(ByteBuffer.wrap(bytes, offset, length)));
     return send(held.get(0), context);
@@ -199,7 +198,8 @@ final class Recording {
 
   private ClientStream open(ContextView context) {
     if (stream == null) {
-      stream = new ClientStream(response.giveHead(), streamed, response.client(), context);
+      boolean flushes = streamed && (kind == Kind.FLUSHED || !response.isWatched());
+stream = new ClientStream(response.giveHead(), flushes, response.client(), context);
     }
     return stream;
   }

@@ -76,7 +76,9 @@ final class RecordingResponse extends AbstractServerHttpResponse {
     return next;
   }
 
-  Client client() {
+  boolean isWatched() { return WholeBody.isWatched(real); }
+
+Client client() {
     return client;
   }
 
@@ -106,7 +108,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
         recording.bytes(),
         declaredLength() >= 0,
         List.of(),
-        Ending.PLAIN);
+        new Ending(recording.kind(), null));
   }
 
   /** The length that the body must have, or -1. */
@@ -147,7 +149,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
   protected Mono<Void> writeWithInternal(Publisher<? extends DataBuffer> body) {
     return body instanceof Mono<? extends DataBuffer> single
         ? recording.record(single)
-        : recording.record(Buffers.copied(body), Recording.Kind.PIECES);
+        : recording.record(Buffers.copied(body), Ending.Kind.PIECES);
   }
 
   @Override
@@ -157,7 +159,7 @@ final class RecordingResponse extends AbstractServerHttpResponse {
         Flux.from(body)
             .concatMap(Buffers::copied, 0)
             .doOnDiscard(DataBuffer.class, DataBufferUtils::release),
-        Recording.Kind.FLUSHED);
+        Ending.Kind.FLUSHED);
   }
 
   @Override
