@@ -1,4 +1,5 @@
 package dev.semel.gateway;
+import java.net.URI;
 
 import static dev.semel.gateway.GatewaySettings.CLIENT_TIMEOUT;
 import static dev.semel.gateway.GatewaySettings.CONNECT_TIMEOUT;
@@ -38,7 +39,9 @@ final class SpringProperties {
     Map<String, Object> values = new HashMap<>();
     options.guard().forEach((name, text) -> values.put("semel." + name, text));
     values.put("spring.config.location", "classpath:/gateway.properties");
-    values.put("server.address", options.get(HOST).getHostAddress());
+    // So gateways in front of different services do not share a namespace unawares.
+values.put("spring.application.name", "gateway to " + options.get(GatewaySettings.UPSTREAM).stream().map(URI::getAuthority).sorted().findFirst().orElseThrow());
+values.put("server.address", options.get(HOST).getHostAddress());
     values.put("server.port", options.get(PORT));
     values.put("management.server.address", options.get(MANAGEMENT_HOST).getHostAddress());
     values.put("management.server.port", options.get(MANAGEMENT_PORT));
