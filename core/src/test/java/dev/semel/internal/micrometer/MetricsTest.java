@@ -2,16 +2,13 @@ package dev.semel.internal.micrometer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.rig.Tier;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag(Tier.QUICK)
 class MetricsTest {
   private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
 
