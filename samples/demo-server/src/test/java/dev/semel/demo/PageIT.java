@@ -85,14 +85,13 @@ void lostAnswerToTheEditLockBlocksNobody() {
         throw new TypeError();
       })(fetch.bind(window))""");
 
-  assertThat(collide("lock")).contains("had to stop", "no response");
-  assertThat(collide("lock")).contains("both changes stand");
+  assertThat(collide("lock")).contains("had to stop", "no response"); assertThat(collide("version")).contains("both changes stand");
 }
 
 @Test
 void onPhoneTheEditorsButtonsStayStillBelowTheirLog() {
   tab.resize(375, 667);
-  String place = "document.getElementById('lock').getBoundingClientRect().top";
+  String place = "document.getElementById('lock').getBoundingClientRect().top + scrollY";
   collide("blind");
   String before = tab.eval(place);
   collide("lock");

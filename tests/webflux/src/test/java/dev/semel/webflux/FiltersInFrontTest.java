@@ -49,9 +49,7 @@ class FiltersInFrontTest {
     }
 
     @PostMapping("/raw")
-    String raw(@RequestBody String body) {
-      return body;
-    }
+    Mono<Void> raw(ServerWebExchange exchange) { return exchange.getResponse().writeWith(exchange.getRequest().getBody()); }
 
     @PostMapping("/card")
     Mono<Void> card(@RequestParam String as, @RequestParam int padding, ServerHttpResponse response) {
