@@ -37,8 +37,8 @@ public interface ResumableOperation<A, T> {
 
   /**
    * This operation with one more exception that ends a run for good. Subclasses count, and causes
-   * do not. Duplicates get an exception of the same class and message if it has a constructor that
-   * can make one, and else a {@link RunFailedException}. Any other exception leaves the run
+   * do not. Duplicates get an exception of the same class, message and fields if those can be
+   * stored as JSON, and else a {@link RunFailedException}. Any other exception leaves the run
    * resumable.
    */
   ResumableOperation<A, T> failingOn(Class<? extends Exception> type);

@@ -8,6 +8,8 @@ import java.lang.reflect.Constructor;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -20,20 +22,40 @@ import org.jspecify.annotations.Nullable;
  * @param message null if the exception had none
  * @param faithful whether the exception that is made again has the same fields; null before format
  *     3
+ * @param fields null unless a refusal needs them: see {@link ExceptionFields}
  */
 public record StoredException(
     String className,
     @Nullable String message,
     @Nullable Boolean faithful,
-    @Nullable StoredException cause) {
+    @Nullable StoredException cause,
+    @Nullable Map<String, String> fields) {
   /** It follows the version of {@link ResultCodec}. */
   private static final int VERSION = 0x82;
 
   private static final int LONGEST_MESSAGE = 500;
   private static final int MOST_CAUSES = 4;
+  private static final int FAITHFUL = 1;
+  private static final int HAS_FIELDS = 2;
 
   public static StoredException of(Throwable thrown) {
-    return of(thrown, MOST_CAUSES);
+    return of(thrown, MOST_CAUSES, null);
+  }
+
+  /**
+   * An exception that ends a run keeps its fields too, since the application makes its answer from
+   * them. Others do not: those of a provider's client may hold credentials.
+   */
+  public static StoredException ofRefusal(Throwable thrown) {
+    StoredException plain = of(thrown);
+    Map<String, String> fields =
+        thrown instanceof RunFailedException || Boolean.TRUE.equals(plain.faithful())
+            ? null
+            : ExceptionFields.of(thrown);
+    StoredException whole = fields == null ? null : of(thrown, MOST_CAUSES, fields);
+    return whole != null && whole.madeAgain(any -> true, thrown.getClass().getClassLoader()) != null
+        ? whole
+        : plain;
   }
 
   /** A {@link RunFailedException} stands for the exception that it names. */
@@ -43,19 +65,20 @@ public record StoredException(
         : thrown.getClass().getName();
   }
 
-  private static StoredException of(Throwable thrown, int causes) {
+  private static StoredException of(
+      Throwable thrown, int causes, @Nullable Map<String, String> fields) {
     if (thrown instanceof RunFailedException standIn) {
       String rest =
           String.valueOf(standIn.getMessage()).substring(standIn.exceptionClass().length());
       return new StoredException(
-          standIn.exceptionClass(), rest.isEmpty() ? null : rest.substring(2), false, null);
+          standIn.exceptionClass(), rest.isEmpty() ? null : rest.substring(2), false, null, null);
     }
     String text = thrown.getMessage();
     String message =
         text == null ? null : text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
     StoredException cause =
-        thrown.getCause() == null || causes == 0 ? null : of(thrown.getCause(), causes - 1);
-    var stored = new StoredException(thrown.getClass().getName(), message, false, cause);
+        thrown.getCause() == null || causes == 0 ? null : of(thrown.getCause(), causes - 1, null);
+    var stored = new StoredException(thrown.getClass().getName(), message, false, cause, fields);
     Exception again = stored.madeAgain(any -> true, thrown.getClass().getClassLoader());
     boolean faithful =
         again != null
@@ -64,7 +87,7 @@ public record StoredException(
                 || (cause != null
                     && again.getCause() != null
                     && Boolean.TRUE.equals(cause.faithful())));
-    return new StoredException(stored.className(), message, faithful, cause);
+    return new StoredException(stored.className(), message, faithful, cause, fields);
   }
 
   /** Null if the bytes are a result. */
@@ -76,10 +99,22 @@ public record StoredException(
     String className = in.text();
     String message = in.get() == 0 ? null : in.text();
     byte[] rest = in.rest();
-    return rest.length == 0
-        ? new StoredException(className, message, null, null)
-        : new StoredException(
-            className, message, rest[0] == 1, in(Arrays.copyOfRange(rest, 1, rest.length)));
+    if (rest.length == 0) {
+      return new StoredException(className, message, null, null, null);
+    }
+    var more = new ByteReader(rest);
+    int flags = more.get();
+    Map<String, String> fields = (flags & HAS_FIELDS) == 0 ? null : fieldsIn(more);
+    return new StoredException(
+        className, message, (flags & FAITHFUL) != 0, in(more.rest()), fields);
+  }
+
+  private static Map<String, String> fieldsIn(ByteReader in) {
+    Map<String, String> fields = new LinkedHashMap<>();
+    for (long left = in.number(); left > 0; left--) {
+      fields.put(in.text(), in.text());
+    }
+    return fields;
   }
 
   /** What erasure leaves of an exception. Null if the bytes are a result. */
@@ -87,7 +122,7 @@ public record StoredException(
     StoredException failure = in(stored);
     return failure == null
         ? null
-        : new StoredException(failure.className(), null, false, null).encode();
+        : new StoredException(failure.className(), null, false, null, null).encode();
   }
 
   /** It is also its own summary, since a duplicate must never take it for a success. */
@@ -101,9 +136,12 @@ public record StoredException(
     if (message != null) {
       out.text(message);
     }
-    return out.put(Boolean.TRUE.equals(faithful) ? 1 : 0)
-        .put(cause == null ? new byte[0] : cause.encode())
-        .toByteArray();
+    out.put((Boolean.TRUE.equals(faithful) ? FAITHFUL : 0) | (fields == null ? 0 : HAS_FIELDS));
+    if (fields != null) {
+      out.number(fields.size());
+      fields.forEach((name, json) -> out.text(name).text(json));
+    }
+    return out.put(cause == null ? new byte[0] : cause.encode()).toByteArray();
   }
 
   /**
@@ -116,8 +154,8 @@ public record StoredException(
   }
 
   /**
-   * An exception of the same class and message. Null if the class is gone, not allowed, or has no
-   * constructor for that.
+   * An exception of the same class and message. Null if the class is gone, not allowed, or cannot
+   * be made so.
    */
   public @Nullable Exception madeAgain(Predicate<Class<?>> allowed, @Nullable ClassLoader loader) {
     try {
@@ -126,10 +164,14 @@ public record StoredException(
         return null;
       }
       Exception behind = cause == null ? null : cause.madeAgain(any -> true, loader);
-      return Stream.of(type.getDeclaredConstructors())
-          .sorted(Comparator.comparing(constructor -> -constructor.getParameterCount()))
-          .map(constructor -> madeBy(constructor, behind))
-          .filter(again -> again != null && Objects.equals(again.getMessage(), message))
+      Stream<Exception> made =
+          fields != null
+              ? Stream.ofNullable(ExceptionFields.restore(type, message, fields))
+                  .map(restored -> (Exception) restored.initCause(behind))
+              : Stream.of(type.getDeclaredConstructors())
+                  .sorted(Comparator.comparing(constructor -> -constructor.getParameterCount()))
+                  .flatMap(constructor -> Stream.ofNullable(madeBy(constructor, behind)));
+      return made.filter(again -> Objects.equals(again.getMessage(), message))
           .findFirst()
           .orElse(null);
     } catch (ClassNotFoundException | ClassCastException | LinkageError gone) {

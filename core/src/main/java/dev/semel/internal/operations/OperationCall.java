@@ -142,7 +142,7 @@ public final class OperationCall<T> {
     Throwable last = requireNonNullElse(refusalInPlaceOf(run, thrown), thrown);
     return run.end(
             Report.escaped(isResumable() ? thrown : null),
-            () -> StoredException.of(last).asResult())
+            () -> StoredException.ofRefusal(last).asResult())
         .thenApply(ended -> isResumable() ? insteadOf(last, run, ended) : Optional.empty());
   }
 

@@ -124,7 +124,7 @@ final class Refusal {
       }
     }
     begun = true;
-    var undoing = new Undoing(StoredException.of(refusal).encode(), journal.undos.names());
+    var undoing = new Undoing(StoredException.ofRefusal(refusal).encode(), journal.undos.names());
     return journal
         .goOn(scheduler, StepEntry.UNDOING)
         .thenCompose(any -> journal.entries.add(scheduler, undoing.toEntry(seals, id)))

@@ -477,8 +477,10 @@ class StepsTest extends StoreTest {
     }
     assertThatThrownBy(() -> operation.run("2", "b")).isInstanceOf(Overdrawn.class);
     assertThatThrownBy(() -> operation.run("2", "b"))
-        .isInstanceOf(RunFailedException.class)
-        .hasMessageEndingWith("Overdrawn: short of 5");
+        .isExactlyInstanceOf(Overdrawn.class)
+        .hasMessage("short of 5");
+    assertThat(operation.records().erase(operation.records().reference("2"))).isTrue();
+    assertThatThrownBy(() -> operation.run("2", "b")).isInstanceOf(RunFailedException.class);
     assertThat(operation.records().erase(operation.records().reference("1"))).isTrue();
     assertThatThrownBy(() -> operation.run("1", "a"))
         .isExactlyInstanceOf(NoFunds.class)
