@@ -354,6 +354,7 @@
         <module>tests/spring-boot4</module>
         <module>tests/webflux</module>
         <module>tests/webflux-boot4</module>
+        <module>tests/kafka</module>
         <module>tests/benchmarks</module>
       </modules>
       <properties>

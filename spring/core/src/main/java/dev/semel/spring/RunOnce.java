@@ -16,6 +16,10 @@ import java.lang.annotation.Target;
  * caller's transaction it is recorded after that commit, and a rollback leaves the outcome unknown.
  * The settings are as for {@link Idempotent}.
  *
+ * <p>On the thread of a message listener, a call waits while its key is in progress or the store is
+ * down. In a batch, a message in doubt is skipped if the method returns nothing, and otherwise
+ * waits for an operator.
+ *
  * <p>The method may return a {@code Mono}, or be a Kotlin {@code suspend} function. Each
  * subscription is then a call, and a cancel does not stop it.
  */
@@ -74,7 +78,7 @@ public @interface RunOnce {
 
   /**
    * Exceptions that end a resumable run for good. Any other leaves it resumable. Duplicates get an
-   * exception of the same class and message if it has a constructor that can make one, and else a
+   * exception of the same class, message and fields if those can be stored as JSON, and else a
    * {@link dev.semel.RunFailedException}.
    */
   Class<? extends Exception>[] failOn() default Idempotent.Inherited.class;

@@ -5,9 +5,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread of a message listener. Brokers' default error handlers try a message a few times with
- * no pause, and then drop it. So there, a call whose message must come again waits and asks again,
- * and throws nothing.
+ * The thread of a message listener, whose calls go through {@link MessageCalls}.
  *
  * @param isBatch whether an exception would also fail the other messages of a batch
  */
@@ -24,11 +22,11 @@ record ListenerThread(boolean isBatch) {
         StackWalker.getInstance()
             .walk(
                 all ->
-                    all.map(StackWalker.StackFrame::getClassName)
+                    all.map(frame -> frame.getClassName() + "." + frame.getMethodName())
                         .filter(CONTAINER.asMatchPredicate())
                         .toList());
     return frames.isEmpty()
         ? null
-        : new ListenerThread(frames.stream().anyMatch(type -> type.contains("Batch")));
+        : new ListenerThread(frames.stream().anyMatch(frame -> frame.contains("Batch")));
   }
 }

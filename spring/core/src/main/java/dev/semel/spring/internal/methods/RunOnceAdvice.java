@@ -1,16 +1,10 @@
 package dev.semel.spring.internal.methods;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.semel.Attempt;
 import dev.semel.Operation;
 import dev.semel.Outcome;
-import dev.semel.RecordStatus;
-import dev.semel.internal.Threads;
-import dev.semel.internal.engine.Engine;
 import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.operations.Operations;
-import dev.semel.internal.run.RunScope;
 import dev.semel.spring.NotRunException;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.internal.settings.AnnotationSettings;
@@ -23,18 +17,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.GenericTypeResolver;
 
 /** Runs one method as an operation. */
 final class RunOnceAdvice implements MethodInterceptor {
-  private static final Logger log = LoggerFactory.getLogger(RunOnceAdvice.class);
-  private static final long POLL = MILLISECONDS.toNanos(250);
-
-  private final ApplicationContext context;
   private final String name;
   private final GuardedOperation<Object> operation;
   private final @Nullable ResumableMethod resumable;
@@ -42,10 +29,10 @@ final class RunOnceAdvice implements MethodInterceptor {
   private final @Nullable ArgumentExpression payload;
   private final int attemptIndex;
   private final boolean returnsNothing;
+  private final MessageCalls messages;
   private final @Nullable ReactiveRunOnce reactive;
 
   RunOnceAdvice(RunOnce annotation, Method method, Class<?> type, ApplicationContext context) {
-    this.context = context;
     name = annotation.name();
     key = new ArgumentExpression(annotation.key(), method);
     payload =
@@ -77,6 +64,7 @@ final class RunOnceAdvice implements MethodInterceptor {
     }
     built.checkSettings();
     operation = built;
+    messages = new MessageCalls(built, returnsNothing, context);
     resumable = built.policy().resume() == null ? null : new ResumableMethod(built, method, type);
     reactive = later == null ? null : new ReactiveRunOnce(this, built, context);
   }
@@ -98,38 +86,11 @@ final class RunOnceAdvice implements MethodInterceptor {
     Outcome<Object> outcome = run(call, entered);
     ListenerThread listener =
         outcome instanceof Outcome.Done || entered.get() ? null : ListenerThread.current();
-    return listener == null ? resultOf(outcome) : forMessage(listener, outcome, call, entered);
-  }
-
-  private @Nullable Object forMessage(
-      ListenerThread listener, Outcome<Object> first, MethodInvocation call, AtomicBoolean entered)
-      throws Exception {
-    // The other run may be waiting for one that this thread holds, and then only the broker can
-    // start over.
-    boolean holdsOthers =
-        RunScope.current() != null || context.getBean(Engine.class).transactions().isActive();
-    long patience = System.nanoTime() + operation.policy().lease().multipliedBy(3).toNanos();
-    Outcome<Object> outcome = first;
-    while (!entered.get()
-        && (outcome instanceof Outcome.StoreUnavailable
-            || (outcome instanceof Outcome.InProgress
-                && (!holdsOthers || System.nanoTime() - patience < 0)))
-        && !(context instanceof ConfigurableApplicationContext closable && closable.isClosed())
-        && Threads.pause(POLL, System.nanoTime() + POLL * 2)) {
-      outcome = run(call, entered);
-    }
-    if (listener.isBatch()
-        && returnsNothing
-        && outcome instanceof Outcome.Unknown<Object> unknown
-        && operation.find(keyOf(call)).flatMap(RecordStatus::cause).isPresent()) {
-      log.error(
-          "A message for '{}' is in doubt and listed, so its batch goes on without it: reference"
-              + " {}",
-          name,
-          unknown.reference());
-      return null;
-    }
-    return resultOf(outcome);
+    return resultOf(
+        listener == null
+            ? outcome
+            : messages.settle(
+                listener, keyOf(call), outcome, () -> run(call, entered), entered::get));
   }
 
   String keyOf(MethodInvocation call) {
