@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** Checks what transfers have left in the database and at the provider. It asks Semel nothing. */
 record Books(Database database, Provider provider) {
+  private static final List<Integer> SETTLED = List.of(1, 1, 1, 1, 0, 0);
+  private static final List<Integer> UNDONE = List.of(1, 1, 0, 0, 1, 1);
+
   /** Each transfer that has left any trace. */
   Set<String> begun() {
     Set<String> begun = new TreeSet<>();
@@ -32,11 +35,14 @@ record Books(Database database, Provider provider) {
     for (String id : transfers) {
       List<Integer> counts = traces.stream().map(trace -> trace.getOrDefault(id, 0)).toList();
       Answer answer = answers.get(id);
+      boolean refused = id.startsWith(Transfer.REFUSED);
+      String has = " has rows, charges, settlements, mails, refunds and reversals " + counts;
       if (counts.stream().anyMatch(count -> count > 1)) {
-        faults.add("doubled: " + id + " has rows, charges, settlements and mails " + counts);
-      } else if (counts.contains(0)) {
-        faults.add("unfinished: " + id + " has rows, charges, settlements and mails " + counts);
-      } else if (answer != null && !receipts.contains(id + " " + answer.text())) {
+        faults.add("doubled: " + id + has);
+      } else if (!counts.equals(refused ? UNDONE : SETTLED)) {
+        faults.add("unfinished: " + id + has);
+      } else if (answer != null
+          && !(refused ? answer.status() == 402 : receipts.contains(id + " " + answer.text()))) {
         faults.add("misinformed: " + id + " was answered " + answer.status() + " " + answer.text());
       }
     }
@@ -44,7 +50,14 @@ record Books(Database database, Provider provider) {
   }
 
   private List<Map<String, Integer>> traces() {
-    return Stream.of(rows("ledger"), provider.charges, rows("settlement"), provider.mails).toList();
+    return Stream.of(
+            rows("ledger"),
+            provider.charges,
+            rows("settlement"),
+            provider.mails,
+            provider.refunds,
+            rows("reversal"))
+        .toList();
   }
 
   private Map<String, Integer> rows(String table) {

@@ -25,12 +25,14 @@ final class Clients {
   final Set<String> givenUp = ConcurrentHashMap.newKeySet();
 
   private final List<TransferNode> nodes;
+  private final boolean halfAreRefused;
   private final CompletableFuture<?> running;
   private volatile boolean paused;
   private volatile boolean stopped;
 
-  Clients(List<TransferNode> nodes) {
+  Clients(List<TransferNode> nodes, boolean halfAreRefused) {
     this.nodes = nodes;
+    this.halfAreRefused = halfAreRefused;
     running =
         CompletableFuture.runAsync(
             () -> Wait.forAll(COUNT, COUNT, client -> send(client % 2 == 0)),
@@ -50,7 +52,8 @@ final class Clients {
 
   private boolean send(boolean retries) {
     while (until(PATIENCE, () -> stopped || !paused, go -> go) && !stopped) {
-      String id = UUID.randomUUID().toString();
+      boolean refused = halfAreRefused && ThreadLocalRandom.current().nextBoolean();
+      String id = (refused ? Transfer.REFUSED : "") + UUID.randomUUID();
       Answer answer = until(PATIENCE, () -> sendToAnyNode(id), got -> !retries || isFinal(got));
       if (isFinal(answer)) {
         answers.put(id, answer);

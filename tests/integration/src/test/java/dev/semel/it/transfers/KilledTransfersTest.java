@@ -20,8 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Kills one of two JVMs at random moments while they make transfers. {@code scripts/stress} does it
- * 200 times. {@code -Dservers=MYSQL} picks the databases.
+ * Kills one of two JVMs at random moments while they make transfers, half of which are refused
+ * after the charge. {@code scripts/stress} does it 200 times. {@code -Dservers=MYSQL} picks the
+ * databases.
  */
 class KilledTransfersTest {
   private static final String UNFINISHED = "semel_record where state in ('running', 'abandoned')";
@@ -60,9 +61,11 @@ class KilledTransfersTest {
     }
     long unattended = books.begun().stream().filter(clients.givenUp::contains).count();
     assertThat(unattended).as("transfers that finished without their client").isPositive();
+    assertThat(provider.refunds).isNotEmpty();
     System.out.printf(
-        "kills: %d, steps on %s: %d transfers, %d finished without their client, no fault%n",
-        kills, database.product(), books.begun().size(), unattended);
+        "kills: %d, steps on %s: %d transfers, %d refunded, %d finished without their client, no"
+            + " fault%n",
+        kills, database.product(), books.begun().size(), provider.refunds.size(), unattended);
   }
 
   @Test
@@ -91,7 +94,7 @@ class KilledTransfersTest {
   private Clients runWithKills(Database database, Mode mode, IntPredicate isEnough) {
     nodes.add(start(database, mode));
     nodes.add(start(database, mode));
-    var clients = new Clients(nodes);
+    var clients = new Clients(nodes, mode == Mode.STEPS);
     try {
       for (; !isEnough.test(kills); kills++) {
         int which = random.nextInt(2);

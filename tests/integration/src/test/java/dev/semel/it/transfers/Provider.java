@@ -10,8 +10,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The systems that a transfer calls, which outlive the nodes. Charges honour a key, and mail does
- * not. It also hears where each node has got to, and can hold it there.
+ * The systems that a transfer calls, which outlive the nodes. Charges and refunds honour a key, and
+ * mail does not. It also hears where each node has got to, and can hold it there.
  */
 final class Provider implements AutoCloseable {
   /** A node at a point of a transfer. */
@@ -20,10 +20,11 @@ final class Provider implements AutoCloseable {
   /** How many charges each transfer has made. */
   final Map<String, Integer> charges = new ConcurrentHashMap<>();
 
+  final Map<String, Integer> refunds = new ConcurrentHashMap<>();
   final Map<String, Integer> mails = new ConcurrentHashMap<>();
   final List<Place> visited = new CopyOnWriteArrayList<>();
 
-  private final Map<String, String> chargesByKey = new HashMap<>();
+  private final Map<String, String> answersByKey = new HashMap<>();
   private final Map<String, String> onlySender = new HashMap<>();
   private final Map<String, AtomicInteger> calls = new ConcurrentHashMap<>();
   private final Map<Place, CountDownLatch> holds = new ConcurrentHashMap<>();
@@ -60,6 +61,7 @@ final class Provider implements AutoCloseable {
         200,
         switch (path.get(0)) {
           case "charge" -> charge(transfer, path.get(3));
+          case "refund" -> refund(transfer, path.get(3));
           case "mail" -> mail(node, transfer);
           case "recall" -> recall(node, transfer);
           default -> visit(new Place(node, transfer, path.get(3)));
@@ -67,8 +69,13 @@ final class Provider implements AutoCloseable {
   }
 
   private synchronized String charge(String transfer, String key) {
-    return chargesByKey.computeIfAbsent(
+    return answersByKey.computeIfAbsent(
         key, any -> "charge-" + charges.merge(transfer, 1, Integer::sum));
+  }
+
+  private synchronized String refund(String transfer, String key) {
+    return answersByKey.computeIfAbsent(
+        key, any -> "refund-" + refunds.merge(transfer, 1, Integer::sum));
   }
 
   private synchronized String mail(String node, String transfer) {

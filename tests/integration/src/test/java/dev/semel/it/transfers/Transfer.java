@@ -15,8 +15,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /**
- * A payment in four steps: a ledger row, a charge, a settlement and a mail. No table has a unique
- * key that would hide a step done twice.
+ * A payment in four steps: a ledger row, a charge, a settlement and a mail. One that is refused
+ * after its charge is refunded, and its row is reversed. No table has a unique key that would hide
+ * a step done twice.
  *
  * @param withLedger false leaves out the two steps that need a SQL store
  * @param tellsPoints whether the provider hears of each point that the run reaches
@@ -24,12 +25,21 @@ import java.sql.SQLException;
 record Transfer(String node, int provider, boolean withLedger, boolean tellsPoints) {
   static final String[] SCHEMA = {
     "create table ledger (id serial primary key, transfer varchar(64) not null)",
+    "create table reversal (id serial primary key, transfer varchar(64) not null)",
     "create table settlement (id serial primary key, transfer varchar(64) not null)"
   };
+
+  /** A transfer whose id begins so is refused after its charge. */
+  static final String REFUSED = "refused-";
+
+  static final class Refused extends RuntimeException {}
 
   /** Returns the receipt. */
   String run(String id, Steps steps) throws IOException, SQLException {
     long row = withLedger ? write(id, steps, "open", "ledger") : 0;
+    if (withLedger) {
+      steps.undoInTransaction("reverse", connection -> insert(connection, "reversal", id));
+    }
     reach(id, "before-charge");
     String charge =
         steps.idempotent(
@@ -39,6 +49,10 @@ record Transfer(String node, int provider, boolean withLedger, boolean tellsPoin
               reach(id, "in-charge");
               return call("charge", id, key);
             });
+    steps.undo("refund", key -> call("refund", id, key));
+    if (id.startsWith(REFUSED)) {
+      throw new Refused();
+    }
     if (withLedger) {
       write(id, steps, "settle", "settlement");
     }

@@ -78,11 +78,13 @@ final class TransferNode implements AutoCloseable {
 
   private static Function<String, Outcome<String>> withSteps(Semel semel, Transfer transfer) {
     ResumableOperation<String, String> operation =
-        semel.resumable(
-            "transfer",
-            String.class,
-            String.class,
-            (id, attempt) -> transfer.run(id, attempt.steps()));
+        semel
+            .resumable(
+                "transfer",
+                String.class,
+                String.class,
+                (id, attempt) -> transfer.run(id, attempt.steps()))
+            .failingOn(Transfer.Refused.class);
     return id -> operation.run(id, id);
   }
 
@@ -105,6 +107,9 @@ final class TransferNode implements AutoCloseable {
             Steps.class.getClassLoader(),
             new Class<?>[] {Steps.class},
             (proxy, method, arguments) -> {
+              if (method.getName().startsWith("undo")) {
+                return null;
+              }
               var work = (Steps.Work<Object, Object, Exception>) arguments[2];
               if (!method.getName().equals("inTransaction")) {
                 return work.run(key);
@@ -119,6 +124,8 @@ final class TransferNode implements AutoCloseable {
     Outcome<String> outcome;
     try {
       outcome = run.apply(id);
+    } catch (Transfer.Refused refused) {
+      return new Endpoint.Reply(402, "refused");
     } catch (RuntimeException e) {
       e.printStackTrace();
       return new Endpoint.Reply(503, e.toString());
