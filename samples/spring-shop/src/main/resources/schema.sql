@@ -4,6 +4,7 @@ create table if not exists purchase (
   id uuid primary key, customer varchar(200) not null, product_id bigint not null, quantity int not null);
 alter table purchase add column if not exists charge_id uuid;
 create table if not exists charge (id uuid primary key, purchase_id uuid not null);
+alter table charge add column if not exists refunded boolean not null default false;
 create table if not exists shipment (id uuid primary key, purchase_id uuid not null);
 create table if not exists customer (
   id uuid primary key, name varchar(200) not null, tax_number varchar(40) not null unique);

@@ -11,7 +11,8 @@ import org.springframework.stereotype.Service;
 
 /**
  * An order in four steps. If a crash or an exception cuts it off, any node finishes it, whether or
- * not the customer retries. So a purchase that was paid for is always announced.
+ * not the customer retries. So a purchase that was paid for is always announced. If the card is
+ * declined, or an operator cancels the order, what it has done is undone.
  */
 @Service
 class Checkout {
@@ -35,7 +36,7 @@ class Checkout {
       name = "order",
       key = "#id",
       unknownOutcome = "resume",
-      failOn = Sales.Refused.class,
+      failOn = {Sales.Refused.class, Provider.Declined.class},
       transactional = false)
   Sales.Purchase place(String id, Order order, @Nullable Attempt attempt) {
     Steps steps = requireNonNull(attempt).steps();
@@ -46,7 +47,9 @@ class Checkout {
             key ->
                 sales.open(
                     UUID.fromString(key), order.customer(), order.productId(), order.quantity()));
+    steps.undo("restock", key -> sales.cancel(purchase));
     UUID charge = steps.idempotent("provider", UUID.class, key -> provider.charge(key, purchase));
+    steps.undo("refund", key -> provider.refund(charge));
     steps.idempotent("settle", key -> sales.settle(purchase.id(), charge));
     steps.idempotent("announce", key -> shipping.send(purchase.id()));
     return purchase;

@@ -1,6 +1,7 @@
 package dev.semel.shop;
 
 import dev.semel.Attempt;
+import dev.semel.RunCancelledException;
 import dev.semel.spring.Idempotent;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -36,7 +37,7 @@ class Orders {
 
   /** The work is an operation, which can finish with no client. A retry collects its result. */
   @Operation(summary = "Place an order, once for each Idempotency-Key")
-  @Idempotent(missingKey = "reject", unknownOutcome = "resume", transactional = false)
+  @Idempotent(missingKey = "reject", unknownOutcome = "delegate", transactional = false)
   @PostMapping("/orders")
   @ResponseStatus(HttpStatus.CREATED)
   Sales.Purchase place(@Valid @RequestBody NewOrder order, Principal customer, Attempt attempt) {
@@ -52,8 +53,8 @@ class Orders {
     return sales.of(customer.getName());
   }
 
-  @ExceptionHandler
-  ProblemDetail refused(Sales.Refused refusal) {
+  @ExceptionHandler({Sales.Refused.class, Provider.Declined.class, RunCancelledException.class})
+  ProblemDetail refused(RuntimeException refusal) {
     return ProblemDetail.forStatusAndDetail(HttpStatus.UNPROCESSABLE_ENTITY, refusal.getMessage());
   }
 }

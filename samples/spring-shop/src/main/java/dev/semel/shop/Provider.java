@@ -10,10 +10,21 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Stands in for a payment provider. Like a real one it honours a key, and can be down. */
+/**
+ * Stands in for a payment provider. Like a real one it honours a key, can be down, and declines a
+ * charge that is too large.
+ */
 @RestController
 class Provider {
   record Availability(@NotNull @Schema(example = "false") Boolean up) {}
+
+  static final class Declined extends RuntimeException {
+    Declined() {
+      super("The card was declined. It pays for at most " + LIMIT + " items at once.");
+    }
+  }
+
+  private static final int LIMIT = 50;
 
   private final JdbcClient jdbc;
   private volatile boolean up = true;
@@ -23,14 +34,26 @@ class Provider {
   }
 
   UUID charge(String key, Sales.Purchase purchase) {
-    if (!up) {
-      throw new IllegalStateException("The provider is down. PUT /provider brings it back.");
+    requireUp();
+    if (purchase.quantity() > LIMIT) {
+      throw new Declined();
     }
     UUID id = UUID.fromString(key);
     jdbc.sql("insert into charge select ?, ? where not exists (select 1 from charge where id = ?)")
         .params(id, purchase.id(), id)
         .update();
     return id;
+  }
+
+  void refund(UUID charge) {
+    requireUp();
+    jdbc.sql("update charge set refunded = true where id = ?").param(charge).update();
+  }
+
+  private void requireUp() {
+    if (!up) {
+      throw new IllegalStateException("The provider is down. PUT /provider brings it back.");
+    }
   }
 
   @Operation(summary = "Take the payment provider down, to see an order wait at /actuator/semel")

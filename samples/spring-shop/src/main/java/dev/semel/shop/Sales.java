@@ -52,6 +52,15 @@ class Sales {
     return purchase;
   }
 
+  /** Removes the purchase and puts its stock back, unless it is gone already. */
+  @Locked(key = "'stock:' + #purchase.productId()")
+  @Transactional
+  void cancel(Purchase purchase) {
+    if (jdbc.sql("delete from purchase where id = ?").param(purchase.id()).update() > 0) {
+      entities.find(Product.class, purchase.productId()).stock += purchase.quantity();
+    }
+  }
+
   void settle(UUID purchase, UUID charge) {
     jdbc.sql("update purchase set charge_id = ? where id = ?").params(charge, purchase).update();
   }

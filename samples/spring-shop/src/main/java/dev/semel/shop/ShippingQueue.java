@@ -22,7 +22,10 @@ class ShippingQueue {
     jms.convertAndSend("shipping", purchaseId.toString());
   }
 
-  /** To return acknowledges the message, and to throw has it delivered again. */
+  /**
+   * To return acknowledges the message, and to throw has it delivered again. While a shipment is in
+   * progress or the store is down, Semel holds the call, so that the deliveries are not used up.
+   */
   @JmsListener(destination = "shipping")
   void receive(String purchaseId) {
     try {

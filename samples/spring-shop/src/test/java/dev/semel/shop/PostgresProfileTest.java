@@ -13,6 +13,8 @@ import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Wait;
+import dev.semel.servlet.Records;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,6 +84,35 @@ class PostgresProfileTest {
         .containsExactly("412 precondition-failed", "200", "422");
   }
 
+  @Test
+  void declinedOrderPutsItsStockBack() {
+    database.execute("insert into product values (3, 'Sugar', 80, 0)");
+    Http order = post("/orders", "{\"productId\":3,\"quantity\":60}").newKey();
+
+    assertThat(outcomes(order, order)).containsExactly("422", "422 replay");
+    assertThat(database.column("select stock || ' ' || version from product where id = 3"))
+        .containsExactly("80 2");
+    assertThat(database.count("purchase where product_id = 3")).isZero();
+  }
+
+  /** The broker gives a message up after ten deliveries. */
+  @Test
+  void messageWaitsForItsStore() {
+    UUID purchase = UUID.randomUUID();
+    var refusals =
+        shop.getBean(MeterRegistry.class)
+            .counter("semel.requests", "outcome", "store-unavailable", "route", "ship");
+    database.execute("alter table semel_record add constraint outage check (false) not valid");
+    try {
+      shop.getBean(ShippingQueue.class).send(purchase);
+      until(() -> refusals.count() > 10);
+    } finally {
+      database.execute("alter table semel_record drop constraint outage");
+    }
+
+    until(() -> database.count("shipment where purchase_id = '" + purchase + "'") == 1);
+  }
+
   /** Ends its JVM, with no shutdown, between an order's last commit and its message. */
   public static final class CrashAfterSettling implements Listener {
     @Override
@@ -114,6 +145,7 @@ class PostgresProfileTest {
     String ofOrder = " join purchase on purchase.id = purchase_id where product_id = 2";
 
     until(() -> database.count("shipment" + ofOrder) == 1);
+    until(() -> shop.getBean(Records.class).unsettled(null, 10).records(), List::isEmpty);
 
     assertThat(order.settle().status()).isEqualTo(201);
     assertThat(database.count("charge" + ofOrder + " and charge_id = charge.id")).isEqualTo(1);
