@@ -102,12 +102,12 @@ class PostgresProfileTest {
     var refusals =
         shop.getBean(MeterRegistry.class)
             .counter("semel.requests", "outcome", "store-unavailable", "route", "ship");
-    database.execute("alter table semel_record add constraint outage check (false) not valid");
+    database.execute("alter table semel_record rename column state to out_of_order");
     try {
       shop.getBean(ShippingQueue.class).send(purchase);
       until(() -> refusals.count() > 10);
     } finally {
-      database.execute("alter table semel_record drop constraint outage");
+      database.execute("alter table semel_record rename column out_of_order to state");
     }
 
     until(() -> database.count("shipment where purchase_id = '" + purchase + "'") == 1);
