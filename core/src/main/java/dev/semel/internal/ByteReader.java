@@ -63,6 +63,10 @@ public final class ByteReader {
     return new String(block(), UTF_8);
   }
 
+  public int remaining() {
+    return end - position;
+  }
+
   public byte[] rest() {
     return get(end - position);
   }

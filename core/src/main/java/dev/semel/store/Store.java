@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -166,6 +167,20 @@ public interface Store extends AutoCloseable {
    * entry that an earlier owner has added or ever will.
    */
   CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id);
+
+  /**
+   * The heads of those entries, for the list and to learn their size. A store with a server
+   * overrides this, so that it does not load them.
+   */
+  default CompletableFuture<SortedMap<Integer, StepHead>> stepHeads(RecordId id) {
+    return steps(id)
+        .thenApply(
+            entries -> {
+              SortedMap<Integer, StepHead> heads = new TreeMap<>();
+              entries.forEach((number, entry) -> heads.put(number, StepHead.of(entry)));
+              return heads;
+            });
+  }
 
   /**
    * Tells, once, of records that the store has acknowledged and then lost, as in a restart. Every

@@ -3,7 +3,7 @@ package dev.semel.redis;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
-import java.time.Duration;
+import dev.semel.store.UnsettledRun;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +17,14 @@ import org.jspecify.annotations.Nullable;
 record Finding(@Nullable StoredRecord record, @Nullable Note note, long ttl, long retention) {
   private static final Finding NOTHING = new Finding(null, null, 0, 0);
 
+  /** With as much of the record's data as a list has. */
   static Request<Finding> of(RecordId id) {
-    return ask("inspect", id);
+    return ask(id, UnsettledRun.HEAD);
   }
 
   /** Leaves the record's data out. */
   static Request<Finding> withoutData(RecordId id) {
-    return ask("peek", id);
+    return ask(id, 0);
   }
 
   boolean isRunning() {
@@ -42,8 +43,8 @@ record Finding(@Nullable StoredRecord record, @Nullable Note note, long ttl, lon
     return Math.max(ttl - retention, 0);
   }
 
-  private static Request<Finding> ask(String operation, RecordId id) {
-    return Script.of(Lua.RUN, operation, Layout.runKeys(id, 0), 0, Duration.ZERO)
+  private static Request<Finding> ask(RecordId id, int bytes) {
+    return RedisIndex.onRun("peek", id, 0, Lua.number(bytes))
         .map(Finding::read)
         .orElse(failure -> Failures.ofReply(failure) == StoreException.Kind.UNREADABLE, NOTHING);
   }

@@ -7,6 +7,7 @@ import dev.semel.store.ListTotals;
 import dev.semel.store.Listing;
 import dev.semel.store.LostRecords;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.UnsettledRun;
@@ -217,6 +218,11 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
     return steps.read(id);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, StepHead>> stepHeads(RecordId id) {
+    return steps.heads(id);
   }
 
   @Override

@@ -19,7 +19,8 @@ local VACANT = '\1V'
 
 local record
 if operation == 'peek' then
-  record = redis.call('GETRANGE', key, 0, 15)
+  -- The value is how many bytes of the data are wanted.
+  record = redis.call('GETRANGE', key, 0, 15 + value)
   if record == '' then record = false end
 else
   record = redis.call('GET', key)

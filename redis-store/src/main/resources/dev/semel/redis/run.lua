@@ -1,7 +1,9 @@
 -- The operations on a run that leave its record's state as it is.
 
-if operation == 'inspect' or operation == 'peek' then
-  if not record or unreadable then return {NO, redis.call('GET', copy) or '', '', 0, 0} end
+if operation == 'peek' then
+  if not record or unreadable then
+    return {NO, redis.call('GETRANGE', copy, 0, 15 + value), '', 0, 0}
+  end
   local note, left = redis.call('GET', listed), redis.call('PTTL', key)
   local retention = mark == 'C' and left or struct.unpack('>I6', record, 11)
   return {state(), record, fits(note) and note or '', left, retention}
@@ -16,7 +18,13 @@ if operation == 'append' then
   redis.call('PEXPIRE', steps, redis.call('PTTL', key) + 1)
   return YES
 elseif operation == 'steps' then
-  return {YES, record and mark ~= 'C' and redis.call('HGETALL', steps) or {}}
+  -- For each step its number, up to as many bytes of its entry as the value says, and its size.
+  local fields, entries = record and mark ~= 'C' and redis.call('HGETALL', steps) or {}, {}
+  for i = 1, #fields, 2 do
+    local entry, most = fields[i + 1], tonumber(value)
+    entries[#entries + 1] = {fields[i], #entry > most and entry:sub(1, most) or entry, #entry}
+  end
+  return {YES, entries}
 elseif operation == 'rewrite' then
   if holder ~= owner or mark ~= 'C' then return NO end
   local old = redis.call('GET', listed)

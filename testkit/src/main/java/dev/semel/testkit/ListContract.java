@@ -15,6 +15,7 @@ import dev.semel.store.UnsettledRun;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +24,21 @@ import org.junit.jupiter.api.Test;
 
 /** The part of {@link StoreContract} on the list of unsettled runs, and their follow-ups. */
 abstract class ListContract extends LostRunsContract {
+  @Test
+  void listsHaveTheHeadOfALargeRecord() {
+    var large = new byte[100_000];
+    random.nextBytes(large);
+    byte[] head = Arrays.copyOf(large, UnsettledRun.HEAD);
+    Lease owner = lease(SHORT, LONG);
+    store().claim(owner, large).join();
+
+    expect(awaitLost(owner).record(), LAPSED, owner, head);
+    assertTrue(enlist(owner, DUE));
+    expect(due().get(0).record(), LAPSED, owner, head);
+    expect(listed().get(0).record(), LAPSED, owner, head);
+    expect(found(owner), LAPSED, owner, large);
+  }
+
   @Test
   void abandonedRunIsListedAtOnceAndNeverLost() {
     Lease owner = running();

@@ -1,11 +1,13 @@
 package dev.semel.testkit;
 
+import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.semel.store.Lease;
+import dev.semel.store.StepHead;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -32,6 +34,15 @@ abstract class StepsContract extends ListContract {
     assertArrayEquals(FIRST, steps(owner).get(0));
     assertArrayEquals(new byte[0], steps(owner).get(2));
     assertArrayEquals(large, steps(owner).get(10));
+    SortedMap<Integer, StepHead> heads = store().stepHeads(owner.id()).join();
+    assertEquals(steps(owner).keySet(), heads.keySet());
+    steps(owner)
+        .forEach(
+            (number, entry) -> {
+              StepHead head = requireNonNull(heads.get(number));
+              assertArrayEquals(StepHead.of(entry).data(), head.data());
+              assertEquals(entry.length, head.size());
+            });
     expectSteps(resumable(LONG, LONG));
   }
 

@@ -7,6 +7,7 @@ import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import javax.crypto.SecretKey;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of an {@link Entry}.
@@ -85,6 +86,24 @@ public final class EntryCodec {
    */
   public Entry decode(byte[] data) {
     ByteReader in = Checksum.verified(data, VERSION);
+    Entry entry = upToTrailer(in);
+    return entry.content() instanceof Entry.Unfinished ? withTrailer(entry, in.rest()) : entry;
+  }
+
+  /** Null unless the first bytes of a record show that it is unfinished, and have its note. */
+  public @Nullable Outline outline(byte[] head) {
+    try {
+      var in = new ByteReader(head);
+      Entry entry = in.get() > VERSION ? null : upToTrailer(in);
+      return entry != null && entry.content() instanceof Entry.Unfinished && in.get() == NOTE_MARK
+          ? Outline.read(entry, in)
+          : null;
+    } catch (StoreException notInTheHead) {
+      return null;
+    }
+  }
+
+  private static Entry upToTrailer(ByteReader in) {
     int flags = in.get();
     if ((flags & ~KNOWN_FLAGS) != 0) {
       throw ByteReader.unreadable("was written by a newer release of Semel");
@@ -95,7 +114,7 @@ public final class EntryCodec {
     if ((flags & FINISHED) == 0) {
       var unfinished =
           new Entry.Unfinished(in.oneOf(Loss.values()), Duration.ofMillis(in.number()));
-      return withTrailer(new Entry(fingerprint, nonce, unfinished, null, signs), in.rest());
+      return new Entry(fingerprint, nonce, unfinished, null, signs);
     }
     return new Entry(fingerprint, nonce, new Entry.Packed(flags, in.rest()), null, signs);
   }

@@ -30,6 +30,9 @@ public record Resumption(
   private static final int DELEGATES = 8;
   private static final int WITH_SETBACK = 16;
 
+  /** Beside a setback: it makes the run wait, or there is an unconfirmed step. */
+  private static final int END_MATTERS = 32;
+
   /** What a run's log shows. */
   public enum Kind {
     /**
@@ -71,12 +74,14 @@ public record Resumption(
 
   /** Each value that may be absent is one more than it is, and 0 stands for null. */
   void writeTo(ByteWriter out) {
+ boolean endMatters = setback != null && (unconfirmed != null || setback.whyItWaits() != null);
     out.put(
             (began ? BEGAN : 0)
                 | (leftCallOpen ? LEFT_CALL_OPEN : 0)
                 | (kind == Kind.MARKED ? MARKS : 0)
                 | (kind == Kind.DELEGATING ? DELEGATES : 0)
-                | (setback != null ? WITH_SETBACK : 0))
+                | (setback != null ? WITH_SETBACK : 0)
+ | (endMatters ? END_MATTERS : 0))
         .number(tries)
         .number(pause == null ? 0 : pause.toMillis() + 1)
         .block(input);
@@ -95,16 +100,49 @@ public record Resumption(
     long pause = in.number();
     byte[] input = in.block();
     int number = (int) in.number();
+    return of(
+        flags,
+        tries,
+        pause,
+        input,
+        number == 0 ? null : new Unconfirmed(number - 1, in.block()),
+        (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(in));
+  }
+
+  /**
+   * Reads no further than the length of the input, for an {@link Outline}.
+   *
+   * @param end what the reader would have left at the end of the note, if it had all of that
+   * @param ifMoreMatters is run if an operator must see something that follows the input
+   */
+  static Resumption readUpToInput(ByteReader in, long end, Runnable ifMoreMatters) {
+    int flags = in.get();
+    int tries = (int) in.number();
+    long pause = in.number();
+    long input = in.number();
+    if ((flags & WITH_SETBACK) == 0 ? in.remaining() - input - end > 1 : (flags & END_MATTERS) != 0) {
+      ifMoreMatters.run();
+    }
+    return of(flags, tries, pause, new byte[input == 0 ? 0 : 1], null, null);
+  }
+
+  private static Resumption of(
+      int flags,
+      int tries,
+      long pause,
+      byte[] input,
+      @Nullable Unconfirmed unconfirmed,
+      @Nullable Setback setback) {
     return new Resumption(
         (flags & BEGAN) != 0,
         (flags & LEFT_CALL_OPEN) != 0,
         tries,
         pause == 0 ? null : Duration.ofMillis(pause - 1),
         input,
-        number == 0 ? null : new Unconfirmed(number - 1, in.block()),
+        unconfirmed,
         (flags & DELEGATES) != 0
             ? Kind.DELEGATING
             : (flags & MARKS) != 0 ? Kind.MARKED : Kind.UNMARKED,
-        (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(in));
+        setback);
   }
 }

@@ -4,6 +4,7 @@ import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +83,10 @@ public record RunNote(
 
   /** Passes over flags and trailing bytes that it does not know. */
   static RunNote decode(byte[] bytes) {
-    var in = new ByteReader(bytes);
+    return read(new ByteReader(bytes), Resumption::readFrom);
+  }
+
+  static RunNote read(ByteReader in, Function<ByteReader, Resumption> resumption) {
     int flags = in.get();
     return new RunNote(
         in.oneOf(Kind.values()),
@@ -98,6 +102,6 @@ public record RunNote(
                 Duration.ofMillis(in.number()),
                 in.block(),
                 in.get() != 0),
-        (flags & RESUMABLE) == 0 ? null : Resumption.readFrom(in));
+        (flags & RESUMABLE) == 0 ? null : resumption.apply(in));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
+import dev.semel.store.StepHead;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -94,16 +95,37 @@ public record StepEntry(String name, State state, byte[] result) {
 
   /** Throws an unreadable {@link StoreException} for what it cannot read whole. */
   public static StepEntry decode(byte[] data) {
-    ByteReader in = Checksum.verified(data, VERSION);
+    return read(Checksum.verified(data, VERSION));
+  }
+
+  /** The name and state of an entry. Only one that is no longer than its head is checked. */
+  public static StepEntry decodeHead(StepHead head) {
+    StepEntry entry =
+        head.size() == head.data().length ? decode(head.data()) : read(afterVersion(head.data()));
+    return mark(entry.name(), entry.state());
+  }
+
+  private static ByteReader afterVersion(byte[] head) {
+    var in = new ByteReader(head);
+    if (in.get() > VERSION) {
+      throw ByteReader.unreadable("was written by a newer release of Semel");
+    }
+    return in;
+  }
+
+  private static StepEntry read(ByteReader in) {
     State state = in.oneOf(State.values());
     return new StepEntry(in.text(), state, in.rest());
   }
 
   /** The last entry of each step that has one that counts, in the order in which they began. */
   public static Map<String, StepEntry> latest(Collection<byte[]> log) {
+    return latestOf(log.stream().map(StepEntry::decode).toList());
+  }
+
+  public static Map<String, StepEntry> latestOf(Collection<StepEntry> log) {
     Map<String, StepEntry> steps = new LinkedHashMap<>();
-    for (byte[] data : log) {
-      StepEntry entry = decode(data);
+    for (StepEntry entry : log) {
       if (entry.state() == State.NOT_DONE) {
         steps.remove(entry.name());
       } else {

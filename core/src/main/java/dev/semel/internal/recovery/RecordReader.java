@@ -1,11 +1,15 @@
 package dev.semel.internal.recovery;
 
+import dev.semel.internal.delivery.StoreCalls;
+import java.util.function.Function;
+import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Outline;
 import dev.semel.internal.record.Resumption;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.run.EngineContext;
@@ -13,6 +17,7 @@ import dev.semel.internal.run.HandOver;
 import dev.semel.internal.run.RunStatus;
 import dev.semel.store.ListPosition;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.UnsettledRun;
@@ -34,7 +39,7 @@ record RecordReader(EngineContext context, String namespace) {
   private static final Pattern REFERENCE = Pattern.compile("[\\w-]{43}");
   private static final Pattern POSITION = Pattern.compile("(\\d{1,15})\\.(" + REFERENCE + ")");
 
-  /** Records can be large, so a long page is read in parts. */
+  /** A long page is read in parts. */
   private static final int PART = 100;
 
   private record Page(List<RecordStatus> records, Optional<String> next) implements RecordPage {}
@@ -71,20 +76,32 @@ record RecordReader(EngineContext context, String namespace) {
 
   RunStatus statusOf(RecordId id, StoredRecord found) {
     Entry entry = entryOf(id, found);
-    return RunStatus.of(id, HandOver.stateOf(found, entry), entry, stepsOf(id, entry).values());
+    return RunStatus.of(id, HandOver.stateOf(found, entry), entry, stepHeadsOf(id, entry));
   }
 
   Map<String, StepEntry> stepsOf(RecordId id, Entry entry) {
+    return StepEntry.latest(logOf(entry, store -> store.steps(id), data -> data));
+  }
+
+  /** The steps without their results. */
+  private Collection<StepEntry> stepHeadsOf(RecordId id, Entry entry) {
+    Collection<StepHead> heads = logOf(entry, store -> store.stepHeads(id), StepHead::of);
+    return StepEntry.latestOf(heads.stream().map(StepEntry::decodeHead).toList()).values();
+  }
+
+  /** With the step that the store may lack. */
+  private <T> Collection<T> logOf(
+      Entry entry, StoreCalls.Command<SortedMap<Integer, T>> read, Function<byte[], T> asRead) {
     Resumption resumption = entry.resumption();
     if (resumption == null) {
-      return Map.of();
+      return List.of();
     }
-    SortedMap<Integer, byte[]> read = context.store().await("steps", store -> store.steps(id));
-    SortedMap<Integer, byte[]> log = new TreeMap<>(read);
-    if (resumption.unconfirmed() != null) {
-      log.putIfAbsent(resumption.unconfirmed().number(), resumption.unconfirmed().data());
+    SortedMap<Integer, T> log = new TreeMap<>(context.store().await("steps", read));
+    Resumption.Unconfirmed last = resumption.unconfirmed();
+    if (last != null) {
+      log.putIfAbsent(last.number(), asRead.apply(last.data()));
     }
-    return StepEntry.latest(log.values());
+    return log.values();
   }
 
   /** A page of the runs that the filter takes. It is full unless it is the last. */
@@ -100,8 +117,8 @@ record RecordReader(EngineContext context, String namespace) {
       ListPosition from = position;
       part = context.store().await("list", store -> store.page(namespace, from, PART));
       for (UnsettledRun run : part) {
-        RunStatus status = lineOf(run).seen(run.record());
-        if (filter.test(status)) {
+RunStatus status = lineOf(run).map(line -> line.seen(run.record())).orElse(null);
+        if (status != null && filter.test(status)) {
           if (records.size() == limit) {
             return new Page(records, Optional.of(textOf(requireNonNull(position))));
           }
@@ -113,15 +130,32 @@ record RecordReader(EngineContext context, String namespace) {
     return new Page(records, Optional.empty());
   }
 
-  private RunStatus lineOf(UnsettledRun run) {
+  /** Empty if the run has gone since it was listed. */
+  private Optional<RunStatus> lineOf(UnsettledRun run) {
     try {
-      return statusOf(run.id(), run.record()).listed(run.startedAt());
+      return briefStatusOf(run).map(status -> status.listed(run.startedAt()));
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.UNREADABLE) {
         throw e;
       }
-      return RunStatus.unreadable(run.id(), run.record().state(), e).listed(run.startedAt());
+      return Optional.of(
+          RunStatus.unreadable(run.id(), run.record().state(), e).listed(run.startedAt()));
     }
+  }
+
+  /**
+   * Loads a large record only if its head does not say why it is listed, as that of a 5xx does not.
+   */
+  private Optional<RunStatus> briefStatusOf(UnsettledRun run) {
+    var listed = new ListedRecords(context);
+    RecordId id = run.id();
+    Outline outline = listed.outlineOf(run);
+    if (outline != null && outline.tellsAll()) {
+      Entry entry = outline.entry();
+      return Optional.of(
+          RunStatus.of(id, run.record().state(), entry, stepHeadsOf(id, entry)));
+    }
+    return listed.whole(run).map(found -> statusOf(id, found));
   }
 
   private static String textOf(ListPosition position) {

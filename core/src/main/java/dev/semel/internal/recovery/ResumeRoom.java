@@ -4,7 +4,6 @@ import dev.semel.store.RecordId;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * How many runs of one operation a node resumes at a time. A run that takes long stops counting, so
@@ -17,8 +16,6 @@ final class ResumeRoom {
   /** When each run that is under way stops counting as recent. */
   private final Map<RecordId, Long> recentUntil = new ConcurrentHashMap<>();
 
-  private final AtomicBoolean crowded = new AtomicBoolean();
-
   boolean hasRoom() {
     long now = System.nanoTime();
     return recentUntil.size() < ALL
@@ -27,17 +24,12 @@ final class ResumeRoom {
 
   /** Only the sweep's thread calls this. False if there is no room, or the run is under way. */
   boolean enter(RecordId id, Duration recentFor) {
-    if (!hasRoom()) {
-      crowded.set(true);
-      return false;
-    }
-    return recentUntil.putIfAbsent(id, System.nanoTime() + recentFor.toNanos()) == null;
+    return hasRoom()
+        && recentUntil.putIfAbsent(id, System.nanoTime() + recentFor.toNanos()) == null;
   }
 
-  /** True if a run has been turned away since the last one left. */
-  boolean leave(RecordId id) {
+  void leave(RecordId id) {
     recentUntil.remove(id);
-    return crowded.getAndSet(false);
   }
 
   int size() {

@@ -1,6 +1,7 @@
 package dev.semel.internal.recovery;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.RareLog;
@@ -25,7 +26,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,6 +42,12 @@ public final class Sweeper {
   private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
   private static final int BATCH = 100;
 
+  /** Enough for the places in a {@link ResumeRoom}, and for the runs that are being taken over. */
+  private static final int FEW_DUE = 16;
+
+  /** Enough to see past those that are due and cannot be resumed here and now. */
+  private static final int MANY_DUE = 400;
+
   /** A backlog of one kind of work leaves room for the others. */
   private static final int MOST_BATCHES = 20;
 
@@ -48,6 +56,9 @@ public final class Sweeper {
 
   private final RareLog failures = new RareLog(log);
   private final Thread thread = Threads.named("semel-sweep").newThread(this::work);
+  private final Semaphore wakes = new Semaphore(0);
+  private final AtomicBoolean sweepIsAsked = new AtomicBoolean();
+  private final ListedRecords listed;
   private final EngineContext context;
   private final Store store;
   private final Resumer resumer;
@@ -59,6 +70,7 @@ public final class Sweeper {
   public Sweeper(
       EngineContext context, Store store, Resumer resumer, String namespace, Duration interval) {
     this.context = context;
+    listed = new ListedRecords(context);
     this.resumer = resumer;
     this.namespace = namespace;
     this.interval = interval;
@@ -71,7 +83,8 @@ public final class Sweeper {
 
   /** Sweeps now, and not only when the interval is over. */
   public void wake() {
-    LockSupport.unpark(thread);
+    sweepIsAsked.set(true);
+    wakes.release();
   }
 
   public void stop() {
@@ -81,7 +94,7 @@ public final class Sweeper {
 
   private void work() {
     while (!stopped) {
-
+      resumer.forgetSetbacks();
       // One part may fail for long, as while a shard is down, and must not stop the others.
       boolean behind = tried(() -> inBatches(() -> store.lost(namespace, BATCH), this::enlist));
       behind |= tried(this::resumeDue);
@@ -92,9 +105,26 @@ public final class Sweeper {
                       () -> store.due(namespace, Set.of(Listings.BODIES), BATCH), this::dropBody));
       behind |= tried(this::count);
       behind |= tried(this::reportLosses);
-      if (!behind && !stopped) {
-        LockSupport.parkNanos(interval.toNanos());
+      if (!behind) {
+        resumeUntilNextSweep();
       }
+    }
+  }
+
+  /** Fills each place that a resumed run leaves, so that a backlog drains at the store's pace. */
+  private void resumeUntilNextSweep() {
+    long next = System.nanoTime() + interval.toNanos();
+    try {
+      while (next - System.nanoTime() > 0
+          && wakes.tryAcquire(next - System.nanoTime(), NANOSECONDS)) {
+        var unused = wakes.drainPermits();
+        if (sweepIsAsked.getAndSet(false)) {
+          return;
+        }
+        var unusedToo = tried(this::resumeDue);
+      }
+    } catch (InterruptedException e) {
+      stopped = true;
     }
   }
 
@@ -113,12 +143,20 @@ public final class Sweeper {
   }
 
   private boolean resumeDue() {
-    Set<String> queues = resumer.queuesWithRoom();
-    if (!queues.isEmpty()) {
-      await(() -> store.due(namespace, queues, BATCH))
-          .forEach(run -> resumer.offer(run, this::wake));
+    if (offerDue(FEW_DUE)) {
+      var unused = offerDue(MANY_DUE);
     }
     return false;
+  }
+
+  /** True if more runs may be due, and a place is still free. */
+  private boolean offerDue(int limit) {
+    Set<String> queues = resumer.queuesWithRoom();
+    if (queues.isEmpty()) {
+      return false;
+    }
+    List<UnsettledRun> due = await(() -> store.due(namespace, queues, limit));
+    return resumer.offer(due, limit, wakes::release);
   }
 
   /** The action says whether it has dealt with the run, so that the next batch will not have it. */
@@ -146,9 +184,12 @@ public final class Sweeper {
     }
     Entry entry;
     try {
-      entry = context.codec().decode(found.data());
+      entry = listed.outlineOrWhole(run).orElseGet(() -> context.codec().decode(found.data()));
       var unused = entry.unfinished();
     } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.UNREADABLE) {
+        throw e;
+      }
       return enlist(run, Listings.unknown(), RunStatus.unreadable(run.id(), found.state(), e));
     }
     RunNote note = entry.note();
@@ -180,9 +221,13 @@ public final class Sweeper {
 
   private CompletableFuture<Boolean> dropBody(UnsettledRun run) {
     long owner = run.record().owner();
+    StoredRecord found = listed.whole(run).orElse(null);
+    if (found == null) {
+      return completedFuture(false);
+    }
     try {
-      Entry opened = context.codec().opened(run.id(), context.codec().decode(run.record().data()));
-      return run.record().state() == StoredRecord.State.COMPLETED
+      Entry opened = context.codec().opened(run.id(), context.codec().decode(found.data()));
+      return found.state() == StoredRecord.State.COMPLETED
           ? store.rewrite(
               run.id(),
               owner,

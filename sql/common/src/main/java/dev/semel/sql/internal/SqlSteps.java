@@ -6,15 +6,20 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.semel.store.Lease;
 import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.TransactionalStore.Completion;
 import dev.semel.store.TransactionalStore.NotOwner;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Makes a dialect's calls on steps: a transaction's on its own thread, the others on workers. */
 final class SqlSteps {
+  /** No database takes a longer value. */
+  private static final int WHOLE = 1 << 30;
+
   private final StepRows rows;
   private final LeasedRows records;
   private final Workers workers;
@@ -30,7 +35,17 @@ final class SqlSteps {
   }
 
   CompletableFuture<SortedMap<Integer, byte[]>> read(RecordId id) {
-    return workers.submit(connection -> rows.read(connection, id));
+    return workers.submit(
+        connection -> {
+          SortedMap<Integer, byte[]> entries = new TreeMap<>();
+          rows.read(connection, id, WHOLE)
+              .forEach((number, all) -> entries.put(number, all.data()));
+          return entries;
+        });
+  }
+
+  CompletableFuture<SortedMap<Integer, StepHead>> heads(RecordId id) {
+    return workers.submit(connection -> rows.read(connection, id, StepHead.BYTES));
   }
 
   Completion begin(OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)

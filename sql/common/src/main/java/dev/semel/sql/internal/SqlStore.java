@@ -7,6 +7,7 @@ import dev.semel.store.ListTotals;
 import dev.semel.store.Listing;
 import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
@@ -206,6 +207,11 @@ public final class SqlStore implements Store {
   @Override
   public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
     return steps.read(id);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, StepHead>> stepHeads(RecordId id) {
+    return steps.heads(id);
   }
 
   @Override

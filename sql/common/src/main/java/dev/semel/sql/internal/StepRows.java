@@ -3,6 +3,7 @@ package dev.semel.sql.internal;
 import dev.semel.store.Lease;
 import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,8 +14,9 @@ public interface StepRows {
   /** Gets its connection as the methods of {@link LeasedRows} do. */
   boolean append(Connection connection, Lease lease, int number, byte[] data) throws SQLException;
 
-  /** Gets its connection as the methods of {@link LeasedRows} do. */
-  SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException;
+  /** Up to so many bytes of each entry. Gets its connection as {@link LeasedRows} does. */
+  SortedMap<Integer, StepHead> read(Connection connection, RecordId id, int bytes)
+      throws SQLException;
 
   /** Runs on the application's connection and thread. */
   TransactionalStore.Completion begin(

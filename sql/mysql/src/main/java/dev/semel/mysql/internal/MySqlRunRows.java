@@ -5,7 +5,6 @@ import static dev.semel.mysql.internal.Fragments.IS_RUNNING;
 import static dev.semel.mysql.internal.Fragments.IS_WATCHED;
 import static dev.semel.mysql.internal.Fragments.IS_WRITABLE;
 import static dev.semel.mysql.internal.Fragments.NOW;
-import static dev.semel.mysql.internal.Fragments.RECORD;
 import static dev.semel.mysql.internal.Fragments.fromNow;
 import static dev.semel.mysql.internal.Fragments.key;
 import static dev.semel.mysql.internal.Fragments.live;
@@ -35,6 +34,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class MySqlRunRows implements RunRows {
   private static final Sql IS_COMPLETED = sql("state = 'completed'");
+
+  /** The columns of a record in a list, which has only the head of its data. */
+  private static final Sql HEAD =
+      sql("state, ?, owner, left(data, " + UnsettledRun.HEAD + ")", IS_RUNNING);
 
   private final Server server;
 
@@ -122,7 +125,7 @@ final class MySqlRunRows implements RunRows {
             sql(
                 "select ?, reference, started_at from ? and ? order by started_at, reference limit"
                     + " ?",
-                RECORD,
+                HEAD,
                 listOf(namespace),
                 from,
                 limit),
@@ -182,7 +185,7 @@ final class MySqlRunRows implements RunRows {
             sql(
                 "select ?, reference from semel_record force index (semel_record_queue) where queue"
                     + " = ? and ? order by due_at limit ?",
-                RECORD,
+                HEAD,
                 queue,
                 condition,
                 limit),

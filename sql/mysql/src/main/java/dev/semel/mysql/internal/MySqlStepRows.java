@@ -9,6 +9,7 @@ import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
 import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,22 +46,25 @@ final class MySqlStepRows implements StepRows {
 
   /** Of two rows with one number, the one that was there first counts. */
   @Override
-  public SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException {
+  public SortedMap<Integer, StepHead> read(Connection connection, RecordId id, int bytes)
+      throws SQLException {
     return server
         .on(connection)
         .query(
             sql(
-                "select s.number, s.data from semel_record r straight_join semel_step s on"
+                "select s.number, left(s.data, ?), length(s.data)"
+                    + " from semel_record r straight_join semel_step s on"
                     + " s.namespace = r.namespace and s.reference = r.reference where r.namespace ="
                     + " ? and r.reference = ? and ? and find_in_set(s.owner, r.owners) order by"
                     + " s.committed_early, find_in_set(s.owner, r.owners)",
+                bytes,
                 id.namespace(),
                 id.reference(),
                 IS_LIVE),
             rows -> {
-              SortedMap<Integer, byte[]> entries = new TreeMap<>();
+              SortedMap<Integer, StepHead> entries = new TreeMap<>();
               while (rows.next()) {
-                entries.putIfAbsent(rows.getInt(1), rows.getBytes(2));
+                entries.putIfAbsent(rows.getInt(1), new StepHead(rows.getBytes(2), rows.getInt(3)));
               }
               return entries;
             });

@@ -6,7 +6,6 @@ import static dev.semel.postgres.internal.Fragments.KEY;
 import static dev.semel.postgres.internal.Fragments.LISTING_COUNTS;
 import static dev.semel.postgres.internal.Fragments.LISTING_MATCHES;
 import static dev.semel.postgres.internal.Fragments.LIVE;
-import static dev.semel.postgres.internal.Fragments.RECORD;
 import static dev.semel.postgres.internal.Fragments.UNREPORTED;
 
 import dev.semel.sql.internal.RecordRows;
@@ -65,11 +64,15 @@ final class PostgresRunRows implements RunRows {
           + " excluded.due_at, started_at = case when old.owner = excluded.owner then"
           + " old.started_at else excluded.started_at end";
 
+  /** The columns of a record in a list, which has only the head of its data. */
+  private static final String HEAD =
+      "state, " + IS_RUNNING + " as running, owner, substr(data, 1, " + UnsettledRun.HEAD + ")";
+
   /** {@code offset 0} keeps this a look-up for each listing, whatever the planner estimates. */
   private static final String LISTED =
-      "select r.*, u.reference, u.started_at from semel_unsettled u, lateral (select state, "
-          + IS_RUNNING
-          + " as running, owner, data from semel_record r where "
+      "select r.*, u.reference, u.started_at from semel_unsettled u, lateral (select "
+          + HEAD
+          + " from semel_record r where "
           + LISTING_MATCHES
           + " offset 0) r where u.namespace = ? and ";
 
@@ -113,7 +116,7 @@ final class PostgresRunRows implements RunRows {
         Statements.beginScan()
             .add(
                 "select "
-                    + RECORD
+                    + HEAD
                     + ", reference from semel_record r where namespace = ? and lease_ends_at <="
                     + " now() and "
                     + UNREPORTED

@@ -5,6 +5,7 @@ import dev.semel.sql.internal.StepRows;
 import dev.semel.store.Lease;
 import dev.semel.store.OpenTransaction;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.TransactionalStore;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -56,10 +57,11 @@ final class PostgresStepRows implements StepRows {
   }
 
   @Override
-  public SortedMap<Integer, byte[]> read(Connection connection, RecordId id) throws SQLException {
+  public SortedMap<Integer, StepHead> read(Connection connection, RecordId id, int bytes)
+      throws SQLException {
     Statements sql =
         Statements.beginByKey()
-            .add("select number, data from semel_step where ")
+            .add("select number, substr(data, 1, ?), length(data) from semel_step where ", bytes)
             .append(Fragments.KEY, id.namespace(), id.reference())
             .append(
                 " and exists (select from semel_record where "
@@ -71,10 +73,10 @@ final class PostgresStepRows implements StepRows {
         .run(
             connection,
             results -> {
-              SortedMap<Integer, byte[]> entries = new TreeMap<>();
+              SortedMap<Integer, StepHead> entries = new TreeMap<>();
               ResultSet rows = results.next();
               while (rows.next()) {
-                entries.put(rows.getInt(1), rows.getBytes(2));
+                entries.put(rows.getInt(1), new StepHead(rows.getBytes(2), rows.getInt(3)));
               }
               return entries;
             });
