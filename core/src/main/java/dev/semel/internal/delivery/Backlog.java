@@ -1,5 +1,6 @@
 package dev.semel.internal.delivery;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -51,7 +52,8 @@ public final class Backlog {
    * A store call that ends a run.
    *
    * @param size the bytes that it holds on to
-   * @param smaller makes what to send if there is no room for this one, here or in the store
+   * @param smaller makes what to send if there is no room for this one, here or in the store. For a
+   *     call that is no completion it leaves a step in doubt, and so is only the last resort.
    * @param refusalIsAlarming whether another owner's having the record means that work was repeated
    */
   public record FinalCall(
@@ -89,6 +91,11 @@ public final class Backlog {
     boolean isCompletion() {
       return operation.equals("complete");
     }
+
+    /** The same completion without its result, or null. */
+    @Nullable FinalCall summary() {
+      return smaller != null && isCompletion() ? smaller.get() : null;
+    }
   }
 
   /** What became of a final call's first try. */
@@ -112,6 +119,12 @@ public final class Backlog {
    */
   public CompletableFuture<Delivery> deliver(
       Scheduler scheduler, Lease lease, FinalCall call, Ticker.Job renewal) {
+    return deliver(scheduler, lease, call, call, renewal);
+  }
+
+  /** The call is {@code whole}, or the summary of that. */
+  private CompletableFuture<Delivery> deliver(
+      Scheduler scheduler, Lease lease, FinalCall whole, FinalCall call, Ticker.Job renewal) {
     CompletableFuture<Delivery> tried =
         store
             .limited()
@@ -128,10 +141,12 @@ public final class Backlog {
     return Stages.onStoreFailure(
         tried,
         e -> {
-          if (e.kind() == StoreException.Kind.FULL && call.smaller() != null) {
-            return deliver(scheduler, lease, call.smaller().get(), renewal);
+          FinalCall summary = e.kind() == StoreException.Kind.FULL ? call.summary() : null;
+          if (summary != null) {
+            return deliver(scheduler, lease, whole, summary, renewal);
           }
-          keep(lease, call, Lane.REPEAT, NO_RENEWAL);
+          // A store that has no room for a summary either has nothing against the result's size.
+          keep(lease, e.kind() == StoreException.Kind.FULL ? whole : call, Lane.REPEAT, NO_RENEWAL);
           return completedFuture(Delivery.PENDING);
         });
   }
@@ -163,10 +178,11 @@ public final class Backlog {
   /** Whole results get half of the budget, so that they cannot crowd out the small final calls. */
   private void keep(Lease lease, FinalCall call, Lane lane, Ticker.Job renewal) {
     var retry = new Retry(lease, call, lane, renewal);
-    if (bytes.addAndGet(retry.weight()) > budget / 2 && call.smaller() != null) {
+    FinalCall summary = bytes.addAndGet(retry.weight()) > budget / 2 ? call.summary() : null;
+    if (summary != null) {
       bytes.addAndGet(-retry.weight());
       logSummary(lease, "too many results wait for the store");
-      keep(lease, call.smaller().get(), lane, renewal);
+      keep(lease, summary, lane, renewal);
     } else {
       ticker.put(lease.owner(), retry);
       retry.tick(System.nanoTime());
@@ -200,6 +216,11 @@ public final class Backlog {
     private volatile Lane lane;
     private volatile Ticker.Job renewal;
     private volatile boolean linkInDoubt;
+
+    /** If set, it is tried once in place of the call, which the store has had no room for. */
+    private volatile @Nullable FinalCall summary;
+
+    private volatile long summaryDue;
     private volatile long sentAt;
     private volatile long due = System.nanoTime();
     private volatile long pause = FIRST_PAUSE;
@@ -209,8 +230,14 @@ public final class Backlog {
       this.call = call;
       this.lane = lane;
       this.renewal = renewal;
+      summaryDue = lane == Lane.REPEAT ? due + patience() : due;
       deadline =
           due + Math.min(LONGEST.toNanos(), lease.duration().plus(lease.retention()).toNanos());
+    }
+
+    /** How long a full store is given to find room for a result, before each try of its summary. */
+    private long patience() {
+      return lease.duration().toNanos() / 3;
     }
 
     long weight() {
@@ -229,14 +256,16 @@ public final class Backlog {
         // Another copy would only queue behind the last. A small call shows when that has passed.
         send("renew", s -> s.renew(lease), 0, renewed -> linkWorks());
       } else {
-        send(call.operation(), this::sendEnding, call.size(), this::answered);
+        FinalCall next = requireNonNullElse(summary, call);
+        summary = null;
+        send(next.operation(), target -> sendEnding(next, target), next.size(), this::answered);
       }
     }
 
-    private CompletableFuture<Boolean> sendEnding(Store target) {
+    private CompletableFuture<Boolean> sendEnding(FinalCall next, Store target) {
       renewal = NO_RENEWAL;
       sentAt = System.nanoTime();
-      return call.command().apply(target);
+      return next.command().apply(target);
     }
 
     private void send(
@@ -279,9 +308,10 @@ public final class Backlog {
      */
     private void linkWorks() {
       linkInDoubt = false;
-      if (timeouts.incrementAndGet() >= MOST_LARGE_TIMEOUTS && call.smaller() != null) {
+      FinalCall less = timeouts.incrementAndGet() >= MOST_LARGE_TIMEOUTS ? call.summary() : null;
+      if (less != null) {
         logSummary(lease, "that takes longer than store-timeout to reach the store");
-        replaceWith(call.smaller().get());
+        replaceWith(less);
       } else {
         underWay.set(false);
       }
@@ -289,7 +319,7 @@ public final class Backlog {
 
     private void failed(StoreException failure) {
       long now = System.nanoTime();
-      if (failure.kind() == StoreException.Kind.FULL && call.smaller() != null) {
+      if (now - deadline > 0 && call.smaller() != null && !call.isCompletion()) {
         replaceWith(call.smaller().get());
       } else if (now - deadline > 0) {
         log.error(
@@ -299,6 +329,10 @@ public final class Backlog {
             failure.getMessage());
         drop();
       } else {
+        if (failure.kind() == StoreException.Kind.FULL && now - summaryDue >= 0) {
+          summary = call.summary();
+          summaryDue = now + patience();
+        }
         if (call.size() >= LARGE_BYTES && now - sentAt >= store.timeout().toNanos()) {
           linkInDoubt = true;
         }

@@ -1,7 +1,7 @@
 package dev.semel.internal.record;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.semel.internal.ByteReader;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * What the head of a large record tells of it. No checksum vouches for it, so it serves to show a

@@ -74,14 +74,14 @@ public record Resumption(
 
   /** Each value that may be absent is one more than it is, and 0 stands for null. */
   void writeTo(ByteWriter out) {
- boolean endMatters = setback != null && (unconfirmed != null || setback.whyItWaits() != null);
+    boolean endMatters = setback != null && (unconfirmed != null || setback.whyItWaits() != null);
     out.put(
             (began ? BEGAN : 0)
                 | (leftCallOpen ? LEFT_CALL_OPEN : 0)
                 | (kind == Kind.MARKED ? MARKS : 0)
                 | (kind == Kind.DELEGATING ? DELEGATES : 0)
                 | (setback != null ? WITH_SETBACK : 0)
- | (endMatters ? END_MATTERS : 0))
+                | (endMatters ? END_MATTERS : 0))
         .number(tries)
         .number(pause == null ? 0 : pause.toMillis() + 1)
         .block(input);
@@ -120,7 +120,9 @@ public record Resumption(
     int tries = (int) in.number();
     long pause = in.number();
     long input = in.number();
-    if ((flags & WITH_SETBACK) == 0 ? in.remaining() - input - end > 1 : (flags & END_MATTERS) != 0) {
+    if ((flags & WITH_SETBACK) == 0
+        ? in.remaining() - input - end > 1
+        : (flags & END_MATTERS) != 0) {
       ifMoreMatters.run();
     }
     return of(flags, tries, pause, new byte[input == 0 ? 0 : 1], null, null);

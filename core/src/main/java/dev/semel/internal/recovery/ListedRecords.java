@@ -1,13 +1,14 @@
 package dev.semel.internal.recovery;
 
 import static java.util.Objects.requireNonNull;
-import dev.semel.internal.run.HandOver;
+
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Outline;
 import dev.semel.internal.record.RunNote;
 import dev.semel.internal.run.EngineContext;
+import dev.semel.internal.run.HandOver;
 import dev.semel.store.RecordId;
 import dev.semel.store.StepHead;
 import dev.semel.store.StoredRecord;

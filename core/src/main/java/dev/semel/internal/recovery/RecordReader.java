@@ -1,12 +1,10 @@
 package dev.semel.internal.recovery;
 
-import dev.semel.internal.delivery.StoreCalls;
-import java.util.function.Function;
-import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.RecordPage;
 import dev.semel.RecordStatus;
+import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Outline;
@@ -23,11 +21,13 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.UnsettledRun;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -152,8 +152,7 @@ RunStatus status = lineOf(run).map(line -> line.seen(run.record())).orElse(null)
     Outline outline = listed.outlineOf(run);
     if (outline != null && outline.tellsAll()) {
       Entry entry = outline.entry();
-      return Optional.of(
-          RunStatus.of(id, run.record().state(), entry, stepHeadsOf(id, entry)));
+      return Optional.of(RunStatus.of(id, run.record().state(), entry, stepHeadsOf(id, entry)));
     }
     return listed.whole(run).map(found -> statusOf(id, found));
   }

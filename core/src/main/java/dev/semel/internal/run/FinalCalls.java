@@ -100,7 +100,7 @@ public record FinalCalls(NodeClock clock, EntryCodec codec, Lease lease) {
   }
 
   /**
-   * A step's result may be what the store has no room for. That step is then run again, or in
+   * A step's result may be what the store never has room for. That step is then run again, or in
    * doubt.
    */
   private @Nullable Supplier<FinalCall> withoutUnconfirmedStep(Entry entry) {

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ final class Entries {
   private final StepLog.Try current;
   private final Map<String, StepEntry> latest;
   private final AtomicInteger nextNumber;
+  private final AtomicLong bytes;
   private volatile Resumption.@Nullable Unconfirmed unconfirmed;
 
   Entries(EngineContext context, StepLog.Try current, SortedMap<Integer, byte[]> log) {
@@ -34,6 +36,7 @@ final class Entries {
     this.current = current;
     latest = Collections.synchronizedMap(StepEntry.latest(log.values()));
     nextNumber = new AtomicInteger(log.isEmpty() ? 0 : log.lastKey() + 1);
+    bytes = new AtomicLong(log.values().stream().mapToLong(data -> data.length).sum());
   }
 
   @Nullable StepEntry get(String name) {
@@ -59,6 +62,17 @@ final class Entries {
     }
   }
 
+  /** About the size of the log. */
+  long bytes() {
+    return bytes.get();
+  }
+
+  /** Counts what is written to the log, and gives it back. */
+  byte[] counted(byte[] data) {
+    bytes.addAndGet(data.length);
+    return data;
+  }
+
   int takeNumber() {
     return nextNumber.getAndIncrement();
   }
@@ -77,12 +91,12 @@ final class Entries {
     var cancelled =
         new Resumption.Unconfirmed(
             number + 1, StepEntry.mark(mark.name(), StepEntry.State.NOT_DONE).encode());
-    return append(scheduler, number, mark.encode(), cancelled).thenRun(() -> note(mark));
+    return append(scheduler, number, counted(mark.encode()), cancelled).thenRun(() -> note(mark));
   }
 
   /** Writes what has happened. */
   CompletableFuture<?> add(Scheduler scheduler, StepEntry entry) {
-    var write = new Resumption.Unconfirmed(takeNumber(), entry.encode());
+    var write = new Resumption.Unconfirmed(takeNumber(), counted(entry.encode()));
     note(entry);
     return append(scheduler, write.number(), write.data(), write);
   }

@@ -45,6 +45,11 @@ import org.jspecify.annotations.Nullable;
  * followed that, and {@link Refusal} undoes it.
  */
 final class Journal implements StepLog {
+  /** A resumed run reads its whole log, which may hold so many of the largest results. */
+  private static final int RESULTS_PER_LOG = 16;
+
+  private static final long SMALLEST_LIMIT = 16 << 20;
+
   final Entries entries;
   final Retrace retrace;
   final Undos undos;
@@ -156,6 +161,9 @@ final class Journal implements StepLog {
         begunEarlier.add(step.name());
         logged = StepEntry.started(step.name(), current.note().startedAt());
         entries.note(logged);
+      }
+      if (logged == null && !undos.areRunning()) {
+        requireRoomFor(step);
       }
       progress.stepReached();
       return logged;
@@ -344,7 +352,7 @@ final class Journal implements StepLog {
   void inTransaction(String step, Steps.Work<Connection, byte[], Exception> work) throws Exception {
     new StepTransaction(
             context, current.call(), current.lease(), this, progress, step, entries.takeNumber())
-        .run(work);
+        .run(connection -> entries.counted(work.run(connection)));
     entries.note(StepEntry.mark(step, State.DONE));
   }
 
@@ -468,6 +476,17 @@ final class Journal implements StepLog {
       waitsForOperator = true;
     }
     return stop(decision, null);
+  }
+
+  /** A step is refused before its work, since a result that is known must never be dropped. */
+  private void requireRoomFor(Step step) {
+    long limit = Math.max(RESULTS_PER_LOG * policy().maxResult(), SMALLEST_LIMIT);
+    if (entries.bytes() >= limit) {
+      throw StepNames.misused(
+          step.name(),
+          "has not begun, because the run's steps have filled the %d bytes that it may store. Return less from each step, or split the work among several runs. A run may also store %d times 'max-response', if that is more."
+              .formatted(limit, RESULTS_PER_LOG));
+    }
   }
 
   private void requireNotStopped() {

@@ -9,22 +9,27 @@ import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.Outcome;
 import dev.semel.RecordStatus;
 import dev.semel.Semel;
 import dev.semel.StepStatus;
 import dev.semel.postgres.PostgresStore;
 import dev.semel.redis.RedisStore;
 import dev.semel.rig.Child;
+import dev.semel.rig.Database;
+import dev.semel.rig.PostgresServer;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Due runs all finish, however many or large they are, and whatever one of them does. */
 class BacklogTest extends SiteTest {
@@ -91,6 +96,89 @@ class BacklogTest extends SiteTest {
       assertThat(pay.records().unsettled(null, 10).records()).containsExactly(whole);
     }
     assertThat(whole.steps()).extracting(StepStatus::isInDoubt).containsExactly(false, true);
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.semel.it.SharedStores#chosen")
+  void runThatHasFilledItsLogResumesAndIsRefusedItsNextStep(String store) {
+    Nodes nodes = closing(new Nodes(SharedStores.named(store)));
+    String result = padded("page", 100_000);
+    Queue<Integer> ran = new ConcurrentLinkedQueue<>();
+    var pay =
+        nodes.byCalls(
+            (given, attempt) -> {
+              for (int i = 0; i < 1000; i++) {
+                int page = i;
+                attempt
+                    .steps()
+                    .atMostOnce("page " + page, String.class, key -> ran.add(page) ? result : "");
+                if (page == 160 && !attempt.followsLostRun()) {
+                  throw new IllegalStateException("cut off");
+                }
+              }
+              return "";
+            });
+
+    assertThatThrownBy(() -> pay.run("k", "a")).hasMessage("cut off");
+    assertThatThrownBy(() -> pay.run("k", "a"))
+        .hasMessageContainingAll("page 168", "has not begun", "max-response");
+
+    assertThat(ran).hasSize(168).doesNotHaveDuplicates();
+    assertThat(Nodes.awaitOperator(pay, "k").steps()).hasSize(168).allMatch(StepStatus::isDone);
+  }
+
+  /** The server answers each write with the error of a full disk. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void resultIsKeptUntilAFullDiskHasRoom(boolean ofStep) {
+    Database database = PostgresServer.shared().newDatabase();
+    Semel node =
+        closing(
+            Semel.builder()
+                .store(open(database.url()))
+                .set("sweep-interval", "20ms")
+                .set("resume-pause", "1ms")
+                .build());
+    database.execute(
+        "create sequence refusals; create function no_room() returns trigger language plpgsql as $$"
+            + " begin perform nextval('refusals'); raise disk_full; end $$");
+    Runnable fill =
+        () ->
+            database.execute(
+                "create trigger no_room before insert or update on semel_record for each row"
+                    + " execute function no_room(); create trigger no_room before insert on"
+                    + " semel_step for each row execute function no_room()");
+    var charges = new AtomicInteger();
+    var pay =
+        node.resumable(
+            "pay",
+            String.class,
+            String.class,
+            (given, attempt) -> {
+              String charge =
+                  attempt
+                      .steps()
+                      .atMostOnce(
+                          "charge",
+                          String.class,
+                          key -> {
+                            if (ofStep) {
+                              fill.run();
+                            }
+                            return "charge " + charges.incrementAndGet();
+                          });
+              if (!ofStep) {
+                fill.run();
+              }
+              return charge;
+            });
+
+    pay.run("k", "a");
+    until(() -> database.number("select last_value from refusals") >= 6);
+    database.execute("drop function no_room cascade");
+
+    Nodes.awaitFinished(pay, "k");
+    assertThat(pay.run("k", "a")).isEqualTo(new Outcome.Done<>("charge 1", true));
   }
 
   /** They have three tries each, and the killer needs as many nodes. */
