@@ -141,7 +141,8 @@ class OutagesTest extends RedisTest {
     assertThat(site.post().send().outcome()).isEqualTo(UNAVAILABLE);
     expectServiceBack(site);
     assertThat(site.runs()).isOne();
-    until(() -> redis.info("connected_clients:") == 2);
+    // The two that the store has now, and this question.
+    until(() -> redis.info("connected_clients:") == 3);
   }
 
   @Test
