@@ -137,7 +137,7 @@ public final class Relay implements AutoCloseable {
     Wait.on(heldAnswered);
   }
 
-  /** How often a reply has followed a request. */
+  /** How often a reply has followed a request, apart from the Redis store's watch with INFO. */
   public int roundTrips() {
     return roundTrips.get();
   }
@@ -266,7 +266,9 @@ public final class Relay implements AutoCloseable {
         }
         watchForSequence(request);
         pass(requestsPassedAt, count);
-        asked.set(true);
+        asked.set(
+            !new String(request, 0, Math.min(request.length, 14), ISO_8859_1)
+                .endsWith("\nINFO\r\n"));
         if (!silent) {
           far.getOutputStream().write(request);
         }

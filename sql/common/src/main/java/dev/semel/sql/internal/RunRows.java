@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A dialect's SQL for the methods of {@link Store} on the list, which has their rules. Each gets
+ * A dialect's SQL for the methods of {@code Store} on the list, which has their rules. Each gets
  * its connection as those of {@link LeasedRows} do.
  */
 public interface RunRows {

@@ -9,7 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.SortedMap;
 
-/** A dialect's SQL for the methods of {@link Store} on steps, which has their rules. */
+/** A dialect's SQL for the methods of {@code Store} on steps, which has their rules. */
 public interface StepRows {
   /** Gets its connection as the methods of {@link LeasedRows} do. */
   boolean append(Connection connection, Lease lease, int number, byte[] data) throws SQLException;
