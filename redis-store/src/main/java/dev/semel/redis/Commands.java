@@ -139,6 +139,11 @@ final class Commands {
         unconfirmed(used, unconfirmed);
         return;
       }
+      if (!server.isCluster()) {
+        // After a reset the connection counts as open for a moment, and would refuse the second
+        // copy.
+        used.condemn();
+      }
       sendAgain(
           used,
           "lost the connection to " + server.name() + ": " + Failures.reason(failure),

@@ -113,6 +113,11 @@ final class Journal {
         && clock.millis() - kept.since() < lease.duration().toMillis() / 3;
   }
 
+  /** Whether this node has claimed the record or taken it over, and not long ago. */
+  boolean isOwnRun(Lease lease) {
+    return ofOwnRuns.containsKey(new Holder(lease.id(), lease.owner()));
+  }
+
   /** The owner's run needs no more looking at. */
   void ended(Connection connection, RecordId id, long owner) {
     Kept kept = ofOwnRuns.remove(new Holder(id, owner));

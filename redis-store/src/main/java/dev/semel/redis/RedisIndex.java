@@ -44,6 +44,10 @@ final class RedisIndex {
     return transitions;
   }
 
+  boolean isOwnRun(Lease lease) {
+    return journal.isOwnRun(lease);
+  }
+
   CompletableFuture<StoredRecord> claim(
       Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
     // A lock is never lost, and so needs no entry in the journal.

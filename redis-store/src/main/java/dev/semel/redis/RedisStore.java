@@ -128,6 +128,10 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
+    if (!index.isOwnRun(lease)) {
+      // Such a record may pass to another owner at any time, which would look like its loss.
+      return commands.send(transitions.complete(lease, data));
+    }
     long now = System.currentTimeMillis();
     CompletableFuture<Boolean> reply = commands.send(transitions.complete(lease, data));
     var unused =
