@@ -1,6 +1,7 @@
 package dev.semel.store;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -115,6 +116,22 @@ public interface Store extends AutoCloseable {
 
   /** Reads a record and changes nothing. */
   CompletableFuture<Optional<StoredRecord>> find(RecordId id);
+
+  /**
+   * {@link #find} with only the data from {@code offset} on, so that a list can pass over a run's
+   * arguments. A store with a server overrides this, so that it does not load them.
+   */
+  default CompletableFuture<Optional<StoredRecord>> findFrom(RecordId id, int offset) {
+    return find(id)
+        .thenApply(
+            found ->
+                found.map(
+                    whole -> {
+                      int end = whole.data().length;
+                      byte[] rest = Arrays.copyOfRange(whole.data(), Math.min(offset, end), end);
+                      return new StoredRecord(whole.state(), whole.owner(), rest);
+                    }));
+  }
 
   /** Removes the record if {@code owner} has it and it is not running. True if none is left. */
   CompletableFuture<Boolean> forget(RecordId id, long owner);

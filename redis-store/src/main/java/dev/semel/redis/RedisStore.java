@@ -166,6 +166,13 @@ public final class RedisStore implements Store {
   }
 
   @Override
+  public CompletableFuture<Optional<StoredRecord>> findFrom(RecordId id, int offset) {
+    return commands.send(
+        RedisIndex.onRun("tail", id, 0, Lua.number(0), Lua.number(offset))
+            .map(Script.Reply::record));
+  }
+
+  @Override
   public CompletableFuture<Boolean> forget(RecordId id, long owner) {
     losses.forgotten(id);
     return commands.send(transitions.forget(id, owner));

@@ -18,7 +18,7 @@ local NO, YES, RUNNING, LAPSED, COMPLETED, DAMAGED, NEWER = 0, 1, 2, 3, 4, 5, 6
 local VACANT = '\1V'
 
 local record
-if operation == 'peek' then
+if operation == 'peek' or operation == 'tail' then
   -- The value is how many bytes of the data are wanted.
   record = redis.call('GETRANGE', key, 0, 15 + value)
   if record == '' then record = false end

@@ -11,7 +11,12 @@ elseif unreadable then
   return unreadable
 end
 
-if operation == 'append' then
+if operation == 'tail' then
+  -- The record with its data from an offset on.
+  if not record then return NO end
+  local head = mark == 'C' and 10 or 16
+  return {state(), record:sub(1, head) .. redis.call('GETRANGE', key, head + ARGV[5], -1)}
+elseif operation == 'append' then
   if not open or mark ~= 'R' then return NO end
   makeRoom()
   redis.call('HSETNX', steps, ARGV[5], value)

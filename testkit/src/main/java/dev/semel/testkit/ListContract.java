@@ -37,6 +37,11 @@ abstract class ListContract extends LostRunsContract {
     expect(due().get(0).record(), LAPSED, owner, head);
     expect(listed().get(0).record(), LAPSED, owner, head);
     expect(found(owner), LAPSED, owner, large);
+    for (int offset : new int[] {0, 99_000, 100_000}) {
+      byte[] rest = Arrays.copyOfRange(large, offset, large.length);
+      expect(store().findFrom(owner.id(), offset).join().orElseThrow(), LAPSED, owner, rest);
+    }
+    assertTrue(store().findFrom(lease(LONG, LONG).id(), 0).join().isEmpty());
   }
 
   @Test

@@ -80,6 +80,15 @@ public record Entry(
         && note.resumption() == null;
   }
 
+  /** What says how its run stands, with none of the bytes of its arguments or result. */
+  public Entry outlined() {
+    Resumption resumption = resumption();
+    return with(content instanceof Packed packed
+            ? new Packed(packed.flags(), new byte[0])
+            : content)
+        .noted(note == null || resumption == null ? note : note.with(resumption.outlined()));
+  }
+
   /** Whether it has all of a result, and not only a summary or none. */
   public boolean isWhole() {
     return content instanceof Packed packed && (packed.flags() & EntryCodec.WHOLE) != 0;

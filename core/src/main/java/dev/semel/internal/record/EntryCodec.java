@@ -91,14 +91,17 @@ public final class EntryCodec {
   }
 
   /** Null unless the first bytes of a record show that it is unfinished, and have its note. */
-  public @Nullable Outline outline(byte[] head) {
+  public @Nullable Outline outline(byte[] head, Outline.Tail tail) {
     try {
       var in = new ByteReader(head);
       Entry entry = in.get() > VERSION ? null : upToTrailer(in);
       return entry != null && entry.content() instanceof Entry.Unfinished && in.get() == NOTE_MARK
-          ? Outline.read(entry, in)
+          ? Outline.read(entry, in, head.length, tail)
           : null;
-    } catch (StoreException notInTheHead) {
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.UNREADABLE) {
+        throw e;
+      }
       return null;
     }
   }

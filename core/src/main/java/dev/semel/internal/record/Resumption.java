@@ -3,6 +3,7 @@ package dev.semel.internal.record;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import java.time.Duration;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +30,6 @@ public record Resumption(
   private static final int MARKS = 4;
   private static final int DELEGATES = 8;
   private static final int WITH_SETBACK = 16;
-
-  /** Beside a setback: it makes the run wait, or there is an unconfirmed step. */
-  private static final int END_MATTERS = 32;
 
   /** What a run's log shows. */
   public enum Kind {
@@ -65,6 +63,12 @@ public record Resumption(
     return new Resumption(began, leftCallOpen, tries, pause, input, null, kind, setback);
   }
 
+  /** With one byte in place of the input, and no unconfirmed step. */
+  Resumption outlined() {
+    return new Resumption(
+        began, leftCallOpen, tries, pause, new byte[hasInput() ? 1 : 0], null, kind, setback);
+  }
+
   /** An encoded {@link StepEntry} and its number. */
   public record Unconfirmed(int number, byte[] data) {}
 
@@ -74,14 +78,12 @@ public record Resumption(
 
   /** Each value that may be absent is one more than it is, and 0 stands for null. */
   void writeTo(ByteWriter out) {
-    boolean endMatters = setback != null && (unconfirmed != null || setback.whyItWaits() != null);
     out.put(
             (began ? BEGAN : 0)
                 | (leftCallOpen ? LEFT_CALL_OPEN : 0)
                 | (kind == Kind.MARKED ? MARKS : 0)
                 | (kind == Kind.DELEGATING ? DELEGATES : 0)
-                | (setback != null ? WITH_SETBACK : 0)
-                | (endMatters ? END_MATTERS : 0))
+                | (setback != null ? WITH_SETBACK : 0))
         .number(tries)
         .number(pause == null ? 0 : pause.toMillis() + 1)
         .block(input);
@@ -95,56 +97,34 @@ public record Resumption(
   }
 
   static Resumption readFrom(ByteReader in) {
-    int flags = in.get();
-    int tries = (int) in.number();
-    long pause = in.number();
-    byte[] input = in.block();
-    int number = (int) in.number();
-    return of(
-        flags,
-        tries,
-        pause,
-        input,
-        number == 0 ? null : new Unconfirmed(number - 1, in.block()),
-        (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(in));
+    return read(in, length -> new AfterPause(in.get(length), in));
   }
 
   /**
-   * Reads no further than the length of the input, for an {@link Outline}.
+   * The input, and a reader of what follows it.
    *
-   * @param end what the reader would have left at the end of the note, if it had all of that
-   * @param ifMoreMatters is run if an operator must see something that follows the input
+   * @param rest null to leave out the unconfirmed step and the setback
    */
-  static Resumption readUpToInput(ByteReader in, long end, Runnable ifMoreMatters) {
+  record AfterPause(byte[] input, @Nullable ByteReader rest) {}
+
+  /** The function is given the length of the input, which an {@link Outline} passes over. */
+  static Resumption read(ByteReader in, LongFunction<AfterPause> reader) {
     int flags = in.get();
     int tries = (int) in.number();
     long pause = in.number();
-    long input = in.number();
-    if ((flags & WITH_SETBACK) == 0
-        ? in.remaining() - input - end > 1
-        : (flags & END_MATTERS) != 0) {
-      ifMoreMatters.run();
-    }
-    return of(flags, tries, pause, new byte[input == 0 ? 0 : 1], null, null);
-  }
-
-  private static Resumption of(
-      int flags,
-      int tries,
-      long pause,
-      byte[] input,
-      @Nullable Unconfirmed unconfirmed,
-      @Nullable Setback setback) {
+    AfterPause after = reader.apply(in.number());
+    ByteReader rest = after.rest();
+    int number = rest == null ? 0 : (int) rest.number();
     return new Resumption(
         (flags & BEGAN) != 0,
         (flags & LEFT_CALL_OPEN) != 0,
         tries,
         pause == 0 ? null : Duration.ofMillis(pause - 1),
-        input,
-        unconfirmed,
+        after.input(),
+        rest == null || number == 0 ? null : new Unconfirmed(number - 1, rest.block()),
         (flags & DELEGATES) != 0
             ? Kind.DELEGATING
             : (flags & MARKS) != 0 ? Kind.MARKED : Kind.UNMARKED,
-        setback);
+        rest == null || (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(rest));
   }
 }

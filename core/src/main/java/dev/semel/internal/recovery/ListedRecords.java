@@ -27,7 +27,25 @@ record ListedRecords(EngineContext context) {
    * hand-over, whose entries a sweep writes back.
    */
   @Nullable Outline outlineOf(UnsettledRun run) {
-    Outline outline = run.isWhole() ? null : context.codec().outline(run.record().data());
+    return outlineOf(run, Outline.Tail.NONE);
+  }
+
+  /** The same with what follows the arguments, which takes a call to the store. */
+  @Nullable Outline fullOutlineOf(UnsettledRun run) {
+    StoredRecord listed = run.record();
+    return outlineOf(
+        run,
+        offset ->
+            context
+                .store()
+                .await("find", store -> store.findFrom(run.id(), offset))
+                .filter(now -> now.owner() == listed.owner() && now.state() == listed.state())
+                .map(StoredRecord::data)
+                .orElse(null));
+  }
+
+  private @Nullable Outline outlineOf(UnsettledRun run, Outline.Tail tail) {
+    Outline outline = run.isWhole() ? null : context.codec().outline(run.record().data(), tail);
     return outline == null
             || requireNonNull(outline.entry().note()).kind() == RunNote.Kind.ALIAS
             || HandOver.isWaiting(outline.entry())

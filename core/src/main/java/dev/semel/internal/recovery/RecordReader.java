@@ -76,7 +76,8 @@ record RecordReader(EngineContext context, String namespace) {
 
   RunStatus statusOf(RecordId id, StoredRecord found) {
     Entry entry = entryOf(id, found);
-    return RunStatus.of(id, HandOver.stateOf(found, entry), entry, stepHeadsOf(id, entry));
+    return RunStatus.of(
+        id, HandOver.stateOf(found, entry), entry.outlined(), stepHeadsOf(id, entry));
   }
 
   Map<String, StepEntry> stepsOf(RecordId id, Entry entry) {
@@ -117,7 +118,7 @@ record RecordReader(EngineContext context, String namespace) {
       ListPosition from = position;
       part = context.store().await("list", store -> store.page(namespace, from, PART));
       for (UnsettledRun run : part) {
-RunStatus status = lineOf(run).map(line -> line.seen(run.record())).orElse(null);
+        RunStatus status = lineOf(run).map(line -> line.seen(run.record())).orElse(null);
         if (status != null && filter.test(status)) {
           if (records.size() == limit) {
             return new Page(records, Optional.of(textOf(requireNonNull(position))));
@@ -149,10 +150,11 @@ RunStatus status = lineOf(run).map(line -> line.seen(run.record())).orElse(null)
   private Optional<RunStatus> briefStatusOf(UnsettledRun run) {
     var listed = new ListedRecords(context);
     RecordId id = run.id();
-    Outline outline = listed.outlineOf(run);
-    if (outline != null && outline.tellsAll()) {
+    Outline outline = listed.fullOutlineOf(run);
+    if (outline != null) {
       Entry entry = outline.entry();
-      return Optional.of(RunStatus.of(id, run.record().state(), entry, stepHeadsOf(id, entry)));
+      return Optional.of(
+          RunStatus.of(id, run.record().state(), entry.outlined(), stepHeadsOf(id, entry)));
     }
     return listed.whole(run).map(found -> statusOf(id, found));
   }

@@ -8,6 +8,7 @@ import static dev.semel.it.ResumingNode.padded;
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.semel.Outcome;
 import dev.semel.RecordStatus;
@@ -22,6 +23,7 @@ import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -93,7 +95,13 @@ class BacklogTest extends SiteTest {
 
     for (String load : List.of("find", "steps")) {
       link.failEach(load);
-      assertThat(pay.records().unsettled(null, 10).records()).containsExactly(whole);
+      assertThat(pay.records().unsettled(null, 10).records())
+          .extracting(RecordStatus::toString, RecordStatus::exception, RecordStatus::version)
+          .containsExactly(
+              tuple(
+                  whole.toString(),
+                  Optional.of(IllegalStateException.class.getName()),
+                  whole.version()));
     }
     assertThat(whole.steps()).extracting(StepStatus::isInDoubt).containsExactly(false, true);
   }

@@ -10,6 +10,7 @@ import dev.semel.store.UnsettledRun;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,9 @@ public interface RunRows {
 
   List<UnsettledRun> page(
       Connection connection, String namespace, @Nullable ListPosition after, int limit)
+      throws SQLException;
+
+  Optional<StoredRecord> findFrom(Connection connection, RecordId id, int offset)
       throws SQLException;
 
   ListTotals totals(Connection connection, String namespace) throws SQLException;

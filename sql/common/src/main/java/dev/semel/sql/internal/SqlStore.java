@@ -195,6 +195,11 @@ public final class SqlStore implements Store {
   }
 
   @Override
+  public CompletableFuture<Optional<StoredRecord>> findFrom(RecordId id, int offset) {
+    return workers.submit(connection -> runs.findFrom(connection, id, offset));
+  }
+
+  @Override
   public CompletableFuture<ListTotals> totals(String namespace) {
     return workers.submit(connection -> runs.totals(connection, namespace));
   }

@@ -24,6 +24,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -157,6 +158,20 @@ final class MySqlRunRows implements RunRows {
               return new ListTotals(
                   row.getLong(1), oldest == null ? null : Instant.ofEpochMilli(oldest));
             });
+  }
+
+  @Override
+  public Optional<StoredRecord> findFrom(Connection connection, RecordId id, int offset)
+      throws SQLException {
+    return server
+        .on(connection)
+        .query(
+            sql(
+                "select state, ?, owner, substring(data, ?) from semel_record where ?",
+                IS_RUNNING,
+                offset + 1,
+                live(id)),
+            RecordRows::read);
   }
 
   @Override

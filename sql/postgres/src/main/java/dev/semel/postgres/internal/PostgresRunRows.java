@@ -23,6 +23,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -207,6 +208,22 @@ final class PostgresRunRows implements RunRows {
               return new ListTotals(
                   count, count == 0 ? null : Instant.ofEpochMilli(row.getLong(2)));
             });
+  }
+
+  @Override
+  public Optional<StoredRecord> findFrom(Connection connection, RecordId id, int offset)
+      throws SQLException {
+    return Statements.beginByKey()
+        .add(
+            "select state, "
+                + IS_RUNNING
+                + ", owner, substr(data, ?) from semel_record where "
+                + LIVE,
+            offset + 1,
+            id.namespace(),
+            id.reference())
+        .commit()
+        .run(connection, results -> RecordRows.read(results.next()));
   }
 
   @Override
