@@ -1,10 +1,12 @@
 package dev.semel.store;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -115,6 +117,22 @@ public interface Store extends AutoCloseable {
   /** Reads a record and changes nothing. */
   CompletableFuture<Optional<StoredRecord>> find(RecordId id);
 
+  /**
+   * {@link #find} with only the data from {@code offset} on, so that a list can pass over a run's
+   * arguments. A store with a server overrides this, so that it does not load them.
+   */
+  default CompletableFuture<Optional<StoredRecord>> findFrom(RecordId id, int offset) {
+    return find(id)
+        .thenApply(
+            found ->
+                found.map(
+                    whole -> {
+                      int end = whole.data().length;
+                      byte[] rest = Arrays.copyOfRange(whole.data(), Math.min(offset, end), end);
+                      return new StoredRecord(whole.state(), whole.owner(), rest);
+                    }));
+  }
+
   /** Removes the record if {@code owner} has it and it is not running. True if none is left. */
   CompletableFuture<Boolean> forget(RecordId id, long owner);
 
@@ -166,6 +184,20 @@ public interface Store extends AutoCloseable {
    * entry that an earlier owner has added or ever will.
    */
   CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id);
+
+  /**
+   * The heads of those entries, for the list and to learn their size. A store with a server
+   * overrides this, so that it does not load them.
+   */
+  default CompletableFuture<SortedMap<Integer, StepHead>> stepHeads(RecordId id) {
+    return steps(id)
+        .thenApply(
+            entries -> {
+              SortedMap<Integer, StepHead> heads = new TreeMap<>();
+              entries.forEach((number, entry) -> heads.put(number, StepHead.of(entry)));
+              return heads;
+            });
+  }
 
   /**
    * Tells, once, of records that the store has acknowledged and then lost, as in a restart. Every

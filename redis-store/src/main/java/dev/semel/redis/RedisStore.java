@@ -7,6 +7,7 @@ import dev.semel.store.ListTotals;
 import dev.semel.store.Listing;
 import dev.semel.store.LostRecords;
 import dev.semel.store.RecordId;
+import dev.semel.store.StepHead;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.UnsettledRun;
@@ -127,6 +128,10 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
+    if (!index.isOwnRun(lease)) {
+      // Such a record may pass to another owner at any time, which would look like its loss.
+      return commands.send(transitions.complete(lease, data));
+    }
     long now = System.currentTimeMillis();
     CompletableFuture<Boolean> reply = commands.send(transitions.complete(lease, data));
     var unused =
@@ -158,6 +163,13 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<Optional<StoredRecord>> find(RecordId id) {
     return commands.send(Transitions.find(id));
+  }
+
+  @Override
+  public CompletableFuture<Optional<StoredRecord>> findFrom(RecordId id, int offset) {
+    return commands.send(
+        RedisIndex.onRun("tail", id, 0, Lua.number(0), Lua.number(offset))
+            .map(Script.Reply::record));
   }
 
   @Override
@@ -217,6 +229,11 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<SortedMap<Integer, byte[]>> steps(RecordId id) {
     return steps.read(id);
+  }
+
+  @Override
+  public CompletableFuture<SortedMap<Integer, StepHead>> stepHeads(RecordId id) {
+    return steps.heads(id);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.semel.internal.record;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import java.time.Duration;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,12 @@ public record Resumption(
     return new Resumption(began, leftCallOpen, tries, pause, input, null, kind, setback);
   }
 
+  /** With one byte in place of the input, and no unconfirmed step. */
+  Resumption outlined() {
+    return new Resumption(
+        began, leftCallOpen, tries, pause, new byte[hasInput() ? 1 : 0], null, kind, setback);
+  }
+
   /** An encoded {@link StepEntry} and its number. */
   public record Unconfirmed(int number, byte[] data) {}
 
@@ -90,21 +97,34 @@ public record Resumption(
   }
 
   static Resumption readFrom(ByteReader in) {
+    return read(in, length -> new AfterPause(in.get(length), in));
+  }
+
+  /**
+   * The input, and a reader of what follows it.
+   *
+   * @param rest null to leave out the unconfirmed step and the setback
+   */
+  record AfterPause(byte[] input, @Nullable ByteReader rest) {}
+
+  /** The function is given the length of the input, which an {@link Outline} passes over. */
+  static Resumption read(ByteReader in, LongFunction<AfterPause> reader) {
     int flags = in.get();
     int tries = (int) in.number();
     long pause = in.number();
-    byte[] input = in.block();
-    int number = (int) in.number();
+    AfterPause after = reader.apply(in.number());
+    ByteReader rest = after.rest();
+    int number = rest == null ? 0 : (int) rest.number();
     return new Resumption(
         (flags & BEGAN) != 0,
         (flags & LEFT_CALL_OPEN) != 0,
         tries,
         pause == 0 ? null : Duration.ofMillis(pause - 1),
-        input,
-        number == 0 ? null : new Unconfirmed(number - 1, in.block()),
+        after.input(),
+        rest == null || number == 0 ? null : new Unconfirmed(number - 1, rest.block()),
         (flags & DELEGATES) != 0
             ? Kind.DELEGATING
             : (flags & MARKS) != 0 ? Kind.MARKED : Kind.UNMARKED,
-        (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(in));
+        rest == null || (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(rest));
   }
 }

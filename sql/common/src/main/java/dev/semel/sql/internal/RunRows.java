@@ -10,10 +10,11 @@ import dev.semel.store.UnsettledRun;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A dialect's SQL for the methods of {@link Store} on the list, which has their rules. Each gets
+ * A dialect's SQL for the methods of {@code Store} on the list, which has their rules. Each gets
  * its connection as those of {@link LeasedRows} do.
  */
 public interface RunRows {
@@ -35,6 +36,9 @@ public interface RunRows {
 
   List<UnsettledRun> page(
       Connection connection, String namespace, @Nullable ListPosition after, int limit)
+      throws SQLException;
+
+  Optional<StoredRecord> findFrom(Connection connection, RecordId id, int offset)
       throws SQLException;
 
   ListTotals totals(Connection connection, String namespace) throws SQLException;

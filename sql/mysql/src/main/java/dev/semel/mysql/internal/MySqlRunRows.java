@@ -5,7 +5,6 @@ import static dev.semel.mysql.internal.Fragments.IS_RUNNING;
 import static dev.semel.mysql.internal.Fragments.IS_WATCHED;
 import static dev.semel.mysql.internal.Fragments.IS_WRITABLE;
 import static dev.semel.mysql.internal.Fragments.NOW;
-import static dev.semel.mysql.internal.Fragments.RECORD;
 import static dev.semel.mysql.internal.Fragments.fromNow;
 import static dev.semel.mysql.internal.Fragments.key;
 import static dev.semel.mysql.internal.Fragments.live;
@@ -25,6 +24,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class MySqlRunRows implements RunRows {
   private static final Sql IS_COMPLETED = sql("state = 'completed'");
+
+  /** The columns of a record in a list, which has only the head of its data. */
+  private static final Sql HEAD =
+      sql("state, ?, owner, left(data, " + UnsettledRun.HEAD + ")", IS_RUNNING);
 
   private final Server server;
 
@@ -122,7 +126,7 @@ final class MySqlRunRows implements RunRows {
             sql(
                 "select ?, reference, started_at from ? and ? order by started_at, reference limit"
                     + " ?",
-                RECORD,
+                HEAD,
                 listOf(namespace),
                 from,
                 limit),
@@ -157,6 +161,20 @@ final class MySqlRunRows implements RunRows {
   }
 
   @Override
+  public Optional<StoredRecord> findFrom(Connection connection, RecordId id, int offset)
+      throws SQLException {
+    return server
+        .on(connection)
+        .query(
+            sql(
+                "select state, ?, owner, substring(data, ?) from semel_record where ?",
+                IS_RUNNING,
+                offset + 1,
+                live(id)),
+            RecordRows::read);
+  }
+
+  @Override
   public boolean reopen(Connection connection, Lease lease, long previousOwner, byte[] data)
       throws SQLException {
     return MySqlLeasedRows.takeOver(
@@ -182,7 +200,7 @@ final class MySqlRunRows implements RunRows {
             sql(
                 "select ?, reference from semel_record force index (semel_record_queue) where queue"
                     + " = ? and ? order by due_at limit ?",
-                RECORD,
+                HEAD,
                 queue,
                 condition,
                 limit),
