@@ -46,6 +46,7 @@
     <module>spring/webmvc</module>
     <module>spring/webflux</module>
     <module>spring/starter</module>
+    <module>jakarta-rest</module>
     <module>tests/integration</module>
     <module>tests/spring</module>
     <module>gateway</module>
@@ -84,6 +85,7 @@
     <mariadb.version>3.5.8</mariadb.version>
     <mysql.version>9.7.0</mysql.version>
     <postgresql.version>42.7.15</postgresql.version>
+    <quarkus.version>3.33.2</quarkus.version>
     <redisson.version>4.8.0</redisson.version>
     <selenium.version>4.53.0</selenium.version>
     <servlet.version>6.0.0</servlet.version>
@@ -168,6 +170,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-jakarta-rest</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -354,6 +361,9 @@
         <module>tests/spring-boot4</module>
         <module>tests/webflux</module>
         <module>tests/webflux-boot4</module>
+        <module>tests/rest</module>
+        <module>tests/dropwizard</module>
+        <module>tests/quarkus</module>
         <module>tests/benchmarks</module>
       </modules>
       <properties>

@@ -99,6 +99,11 @@
       </dependency>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-jakarta-rest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>

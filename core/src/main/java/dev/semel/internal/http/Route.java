@@ -192,7 +192,8 @@ public final class Route {
     return policy.transactional();
   }
 
-  boolean resumes() {
+  /** Whether a lost run goes on after its last finished step. */
+  public boolean resumes() {
     return policy.resumes();
   }
 

@@ -1,0 +1,47 @@
+package dev.semel.dropwizard;
+
+import dev.semel.resttests.Launcher;
+import dev.semel.resttests.RestContract;
+import dev.semel.rig.Io;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import dev.semel.servlet.IdempotencyFilter;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.net.InetSocketAddress;
+import java.util.EnumSet;
+import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.server.Server;
+
+class DropwizardTest extends RestContract {
+  @Override
+  protected Launcher launcher() {
+    return ShopApplication.LAUNCHER;
+  }
+
+  @Override
+  protected AutoCloseable startServlet(int port, String store) throws Exception {
+    var context = new ServletContextHandler();
+    context.addFilter(IdempotencyFilter.builder().store(store).build(), "/*", EnumSet.of(DispatcherType.REQUEST));
+    context.addServlet(
+        new HttpServlet() {
+          @Override
+          protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            response.getWriter().print("servlet");
+          }
+        }, "/*");
+    var server = new Server(new InetSocketAddress(Io.loopback(), port));
+    server.setHandler(context);
+    server.start();
+    return server::stop;
+  }
+
+  @Test
+  void chunkedOutputAndSubResourcesAreGuarded() throws IOException {
+    assertAlike("chunks", request -> request);
+    assertAlike("located", request -> request);
+    assertOutlivesHangUp("chunks");
+  }
+}

@@ -1,0 +1,2 @@
+<!-- Makes Quarkus look into this jar. -->
+<beans/>
