@@ -132,9 +132,9 @@ public final class GuardedRun {
     return problem;
   }
 
-  /** Ends the run without having seen its response. */
+  /** Ends the run without having seen its response. A method that has not begun no longer may. */
   public void cutOff() {
-    var unused = end(() -> ender.failed(Loss.CUT_OFF));
+    var unused = end(() -> ender.failed(ender.report().hasBegun() ? Loss.CUT_OFF : Loss.EXCEPTION));
   }
 
   public boolean hasEnded() {

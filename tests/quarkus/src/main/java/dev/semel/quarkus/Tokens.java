@@ -1,5 +1,9 @@
 package dev.semel.quarkus;
 
+import io.quarkus.security.identity.IdentityProvider;
+import io.quarkus.security.identity.AuthenticationRequestContext;
+import io.quarkus.security.identity.request.TrustedAuthenticationRequest;
+
 
 import io.quarkus.security.PermissionChecker;
 import io.quarkus.security.identity.IdentityProviderManager;
@@ -21,8 +25,21 @@ public class Tokens implements HttpAuthenticationMechanism {
     if (header == null) {
       return Uni.createFrom().nullItem();
     }
-    String[] parts = header.substring("Bearer ".length()).split("\\.", 3);
-    return Uni.createFrom().item(QuarkusSecurityIdentity.builder().setPrincipal(new QuarkusPrincipal(parts[0])).addRole(parts[1]).build());
+    return providers.authenticate(new TrustedAuthenticationRequest(header.substring("Bearer ".length())));
+  }
+
+  @Singleton
+  static class Users implements IdentityProvider<TrustedAuthenticationRequest> {
+    @Override
+    public Class<TrustedAuthenticationRequest> getRequestType() {
+      return TrustedAuthenticationRequest.class;
+    }
+
+    @Override
+    public Uni<SecurityIdentity> authenticate(TrustedAuthenticationRequest token, AuthenticationRequestContext context) {
+      String[] parts = token.getPrincipal().split("[.]", 3);
+      return Uni.createFrom().item(QuarkusSecurityIdentity.builder().setPrincipal(new QuarkusPrincipal(parts[0])).addRole(parts[1]).build());
+    }
   }
 
   @Override

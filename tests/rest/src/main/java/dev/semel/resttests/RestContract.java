@@ -326,7 +326,7 @@ public abstract class RestContract {
   private static Map<String, List<String>> headers(Answer answer, String... without) {
     Map<String, List<String>> headers = new TreeMap<>();
     answer.headers().forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values));
-    headers.keySet().removeAll(Set.of("date", "content-length", "transfer-encoding"));
+    headers.keySet().removeAll(Set.of("date", "connection", "content-length", "transfer-encoding"));
     headers.keySet().removeAll(Set.of(without));
     return headers;
   }

@@ -4,9 +4,9 @@ import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.IOException;
 import java.util.stream.Stream;
 import io.quarkus.runtime.ExecutorRecorder;
-import org.jboss.resteasy.reactive.server.core.BlockingOperationSupport;
+import io.quarkus.runtime.BlockingOperationControl;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
-import org.jboss.resteasy.reactive.server.handlers.AbstractCancellableServerRestHandler;
+import org.jboss.resteasy.reactive.server.spi.AbstractCancellableServerRestHandler;
 import org.jboss.resteasy.reactive.server.handlers.FormBodyHandler;
 import org.jboss.resteasy.reactive.server.handlers.InvocationHandler;
 import org.jboss.resteasy.reactive.server.handlers.NonBlockingHandler;
@@ -22,7 +22,7 @@ record Chain(ResteasyReactiveRequestContext context) {
 
   /** Runs a task that blocks: here if that is allowed, and else on a worker. */
   static void offEventLoop(Runnable task) {
-    if (BlockingOperationSupport.isBlockingAllowed()) {
+    if (BlockingOperationControl.isBlockingAllowed()) {
       task.run();
     } else {
       ExecutorRecorder.getCurrent().execute(task);
@@ -31,7 +31,7 @@ record Chain(ResteasyReactiveRequestContext context) {
 
   /** True if this is an event loop. The filter must then return, and is called again on a worker. */
   boolean movesToWorker() {
-    if (BlockingOperationSupport.isBlockingAllowed()) {
+    if (BlockingOperationControl.isBlockingAllowed()) {
       return false;
     }
     context.setPosition(context.getPosition() - 1);

@@ -37,7 +37,12 @@ final class InnerFilter implements ContainerRequestFilter, ContainerResponseFilt
     Chain chain = Chain.of(request);
     ResteasyReactiveRequestContext context = chain.context();
     Route route = frontEnd.guard().routeOf(handler, request, () -> wireOf(context));
-    if (route == null || chain.movesToWorker()) {
+    if (route == null) {
+      return;
+    }
+    // This takes the place of Quarkus's own, which would drop the response before it is recorded.
+    context.serverResponse().addCloseHandler(() -> {});
+    if (chain.movesToWorker()) {
       return;
     }
     context.registerCompletionCallback(thrown -> completed(Passage.of(request), thrown));

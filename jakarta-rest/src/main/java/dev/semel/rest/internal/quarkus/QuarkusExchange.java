@@ -61,7 +61,13 @@ final class QuarkusExchange implements Recorder.Client {
 
   /** The run, if this is the call of its resource method and not of another bean. */
   @Nullable GuardedRun runFor(Object target, Method method) {
-    return handler.type().isInstance(target) && method.getName().equals(handler.method().getName()) ? passage.run() : null;
+    if (!handler.type().isInstance(target) || !method.getName().equals(handler.method().getName())) {
+      return null;
+    }
+    if (passage.answer() != null) {
+      throw new IllegalStateException("This request is a duplicate, so its method must not run");
+    }
+    return passage.run();
   }
 
   /** A response is about to meet the application's filters. */

@@ -28,7 +28,7 @@ public final class WatchExtension implements BuildCompatibleExtension {
 
   @Enhancement(types = Object.class, withSubtypes = true)
   public void bind(ClassConfig type) {
-    if (!onQuarkus || !type.info().isPlainClass() || type.info().isAbstract() || !isResource(type.info())) {
+    if (!onQuarkus || type.info().name().startsWith("dev.semel.rest.") || !type.info().isPlainClass() || type.info().isAbstract() || !isResource(type.info())) {
       return;
     }
     // The annotation may stand on the method of an interface, which has the same name.
