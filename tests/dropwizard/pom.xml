@@ -10,7 +10,7 @@
 
   <artifactId>semel-dropwizard-tests</artifactId>
   <name>Semel tests on Dropwizard</name>
-  <description>Runs the Jakarta REST tests on Jersey in Dropwizard.</description>
+  <description>Runs the Jakarta REST tests on Jersey in Dropwizard, and the servlet filter's on Javalin, which has the same Jetty.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -64,6 +64,12 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <version>1.15.12</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.javalin</groupId>
+      <artifactId>javalin</artifactId>
+      <version>7.3.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

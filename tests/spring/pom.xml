@@ -37,6 +37,12 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- For ArchitectureTest. -->
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-jakarta-rest</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-spring-boot-starter</artifactId>

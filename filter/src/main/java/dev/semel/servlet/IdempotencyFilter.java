@@ -68,6 +68,7 @@ public final class IdempotencyFilter implements Filter {
   @Override
   public void init(FilterConfig filterConfig) throws ServletException {
     try {
+      Containers.requireGuardable(filterConfig.getServletContext());
       TomcatBodyCopy.check(filterConfig.getServletContext());
       if (guard == null) {
         guard = Guard.open(InitParameters.read(filterConfig, System::getenv), new Hooks());

@@ -1,5 +1,7 @@
 package dev.semel.servlet.internal;
 
+import dev.semel.servlet.internal.container.Containers;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.delivery.Stages;
@@ -58,6 +60,8 @@ final class Exchange {
 
   /** Null for a synchronous request. */
   private volatile @Nullable AsyncCycle async;
+
+  private volatile boolean suspendedByJersey;
 
   /** The run of a request that holds its key. */
   Exchange(KeyedRequest keyed, RunEnder ender, HangUpWait.Limit hangUpWaits) {
@@ -200,6 +204,7 @@ final class Exchange {
   private synchronized AsyncCycle cycle() {
     AsyncCycle cycle = async;
     if (cycle == null) {
+      suspendedByJersey = Containers.isForJersey(original);
       cycle = new AsyncCycle(original, exit, content, hangUpWaits);
       async = cycle;
     }
@@ -230,6 +235,10 @@ final class Exchange {
           && !report.hasFailed()
           && (response.status() == 401 || response.status() == 403)) {
         // A security filter can deny the dispatch that only reports work which is already done.
+        report.overruled(null);
+      }
+      if (suspendedByJersey && !report.hasFailed() && response.status() >= 400) {
+        // Jersey times a response out by itself, unseen by the container, while the work goes on.
         report.overruled(null);
       }
       return replacementOf(ender.answered(response, whole));

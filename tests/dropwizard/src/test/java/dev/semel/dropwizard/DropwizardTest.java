@@ -1,5 +1,11 @@
 package dev.semel.dropwizard;
 
+import dev.semel.resttests.Application;
+import dev.semel.rig.Http;
+import dev.semel.rig.Wait;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.resttests.Launcher;
 import dev.semel.resttests.RestContract;
 import dev.semel.rig.Io;
@@ -36,6 +42,19 @@ class DropwizardTest extends RestContract {
     server.setHandler(context);
     server.start();
     return server::stop;
+  }
+
+  @Test
+  void servletFilterRunsSuspendedResponseOnceWhenItTimesOut() {
+    for (String then : List.of("timeout", "excuse", "cancel")) {
+      String id = Application.heldId();
+      int before = app.inDoubt();
+      Http request = app.post("/filtered/suspended?then=" + then, id);
+      int status = request.send().status();
+      assertThat(request.send().outcome()).isEqualTo(status + " replay");
+      assertThat(app.runs(id)).isOne();
+      Wait.until(() -> app.inDoubt() == before + 1);
+    }
   }
 
   @Test

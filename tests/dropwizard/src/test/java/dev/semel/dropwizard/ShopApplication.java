@@ -1,5 +1,9 @@
 package dev.semel.dropwizard;
 
+import dev.semel.servlet.IdempotencyFilter;
+import jakarta.servlet.DispatcherType;
+import java.util.EnumSet;
+
 import dev.semel.micrometer.MicrometerListener;
 import dev.semel.rest.IdempotencyFeature;
 import dev.semel.rest.IdempotencyFeatureBuilder;
@@ -37,11 +41,18 @@ import org.glassfish.jersey.server.filter.RolesAllowedDynamicFeature;
 public final class ShopApplication extends Application<Configuration> {
   static final Launcher LAUNCHER =
       (port, store, settings) ->
-          Child.main(ShopApplication.class, Stream.concat(Stream.of(String.valueOf(port), "store=" + store), Stream.of(settings)).toArray(String[]::new));
+          Child.main(ShopApplication.class, Stream.concat(Stream.of(String.valueOf(port), store), Stream.of(settings)).toArray(String[]::new));
 
   private static final SimpleMeterRegistry METERS = new SimpleMeterRegistry();
 
   private final IdempotencyFeatureBuilder semel = IdempotencyFeature.builder().set("paths", "/on/**");
+
+  private final String store;
+
+  private ShopApplication(String store) {
+    this.store = store;
+    semel.store(store);
+  }
 
   record User(String getName, String role) implements Principal {}
 
@@ -88,6 +99,10 @@ public final class ShopApplication extends Application<Configuration> {
   @Path("on")
   public static class Guarded extends JerseyShop {}
 
+  /** Guarded by the servlet filter, and not by the feature. */
+  @Path("filtered")
+  public static class Filtered extends JerseyShop {}
+
   @Path("off")
   public static class Unguarded extends JerseyShop {}
 
@@ -99,10 +114,10 @@ public final class ShopApplication extends Application<Configuration> {
     }
   }
 
-  /** The arguments are the port, and then settings as {@code name=value}. */
+  /** The arguments are the port, the store, and then settings as {@code name=value}. */
   public static void main(String[] arguments) throws Exception {
-    var application = new ShopApplication();
-    Stream.of(arguments).skip(1).map(setting -> setting.split("=", 2)).forEach(setting -> application.semel.set(setting[0], setting[1]));
+    var application = new ShopApplication(arguments[1]);
+    Stream.of(arguments).skip(2).map(setting -> setting.split("=", 2)).forEach(setting -> application.semel.set(setting[0], setting[1]));
     System.setProperty("dw.server.applicationConnectors[0].port", arguments[0]);
     System.setProperty("dw.server.applicationConnectors[0].bindHost", "127.0.0.1");
     System.setProperty("dw.server.adminConnectors[0].port", "0");
@@ -112,6 +127,9 @@ public final class ShopApplication extends Application<Configuration> {
 
   @Override
   public void run(Configuration configuration, Environment environment) {
+    var filter = environment.servlets().addFilter("semel", IdempotencyFilter.builder().store(store).build());
+    filter.setAsyncSupported(true);
+    filter.addMappingForUrlPatterns(EnumSet.of(DispatcherType.REQUEST), false, "/filtered/*");
     var jersey = environment.jersey();
     jersey.register(semel.operators(user -> user.isUserInRole("operator")).listener(new MicrometerListener(METERS)).build());
     jersey.register(
@@ -122,7 +140,7 @@ public final class ShopApplication extends Application<Configuration> {
                 .setPrefix("Bearer")
                 .buildAuthFilter()));
     Stream.of(RolesAllowedDynamicFeature.class, MultiPartFeature.class, Decorations.BankMapper.class, Decorations.Filter.class,
-            Guarded.class, Unguarded.class, Annotated.class, Controls.class, Meters.class)
+            Guarded.class, Filtered.class, Unguarded.class, Annotated.class, Controls.class, Meters.class)
         .forEach(jersey::register);
   }
 }

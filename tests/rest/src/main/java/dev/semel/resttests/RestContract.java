@@ -305,7 +305,7 @@ public abstract class RestContract {
     assertThat(app.runs(id)).isOne();
   }
 
-  protected static Http upload(Http request, String boundary, int size) {
+  public static Http upload(Http request, String boundary, int size) {
     String body =
         "--%1$s\r\nContent-Disposition: form-data; name=\"account\"\r\n\r\n42\r\n--%1$s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\nContent-Type: text/plain\r\n\r\n%2$s\r\n--%1$s--\r\n"
             .formatted(boundary, "y".repeat(size));

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the handler the body that the filter has read, in whichever way it asks. */
 public class BufferedRequest extends FormRequest {
+  private static final String JETTY_MULTIPART_CONFIG = "org.eclipse.jetty.multipartConfig";
+  private static final String JETTY_BODY_SOURCE = "org.eclipse.jetty.server.wrappedRequest";
+
   private final KeptBody content;
   private @Nullable BodyStream stream;
   private @Nullable BufferedReader reader;
@@ -100,6 +103,11 @@ public class BufferedRequest extends FormRequest {
   /** A container need not fail in the same way twice, and the application should see the first. */
   private void repeatPartsFailure() throws IOException, ServletException {
     Exception failure = content.partsFailure();
+    if (failure != null && content.body() != null && getAttribute(JETTY_MULTIPART_CONFIG) != null) {
+      // Javalin configures Jetty only now. Jetty then parses the kept body, under those limits.
+      setAttribute(JETTY_BODY_SOURCE, new BufferedRequest((HttpServletRequest) getRequest(), content));
+      return;
+    }
 
     if (failure instanceof IOException io) {
       throw io;

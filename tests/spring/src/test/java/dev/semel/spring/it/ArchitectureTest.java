@@ -39,7 +39,10 @@ class ArchitectureTest {
               "spring.internal.reactive",
               "spring.internal.settings",
               "spring.internal",
-              "concurrency.internal",
+              "rest.internal.quarkus",
+"rest.internal.jersey",
+"rest.internal",
+"concurrency.internal",
               "servlet.internal",
               "servlet.internal.async",
               "servlet.internal.response",
@@ -95,6 +98,13 @@ class ArchitectureTest {
         "jakarta.servlet..",
         "dev.semel.servlet..",
         "org.springframework..");
+  }
+
+  @Test
+  void theJakartaRestFrontEndKnowsNoServletAndEachRuntimeOnlyItsOwn() {
+    forbid(List.of("dev.semel.rest.."), "jakarta.servlet..", "org.springframework..");
+    forbid(List.of("dev.semel.rest", "dev.semel.rest.internal", "..rest.internal.jersey"), "io.quarkus..", "org.jboss..");
+    forbid(List.of("dev.semel.rest", "dev.semel.rest.internal", "..rest.internal.quarkus"), "org.glassfish..");
   }
 
   @Test
