@@ -135,7 +135,7 @@ final class Coverage {
     if (handler.obstacle() != null) {
       throw new SettingException(
           "Semel cannot guard " + handler.name() + ", because " + handler.obstacle()
-              + ". Change that, or leave it unguarded: list it in 'exclude-paths', with no @Idempotent.");
+              + ". To leave it unguarded, list it in 'exclude-paths', with no @Idempotent.");
     }
     if (handler.onEventLoop() && route.resumes()) {
       throw new SettingException(

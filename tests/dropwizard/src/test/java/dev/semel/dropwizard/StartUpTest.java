@@ -1,5 +1,7 @@
 package dev.semel.dropwizard;
 
+import jakarta.servlet.http.HttpServletRequest;
+
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.Attempt;
 import dev.semel.rest.IdempotencyFeature;
@@ -43,12 +45,19 @@ class StartUpTest {
     }
   }
 
+  @Path("pay")
+  public static class ReadsFromServlet {
+    @POST
+    public void pay(@Context HttpServletRequest request) {}
+  }
+
   @Test
   void stopsForWhatCannotWork() {
     assertStops(TakesAttempt.class, "exclude-paths", "/pay", "nothing guards it");
     assertStops(TakesAttempt.class, "paths", "/pay,/api/pay", "without the application's base path");
     assertStops(TakesAttempt.class, "transactional", "true", "transactional");
     assertStops(WritesToServlet.class, "paths", "/**", "servlet's response");
+    assertStops(ReadsFromServlet.class, "paths", "/**", "take the body as a parameter");
     assertStops(Misspelt.class, "paths", "", "Did you mean 'retention'");
     assertStops(OnRead.class, "paths", "", "nothing to guard");
   }

@@ -45,7 +45,7 @@ class JavalinTest {
     assertAlike("upload", 200, request -> upload(request, "one", 10));
     assertAlike("upload", 200, request -> upload(request, "one", 300_000).chunked());
     assertAlike("raw", 200, request -> upload(request, "one", 10));
-    assertThat(upload(post("/on/upload", id()), "one", 1_100_000).send().status()).isGreaterThanOrEqualTo(400);
+    assertThat(upload(post("/on/upload", id()), "one", 1_100_000).send().status()).isGreaterThanOrEqualTo(400).isEqualTo(upload(post("/off/upload", id()), "one", 1_100_000).send().status());
 
     Http request = post("/on/upload", id());
     assertThat(upload(request, "one", 10).send().outcome()).isEqualTo("200");

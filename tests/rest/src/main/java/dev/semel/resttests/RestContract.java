@@ -130,7 +130,7 @@ public abstract class RestContract {
     assertInDoubt("throws/429", id(), "429 replay");
     assertInDoubt("throws/502", id(), "502 replay");
     assertInDoubt("returns/503", id(), "503 replay");
-    assertInDoubt("stage?fail=429", id(), "");
+    assertInDoubt("stage?fail=429", id(), "429 replay");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.semel.resttests;
 
+import java.util.concurrent.CompletableFuture;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.FormParam;
@@ -142,12 +144,8 @@ public abstract class Shop {
   @Produces("text/plain")
   public CompletionStage<String> stage(@HeaderParam(ID) String id, @QueryParam("fail") int status) {
     Ledger.count(id);
-    return Ledger.gate(id).thenApplyAsync(
-            open -> {
-              if (status != 0) {
-                throw new Decorations.BankException(status);
-              }
-              return "paid";
-            });
+    var result = new CompletableFuture<String>();
+    var unused = Ledger.gate(id).thenApplyAsync(open -> status == 0 ? result.complete("paid") : result.completeExceptionally(new Decorations.BankException(status)));
+    return result;
   }
 }

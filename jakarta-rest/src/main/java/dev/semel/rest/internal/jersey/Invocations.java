@@ -1,5 +1,8 @@
 package dev.semel.rest.internal.jersey;
 
+import dev.semel.rest.internal.GuardedRun;
+import dev.semel.rest.internal.Passage;
+
 import jakarta.ws.rs.container.AsyncResponse;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -33,12 +36,12 @@ final class Invocations implements ResourceMethodInvocationHandlerProvider {
     InvocationHandler next = handlerOfApplication(invocable);
     watched.add(invocable.getHandlingMethod());
     return (target, method, arguments) -> {
-      ContainerRequest request = injections.getInstance(ContainerRequest.class);
-      if (!(request.getResponseWriter() instanceof HeldWriter writer)) {
+      GuardedRun run = Passage.runOf(injections.getInstance(ContainerRequest.class));
+      if (run == null) {
         return next.invoke(target, method, arguments);
       }
-      writer.run().prepare(arguments);
-      return writer.run().invoke(
+      run.prepare(arguments);
+      return run.invoke(
               () -> call(next, target, method, arguments),
               Stream.of(arguments).anyMatch(AsyncResponse.class::isInstance));
     };

@@ -1,5 +1,7 @@
 package dev.semel.rest.internal.jersey;
 
+import dev.semel.internal.settings.SettingException;
+
 import dev.semel.rest.internal.OnCall;
 import dev.semel.rest.internal.OperatorsResource;
 
@@ -97,6 +99,10 @@ public final class JerseyFrontEnd implements ApplicationEventListener, Container
     if (route == null) {
       return;
     }
+    // A servlet's attributes are a request's properties. The filter's claim would refuse this one.
+    if (request.getProperty(Attempt.class.getName()) != null) {
+      throw new SettingException("IdempotencyFilter and IdempotencyFeature both guard " + route.name() + ". Remove the filter.");
+    }
     Passage passage;
     try {
       passage = open.admit(route, request, wires.of(request));
@@ -138,8 +144,11 @@ public final class JerseyFrontEnd implements ApplicationEventListener, Container
 
   private static void onRequestEvent(RequestEvent event) {
     ContainerRequest request = event.getContainerRequest();
-    if (event.getType() == RequestEvent.Type.ON_EXCEPTION && request.getResponseWriter() instanceof HeldWriter writer) {
-      writer.run().threw(unwrap(event.getException()));
+    if (event.getType() == RequestEvent.Type.ON_EXCEPTION) {
+      GuardedRun run = request.getResponseWriter() instanceof HeldWriter writer ? writer.run() : Passage.runOf(request);
+      if (run != null) {
+        run.threw(unwrap(event.getException()));
+      }
     } else if (event.getType() == RequestEvent.Type.FINISHED && request.getResponseWriter() instanceof HeldWriter writer) {
       writer.requestFinished();
     }

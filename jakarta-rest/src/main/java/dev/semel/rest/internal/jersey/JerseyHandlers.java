@@ -1,5 +1,9 @@
 package dev.semel.rest.internal.jersey;
 
+import java.util.Set;
+
+import org.glassfish.jersey.model.Parameter;
+
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.rest.internal.Handler;
 import java.lang.reflect.Field;
@@ -53,14 +57,29 @@ final class JerseyHandlers {
 
   private static Handler describe(ResourceMethod method, @Nullable String template) {
     Place place = Place.of(method);
-    Stream<Class<?>> injected =
-        Stream.concat(
+    return new Handler(place.type(), place.method(), method.getHttpMethod(), template, obstacleOf(place, method), false);
+  }
+
+  private static @Nullable String obstacleOf(Place place, ResourceMethod method) {
+    if (isGiven(place, "ServletResponse")) {
+      return "it is given the servlet's response, and what it writes there cannot be recorded";
+    }
+    if (isGiven(place, "ServletRequest") && method.getInvocable().getParameters().stream().noneMatch(JerseyHandlers::isBody)) {
+      return "it may read its body from the servlet's request, which is empty by then. It must take the body as a parameter, such as an InputStream";
+    }
+    return null;
+  }
+
+  private static boolean isGiven(Place place, String servletType) {
+    return Stream.concat(
             Stream.of(place.method().getParameterTypes()),
-            Handler.hierarchyOf(place.type()).flatMap(type -> Stream.of(type.getDeclaredFields())).map(Field::getType));
-    String obstacle =
-        injected.anyMatch(type -> type.getName().matches("jakarta\\.servlet\\..*ServletResponse"))
-            ? "it is given the servlet's response, and what it writes there cannot be recorded"
-            : null;
-    return new Handler(place.type(), place.method(), method.getHttpMethod(), template, obstacle, false);
+            Handler.hierarchyOf(place.type()).flatMap(type -> Stream.of(type.getDeclaredFields())).map(Field::getType))
+        .map(Class::getName)
+        .anyMatch(name -> name.startsWith("jakarta.servlet.") && name.endsWith(servletType));
+  }
+
+  private static boolean isBody(Parameter parameter) {
+    return Set.of(Parameter.Source.ENTITY, Parameter.Source.FORM, Parameter.Source.BEAN_PARAM).contains(parameter.getSource())
+        || Stream.of(parameter.getAnnotations()).anyMatch(annotation -> annotation.annotationType().getSimpleName().equals("FormDataParam"));
   }
 }
