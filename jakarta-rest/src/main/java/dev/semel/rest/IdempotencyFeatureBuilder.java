@@ -1,14 +1,14 @@
 package dev.semel.rest;
 
-import java.util.function.Predicate;
-import jakarta.ws.rs.core.SecurityContext;
-
 import static java.util.Objects.requireNonNull;
+
 import dev.semel.Listener;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
 import dev.semel.rest.internal.Hooks;
 import dev.semel.store.Store;
+import jakarta.ws.rs.core.SecurityContext;
+import java.util.function.Predicate;
 
 /**
  * Builds an {@link IdempotencyFeature}. A bad value throws {@link IllegalArgumentException} at

@@ -1,7 +1,5 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.servlet.internal.container.Containers;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.delivery.Stages;
@@ -14,6 +12,7 @@ import dev.semel.internal.record.Loss;
 import dev.semel.internal.run.RunScope;
 import dev.semel.servlet.internal.async.AsyncCycle;
 import dev.semel.servlet.internal.async.HangUpWait;
+import dev.semel.servlet.internal.container.Containers;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.Callbacks;
 import dev.semel.servlet.internal.request.KeptBody;

@@ -27,16 +27,22 @@ record Answers(ContainerRequestContext request, @Nullable RestProblemWriter writ
   StoredResponse of(ProblemDetails problem) {
     return with(
         write(problem),
-        problem.retryAfter().map(seconds -> new StoredResponse.Header("Retry-After", seconds, true)).stream().toList());
+        problem
+            .retryAfter()
+            .map(seconds -> new StoredResponse.Header("Retry-After", seconds, true))
+            .stream()
+            .toList());
   }
 
   private StoredResponse write(ProblemDetails problem) {
     if (writer != null) {
       Reply reply = writer.write(PublicForms.problemOf(problem), request);
-      return StoredResponse.plain(reply.status(), reply.headers(), reply.contentType().orElse(null), reply.body());
+      return StoredResponse.plain(
+          reply.status(), reply.headers(), reply.contentType().orElse(null), reply.body());
     }
     try {
-      return StoredResponse.plain(problem.status(), List.of(), ProblemDetails.MEDIA_TYPE, problem.toJson());
+      return StoredResponse.plain(
+          problem.status(), List.of(), ProblemDetails.MEDIA_TYPE, problem.toJson());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -44,8 +50,13 @@ record Answers(ContainerRequestContext request, @Nullable RestProblemWriter writ
 
   private static StoredResponse with(StoredResponse response, List<StoredResponse.Header> more) {
     return new StoredResponse(
-        response.status(), response.contentType(), response.locale(),
+        response.status(),
+        response.contentType(),
+        response.locale(),
         Stream.concat(response.headers().stream(), more.stream()).toList(),
-        response.body(), response.lengthDeclared(), response.trailers(), response.ending());
+        response.body(),
+        response.lengthDeclared(),
+        response.trailers(),
+        response.ending());
   }
 }

@@ -1,6 +1,7 @@
 package dev.semel.rest.internal;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.http.RequestView;
 import dev.semel.internal.http.Route;
@@ -64,7 +65,9 @@ final class Coverage {
         requireGuardable(handler, route);
       } else if (handler.takesAttempt() && !isPartlyGuarded(handler, verb, template)) {
         throw new SettingException(
-            handler.name() + " takes an Attempt, but nothing guards it. Add @Idempotent, or name it in 'paths' and 'methods'.");
+            handler.name()
+                + " takes an Attempt, but nothing guards it. Add @Idempotent, or name it in 'paths'"
+                + " and 'methods'.");
       }
     }
   }
@@ -84,17 +87,20 @@ final class Coverage {
           try {
             return Optional.ofNullable(readAnnotations(handler));
           } catch (IllegalArgumentException e) {
-            throw new SettingException("@Idempotent on " + handler.name() + ": " + e.getMessage(), e);
+            throw new SettingException(
+                "@Idempotent on " + handler.name() + ": " + e.getMessage(), e);
           }
         });
   }
 
   private @Nullable Route readAnnotations(Handler handler) {
     Optional<Idempotent> onClass = Handler.find(Idempotent.class, handler.type());
-    Optional<Idempotent> onMethod = Handler.find(Idempotent.class, handler.type(), handler.method());
+    Optional<Idempotent> onMethod =
+        Handler.find(Idempotent.class, handler.type(), handler.method());
     String verb = requireNonNullElse(handler.verb(), "");
     if (onMethod.isPresent() && !WRITES.contains(verb)) {
-      throw new SettingException("it takes no POST, PUT, PATCH or DELETE, so there is nothing to guard");
+      throw new SettingException(
+          "it takes no POST, PUT, PATCH or DELETE, so there is nothing to guard");
     }
     if (onClass.isEmpty() && onMethod.isEmpty()) {
       return null;
@@ -103,7 +109,8 @@ final class Coverage {
     onClass.ifPresent(annotation -> apply(annotation, own));
     if (onClass.isPresent() && own.isSetHere(Settings.UNKNOWN_OUTCOME) && ResumePolicy.isOn(own)) {
       throw new SettingException(
-          "'resume' cannot be set on a class, since a method with no steps would simply run again. Set it on each method that has steps.");
+          "'resume' cannot be set on a class, since a method with no steps would simply run again."
+              + " Set it on each method that has steps.");
     }
     if (onMethod.isPresent()) {
       apply(onMethod.get(), own);
@@ -134,19 +141,25 @@ final class Coverage {
   private static void requireGuardable(Handler handler, Route route) {
     if (handler.obstacle() != null) {
       throw new SettingException(
-          "Semel cannot guard " + handler.name() + ", because " + handler.obstacle()
+          "Semel cannot guard "
+              + handler.name()
+              + ", because "
+              + handler.obstacle()
               + ". To leave it unguarded, list it in 'exclude-paths', with no @Idempotent.");
     }
     if (handler.onEventLoop() && route.resumes()) {
       throw new SettingException(
-          handler.name() + " runs on an event loop, which its steps would block. Annotate it with @Blocking.");
+          handler.name()
+              + " runs on an event loop, which its steps would block. Annotate it with @Blocking.");
     }
   }
 
   private static void refuseIfTransactional(Route route) {
     if (route.isTransactional()) {
       throw new SettingException(
-          "'transactional' on " + route.name() + " cannot be used with Jakarta REST. Turn it off, and use"
+          "'transactional' on "
+              + route.name()
+              + " cannot be used with Jakarta REST. Turn it off, and use"
               + " unknown-outcome=resume with a step in a transaction.");
     }
   }
@@ -159,7 +172,10 @@ final class Coverage {
     for (PathPattern pattern : config.get(Settings.PATHS)) {
       if (handlers.stream().noneMatch(handler -> mayReach(pattern, handler))) {
         throw new SettingException(
-            "The path " + pattern.text() + " matches no resource method. Write it as @Path does, without the application's base path.");
+            "The path "
+                + pattern.text()
+                + " matches no resource method. Write it as @Path does, without the application's"
+                + " base path.");
       }
     }
   }
@@ -175,11 +191,13 @@ final class Coverage {
       if (wanted.get(i).equals("**") || offered.get(i).matches(".*\\{.*:.*")) {
         return true;
       }
-      if (!wanted.get(i).equals(offered.get(i)) && !(wanted.get(i) + offered.get(i)).matches(".*[*{].*")) {
+      if (!wanted.get(i).equals(offered.get(i))
+          && !(wanted.get(i) + offered.get(i)).matches(".*[*{].*")) {
         return false;
       }
     }
     return wanted.size() == offered.size()
-        || (wanted.size() > offered.size() && (handler.verb() == null || wanted.get(offered.size()).equals("**")));
+        || (wanted.size() > offered.size()
+            && (handler.verb() == null || wanted.get(offered.size()).equals("**")));
   }
 }

@@ -1,6 +1,7 @@
 package dev.semel.rest.internal;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.engine.Engine;
 import dev.semel.internal.http.BadRequest;
@@ -58,7 +59,8 @@ public final class Guard implements AutoCloseable {
   }
 
   /** Null if the request is not guarded. This does not block. */
-  public @Nullable Route routeOf(Handler handler, ContainerRequestContext request, Supplier<Wire> wire) {
+  public @Nullable Route routeOf(
+      Handler handler, ContainerRequestContext request, Supplier<Wire> wire) {
     return coverage.routeOf(handler, new RestView(request, wire, null));
   }
 
@@ -73,7 +75,8 @@ public final class Guard implements AutoCloseable {
         return passage;
       }
       HeaderValue type = HeaderValue.parse(request.getHeaderString("Content-Type"));
-      Body body = passage.keep(read(request, type.isMultipart() ? route.maxUpload : route.maxRequest));
+      Body body =
+          passage.keep(read(request, type.isMultipart() ? route.maxUpload : route.maxRequest));
       BodySummary summary = summarize(body, type, view, route);
       Key key = headerKey != null ? headerKey : RequestKeys.bodyKey(view, route, summary);
       request.setEntityStream(body.open());
@@ -83,11 +86,13 @@ public final class Guard implements AutoCloseable {
       Call call = engine.resolve(calls.of(view, route, key, summary));
       Verdict verdict = engine.begin(call, inquiry(request, body));
       if (verdict instanceof Verdict.Proceed proceed) {
-        passage.proceed(new GuardedRun(new RunEnder(proceed.run(), route, new RunReport()), answers, engine));
+        passage.proceed(
+            new GuardedRun(new RunEnder(proceed.run(), route, new RunReport()), answers, engine));
       } else if (verdict instanceof Verdict.Unguarded unguarded) {
         passage.proceedUnguarded(unguarded.attempt());
       } else {
-        passage.answerWith(answers.of(DuplicateAnswer.to(verdict, route, key, verdict.referenceOf(call))));
+        passage.answerWith(
+            answers.of(DuplicateAnswer.to(verdict, route, key, verdict.referenceOf(call))));
       }
       // A hook may have read the body.
       request.setEntityStream(body.open());
@@ -104,7 +109,8 @@ public final class Guard implements AutoCloseable {
     engine.close();
   }
 
-  private static Body read(ContainerRequestContext request, long limit) throws IOException, BadRequest {
+  private static Body read(ContainerRequestContext request, long limit)
+      throws IOException, BadRequest {
     long declared = declaredLength(request);
     if (declared > limit) {
       throw BadRequest.tooLarge(limit);
@@ -118,13 +124,20 @@ public final class Guard implements AutoCloseable {
     return length.matches("\\d{1,18}") ? Long.parseLong(length) : -1;
   }
 
-  private BodySummary summarize(Body body, HeaderValue type, RestView view, Route route) throws IOException, BadRequest {
+  private BodySummary summarize(Body body, HeaderValue type, RestView view, Route route)
+      throws IOException, BadRequest {
     long declared = declaredLength(view.request());
     // Something in front may have parsed the body. It must not then compare equal to every other.
-    if (body.size() == 0 && (declared > 0 || (declared < 0 && (type.isMultipart() || (type.isForm() && !view.header("Transfer-Encoding").isEmpty()))))) {
+    if (body.size() == 0
+        && (declared > 0
+            || (declared < 0
+                && (type.isMultipart()
+                    || (type.isForm() && !view.header("Transfer-Encoding").isEmpty()))))) {
       return digester.unreadable(type, route);
     }
-    return type.isMultipart() ? digester.digestUpload(body, type, route) : digester.digest(body, type, route);
+    return type.isMultipart()
+        ? digester.digestUpload(body, type, route)
+        : digester.digest(body, type, route);
   }
 
   private @Nullable Inquiry inquiry(ContainerRequestContext request, Body body) {

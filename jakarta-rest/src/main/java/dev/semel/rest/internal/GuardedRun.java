@@ -1,6 +1,7 @@
 package dev.semel.rest.internal;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.Attempt;
 import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.engine.Engine;
@@ -21,12 +22,12 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentSkipListSet;
 
 /**
  * One run of a resource method under its key: what a runtime has seen of it, and its end. The calls
@@ -75,7 +76,8 @@ public final class GuardedRun {
   }
 
   /** Enters the method's own code, and records that. */
-  public @Nullable Object invoke(Callable<@Nullable Object> method, boolean answersLater) throws Exception {
+  public @Nullable Object invoke(Callable<@Nullable Object> method, boolean answersLater)
+      throws Exception {
     ender.report().enter();
     try (var scope = RunScope.enter(attempt())) {
       try {
@@ -86,7 +88,8 @@ public final class GuardedRun {
         hasResult = !answersLater && !(result instanceof CompletionStage);
         return result;
       } catch (Exception e) {
-        undoIfRefused(e instanceof InvocationTargetException ? requireNonNullElse(e.getCause(), e) : e);
+        undoIfRefused(
+            e instanceof InvocationTargetException ? requireNonNullElse(e.getCause(), e) : e);
         throw e;
       }
     }
@@ -141,7 +144,8 @@ public final class GuardedRun {
     return ended.get();
   }
 
-  Optional<StoredResponse> answered(int status, Map<String, List<String>> head, byte[] body, boolean whole) {
+  Optional<StoredResponse> answered(
+      int status, Map<String, List<String>> head, byte[] body, boolean whole) {
     return end(() -> ender.answered(Heads.toStore(status, head, ownHeaders, body), whole));
   }
 
@@ -153,7 +157,8 @@ public final class GuardedRun {
     if (!ended.compareAndSet(false, true)) {
       return Optional.empty();
     }
-    return Stages.result(givenUp.getAsBoolean() ? ender.failed(Loss.CUT_OFF) : how.get()).map(answers::of);
+    return Stages.result(givenUp.getAsBoolean() ? ender.failed(Loss.CUT_OFF) : how.get())
+        .map(answers::of);
   }
 
   /** Undos run here, since the method's thread still has its tenant and its request scope. */

@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param obstacle why its runtime cannot guard it, if it cannot
  * @param onEventLoop whether it is called on a thread that must not block
  */
-public record Handler(Class<?> type, Method method, @Nullable String verb, @Nullable String template, @Nullable String obstacle, boolean onEventLoop) {
+public record Handler(
+    Class<?> type,
+    Method method,
+    @Nullable String verb,
+    @Nullable String template,
+    @Nullable String obstacle,
+    boolean onEventLoop) {
 
   /** A class, then its superclasses and interfaces. */
   public static Stream<Class<?>> hierarchyOf(@Nullable Class<?> type) {
@@ -25,7 +31,9 @@ public record Handler(Class<?> type, Method method, @Nullable String verb, @Null
         ? Stream.empty()
         : Stream.concat(
             Stream.of(type),
-            Stream.concat(hierarchyOf(type.getSuperclass()), Stream.of(type.getInterfaces()).flatMap(Handler::hierarchyOf)));
+            Stream.concat(
+                hierarchyOf(type.getSuperclass()),
+                Stream.of(type.getInterfaces()).flatMap(Handler::hierarchyOf)));
   }
 
   /** The annotations of a method, and then those of the methods that it overrides. */
@@ -37,13 +45,20 @@ public record Handler(Class<?> type, Method method, @Nullable String verb, @Null
   }
 
   /** The nearest such annotation on a method, or on one that it overrides. */
-  public static <A extends Annotation> Optional<A> find(Class<A> annotation, Class<?> type, Method method) {
-    return annotationsOf(type, method).filter(annotation::isInstance).map(annotation::cast).findFirst();
+  public static <A extends Annotation> Optional<A> find(
+      Class<A> annotation, Class<?> type, Method method) {
+    return annotationsOf(type, method)
+        .filter(annotation::isInstance)
+        .map(annotation::cast)
+        .findFirst();
   }
 
   /** The nearest such annotation on a class, or on one of its supertypes. */
   public static <A extends Annotation> Optional<A> find(Class<A> annotation, Class<?> type) {
-    return hierarchyOf(type).map(each -> each.getDeclaredAnnotation(annotation)).filter(Objects::nonNull).findFirst();
+    return hierarchyOf(type)
+        .map(each -> each.getDeclaredAnnotation(annotation))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   String name() {
@@ -56,7 +71,8 @@ public record Handler(Class<?> type, Method method, @Nullable String verb, @Null
 
   /** A parameter whose type is a variable may have any type in the method that overrides it. */
   private static boolean isOverriddenBy(Method above, Method method) {
-    if (!above.getName().equals(method.getName()) || above.getParameterCount() != method.getParameterCount()) {
+    if (!above.getName().equals(method.getName())
+        || above.getParameterCount() != method.getParameterCount()) {
       return false;
     }
     for (int i = 0; i < method.getParameterCount(); i++) {

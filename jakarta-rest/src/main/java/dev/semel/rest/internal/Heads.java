@@ -34,12 +34,14 @@ public final class Heads {
   /** A stored response, with the headers that filters have given this request's own. */
   public static Response responseOf(StoredResponse stored, Map<String, List<String>> fresh) {
     Response.ResponseBuilder response = Response.status(stored.status());
-    merge(stored, fresh).forEach((name, values) -> values.forEach(value -> response.header(name, value)));
+    merge(stored, fresh)
+        .forEach((name, values) -> values.forEach(value -> response.header(name, value)));
     return (stored.body().length == 0 ? response : response.entity(stored.body())).build();
   }
 
   /** The headers of {@link #responseOf}. It also reads what only a servlet stores. */
-  public static Map<String, List<String>> merge(StoredResponse stored, Map<String, List<String>> fresh) {
+  public static Map<String, List<String>> merge(
+      StoredResponse stored, Map<String, List<String>> fresh) {
     Map<String, List<String>> head = copyOf(fresh);
     head.keySet().removeIf(name -> !StoredResponse.outlivesReplacement(name));
     Set<String> setAgain = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -47,7 +49,8 @@ public final class Heads {
     if (stored.locale() != null) {
       head.put("Content-Language", new ArrayList<>(List.of(stored.locale())));
     }
-    for (StoredResponse.Header header : Stream.concat(stored.headers().stream(), stored.trailers().stream()).toList()) {
+    for (StoredResponse.Header header :
+        Stream.concat(stored.headers().stream(), stored.trailers().stream()).toList()) {
       if (header.replaces()) {
         head.remove(header.name());
         setAgain.remove(header.name());
@@ -69,7 +72,8 @@ public final class Heads {
     return head.getOrDefault("Content-Type", List.of()).stream().findFirst().orElse(null);
   }
 
-  static StoredResponse toStore(int status, Map<String, List<String>> head, Set<String> own, byte[] body) {
+  static StoredResponse toStore(
+      int status, Map<String, List<String>> head, Set<String> own, byte[] body) {
     var log = new HeaderLog();
     head.forEach(
         (name, values) -> {
@@ -81,6 +85,7 @@ public final class Heads {
             }
           }
         });
-    return new StoredResponse(status, contentType(head), null, log.calls(), body, false, List.of(), Ending.PLAIN);
+    return new StoredResponse(
+        status, contentType(head), null, log.calls(), body, false, List.of(), Ending.PLAIN);
   }
 }

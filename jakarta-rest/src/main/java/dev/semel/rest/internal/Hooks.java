@@ -1,8 +1,5 @@
 package dev.semel.rest.internal;
 
-import java.util.function.Predicate;
-import jakarta.ws.rs.core.SecurityContext;
-
 import dev.semel.Listener;
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.Settings;
@@ -10,8 +7,10 @@ import dev.semel.rest.RestCallerResolver;
 import dev.semel.rest.RestProblemWriter;
 import dev.semel.rest.RestReconciler;
 import dev.semel.store.Store;
+import jakarta.ws.rs.core.SecurityContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The application's objects. Each takes the place of the setting that names a class or URL. */
@@ -29,9 +28,16 @@ public final class Hooks {
   Hooks filledFrom(Config config) {
     var all = new Hooks();
     all.store = store;
-    all.callerResolver = callerResolver != null ? callerResolver : config.hook(Settings.CALLER_RESOLVER, RestCallerResolver.class);
-    all.problemWriter = problemWriter != null ? problemWriter : config.hook(Settings.PROBLEM_WRITER, RestProblemWriter.class);
-    all.reconciler = reconciler != null ? reconciler : config.hook(Settings.RECONCILER, RestReconciler.class);
+    all.callerResolver =
+        callerResolver != null
+            ? callerResolver
+            : config.hook(Settings.CALLER_RESOLVER, RestCallerResolver.class);
+    all.problemWriter =
+        problemWriter != null
+            ? problemWriter
+            : config.hook(Settings.PROBLEM_WRITER, RestProblemWriter.class);
+    all.reconciler =
+        reconciler != null ? reconciler : config.hook(Settings.RECONCILER, RestReconciler.class);
     all.listeners.addAll(listeners);
     Listener named = config.hook(Settings.LISTENER, Listener.class);
     if (named != null) {

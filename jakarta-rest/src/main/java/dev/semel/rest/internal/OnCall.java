@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mayUse null until the application names who may use it
  */
-public record OnCall(Supplier<Guard> guard, @Nullable Predicate<SecurityContext> mayUse, boolean readOnly) {}
+public record OnCall(
+    Supplier<Guard> guard, @Nullable Predicate<SecurityContext> mayUse, boolean readOnly) {}

@@ -35,7 +35,8 @@ public final class Passage implements AutoCloseable {
     Passage passage = of(request);
     if (passage == null) {
       throw new IllegalStateException(
-          "This request has no Attempt. Take it as a @Context parameter of a guarded resource method.");
+          "This request has no Attempt. Take it as a @Context parameter of a guarded resource"
+              + " method.");
     }
     Attempt held = passage.attempt;
     return held != null ? held : StandInAttempt.of(UUID.randomUUID().toString());

@@ -85,7 +85,8 @@ public final class Recorder extends OutputStream {
   /** Ends the run on this response, and then lets the rest of it go. */
   public synchronized void finish() throws IOException {
     if (!finished) {
-      leave(run.answered(client.status(), client.head(), whole ? held.bytes() : new byte[0], whole));
+      leave(
+          run.answered(client.status(), client.head(), whole ? held.bytes() : new byte[0], whole));
     }
   }
 
@@ -127,7 +128,8 @@ public final class Recorder extends OutputStream {
 
   private boolean hold(byte[] bytes, int offset, int length) {
     size += length;
-    ResponseBudget.Need need = streams() ? ResponseBudget.Need.STREAM : ResponseBudget.Need.ORDINARY;
+    ResponseBudget.Need need =
+        streams() ? ResponseBudget.Need.STREAM : ResponseBudget.Need.ORDINARY;
     if (size > route.maxResponse || !held.reserve(length, route.maxResponse, -1, need)) {
       return false;
     }

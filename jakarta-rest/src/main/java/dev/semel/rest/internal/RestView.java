@@ -1,6 +1,7 @@
 package dev.semel.rest.internal;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.RequestView;
 import dev.semel.rest.RestCallerResolver;
@@ -13,7 +14,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A Jakarta REST request as the HTTP rules see it. */
-record RestView(ContainerRequestContext request, Supplier<Wire> wire, @Nullable RestCallerResolver resolver) implements RequestView {
+record RestView(
+    ContainerRequestContext request, Supplier<Wire> wire, @Nullable RestCallerResolver resolver)
+    implements RequestView {
   @Override
   public String method() {
     return request.getMethod();

@@ -1,6 +1,7 @@
 package dev.semel.rest.internal;
 
 import static java.util.Objects.requireNonNullElse;
+
 import jakarta.ws.rs.ServiceUnavailableException;
 import jakarta.ws.rs.container.AsyncResponse;
 import jakarta.ws.rs.container.TimeoutHandler;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class SuspensionWatch {
   private final AsyncResponse real;
-  private volatile TimeoutHandler onTimeout = response -> response.resume(new ServiceUnavailableException());
+  private volatile TimeoutHandler onTimeout =
+      response -> response.resume(new ServiceUnavailableException());
   private volatile boolean givenUp;
 
   SuspensionWatch(AsyncResponse real) {
@@ -33,7 +35,9 @@ final class SuspensionWatch {
 
   /** What the resource method gets in place of the real one. */
   AsyncResponse proxy() {
-    return (AsyncResponse) Proxy.newProxyInstance(AsyncResponse.class.getClassLoader(), new Class<?>[] {AsyncResponse.class}, this::call);
+    return (AsyncResponse)
+        Proxy.newProxyInstance(
+            AsyncResponse.class.getClassLoader(), new Class<?>[] {AsyncResponse.class}, this::call);
   }
 
   private @Nullable Object call(Object proxy, Method method, Object[] arguments) throws Throwable {

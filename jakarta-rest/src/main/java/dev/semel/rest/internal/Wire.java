@@ -8,4 +8,10 @@ import org.jspecify.annotations.Nullable;
  * @param uri the path as the client sent it
  * @param basePath the part of the path that comes before the resources' own
  */
-public record Wire(String uri, @Nullable String query, String basePath, String host, String remoteAddress, @Nullable String sessionId) {}
+public record Wire(
+    String uri,
+    @Nullable String query,
+    String basePath,
+    String host,
+    String remoteAddress,
+    @Nullable String sessionId) {}

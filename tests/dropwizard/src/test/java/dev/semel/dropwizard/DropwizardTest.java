@@ -1,25 +1,25 @@
 package dev.semel.dropwizard;
 
-import dev.semel.resttests.Application;
-import dev.semel.rig.Http;
-import dev.semel.rig.Wait;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.resttests.Application;
 import dev.semel.resttests.Launcher;
 import dev.semel.resttests.RestContract;
+import dev.semel.rig.Http;
 import dev.semel.rig.Io;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
+import dev.semel.rig.Wait;
 import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.EnumSet;
+import java.util.List;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
+import org.junit.jupiter.api.Test;
 
 class DropwizardTest extends RestContract {
   @Override
@@ -30,14 +30,17 @@ class DropwizardTest extends RestContract {
   @Override
   protected AutoCloseable startServlet(int port, String store) throws Exception {
     var context = new ServletContextHandler();
-    context.addFilter(IdempotencyFilter.builder().store(store).build(), "/*", EnumSet.of(DispatcherType.REQUEST));
+    context.addFilter(
+        IdempotencyFilter.builder().store(store).build(), "/*", EnumSet.of(DispatcherType.REQUEST));
     context.addServlet(
         new HttpServlet() {
           @Override
-          protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
+          protected void doPost(HttpServletRequest request, HttpServletResponse response)
+              throws IOException {
             response.getWriter().print("servlet");
           }
-        }, "/*");
+        },
+        "/*");
     var server = new Server(new InetSocketAddress(Io.loopback(), port));
     server.setHandler(context);
     server.start();

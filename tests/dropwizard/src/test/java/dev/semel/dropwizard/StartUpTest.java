@@ -1,19 +1,19 @@
 package dev.semel.dropwizard;
 
-import jakarta.servlet.http.HttpServletRequest;
-
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.semel.Attempt;
 import dev.semel.rest.IdempotencyFeature;
 import dev.semel.rest.Idempotent;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Context;
-import org.junit.jupiter.api.Test;
-import jakarta.servlet.http.HttpServletResponse;
 import org.glassfish.jersey.server.ApplicationHandler;
 import org.glassfish.jersey.server.ResourceConfig;
+import org.junit.jupiter.api.Test;
 
 /** What cannot work stops a Jersey application, with a message that names the cure. */
 class StartUpTest {
@@ -54,7 +54,8 @@ class StartUpTest {
   @Test
   void stopsForWhatCannotWork() {
     assertStops(TakesAttempt.class, "exclude-paths", "/pay", "nothing guards it");
-    assertStops(TakesAttempt.class, "paths", "/pay,/api/pay", "without the application's base path");
+    assertStops(
+        TakesAttempt.class, "paths", "/pay,/api/pay", "without the application's base path");
     assertStops(TakesAttempt.class, "transactional", "true", "transactional");
     assertStops(WritesToServlet.class, "paths", "/**", "servlet's response");
     assertStops(ReadsFromServlet.class, "paths", "/**", "take the body as a parameter");
@@ -63,7 +64,9 @@ class StartUpTest {
   }
 
   private static void assertStops(Class<?> resource, String setting, String value, String message) {
-    var application = new ResourceConfig(resource).register(IdempotencyFeature.builder().set(setting, value).build());
+    var application =
+        new ResourceConfig(resource)
+            .register(IdempotencyFeature.builder().set(setting, value).build());
     assertThatThrownBy(() -> new ApplicationHandler(application)).hasMessageContaining(message);
   }
 }

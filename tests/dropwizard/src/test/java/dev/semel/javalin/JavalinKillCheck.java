@@ -1,6 +1,7 @@
 package dev.semel.javalin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.resttests.Application;
 import dev.semel.resttests.Launcher;
 import dev.semel.rig.Child;
@@ -14,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class JavalinKillCheck {
   @Test
   void noRequestInFlightRunsAgain() {
-    Launcher launcher = (port, store, settings) -> Child.main(JavalinShop.class, String.valueOf(port), store);
+    Launcher launcher =
+        (port, store, settings) -> Child.main(JavalinShop.class, String.valueOf(port), store);
     try (var redis = RedisServer.start();
         var doomed = launcher.start(redis.url());
         var survivor = launcher.start(redis.url())) {

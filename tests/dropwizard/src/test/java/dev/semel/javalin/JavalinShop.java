@@ -4,27 +4,51 @@ import dev.semel.resttests.Controls;
 import dev.semel.resttests.Decorations;
 import dev.semel.resttests.Ledger;
 import dev.semel.resttests.Shop;
-import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import dev.semel.servlet.IdempotencyFilter;
 import io.javalin.Javalin;
 import io.javalin.config.SizeUnit;
 import io.javalin.http.Handler;
 import jakarta.servlet.DispatcherType;
+import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
-/** A Javalin application whose handlers are guarded by the servlet filter at /on, and not at /off. */
+/**
+ * A Javalin application whose handlers are guarded by the servlet filter at /on, and not at /off.
+ */
 public final class JavalinShop {
   private static final Map<String, Handler> HANDLERS =
       Map.of(
-          "json", context -> context.status(201).header("X-Tag", "a").contentType("application/json").result(context.body()),
-          "form", context -> context.result(context.formParam("account") + " " + context.queryParam("q")),
-          "upload", context -> context.result(context.formParam("account") + " " + context.uploadedFile("file").filename() + " " + context.uploadedFile("file").content().readAllBytes().length),
+          "json",
+              context ->
+                  context
+                      .status(201)
+                      .header("X-Tag", "a")
+                      .contentType("application/json")
+                      .result(context.body()),
+          "form",
+              context ->
+                  context.result(context.formParam("account") + " " + context.queryParam("q")),
+          "upload",
+              context ->
+                  context.result(
+                      context.formParam("account")
+                          + " "
+                          + context.uploadedFile("file").filename()
+                          + " "
+                          + context.uploadedFile("file").content().readAllBytes().length),
           "raw", context -> context.result("bytes " + context.bodyAsBytes().length),
-          "future", context -> context.future(() -> CompletableFuture.supplyAsync(() -> "paid").thenAccept(context::result)),
+          "future",
+              context ->
+                  context.future(
+                      () ->
+                          CompletableFuture.supplyAsync(() -> "paid").thenAccept(context::result)),
           "redirect", context -> context.redirect("/done"),
-          "throws", context -> { throw new Decorations.BankException(409); });
+          "throws",
+              context -> {
+                throw new Decorations.BankException(409);
+              });
 
   private JavalinShop() {}
 
@@ -40,9 +64,16 @@ public final class JavalinShop {
             config -> {
               config.jetty.multipartConfig.maxFileSize(1, SizeUnit.MB);
               config.jetty.modifyServletContextHandler(
-                  servlets -> servlets.addFilter(filter, "/on/*", EnumSet.of(DispatcherType.REQUEST)).setAsyncSupported(true));
-              config.routes.exception(Decorations.BankException.class, (e, context) -> context.status(409).result("the bank failed"));
-              config.routes.get("/controls/runs/{id}", context -> context.result(controls.runs(context.pathParam("id"))));
+                  servlets ->
+                      servlets
+                          .addFilter(filter, "/on/*", EnumSet.of(DispatcherType.REQUEST))
+                          .setAsyncSupported(true));
+              config.routes.exception(
+                  Decorations.BankException.class,
+                  (e, context) -> context.status(409).result("the bank failed"));
+              config.routes.get(
+                  "/controls/runs/{id}",
+                  context -> context.result(controls.runs(context.pathParam("id"))));
               config.routes.post(
                   "/{side}/{name}",
                   context -> {

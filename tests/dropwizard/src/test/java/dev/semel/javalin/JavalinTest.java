@@ -1,20 +1,20 @@
 package dev.semel.javalin;
 
+import static dev.semel.resttests.Application.id;
+import static dev.semel.resttests.RestContract.upload;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.resttests.Controls;
 import dev.semel.resttests.Shop;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
+import io.javalin.Javalin;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static dev.semel.resttests.Application.id;
-import static dev.semel.resttests.RestContract.upload;
-
-import io.javalin.Javalin;
 
 /** The servlet filter changes nothing that a Javalin application answers. */
 class JavalinTest {
@@ -45,7 +45,9 @@ class JavalinTest {
     assertAlike("upload", 200, request -> upload(request, "one", 10));
     assertAlike("upload", 200, request -> upload(request, "one", 300_000).chunked());
     assertAlike("raw", 200, request -> upload(request, "one", 10));
-    assertThat(upload(post("/on/upload", id()), "one", 1_100_000).send().status()).isGreaterThanOrEqualTo(400).isEqualTo(upload(post("/off/upload", id()), "one", 1_100_000).send().status());
+    assertThat(upload(post("/on/upload", id()), "one", 1_100_000).send().status())
+        .isGreaterThanOrEqualTo(400)
+        .isEqualTo(upload(post("/off/upload", id()), "one", 1_100_000).send().status());
 
     Http request = post("/on/upload", id());
     assertThat(upload(request, "one", 10).send().outcome()).isEqualTo("200");
@@ -59,10 +61,16 @@ class JavalinTest {
     Http request = change.apply(post("/on/" + path, id));
     List<Answer> guarded = List.of(request.send(), request.send());
     assertThat(off.status()).as(path).isEqualTo(status);
-    assertThat(guarded).as(path).map(Answer::outcome).containsExactly("" + status, status + " replay");
+    assertThat(guarded)
+        .as(path)
+        .map(Answer::outcome)
+        .containsExactly("" + status, status + " replay");
     assertThat(guarded).as(path).map(Answer::text).containsOnly(off.text());
     for (String name : List.of("Content-Type", "Location", "X-Tag")) {
-      assertThat(guarded).as(path).map(answer -> answer.header(name)).containsOnly(off.header(name));
+      assertThat(guarded)
+          .as(path)
+          .map(answer -> answer.header(name))
+          .containsOnly(off.header(name));
     }
     assertThat(new Controls().runs(id)).isEqualTo("1");
   }

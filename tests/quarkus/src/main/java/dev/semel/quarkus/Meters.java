@@ -4,12 +4,12 @@ import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.micrometer.MicrometerListener;
 import dev.semel.resttests.Ledger;
-import jakarta.ws.rs.GET;
-import jakarta.ws.rs.Path;
-import org.jspecify.annotations.Nullable;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Shows the metrics, and counts the decisions that were waited for on an event loop. */
 @Path("meters")
@@ -31,7 +31,8 @@ public class Meters {
   static class LoopWatch implements Listener {
     @Override
     public void decided(Decision decision, String route, @Nullable String reference) {
-      Ledger.count(io.vertx.core.Context.isOnEventLoopThread() ? "decided-on-loop" : "decided-on-worker");
+      Ledger.count(
+          io.vertx.core.Context.isOnEventLoopThread() ? "decided-on-loop" : "decided-on-worker");
     }
   }
 }

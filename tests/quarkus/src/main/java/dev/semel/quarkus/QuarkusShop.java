@@ -3,6 +3,11 @@ package dev.semel.quarkus;
 import dev.semel.resttests.Decorations;
 import dev.semel.resttests.Ledger;
 import dev.semel.resttests.Shop;
+import io.quarkus.resteasy.reactive.jackson.SecureField;
+import io.quarkus.security.PermissionsAllowed;
+import io.smallrye.common.annotation.NonBlocking;
+import io.smallrye.mutiny.Uni;
+import jakarta.validation.Valid;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -10,14 +15,9 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Map;
 import java.util.TreeMap;
-import io.quarkus.resteasy.reactive.jackson.SecureField;
-import io.quarkus.security.PermissionsAllowed;
-import io.smallrye.common.annotation.NonBlocking;
-import io.smallrye.mutiny.Uni;
-import jakarta.validation.Valid;
-import java.nio.file.Files;
 import org.jboss.resteasy.reactive.RestForm;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
 
@@ -32,12 +32,16 @@ public abstract class QuarkusShop extends Shop {
   /** Only an operator may see its number. */
   public static class Card {
     public String holder = "alice";
-    @SecureField(rolesAllowed = "operator") public String number = "4242";
+
+    @SecureField(rolesAllowed = "operator")
+    public String number = "4242";
   }
 
   @POST
   @Path("upload")
-  public String upload(@HeaderParam(ID) String id, @RestForm String account, @RestForm FileUpload file) throws IOException {
+  public String upload(
+      @HeaderParam(ID) String id, @RestForm String account, @RestForm FileUpload file)
+      throws IOException {
     Ledger.count(id);
     return account + " " + Files.size(file.uploadedFile());
   }
@@ -45,11 +49,15 @@ public abstract class QuarkusShop extends Shop {
   @POST
   @Path("uni")
   @Produces("application/json")
-  public Uni<Map<String, Object>> uni(@HeaderParam(ID) String id, @QueryParam("fail") int status, @Valid Payment payment) {
+  public Uni<Map<String, Object>> uni(
+      @HeaderParam(ID) String id, @QueryParam("fail") int status, @Valid Payment payment) {
     Ledger.count(id);
-    Map<String, Object> result = new TreeMap<>(Map.of("amount", payment.amount, "onLoop", onLoop()));
-    return Uni.createFrom().completionStage(Ledger.gate(id).thenApplyAsync(open -> result))
-        .invoke(() -> {
+    Map<String, Object> result =
+        new TreeMap<>(Map.of("amount", payment.amount, "onLoop", onLoop()));
+    return Uni.createFrom()
+        .completionStage(Ledger.gate(id).thenApplyAsync(open -> result))
+        .invoke(
+            () -> {
               if (status != 0) {
                 throw new Decorations.BankException(status);
               }

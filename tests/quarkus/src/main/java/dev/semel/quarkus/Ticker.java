@@ -1,8 +1,8 @@
 package dev.semel.quarkus;
 
+import io.smallrye.mutiny.Multi;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import io.smallrye.mutiny.Multi;
 
 /** Cannot be guarded. */
 @Path("ticker")

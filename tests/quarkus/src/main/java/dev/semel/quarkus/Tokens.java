@@ -1,13 +1,11 @@
 package dev.semel.quarkus;
 
-import io.quarkus.security.identity.IdentityProvider;
-import io.quarkus.security.identity.AuthenticationRequestContext;
-import io.quarkus.security.identity.request.TrustedAuthenticationRequest;
-
-
 import io.quarkus.security.PermissionChecker;
+import io.quarkus.security.identity.AuthenticationRequestContext;
+import io.quarkus.security.identity.IdentityProvider;
 import io.quarkus.security.identity.IdentityProviderManager;
 import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.security.identity.request.TrustedAuthenticationRequest;
 import io.quarkus.security.runtime.QuarkusPrincipal;
 import io.quarkus.security.runtime.QuarkusSecurityIdentity;
 import io.quarkus.vertx.http.runtime.security.ChallengeData;
@@ -20,12 +18,14 @@ import jakarta.inject.Singleton;
 @Singleton
 public class Tokens implements HttpAuthenticationMechanism {
   @Override
-  public Uni<SecurityIdentity> authenticate(RoutingContext context, IdentityProviderManager providers) {
+  public Uni<SecurityIdentity> authenticate(
+      RoutingContext context, IdentityProviderManager providers) {
     String header = context.request().getHeader("Authorization");
     if (header == null) {
       return Uni.createFrom().nullItem();
     }
-    return providers.authenticate(new TrustedAuthenticationRequest(header.substring("Bearer ".length())));
+    return providers.authenticate(
+        new TrustedAuthenticationRequest(header.substring("Bearer ".length())));
   }
 
   @Singleton
@@ -36,9 +36,15 @@ public class Tokens implements HttpAuthenticationMechanism {
     }
 
     @Override
-    public Uni<SecurityIdentity> authenticate(TrustedAuthenticationRequest token, AuthenticationRequestContext context) {
+    public Uni<SecurityIdentity> authenticate(
+        TrustedAuthenticationRequest token, AuthenticationRequestContext context) {
       String[] parts = token.getPrincipal().split("[.]", 3);
-      return Uni.createFrom().item(QuarkusSecurityIdentity.builder().setPrincipal(new QuarkusPrincipal(parts[0])).addRole(parts[1]).build());
+      return Uni.createFrom()
+          .item(
+              QuarkusSecurityIdentity.builder()
+                  .setPrincipal(new QuarkusPrincipal(parts[0]))
+                  .addRole(parts[1])
+                  .build());
     }
   }
 

@@ -1,30 +1,33 @@
 package dev.semel.quarkus;
 
+import static dev.semel.resttests.Application.id;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.resttests.Launcher;
 import dev.semel.resttests.RestContract;
 import dev.semel.rig.Child;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
-import java.io.IOException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static dev.semel.resttests.Application.id;
-
 import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.stream.Stream;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.tomcat.util.descriptor.web.FilterDef;
 import org.apache.tomcat.util.descriptor.web.FilterMap;
+import org.junit.jupiter.api.Test;
 
 class QuarkusIT extends RestContract {
   static final Launcher LAUNCHER =
       (port, store, settings) ->
           Child.java(
               Stream.of(
-                      Stream.of("-Dquarkus.http.port=" + port, "-Dsemel.store=" + store, "-Dsemel.operators.roles=operator"),
+                      Stream.of(
+                          "-Dquarkus.http.port=" + port,
+                          "-Dsemel.store=" + store,
+                          "-Dsemel.operators.roles=operator"),
                       Stream.of(settings).map(setting -> "-Dsemel." + setting),
                       Stream.of("-jar", "target/quarkus-app/quarkus-run.jar"))
                   .flatMap(part -> part)
@@ -50,10 +53,13 @@ class QuarkusIT extends RestContract {
     mapping.setFilterName("semel");
     mapping.addURLPattern("/*");
     context.addFilterMap(mapping);
-    Tomcat.addServlet(context, "shop",
+    Tomcat.addServlet(
+        context,
+        "shop",
         new HttpServlet() {
           @Override
-          protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
+          protected void doPost(HttpServletRequest request, HttpServletResponse response)
+              throws IOException {
             response.getWriter().print("servlet");
           }
         });
@@ -68,7 +74,9 @@ class QuarkusIT extends RestContract {
   @Test
   void methodStaysOnItsEventLoopAndSemelWaitsElsewhere() {
     assertAlike("uni", request -> request);
-    assertAlike("uni", request -> request.json("{\"amount\":1,\"currency\":\"" + "x".repeat(200_000) + "\"}"));
+    assertAlike(
+        "uni",
+        request -> request.json("{\"amount\":1,\"currency\":\"" + "x".repeat(200_000) + "\"}"));
     assertAlike("uni?fail=409", request -> request);
     assertAlike("loop-form", request -> request.form("account=1"));
     assertAlike("loop-form", request -> upload(request, "one", 100_000));
@@ -100,7 +108,8 @@ class QuarkusIT extends RestContract {
     String id = id();
     Http request = app.post("/on/accounts/alice", id);
     assertThat(request.send().outcome()).isEqualTo("200");
-    assertThat(request.header("Authorization", "Bearer alice.guest.2").send().outcome()).isEqualTo("403");
+    assertThat(request.header("Authorization", "Bearer alice.guest.2").send().outcome())
+        .isEqualTo("403");
     assertThat(request.send().outcome()).isEqualTo("200 replay");
     assertThat(app.runs(id)).isOne();
   }

@@ -1,6 +1,7 @@
 package dev.semel.quarkus;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.resttests.KillContract;
 import dev.semel.resttests.Launcher;
 import dev.semel.rig.Child;

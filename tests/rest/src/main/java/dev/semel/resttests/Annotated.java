@@ -17,7 +17,10 @@ public class Annotated {
   @POST
   @Path("attempt")
   @Idempotent("missing-key=reject")
-  public String attempt(@HeaderParam(Shop.ID) String id, @QueryParam("release") boolean release, @Context Attempt attempt) {
+  public String attempt(
+      @HeaderParam(Shop.ID) String id,
+      @QueryParam("release") boolean release,
+      @Context Attempt attempt) {
     Ledger.count(id);
     if (release) {
       attempt.release();
@@ -28,11 +31,16 @@ public class Annotated {
   @POST
   @Path("steps")
   @Idempotent({"unknown-outcome=resume", "fail-on=java.lang.UnsupportedOperationException"})
-  public String steps(@HeaderParam(Shop.ID) String id, @QueryParam("failsWith") int status, @Context Attempt attempt) {
+  public String steps(
+      @HeaderParam(Shop.ID) String id,
+      @QueryParam("failsWith") int status,
+      @Context Attempt attempt) {
     Steps steps = attempt.steps();
     Integer charge = steps.atMostOnce("charge", Integer.class, key -> Ledger.count(id + "-charge"));
     if (Ledger.count(id) == 1 && status != 0) {
-      throw status == 500 ? new IllegalStateException("the mail server is down") : new Decorations.BankException(status);
+      throw status == 500
+          ? new IllegalStateException("the mail server is down")
+          : new Decorations.BankException(status);
     }
     Ledger.gate(id).join();
     return "charge " + charge;

@@ -1,6 +1,7 @@
 package dev.semel.resttests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Child;
 import dev.semel.rig.Http;
 import java.util.UUID;
@@ -9,7 +10,10 @@ import java.util.UUID;
 public record Application(Child process, int port) implements AutoCloseable {
   /** A keyed POST by a payer. Its runs are counted under this id, which is also its key. */
   public Http post(String path, String id) {
-    return Http.post(port, path).key(id).header(Shop.ID, id).header("Authorization", "Bearer alice.payer.1");
+    return Http.post(port, path)
+        .key(id)
+        .header(Shop.ID, id)
+        .header("Authorization", "Bearer alice.payer.1");
   }
 
   public int runs(String id) {

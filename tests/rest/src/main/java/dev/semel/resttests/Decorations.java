@@ -33,7 +33,9 @@ public final class Decorations {
   public static class Filter implements ContainerResponseFilter {
     @Override
     public void filter(ContainerRequestContext request, ContainerResponseContext response) {
-      response.getHeaders().add("X-Request-Id", String.valueOf(request.getHeaderString("X-Request-Id")));
+      response
+          .getHeaders()
+          .add("X-Request-Id", String.valueOf(request.getHeaderString("X-Request-Id")));
       if (request.getHeaderString("Origin") != null) {
         response.getHeaders().add("Access-Control-Allow-Origin", request.getHeaderString("Origin"));
       }

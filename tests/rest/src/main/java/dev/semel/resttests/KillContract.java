@@ -1,6 +1,8 @@
 package dev.semel.resttests;
 
+import static dev.semel.resttests.Application.heldId;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Answer;
 import dev.semel.rig.RedisServer;
 import dev.semel.rig.Wait;
@@ -8,7 +10,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static dev.semel.resttests.Application.heldId;
 
 /** A node is killed with requests in flight, and their retries reach another. */
 public abstract class KillContract {
@@ -21,7 +22,8 @@ public abstract class KillContract {
         var survivor = launcher().start(redis.url(), "lease=2s")) {
       Map<String, String> paths = new HashMap<>();
       for (int i = 0; i < 4; i++) {
-        Stream.of("/on/json", "/on/suspended", "/on/stage", "/annotated/steps").forEach(path -> paths.put(heldId(), path));
+        Stream.of("/on/json", "/on/suspended", "/on/stage", "/annotated/steps")
+            .forEach(path -> paths.put(heldId(), path));
       }
       var cut = paths.keySet().stream().map(id -> doomed.post(paths.get(id), id).start()).toList();
       paths.keySet().forEach(id -> Wait.until(() -> doomed.runs(id) == 1));

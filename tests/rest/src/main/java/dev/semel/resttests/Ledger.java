@@ -18,7 +18,9 @@ public final class Ledger {
 
   /** Only an id that starts with "held" has a gate that is shut. */
   public static CompletableFuture<Boolean> gate(String id) {
-    return id.startsWith("held") ? GATES.computeIfAbsent(id, unused -> new CompletableFuture<>()) : CompletableFuture.completedFuture(true);
+    return id.startsWith("held")
+        ? GATES.computeIfAbsent(id, unused -> new CompletableFuture<>())
+        : CompletableFuture.completedFuture(true);
   }
 
   static int countOf(String id) {

@@ -1,7 +1,10 @@
 package dev.semel.resttests;
 
+import static dev.semel.resttests.Application.heldId;
+import static dev.semel.resttests.Application.id;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
@@ -20,8 +23,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
-import static dev.semel.resttests.Application.heldId;
-import static dev.semel.resttests.Application.id;
 
 /** What must hold on every Jakarta REST runtime. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -43,7 +44,8 @@ public abstract class RestContract {
 
   @AfterAll
   void stop() {
-    try (var store = redis; var application = app) {
+    try (var store = redis;
+        var application = app) {
       if (application != null) {
         System.out.println(application.process().output());
       }
@@ -76,7 +78,8 @@ public abstract class RestContract {
     String id = id();
     Http request = app.post("/on/json", id);
     assertThat(request.send().outcome()).isEqualTo("201");
-    assertThat(request.json("{\"currency\":\"USD\", \"amount\":1200}").send().outcome()).isEqualTo("201 replay");
+    assertThat(request.json("{\"currency\":\"USD\", \"amount\":1200}").send().outcome())
+        .isEqualTo("201 replay");
     assertThat(request.json("{\"amount\":7}").send().outcome()).isEqualTo("422 key-reused");
     assertThat(app.runs(id)).isOne();
 
@@ -102,10 +105,13 @@ public abstract class RestContract {
     Http request = app.post("/on/json", id);
     assertThat(request.header("Authorization").send().status()).isEqualTo(401);
     assertThat(request.send().outcome()).isEqualTo("201");
-    assertThat(request.header("Authorization", "Bearer alice.payer.2").send().outcome()).isEqualTo("201 replay");
-    assertThat(request.header("Authorization", "Bearer alice.guest.3").send().outcome()).isEqualTo("403");
+    assertThat(request.header("Authorization", "Bearer alice.payer.2").send().outcome())
+        .isEqualTo("201 replay");
+    assertThat(request.header("Authorization", "Bearer alice.guest.3").send().outcome())
+        .isEqualTo("403");
     assertThat(app.runs(id)).isOne();
-    assertThat(request.header("Authorization", "Bearer bob.payer.1").send().outcome()).isEqualTo("201");
+    assertThat(request.header("Authorization", "Bearer bob.payer.1").send().outcome())
+        .isEqualTo("201");
     assertThat(app.runs(id)).isEqualTo(2);
   }
 
@@ -114,7 +120,9 @@ public abstract class RestContract {
     for (String body : List.of("{\"amount\":0}", "{\"amount\":")) {
       String id = id();
       Http request = app.post("/on/json", id);
-      assertThat(request.json(body).send().status()).isIn(400, 422).isEqualTo(request.at("/off/json").json(body).send().status());
+      assertThat(request.json(body).send().status())
+          .isIn(400, 422)
+          .isEqualTo(request.at("/off/json").json(body).send().status());
       assertThat(request.settle().outcome()).isEqualTo("201");
       assertThat(app.runs(id)).isOne();
     }
@@ -137,7 +145,8 @@ public abstract class RestContract {
   void failureThatGivesNoWholeResponseIsInDoubt() {
     assertInDoubt("throws/0", id(), "");
     assertInDoubt("stream?lines=100&type=text/csv&breaks=true", id(), "");
-    assertInDoubt("stream?lines=100&type=application/x-ndjson&breaks=true", id(), "outcome-unknown");
+    assertInDoubt(
+        "stream?lines=100&type=application/x-ndjson&breaks=true", id(), "outcome-unknown");
   }
 
   @Test
@@ -158,7 +167,8 @@ public abstract class RestContract {
 
   @Test
   void clientThatHangsUpDoesNotCancelTheWork() throws IOException {
-    for (String path : List.of("json", "suspended", "stage", "stream?lines=100&type=application/x-ndjson")) {
+    for (String path :
+        List.of("json", "suspended", "stage", "stream?lines=100&type=application/x-ndjson")) {
       assertOutlivesHangUp(path);
     }
   }
@@ -166,7 +176,8 @@ public abstract class RestContract {
   @Test
   void streamReachesItsClientBeforeItEnds() throws IOException {
     String id = heldId();
-    try (InputStream body = app.post("/on/stream?lines=64&type=application/x-ndjson", id).open().body()) {
+    try (InputStream body =
+        app.post("/on/stream?lines=64&type=application/x-ndjson", id).open().body()) {
       assertThat(body.readNBytes(1024)).hasSize(1024);
       app.open(id);
       assertThat(new String(body.readAllBytes(), UTF_8)).endsWith("end\n");
@@ -185,7 +196,8 @@ public abstract class RestContract {
   @Test
   void concurrentDuplicatesRunOnce() {
     String id = id();
-    assertThat(Wait.forAll(16, 8, i -> app.post("/on/stage", id).settle().text())).containsOnly("paid");
+    assertThat(Wait.forAll(16, 8, i -> app.post("/on/stage", id).settle().text()))
+        .containsOnly("paid");
     assertThat(app.runs(id)).isOne();
   }
 
@@ -215,7 +227,8 @@ public abstract class RestContract {
       String id = id();
       Http request = app.post("/annotated/steps?failsWith=" + status, id);
       Answer first = request.send();
-      assertThat(first.outcome()).isIn(status == 409 ? List.of("503 interrupted") : List.of("503 interrupted", "500"));
+      assertThat(first.outcome())
+          .isIn(status == 409 ? List.of("503 interrupted") : List.of("503 interrupted", "500"));
       assertThat(request.settle().text()).isEqualTo("charge 1");
       assertThat(app.runs(id + "-charge")).isOne();
     }
@@ -226,7 +239,10 @@ public abstract class RestContract {
     int port = Io.freePort();
     try (var servlet = startServlet(port, redis.url())) {
       List<Function<Http, Http>> kinds =
-          List.of(request -> request.at("/on/plain?b=%20"), request -> request.at("/on/form").form("account=1"), request -> upload(request.at("/on/upload"), "one", 9));
+          List.of(
+              request -> request.at("/on/plain?b=%20"),
+              request -> request.at("/on/form").form("account=1"),
+              request -> upload(request.at("/on/upload"), "one", 9));
       for (Function<Http, Http> kind : kinds) {
         Http here = kind.apply(app.post("", id()).header("Authorization"));
         Answer first = here.send();
@@ -248,13 +264,24 @@ public abstract class RestContract {
     request.send();
     String reference = request.settle().json().path("reference").asText();
     Http record = app.asOperator("/semel/" + reference);
-    assertThat(record.header("Authorization", "Bearer alice.payer.1").send().status()).isEqualTo(403);
+    assertThat(record.header("Authorization", "Bearer alice.payer.1").send().status())
+        .isEqualTo(403);
     assertThat(record.header("Authorization").send().status()).isIn(401, 403);
     assertThat(record.send().text()).contains(reference);
-    assertThat(app.asOperator("/semel/page/index.html").send().header("Content-Type")).startsWith("text/html");
-    assertThat(app.asOperator("/semel").header("Accept", "text/html").header("Sec-Fetch-Mode", "navigate").send().header("Location")).endsWith("/semel/page/index.html");
+    assertThat(app.asOperator("/semel/page/index.html").send().header("Content-Type"))
+        .startsWith("text/html");
+    assertThat(
+            app.asOperator("/semel")
+                .header("Accept", "text/html")
+                .header("Sec-Fetch-Mode", "navigate")
+                .send()
+                .header("Location"))
+        .endsWith("/semel/page/index.html");
 
-    Http resolve = record.method("POST").json("{\"status\":201,\"body\":\"settled\",\"contentType\":\"text/plain\"}");
+    Http resolve =
+        record
+            .method("POST")
+            .json("{\"status\":201,\"body\":\"settled\",\"contentType\":\"text/plain\"}");
     assertThat(resolve.header("Sec-Fetch-Site", "cross-site").send().status()).isEqualTo(403);
     Answer resolved = resolve.send();
     assertThat(resolved.status()).as(resolved.text()).isEqualTo(200);
@@ -284,7 +311,9 @@ public abstract class RestContract {
     assertThat(first.text()).as(path).isEqualTo(off.text());
     assertThat(replay.text()).as(path).isEqualTo(off.text());
     assertThat(headers(first)).as(path).isEqualTo(headers(off));
-    assertThat(headers(replay, "set-cookie", "idempotent-replayed")).as(path).isEqualTo(headers(off, "set-cookie"));
+    assertThat(headers(replay, "set-cookie", "idempotent-replayed"))
+        .as(path)
+        .isEqualTo(headers(off, "set-cookie"));
     assertThat(replay.header("Set-Cookie")).as(path).isEmpty();
   }
 
@@ -317,7 +346,10 @@ public abstract class RestContract {
     Http request = app.post("/on/" + path, id);
     request.send();
     Answer retry = Wait.until(request::send, answer -> !answer.outcome().equals("409 in-progress"));
-    assertThat(retry.outcome()).as(path).endsWith(retryEndsWith).matches("[45].. (replay|outcome-unknown)");
+    assertThat(retry.outcome())
+        .as(path)
+        .endsWith(retryEndsWith)
+        .matches("[45].. (replay|outcome-unknown)");
     assertThat(app.runs(id)).as(path).isOne();
     Wait.until(() -> app.inDoubt() == before + 1);
   }

@@ -1,8 +1,10 @@
 package dev.semel.resttests;
 
-import java.util.concurrent.CompletableFuture;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.Min;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.FormParam;
 import jakarta.ws.rs.HeaderParam;
@@ -18,11 +20,9 @@ import jakarta.ws.rs.core.StreamingOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import jakarta.annotation.security.RolesAllowed;
-import jakarta.validation.Valid;
-import jakarta.validation.constraints.Min;
 
 /** The resource methods that each application serves twice: guarded at /on, and not at /off. */
 public abstract class Shop {
@@ -30,7 +30,9 @@ public abstract class Shop {
 
   /** A request's body. */
   public static class Payment {
-    @Min(1) public int amount;
+    @Min(1)
+    public int amount;
+
     public String currency = "";
   }
 
@@ -49,8 +51,13 @@ public abstract class Shop {
   public Response json(@HeaderParam(ID) String id, @Valid Payment payment) {
     Ledger.count(id);
     Ledger.gate(id).join();
-    return Response.status(201).entity(payment).header("Location", "https://shop.example/payments/1")
-        .header("X-Tag", "a").header("X-Tag", "b, c").header("Set-Cookie", "seen=1").build();
+    return Response.status(201)
+        .entity(payment)
+        .header("Location", "https://shop.example/payments/1")
+        .header("X-Tag", "a")
+        .header("X-Tag", "b, c")
+        .header("Set-Cookie", "seen=1")
+        .build();
   }
 
   @POST
@@ -64,7 +71,10 @@ public abstract class Shop {
   @POST
   @Path("form")
   @Produces("text/plain")
-  public String form(@HeaderParam(ID) String id, @FormParam("account") String account, @QueryParam("q") String query) {
+  public String form(
+      @HeaderParam(ID) String id,
+      @FormParam("account") String account,
+      @QueryParam("q") String query) {
     Ledger.count(id);
     return account + " " + query;
   }
@@ -93,7 +103,9 @@ public abstract class Shop {
   @Path("throws/{status}")
   public String fails(@HeaderParam(ID) String id, @PathParam("status") int status) {
     Ledger.count(id);
-    throw status == 0 ? new IllegalStateException("nothing of the shop's maps this") : new Decorations.BankException(status);
+    throw status == 0
+        ? new IllegalStateException("nothing of the shop's maps this")
+        : new Decorations.BankException(status);
   }
 
   @POST
@@ -106,7 +118,11 @@ public abstract class Shop {
 
   @POST
   @Path("stream")
-  public Response stream(@HeaderParam(ID) String id, @QueryParam("lines") int lines, @QueryParam("type") String type, @QueryParam("breaks") boolean breaks) {
+  public Response stream(
+      @HeaderParam(ID) String id,
+      @QueryParam("lines") int lines,
+      @QueryParam("type") String type,
+      @QueryParam("breaks") boolean breaks) {
     Ledger.count(id);
     StreamingOutput body =
         out -> {
@@ -126,7 +142,10 @@ public abstract class Shop {
   @POST
   @Path("suspended")
   @Produces("text/plain")
-  public void suspended(@HeaderParam(ID) String id, @QueryParam("then") String then, @Suspended AsyncResponse response) {
+  public void suspended(
+      @HeaderParam(ID) String id,
+      @QueryParam("then") String then,
+      @Suspended AsyncResponse response) {
     Ledger.count(id);
     if ("timeout".equals(then)) {
       response.setTimeout(50, TimeUnit.MILLISECONDS);
@@ -145,7 +164,13 @@ public abstract class Shop {
   public CompletionStage<String> stage(@HeaderParam(ID) String id, @QueryParam("fail") int status) {
     Ledger.count(id);
     var result = new CompletableFuture<String>();
-    var unused = Ledger.gate(id).thenApplyAsync(open -> status == 0 ? result.complete("paid") : result.completeExceptionally(new Decorations.BankException(status)));
+    var unused =
+        Ledger.gate(id)
+            .thenApplyAsync(
+                open ->
+                    status == 0
+                        ? result.complete("paid")
+                        : result.completeExceptionally(new Decorations.BankException(status)));
     return result;
   }
 }

@@ -1,18 +1,17 @@
 package dev.semel.servlet.internal.container;
 
-import dev.semel.internal.settings.SettingException;
-import jakarta.servlet.ServletRegistration;
-import jakarta.servlet.http.HttpServletRequest;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.internal.settings.SettingException;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletRegistration;
 import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
 import java.nio.charset.Charset;
 import java.util.EnumSet;
 import java.util.Set;
@@ -22,26 +21,33 @@ import org.slf4j.LoggerFactory;
 /** The few places where the filter must know one container from another. */
 public final class Containers {
   private static final Logger log = LoggerFactory.getLogger(Containers.class);
-  private static final String QUARKUS_REST = "io/quarkus/resteasy/reactive/server/runtime/ResteasyReactiveRecorder.class";
+  private static final String QUARKUS_REST =
+      "io/quarkus/resteasy/reactive/server/runtime/ResteasyReactiveRecorder.class";
 
   private Containers() {}
 
-  /** Throws {@link SettingException} where the filter would start, and then not keep its promise. */
+  /**
+   * Throws {@link SettingException} where the filter would start, and then not keep its promise.
+   */
   public static void requireGuardable(ServletContext context) {
     if (context.getMajorVersion() == 5) {
       throw new SettingException(
-          "IdempotencyFilter needs Servlet 6.0 or later, and this server has Servlet 5. Use Tomcat 10.1, Jetty 12 or Dropwizard 5.");
+          "IdempotencyFilter needs Servlet 6.0 or later, and this server has Servlet 5. Use Tomcat"
+              + " 10.1, Jetty 12 or Dropwizard 5.");
     }
     if (Containers.class.getClassLoader().getResource(QUARKUS_REST) != null) {
       throw new SettingException(
-          "Quarkus REST passes no servlet filter, so IdempotencyFilter would not guard its resources. Remove the filter, and add the dependency dev.semel:semel-jakarta-rest.");
+          "Quarkus REST passes no servlet filter, so IdempotencyFilter would not guard its"
+              + " resources. Remove the filter, and add the dependency"
+              + " dev.semel:semel-jakarta-rest.");
     }
   }
 
   /** Whether Jersey's servlet has this request, or a subclass that is named after it. */
   public static boolean isForJersey(HttpServletRequest request) {
     String name = request.getHttpServletMapping().getServletName();
-    ServletRegistration servlet = name == null ? null : request.getServletContext().getServletRegistration(name);
+    ServletRegistration servlet =
+        name == null ? null : request.getServletContext().getServletRegistration(name);
     return servlet != null && String.valueOf(servlet.getClassName()).contains(".jersey.");
   }
 

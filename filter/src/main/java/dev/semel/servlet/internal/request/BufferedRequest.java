@@ -105,7 +105,8 @@ public class BufferedRequest extends FormRequest {
     Exception failure = content.partsFailure();
     if (failure != null && content.body() != null && getAttribute(JETTY_MULTIPART_CONFIG) != null) {
       // Javalin configures Jetty only now. Jetty then parses the kept body, under those limits.
-      setAttribute(JETTY_BODY_SOURCE, new BufferedRequest((HttpServletRequest) getRequest(), content));
+      setAttribute(
+          JETTY_BODY_SOURCE, new BufferedRequest((HttpServletRequest) getRequest(), content));
       return;
     }
 

@@ -22,7 +22,8 @@ abstract class ForwardingWriter implements ContainerResponseWriter {
   }
 
   @Override
-  public boolean suspend(long timeout, TimeUnit unit, ContainerResponseWriter.TimeoutHandler handler) {
+  public boolean suspend(
+      long timeout, TimeUnit unit, ContainerResponseWriter.TimeoutHandler handler) {
     return container.suspend(timeout, unit, handler);
   }
 
@@ -37,7 +38,8 @@ abstract class ForwardingWriter implements ContainerResponseWriter {
   }
 
   /** Sends these very bytes, which no filter or interceptor changes a second time. */
-  final void send(StoredResponse stored, Map<String, List<String>> freshHeaders) throws IOException {
+  final void send(StoredResponse stored, Map<String, List<String>> freshHeaders)
+      throws IOException {
     var response = new ContainerResponse(request, Heads.responseOf(stored, freshHeaders));
     OutputStream out = container.writeResponseStatusAndHeaders(stored.body().length, response);
     if (stored.body().length > 0) {

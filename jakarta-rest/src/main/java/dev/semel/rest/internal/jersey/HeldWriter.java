@@ -1,6 +1,7 @@
 package dev.semel.rest.internal.jersey;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.rest.internal.GuardedRun;
 import dev.semel.rest.internal.Heads;
@@ -12,10 +13,10 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.glassfish.jersey.server.ContainerException;
 import org.glassfish.jersey.server.ContainerRequest;
 import org.glassfish.jersey.server.ContainerResponse;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a run's response from the container until the store has it. */
 final class HeldWriter extends ForwardingWriter {
@@ -55,7 +56,9 @@ final class HeldWriter extends ForwardingWriter {
   @Override
   public OutputStream writeResponseStatusAndHeaders(long length, ContainerResponse response) {
     if (run.hasEnded()) {
-      return replaced ? OutputStream.nullOutputStream() : container.writeResponseStatusAndHeaders(length, response);
+      return replaced
+          ? OutputStream.nullOutputStream()
+          : container.writeResponseStatusAndHeaders(length, response);
     }
     Recorder started = run.record(new Outlet(response, length));
     recorder = started;
@@ -128,7 +131,9 @@ final class HeldWriter extends ForwardingWriter {
 
     @Override
     public OutputStream open(long length) {
-      return requireNonNullElse(container.writeResponseStatusAndHeaders(declaredLength, response), OutputStream.nullOutputStream());
+      return requireNonNullElse(
+          container.writeResponseStatusAndHeaders(declaredLength, response),
+          OutputStream.nullOutputStream());
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.semel.rest.internal.jersey;
 
 import dev.semel.rest.internal.GuardedRun;
 import dev.semel.rest.internal.Passage;
-
 import jakarta.ws.rs.container.AsyncResponse;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -11,11 +10,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.glassfish.jersey.internal.inject.InjectionManager;
 import org.glassfish.jersey.server.ContainerRequest;
 import org.glassfish.jersey.server.model.Invocable;
 import org.glassfish.jersey.server.spi.internal.ResourceMethodInvocationHandlerProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Makes Jersey's call of each resource method, which comes after its parameters are validated. */
 final class Invocations implements ResourceMethodInvocationHandlerProvider {
@@ -42,14 +41,17 @@ final class Invocations implements ResourceMethodInvocationHandlerProvider {
       }
       run.prepare(arguments);
       return run.invoke(
-              () -> call(next, target, method, arguments),
-              Stream.of(arguments).anyMatch(AsyncResponse.class::isInstance));
+          () -> call(next, target, method, arguments),
+          Stream.of(arguments).anyMatch(AsyncResponse.class::isInstance));
     };
   }
 
   /** Jersey uses only the first provider that has a handler, so the others are asked here. */
   private InvocationHandler handlerOfApplication(Invocable invocable) {
-    return injections.<ResourceMethodInvocationHandlerProvider>getAllInstances(ResourceMethodInvocationHandlerProvider.class).stream()
+    return injections
+        .<ResourceMethodInvocationHandlerProvider>getAllInstances(
+            ResourceMethodInvocationHandlerProvider.class)
+        .stream()
         .filter(provider -> !(provider instanceof Invocations))
         .map(provider -> provider.create(invocable))
         .filter(Objects::nonNull)
@@ -57,7 +59,9 @@ final class Invocations implements ResourceMethodInvocationHandlerProvider {
         .orElse((target, method, arguments) -> method.invoke(target, arguments));
   }
 
-  private static @Nullable Object call(InvocationHandler handler, Object target, Method method, Object[] arguments) throws Exception {
+  private static @Nullable Object call(
+      InvocationHandler handler, Object target, Method method, Object[] arguments)
+      throws Exception {
     try {
       return handler.invoke(target, method, arguments);
     } catch (Exception | Error e) {

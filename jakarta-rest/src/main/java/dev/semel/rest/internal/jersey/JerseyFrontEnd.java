@@ -1,19 +1,18 @@
 package dev.semel.rest.internal.jersey;
 
-import dev.semel.internal.settings.SettingException;
-
-import dev.semel.rest.internal.OnCall;
-import dev.semel.rest.internal.OperatorsResource;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.Attempt;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.settings.Config;
+import dev.semel.internal.settings.SettingException;
 import dev.semel.rest.internal.Guard;
 import dev.semel.rest.internal.GuardedRun;
 import dev.semel.rest.internal.Hooks;
+import dev.semel.rest.internal.OnCall;
+import dev.semel.rest.internal.OperatorsResource;
 import dev.semel.rest.internal.Passage;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
@@ -23,7 +22,6 @@ import jakarta.ws.rs.core.FeatureContext;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.glassfish.jersey.InjectionManagerProvider;
 import org.glassfish.jersey.internal.inject.AbstractBinder;
 import org.glassfish.jersey.internal.inject.InjectionManager;
@@ -35,9 +33,11 @@ import org.glassfish.jersey.server.monitoring.ApplicationEventListener;
 import org.glassfish.jersey.server.monitoring.RequestEvent;
 import org.glassfish.jersey.server.monitoring.RequestEventListener;
 import org.glassfish.jersey.server.spi.internal.ResourceMethodInvocationHandlerProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Ties the guard to the life of a Jersey application, and of each of its requests. */
-public final class JerseyFrontEnd implements ApplicationEventListener, ContainerRequestFilter, ContainerResponseFilter {
+public final class JerseyFrontEnd
+    implements ApplicationEventListener, ContainerRequestFilter, ContainerResponseFilter {
   private final JerseyHandlers handlers = new JerseyHandlers();
   private final Config config;
   private final Hooks hooks;
@@ -66,9 +66,13 @@ public final class JerseyFrontEnd implements ApplicationEventListener, Container
         new AbstractBinder() {
           @Override
           protected void configure() {
-            bind(frontEnd.invocations).to(ResourceMethodInvocationHandlerProvider.class).ranked(Guard.INNERMOST);
-            bind(new OnCall(frontEnd::guard, hooks.operators, hooks.operatorsOnlyRead)).to(OnCall.class);
-            Supplier<Attempt> attempts = () -> Passage.attemptOf(injections.getInstance(ContainerRequest.class));
+            bind(frontEnd.invocations)
+                .to(ResourceMethodInvocationHandlerProvider.class)
+                .ranked(Guard.INNERMOST);
+            bind(new OnCall(frontEnd::guard, hooks.operators, hooks.operatorsOnlyRead))
+                .to(OnCall.class);
+            Supplier<Attempt> attempts =
+                () -> Passage.attemptOf(injections.getInstance(ContainerRequest.class));
             bindFactory(attempts).to(Attempt.class);
           }
         });
@@ -95,13 +99,17 @@ public final class JerseyFrontEnd implements ApplicationEventListener, Container
     var request = (ContainerRequest) context;
     var method = request.getUriInfo().getMatchedResourceMethod();
     Guard open = guard();
-    Route route = method == null ? null : open.routeOf(handlers.of(method), request, () -> wires.of(request));
+    Route route =
+        method == null ? null : open.routeOf(handlers.of(method), request, () -> wires.of(request));
     if (route == null) {
       return;
     }
     // A servlet's attributes are a request's properties. The filter's claim would refuse this one.
     if (request.getProperty(Attempt.class.getName()) != null) {
-      throw new SettingException("IdempotencyFilter and IdempotencyFeature both guard " + route.name() + ". Remove the filter.");
+      throw new SettingException(
+          "IdempotencyFilter and IdempotencyFeature both guard "
+              + route.name()
+              + ". Remove the filter.");
     }
     Passage passage;
     try {
@@ -135,7 +143,9 @@ public final class JerseyFrontEnd implements ApplicationEventListener, Container
 
   /** The exception that Jersey has wrapped, so that mappers get it. */
   static Throwable unwrap(Throwable thrown) {
-    return thrown instanceof MappableException && thrown.getCause() != null ? thrown.getCause() : thrown;
+    return thrown instanceof MappableException && thrown.getCause() != null
+        ? thrown.getCause()
+        : thrown;
   }
 
   private Guard guard() {
@@ -145,11 +155,15 @@ public final class JerseyFrontEnd implements ApplicationEventListener, Container
   private static void onRequestEvent(RequestEvent event) {
     ContainerRequest request = event.getContainerRequest();
     if (event.getType() == RequestEvent.Type.ON_EXCEPTION) {
-      GuardedRun run = request.getResponseWriter() instanceof HeldWriter writer ? writer.run() : Passage.runOf(request);
+      GuardedRun run =
+          request.getResponseWriter() instanceof HeldWriter writer
+              ? writer.run()
+              : Passage.runOf(request);
       if (run != null) {
         run.threw(unwrap(event.getException()));
       }
-    } else if (event.getType() == RequestEvent.Type.FINISHED && request.getResponseWriter() instanceof HeldWriter writer) {
+    } else if (event.getType() == RequestEvent.Type.FINISHED
+        && request.getResponseWriter() instanceof HeldWriter writer) {
       writer.requestFinished();
     }
   }

@@ -1,9 +1,5 @@
 package dev.semel.rest.internal.jersey;
 
-import java.util.Set;
-
-import org.glassfish.jersey.model.Parameter;
-
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.rest.internal.Handler;
 import java.lang.reflect.Field;
@@ -11,13 +7,15 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import org.glassfish.jersey.model.Parameter;
 import org.glassfish.jersey.server.model.Invocable;
 import org.glassfish.jersey.server.model.Resource;
 import org.glassfish.jersey.server.model.ResourceMethod;
 import org.glassfish.jersey.server.model.ResourceModel;
+import org.jspecify.annotations.Nullable;
 
 /** Describes the methods of Jersey's resource model. */
 final class JerseyHandlers {
@@ -27,7 +25,10 @@ final class JerseyHandlers {
   private record Place(Class<?> type, Method method, String verb) {
     static Place of(ResourceMethod method) {
       Invocable call = method.getInvocable();
-      return new Place(call.getHandler().getHandlerClass(), call.getDefinitionMethod(), String.valueOf(method.getHttpMethod()));
+      return new Place(
+          call.getHandler().getHandlerClass(),
+          call.getDefinitionMethod(),
+          String.valueOf(method.getHttpMethod()));
     }
   }
 
@@ -57,15 +58,23 @@ final class JerseyHandlers {
 
   private static Handler describe(ResourceMethod method, @Nullable String template) {
     Place place = Place.of(method);
-    return new Handler(place.type(), place.method(), method.getHttpMethod(), template, obstacleOf(place, method), false);
+    return new Handler(
+        place.type(),
+        place.method(),
+        method.getHttpMethod(),
+        template,
+        obstacleOf(place, method),
+        false);
   }
 
   private static @Nullable String obstacleOf(Place place, ResourceMethod method) {
     if (isGiven(place, "ServletResponse")) {
       return "it is given the servlet's response, and what it writes there cannot be recorded";
     }
-    if (isGiven(place, "ServletRequest") && method.getInvocable().getParameters().stream().noneMatch(JerseyHandlers::isBody)) {
-      return "it may read its body from the servlet's request, which is empty by then. It must take the body as a parameter, such as an InputStream";
+    if (isGiven(place, "ServletRequest")
+        && method.getInvocable().getParameters().stream().noneMatch(JerseyHandlers::isBody)) {
+      return "it may read its body from the servlet's request, which is empty by then. It must take"
+          + " the body as a parameter, such as an InputStream";
     }
     return null;
   }
@@ -73,13 +82,18 @@ final class JerseyHandlers {
   private static boolean isGiven(Place place, String servletType) {
     return Stream.concat(
             Stream.of(place.method().getParameterTypes()),
-            Handler.hierarchyOf(place.type()).flatMap(type -> Stream.of(type.getDeclaredFields())).map(Field::getType))
+            Handler.hierarchyOf(place.type())
+                .flatMap(type -> Stream.of(type.getDeclaredFields()))
+                .map(Field::getType))
         .map(Class::getName)
         .anyMatch(name -> name.startsWith("jakarta.servlet.") && name.endsWith(servletType));
   }
 
   private static boolean isBody(Parameter parameter) {
-    return Set.of(Parameter.Source.ENTITY, Parameter.Source.FORM, Parameter.Source.BEAN_PARAM).contains(parameter.getSource())
-        || Stream.of(parameter.getAnnotations()).anyMatch(annotation -> annotation.annotationType().getSimpleName().equals("FormDataParam"));
+    return Set.of(Parameter.Source.ENTITY, Parameter.Source.FORM, Parameter.Source.BEAN_PARAM)
+            .contains(parameter.getSource())
+        || Stream.of(parameter.getAnnotations())
+            .anyMatch(
+                annotation -> annotation.annotationType().getSimpleName().equals("FormDataParam"));
   }
 }

@@ -2,11 +2,12 @@ package dev.semel.rest.internal.jersey;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.rest.internal.Wire;
 import java.net.URI;
-import org.jspecify.annotations.Nullable;
 import org.glassfish.jersey.internal.inject.InjectionManager;
 import org.glassfish.jersey.server.ContainerRequest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the {@link Wire} of a request. Only the container knows the client's address and session,
@@ -24,7 +25,9 @@ final class JerseyWires {
     URI uri = request.getRequestUri();
     Object servlet = servletRequest == null ? null : injections.getInstance(servletRequest);
     return new Wire(
-        uri.getRawPath(), uri.getRawQuery(), request.getBaseUri().getPath(),
+        uri.getRawPath(),
+        uri.getRawQuery(),
+        request.getBaseUri().getPath(),
         // A URI has no host if the name holds an underscore.
         requireNonNullElse(uri.getAuthority(), "").replaceFirst(":\\d*$", ""),
         requireNonNullElse(ask(servlet, "getRemoteAddr"), ""),
@@ -33,7 +36,9 @@ final class JerseyWires {
 
   private @Nullable String ask(@Nullable Object servlet, String getter) {
     try {
-      return servlet == null ? null : (String) requireNonNull(servletRequest).getMethod(getter).invoke(servlet);
+      return servlet == null
+          ? null
+          : (String) requireNonNull(servletRequest).getMethod(getter).invoke(servlet);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Cannot call " + getter + " on the servlet's request", e);
     }

@@ -1,8 +1,10 @@
 package dev.semel.rest.internal.quarkus;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.rest.internal.GuardedRun;
 import dev.semel.rest.internal.Recorder;
+import jakarta.ws.rs.RuntimeType;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.ext.MessageBodyWriter;
 import jakarta.ws.rs.ext.WriterInterceptor;
@@ -10,11 +12,10 @@ import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import jakarta.ws.rs.RuntimeType;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jboss.resteasy.reactive.server.core.ServerSerialisers;
 import org.jboss.resteasy.reactive.server.spi.ServerMessageBodyWriter;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a run's entity into a {@link Recorder}, from outside the application's interceptors. */
 final class BodyWriter implements WriterInterceptor {
@@ -23,16 +24,23 @@ final class BodyWriter implements WriterInterceptor {
   private final QuarkusExchange exchange;
   private final boolean alone;
 
-  private BodyWriter(ResteasyReactiveRequestContext context, GuardedRun run, QuarkusExchange exchange, boolean alone) {
+  private BodyWriter(
+      ResteasyReactiveRequestContext context,
+      GuardedRun run,
+      QuarkusExchange exchange,
+      boolean alone) {
     this.context = context;
     this.run = run;
     this.exchange = exchange;
     this.alone = alone;
   }
 
-  static void install(ResteasyReactiveRequestContext context, GuardedRun run, QuarkusExchange exchange) {
+  static void install(
+      ResteasyReactiveRequestContext context, GuardedRun run, QuarkusExchange exchange) {
     // One of this class is there already if an earlier entity could not be written.
-    List<WriterInterceptor> all = new ArrayList<>(List.of(requireNonNullElse(context.getWriterInterceptors(), new WriterInterceptor[0])));
+    List<WriterInterceptor> all =
+        new ArrayList<>(
+            List.of(requireNonNullElse(context.getWriterInterceptors(), new WriterInterceptor[0])));
     all.removeIf(BodyWriter.class::isInstance);
     all.add(0, new BodyWriter(context, run, exchange, all.isEmpty()));
     context.setWriterInterceptors(all.toArray(WriterInterceptor[]::new));
@@ -76,9 +84,17 @@ final class BodyWriter implements WriterInterceptor {
   private @Nullable ServerMessageBodyWriter<Object> jacksonFor(WriterInterceptorContext writing) {
     Class<?> type = writing.getEntity().getClass();
     MediaType mediaType = context.getResponseMediaType();
-    for (MessageBodyWriter<?> writer : context.getDeployment().getSerialisers().findWriters(null, type, mediaType, RuntimeType.SERVER)) {
+    for (MessageBodyWriter<?> writer :
+        context
+            .getDeployment()
+            .getSerialisers()
+            .findWriters(null, type, mediaType, RuntimeType.SERVER)) {
       if (writer.isWriteable(type, genericType(), writing.getAnnotations(), mediaType)) {
-        return writer instanceof ServerMessageBodyWriter && writer.getClass().getName().matches("(io\\.quarkus|org\\.jboss)\\.resteasy\\..*Jackson.*")
+        return writer instanceof ServerMessageBodyWriter
+                && writer
+                    .getClass()
+                    .getName()
+                    .matches("(io\\.quarkus|org\\.jboss)\\.resteasy\\..*Jackson.*")
             ? (ServerMessageBodyWriter<Object>) writer
             : null;
       }
@@ -87,6 +103,8 @@ final class BodyWriter implements WriterInterceptor {
   }
 
   private java.lang.reflect.@Nullable Type genericType() {
-    return context.hasGenericReturnType() || context.getTarget() == null ? context.getGenericReturnType() : context.getTarget().getReturnType();
+    return context.hasGenericReturnType() || context.getTarget() == null
+        ? context.getGenericReturnType()
+        : context.getTarget().getReturnType();
   }
 }

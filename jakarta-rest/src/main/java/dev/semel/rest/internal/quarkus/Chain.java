@@ -1,23 +1,25 @@
 package dev.semel.rest.internal.quarkus;
 
+import io.quarkus.runtime.BlockingOperationControl;
+import io.quarkus.runtime.ExecutorRecorder;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.IOException;
 import java.util.stream.Stream;
-import io.quarkus.runtime.ExecutorRecorder;
-import io.quarkus.runtime.BlockingOperationControl;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
-import org.jboss.resteasy.reactive.server.spi.AbstractCancellableServerRestHandler;
 import org.jboss.resteasy.reactive.server.handlers.FormBodyHandler;
 import org.jboss.resteasy.reactive.server.handlers.InvocationHandler;
 import org.jboss.resteasy.reactive.server.handlers.NonBlockingHandler;
 import org.jboss.resteasy.reactive.server.handlers.ResourceRequestFilterHandler;
+import org.jboss.resteasy.reactive.server.spi.AbstractCancellableServerRestHandler;
 import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveContainerRequestContext;
 import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
 
 /** The stages that Quarkus still has to take a request through, as one of its filters sees them. */
 record Chain(ResteasyReactiveRequestContext context) {
   static Chain of(ContainerRequestContext request) {
-    return new Chain((ResteasyReactiveRequestContext) ((ResteasyReactiveContainerRequestContext) request).getServerRequestContext());
+    return new Chain(
+        (ResteasyReactiveRequestContext)
+            ((ResteasyReactiveContainerRequestContext) request).getServerRequestContext());
   }
 
   /** Runs a task that blocks: here if that is allowed, and else on a worker. */
@@ -29,7 +31,9 @@ record Chain(ResteasyReactiveRequestContext context) {
     }
   }
 
-  /** True if this is an event loop. The filter must then return, and is called again on a worker. */
+  /**
+   * True if this is an event loop. The filter must then return, and is called again on a worker.
+   */
   boolean movesToWorker() {
     if (BlockingOperationControl.isBlockingAllowed()) {
       return false;
@@ -65,11 +69,17 @@ record Chain(ResteasyReactiveRequestContext context) {
   /** Whether a check that needs the form or the method's arguments has yet to be made. */
   boolean hasLateChecks() {
     return ahead(ServerRestHandler.class)
-            .anyMatch(stage -> stage instanceof ResourceRequestFilterHandler || stage.getClass().getName().contains(".security."))
+            .anyMatch(
+                stage ->
+                    stage instanceof ResourceRequestFilterHandler
+                        || stage.getClass().getName().contains(".security."))
         && ahead(InvocationHandler.class).findAny().isPresent();
   }
 
   private <T> Stream<T> ahead(Class<T> kind) {
-    return Stream.of(context.getHandlers()).skip(context.getPosition()).filter(kind::isInstance).map(kind::cast);
+    return Stream.of(context.getHandlers())
+        .skip(context.getPosition())
+        .filter(kind::isInstance)
+        .map(kind::cast);
   }
 }

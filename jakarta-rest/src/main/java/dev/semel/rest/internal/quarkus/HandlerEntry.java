@@ -2,16 +2,16 @@ package dev.semel.rest.internal.quarkus;
 
 import dev.semel.rest.internal.Guard;
 import dev.semel.rest.internal.GuardedRun;
-import jakarta.ws.rs.container.AsyncResponse;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import io.quarkus.arc.Arc;
 import io.smallrye.mutiny.Uni;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
 import jakarta.interceptor.InvocationContext;
+import jakarta.ws.rs.container.AsyncResponse;
+import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records that a resource method is entered. It takes two interceptors, because one between them
@@ -29,8 +29,12 @@ public final class HandlerEntry {
   public static final class First {
     @AroundInvoke
     Object handOn(InvocationContext call) throws Exception {
-      QuarkusExchange exchange = Arc.container().requestContext().isActive() ? QuarkusExchange.of(CurrentRequestManager.get()) : null;
-      GuardedRun run = exchange == null ? null : exchange.runFor(call.getTarget(), call.getMethod());
+      QuarkusExchange exchange =
+          Arc.container().requestContext().isActive()
+              ? QuarkusExchange.of(CurrentRequestManager.get())
+              : null;
+      GuardedRun run =
+          exchange == null ? null : exchange.runFor(call.getTarget(), call.getMethod());
       if (run != null) {
         call.getContextData().put(RUN, run);
         Object[] arguments = call.getParameters();

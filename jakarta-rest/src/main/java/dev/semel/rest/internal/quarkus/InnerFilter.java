@@ -1,6 +1,7 @@
 package dev.semel.rest.internal.quarkus;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.http.DuplicateAnswer;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
@@ -8,17 +9,17 @@ import dev.semel.rest.internal.GuardedRun;
 import dev.semel.rest.internal.Handler;
 import dev.semel.rest.internal.Passage;
 import dev.semel.rest.internal.Wire;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.HostAndPort;
+import io.vertx.core.net.SocketAddress;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.HostAndPort;
-import io.vertx.core.net.SocketAddress;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jspecify.annotations.Nullable;
 
 /** The filter next to a resource method: the last to see a request, and the first its response. */
 final class InnerFilter implements ContainerRequestFilter, ContainerResponseFilter {
@@ -58,7 +59,9 @@ final class InnerFilter implements ContainerRequestFilter, ContainerResponseFilt
       }
     } else if (answer != null) {
       Response placeholder = QuarkusExchange.attachTo(context, passage, handler).placeholder();
-      if (!chain.hasLateChecks() || answer.headers().stream().noneMatch(header -> header.name().equals(DuplicateAnswer.REPLAY_HEADER))) {
+      if (!chain.hasLateChecks()
+          || answer.headers().stream()
+              .noneMatch(header -> header.name().equals(DuplicateAnswer.REPLAY_HEADER))) {
         request.abortWith(placeholder);
         return;
       }
@@ -101,9 +104,13 @@ final class InnerFilter implements ContainerRequestFilter, ContainerResponseFilt
     HostAndPort authority = request.authority();
     SocketAddress remote = request.remoteAddress();
     return new Wire(
-        request.path(), request.query(), context.getDeployment().getPrefix(),
+        request.path(),
+        request.query(),
+        context.getDeployment().getPrefix(),
         authority == null ? "" : authority.host(),
-        remote == null ? "" : requireNonNullElse(remote.hostAddress(), String.valueOf(remote.host())),
+        remote == null
+            ? ""
+            : requireNonNullElse(remote.hostAddress(), String.valueOf(remote.host())),
         null);
   }
 }

@@ -8,7 +8,8 @@ import java.io.IOException;
 /** The last filter to see a response. */
 final class OuterFilter implements ContainerResponseFilter {
   @Override
-  public void filter(ContainerRequestContext request, ContainerResponseContext response) throws IOException {
+  public void filter(ContainerRequestContext request, ContainerResponseContext response)
+      throws IOException {
     Chain chain = Chain.of(request);
     QuarkusExchange exchange = QuarkusExchange.of(chain.context());
     if (exchange != null && !chain.movesToWorker()) {

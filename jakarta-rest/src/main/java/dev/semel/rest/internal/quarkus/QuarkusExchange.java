@@ -14,10 +14,10 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jboss.resteasy.reactive.server.core.ServerSerialisers;
 import org.jboss.resteasy.reactive.server.spi.ServerHttpResponse;
+import org.jspecify.annotations.Nullable;
 
 /** The response of a request that has a run, or an answer of Semel's. */
 final class QuarkusExchange implements Recorder.Client {
@@ -36,7 +36,8 @@ final class QuarkusExchange implements Recorder.Client {
   private volatile boolean answerStands;
   private volatile @Nullable OutputStream filtersStream;
 
-  private QuarkusExchange(ResteasyReactiveRequestContext context, Passage passage, Handler handler) {
+  private QuarkusExchange(
+      ResteasyReactiveRequestContext context, Passage passage, Handler handler) {
     this.context = context;
     this.passage = passage;
     this.handler = handler;
@@ -45,7 +46,8 @@ final class QuarkusExchange implements Recorder.Client {
     placeholder = Response.status(answer == null ? 204 : answer.status()).build();
   }
 
-  static QuarkusExchange attachTo(ResteasyReactiveRequestContext context, Passage passage, Handler handler) {
+  static QuarkusExchange attachTo(
+      ResteasyReactiveRequestContext context, Passage passage, Handler handler) {
     var exchange = new QuarkusExchange(context, passage, handler);
     context.setProperty(PROPERTY, exchange);
     return exchange;
@@ -61,7 +63,8 @@ final class QuarkusExchange implements Recorder.Client {
 
   /** The run, if this is the call of its resource method and not of another bean. */
   @Nullable GuardedRun runFor(Object target, Method method) {
-    if (!handler.type().isInstance(target) || !method.getName().equals(handler.method().getName())) {
+    if (!handler.type().isInstance(target)
+        || !method.getName().equals(handler.method().getName())) {
       return null;
     }
     if (passage.answer() != null) {
@@ -102,7 +105,8 @@ final class QuarkusExchange implements Recorder.Client {
       Map<String, List<String>> head = head();
       head.remove("Content-Type");
       setHeadersOnWire(before);
-      run.answered(status(), head).ifPresent(problem -> setResponse(problem, response.getStringHeaders()));
+      run.answered(status(), head)
+          .ifPresent(problem -> setResponse(problem, response.getStringHeaders()));
     }
   }
 
@@ -114,7 +118,9 @@ final class QuarkusExchange implements Recorder.Client {
   @Override
   public Map<String, List<String>> head() {
     Map<String, List<String>> head = headersOnWire();
-    outerHeaders.forEach((name, values) -> values.forEach(value -> head.getOrDefault(name, new ArrayList<>()).remove(value)));
+    outerHeaders.forEach(
+        (name, values) ->
+            values.forEach(value -> head.getOrDefault(name, new ArrayList<>()).remove(value)));
     head.values().removeIf(List::isEmpty);
     return head;
   }
@@ -160,7 +166,12 @@ final class QuarkusExchange implements Recorder.Client {
 
   private Map<String, List<String>> headersOnWire() {
     Map<String, List<String>> head = Heads.copyOf(Map.of());
-    wire().getAllResponseHeaders().forEach(line -> head.computeIfAbsent(line.getKey(), name -> new ArrayList<>()).add(line.getValue()));
+    wire()
+        .getAllResponseHeaders()
+        .forEach(
+            line ->
+                head.computeIfAbsent(line.getKey(), name -> new ArrayList<>())
+                    .add(line.getValue()));
     return head;
   }
 

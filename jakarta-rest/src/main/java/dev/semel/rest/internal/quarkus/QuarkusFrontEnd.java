@@ -1,8 +1,7 @@
 package dev.semel.rest.internal.quarkus;
 
-import dev.semel.rest.internal.OnCall;
-
 import static java.util.Objects.requireNonNull;
+
 import dev.semel.Attempt;
 import dev.semel.Listener;
 import dev.semel.internal.settings.SettingException;
@@ -12,14 +11,9 @@ import dev.semel.rest.RestReconciler;
 import dev.semel.rest.internal.Guard;
 import dev.semel.rest.internal.Handler;
 import dev.semel.rest.internal.Hooks;
+import dev.semel.rest.internal.OnCall;
 import dev.semel.rest.internal.Passage;
 import dev.semel.store.Store;
-import jakarta.ws.rs.container.ResourceInfo;
-import jakarta.ws.rs.core.FeatureContext;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.Unremovable;
 import jakarta.enterprise.context.RequestScoped;
@@ -29,8 +23,14 @@ import jakarta.enterprise.event.Startup;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.container.ResourceInfo;
+import jakarta.ws.rs.core.FeatureContext;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
+import org.jspecify.annotations.Nullable;
 
 /** Ties the guard to the life of a Quarkus application. */
 @Singleton
@@ -50,7 +50,8 @@ public final class QuarkusFrontEnd {
     Handler handler = QuarkusHandlers.describe(method);
     frontEnd.handlers.add(handler);
     if (handler.verb() != null && !Set.of("GET", "HEAD", "OPTIONS").contains(handler.verb())) {
-      context.register(new InnerFilter(frontEnd, handler, frontEnd.watched.includes(handler)), Guard.INNERMOST);
+      context.register(
+          new InnerFilter(frontEnd, handler, frontEnd.watched.includes(handler)), Guard.INNERMOST);
       context.register(new OuterFilter(), 1);
     }
   }
@@ -68,7 +69,9 @@ public final class QuarkusFrontEnd {
       Instance<RestReconciler> reconciler,
       Instance<Listener> listeners) {
     if (handlers.isEmpty()) {
-      throw new SettingException("Semel has found no resource method of Quarkus REST, and would guard nothing. It needs the extension quarkus-rest.");
+      throw new SettingException(
+          "Semel has found no resource method of Quarkus REST, and would guard nothing. It needs"
+              + " the extension quarkus-rest.");
     }
     var hooks = new Hooks();
     hooks.store = beanOf(store);

@@ -11,8 +11,8 @@ import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveResourceInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Describes the resource methods of Quarkus REST. */
 final class QuarkusHandlers {
@@ -44,16 +44,29 @@ final class QuarkusHandlers {
         Handler.find(Path.class, type)
             .map(root -> "/" + String.join("/", PathPattern.split(root.value() + "/" + below)))
             .orElse(null);
-    return new Handler(type, method, verb, template, obstacleOf(type, method), ((ResteasyReactiveResourceInfo) info).isNonBlocking);
+    return new Handler(
+        type,
+        method,
+        verb,
+        template,
+        obstacleOf(type, method),
+        ((ResteasyReactiveResourceInfo) info).isNonBlocking);
   }
 
   private static @Nullable String obstacleOf(Class<?> resource, Method method) {
-    if (Handler.find(Produces.class, resource, method).stream().flatMap(produces -> Stream.of(produces.value())).anyMatch(MediaType.SERVER_SENT_EVENTS::equals)) {
+    if (Handler.find(Produces.class, resource, method).stream()
+        .flatMap(produces -> Stream.of(produces.value()))
+        .anyMatch(MediaType.SERVER_SENT_EVENTS::equals)) {
       return "Quarkus sends its events where they cannot be recorded";
     }
     return Stream.concat(Stream.of(method.getReturnType()), Stream.of(method.getParameterTypes()))
-        .filter(type -> Handler.hierarchyOf(type).map(Class::getName).anyMatch(UNRECORDABLE::contains))
-        .map(type -> "a response by " + type.getSimpleName() + " cannot be recorded, as a StreamingOutput or a Uni can")
+        .filter(
+            type -> Handler.hierarchyOf(type).map(Class::getName).anyMatch(UNRECORDABLE::contains))
+        .map(
+            type ->
+                "a response by "
+                    + type.getSimpleName()
+                    + " cannot be recorded, as a StreamingOutput or a Uni can")
         .findFirst()
         .orElse(null);
   }

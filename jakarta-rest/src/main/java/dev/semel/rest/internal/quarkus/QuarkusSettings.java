@@ -1,17 +1,17 @@
 package dev.semel.rest.internal.quarkus;
 
-import dev.semel.rest.internal.OnCall;
-import dev.semel.rest.internal.Guard;
-import java.util.function.Supplier;
-import java.util.List;
-import dev.semel.internal.settings.Values;
-
 import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.settings.Config;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.settings.Values;
+import dev.semel.rest.internal.Guard;
+import dev.semel.rest.internal.OnCall;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.ConfigValue;
@@ -23,11 +23,17 @@ final class QuarkusSettings {
   private QuarkusSettings() {}
 
   static OnCall onCall(org.eclipse.microprofile.config.Config source, Supplier<Guard> guard) {
-    List<String> roles = source.getOptionalValues("semel.operators.roles", String.class).orElse(List.of());
+    List<String> roles =
+        source.getOptionalValues("semel.operators.roles", String.class).orElse(List.of());
     return new OnCall(
         guard,
-        roles.isEmpty() ? null : user -> roles.stream().map(String::strip).anyMatch(user::isUserInRole),
-        source.getOptionalValue("semel.operators.read-only", String.class).map(Values::flag).orElse(false));
+        roles.isEmpty()
+            ? null
+            : user -> roles.stream().map(String::strip).anyMatch(user::isUserInRole),
+        source
+            .getOptionalValue("semel.operators.read-only", String.class)
+            .map(Values::flag)
+            .orElse(false));
   }
 
   static Config read(org.eclipse.microprofile.config.Config source) {
@@ -47,8 +53,10 @@ final class QuarkusSettings {
       ConfigValue value = source.getConfigValue("semel." + name);
       if (value.getValue() != null) {
         config.set(name, value.getValue());
-      } else if (value.getSourceName() != null || Settings.all().stream().noneMatch(known -> known.name().equals(name))) {
-        throw new SettingException("Cannot read 'semel." + name + "'. Check its name, and the variables in its value.");
+      } else if (value.getSourceName() != null
+          || Settings.all().stream().noneMatch(known -> known.name().equals(name))) {
+        throw new SettingException(
+            "Cannot read 'semel." + name + "'. Check its name, and the variables in its value.");
       }
     }
     return config;

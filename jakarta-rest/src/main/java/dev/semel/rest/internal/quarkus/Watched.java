@@ -1,10 +1,10 @@
 package dev.semel.rest.internal.quarkus;
 
+import jakarta.interceptor.InterceptorBinding;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import jakarta.interceptor.InterceptorBinding;
 
 /** Binds {@link HandlerEntry}'s interceptors. {@link WatchExtension} adds it at build time. */
 @InterceptorBinding

@@ -40,9 +40,9 @@ class ArchitectureTest {
               "spring.internal.settings",
               "spring.internal",
               "rest.internal.quarkus",
-"rest.internal.jersey",
-"rest.internal",
-"concurrency.internal",
+              "rest.internal.jersey",
+              "rest.internal",
+              "concurrency.internal",
               "servlet.internal",
               "servlet.internal.async",
               "servlet.internal.response",
@@ -103,8 +103,13 @@ class ArchitectureTest {
   @Test
   void theJakartaRestFrontEndKnowsNoServletAndEachRuntimeOnlyItsOwn() {
     forbid(List.of("dev.semel.rest.."), "jakarta.servlet..", "org.springframework..");
-    forbid(List.of("dev.semel.rest", "dev.semel.rest.internal", "..rest.internal.jersey"), "io.quarkus..", "org.jboss..");
-    forbid(List.of("dev.semel.rest", "dev.semel.rest.internal", "..rest.internal.quarkus"), "org.glassfish..");
+    forbid(
+        List.of("dev.semel.rest", "dev.semel.rest.internal", "..rest.internal.jersey"),
+        "io.quarkus..",
+        "org.jboss..");
+    forbid(
+        List.of("dev.semel.rest", "dev.semel.rest.internal", "..rest.internal.quarkus"),
+        "org.glassfish..");
   }
 
   @Test
