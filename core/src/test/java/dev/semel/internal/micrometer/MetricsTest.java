@@ -37,6 +37,7 @@ class MetricsTest {
 
     metrics.unsettledCounted(0, Duration.ZERO);
 
-    assertThat(gauges()).containsExactly(Double.NaN, Double.NaN);
+    
+assertThat(gauges()).containsExactly(Double.NaN, Double.NaN);
   }
 }
