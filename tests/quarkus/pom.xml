@@ -14,6 +14,8 @@
 
   <properties>
     <unpublished>true</unpublished>
+    <!-- This is test code, though it stands in src/main. -->
+    <nullaway>-Xep:NullAway:OFF</nullaway>
   </properties>
 
   <dependencyManagement>

@@ -40,6 +40,18 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- These two are for ArchitectureTest and ManualTest. -->
+    <dependency>
+      <groupId>jakarta.ws.rs</groupId>
+      <artifactId>jakarta.ws.rs-api</artifactId>
+      <version>3.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-jakarta-rest</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-spring-boot-starter</artifactId>

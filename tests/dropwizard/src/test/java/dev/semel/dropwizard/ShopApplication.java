@@ -164,7 +164,7 @@ public final class ShopApplication extends Application<Configuration> {
             RolesAllowedDynamicFeature.class,
             MultiPartFeature.class,
             Decorations.BankMapper.class,
-            Decorations.Filter.class,
+            Decorations.Filter.class, Decorations.Signer.class,
             Guarded.class,
             Filtered.class,
             Unguarded.class,

@@ -113,12 +113,4 @@ class QuarkusIT extends RestContract {
     assertThat(request.send().outcome()).isEqualTo("200 replay");
     assertThat(app.runs(id)).isOne();
   }
-
-  @Test
-  void stopsForMultiThatIsGuarded() {
-    try (Child process = LAUNCHER.launch(Io.freePort(), redis.url(), "paths=/**")) {
-      assertThat(process.exitCode()).isOne();
-      assertThat(process.output()).contains("Ticker.ticks", "exclude-paths");
-    }
-  }
 }

@@ -25,7 +25,8 @@ class QuarkusKillCheck extends KillContract {
   }
 
   @Test
-  void stopsForMisspeltSettingAndForStepsOnEventLoop() {
+  void stopsForWhatCannotWork() {
+    assertStops("Ticker.ticks", "paths=/**");
     assertStops("Did you mean 'retention'", "retension=1d");
     assertStops("@Blocking", "routes.pay.paths=/on/uni", "routes.pay.unknown-outcome=resume");
   }

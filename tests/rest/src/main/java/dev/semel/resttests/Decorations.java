@@ -1,5 +1,12 @@
 package dev.semel.resttests;
 
+import jakarta.ws.rs.NameBinding;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import jakarta.ws.rs.ext.WriterInterceptor;
+import jakarta.ws.rs.ext.WriterInterceptorContext;
+import java.io.IOException;
+
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
@@ -18,6 +25,22 @@ public final class Decorations {
 
     public BankException(int status) {
       this.status = status;
+    }
+  }
+
+  @NameBinding
+  @Retention(RetentionPolicy.RUNTIME)
+  public @interface Signed {}
+
+  /** Would put a second mark on a replay that passed through it. */
+  @Provider
+  @Signed
+  public static class Signer implements WriterInterceptor {
+    @Override
+    public void aroundWriteTo(WriterInterceptorContext context) throws IOException {
+      context.getHeaders().add("X-Signed", "yes");
+      context.getOutputStream().write('#');
+      context.proceed();
     }
   }
 

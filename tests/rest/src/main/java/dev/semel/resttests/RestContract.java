@@ -26,7 +26,6 @@ import org.junit.jupiter.api.TestInstance;
 
 /** What must hold on every Jakarta REST runtime. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@SuppressWarnings("NullAway.Init")
 public abstract class RestContract {
   protected RedisServer redis;
   protected Application app;
@@ -63,6 +62,7 @@ public abstract class RestContract {
     assertAlike("form?q=a%20b", request -> request.form("account=caf%C3%A9&other=1"));
     assertAlike("bytes", request -> request.body("application/octet-stream", new byte[300_000]));
     assertAlike("upload", request -> upload(request, "one", 200_000));
+    assertAlike("signed", request -> request);
     assertAlike("empty", request -> request);
     assertAlike("returns/404", request -> request);
     assertAlike("throws/409", request -> request);

@@ -87,6 +87,15 @@ public abstract class Shop {
   }
 
   @POST
+  @Path("signed")
+  @Produces("text/plain")
+  @Decorations.Signed
+  public String signed(@HeaderParam(ID) String id) {
+    Ledger.count(id);
+    return "paid";
+  }
+
+  @POST
   @Path("empty")
   public void empty(@HeaderParam(ID) String id) {
     Ledger.count(id);
