@@ -2,6 +2,7 @@ package dev.semel.dropwizard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.Attempt;
 import dev.semel.rest.IdempotencyFeature;
 import dev.semel.rig.Io;
@@ -12,14 +13,14 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.Context;
+import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Test;
-import java.io.ByteArrayOutputStream;
 import org.glassfish.jersey.internal.MapPropertiesDelegate;
 import org.glassfish.jersey.server.ApplicationHandler;
 import org.glassfish.jersey.server.ContainerRequest;
 import org.glassfish.jersey.server.ResourceConfig;
+import org.junit.jupiter.api.Test;
 
 /** The application's hooks, on a Jersey that has no servlet container under it. */
 class HooksTest {
@@ -45,7 +46,8 @@ class HooksTest {
             .problemWriter((problem, request) -> text(problem.status(), "sorry: " + problem.code()))
             .reconciler((attempt, request) -> Finding.done(text(200, "found " + attempt.key())))
             .build();
-    var jersey = new ApplicationHandler(new ResourceConfig().register(new Payments()).register(feature));
+    var jersey =
+        new ApplicationHandler(new ResourceConfig().register(new Payments()).register(feature));
     try {
       assertThat(post(jersey, "pay", "alice")).isEqualTo("run 1");
       assertThat(post(jersey, "pay", "alice")).isEqualTo("run 1");
@@ -65,7 +67,14 @@ class HooksTest {
 
   private static String post(ApplicationHandler jersey, String path, String user) {
     URI base = URI.create("http://localhost/");
-    var request = new ContainerRequest(base, base.resolve(path), "POST", null, new MapPropertiesDelegate(), jersey.getConfiguration());
+    var request =
+        new ContainerRequest(
+            base,
+            base.resolve(path),
+            "POST",
+            null,
+            new MapPropertiesDelegate(),
+            jersey.getConfiguration());
     request.header("Idempotency-Key", "k1").header("X-User", user);
     var body = new ByteArrayOutputStream();
     Io.get(() -> jersey.apply(request, body).get());

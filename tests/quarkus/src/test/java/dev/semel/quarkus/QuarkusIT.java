@@ -7,7 +7,6 @@ import dev.semel.resttests.Launcher;
 import dev.semel.resttests.RestContract;
 import dev.semel.rig.Child;
 import dev.semel.rig.Http;
-import dev.semel.rig.Io;
 import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;

@@ -35,7 +35,8 @@ public final class Containers {
           "IdempotencyFilter needs Servlet 6.0 or later, and this server has Servlet 5. Use Tomcat"
               + " 10.1, Jetty 12 or Dropwizard 5.");
     }
-    if (isUndertow(context) && Containers.class.getClassLoader().getResource(QUARKUS_REST) != null) {
+    if (isUndertow(context)
+        && Containers.class.getClassLoader().getResource(QUARKUS_REST) != null) {
       throw new SettingException(
           "Quarkus REST passes no servlet filter, so IdempotencyFilter would not guard its"
               + " resources. Remove the filter, and add the dependency"
