@@ -12,6 +12,7 @@ import dev.semel.internal.record.Loss;
 import dev.semel.internal.run.RunScope;
 import dev.semel.servlet.internal.async.AsyncCycle;
 import dev.semel.servlet.internal.async.HangUpWait;
+import dev.semel.servlet.internal.container.Containers;
 import dev.semel.servlet.internal.request.BufferedRequest;
 import dev.semel.servlet.internal.request.Callbacks;
 import dev.semel.servlet.internal.request.KeptBody;
@@ -58,6 +59,8 @@ final class Exchange {
 
   /** Null for a synchronous request. */
   private volatile @Nullable AsyncCycle async;
+
+  private volatile boolean suspendedByJersey;
 
   /** The run of a request that holds its key. */
   Exchange(KeyedRequest keyed, RunEnder ender, HangUpWait.Limit hangUpWaits) {
@@ -200,6 +203,7 @@ final class Exchange {
   private synchronized AsyncCycle cycle() {
     AsyncCycle cycle = async;
     if (cycle == null) {
+      suspendedByJersey = Containers.isForJersey(original);
       cycle = new AsyncCycle(original, exit, content, hangUpWaits);
       async = cycle;
     }
@@ -230,6 +234,10 @@ final class Exchange {
           && !report.hasFailed()
           && (response.status() == 401 || response.status() == 403)) {
         // A security filter can deny the dispatch that only reports work which is already done.
+        report.overruled(null);
+      }
+      if (suspendedByJersey && !report.hasFailed() && response.status() >= 400) {
+        // Jersey times a response out by itself, unseen by the container, while the work goes on.
         report.overruled(null);
       }
       return replacementOf(ender.answered(response, whole));
