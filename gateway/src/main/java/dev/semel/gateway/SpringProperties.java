@@ -1,5 +1,4 @@
 package dev.semel.gateway;
-import java.net.URI;
 
 import static dev.semel.gateway.GatewaySettings.CLIENT_TIMEOUT;
 import static dev.semel.gateway.GatewaySettings.CONNECT_TIMEOUT;
@@ -14,6 +13,7 @@ import static dev.semel.gateway.GatewaySettings.TLS_CERT;
 import static dev.semel.gateway.GatewaySettings.TLS_KEY;
 
 import dev.semel.internal.settings.Settings;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,8 +40,15 @@ final class SpringProperties {
     options.guard().forEach((name, text) -> values.put("semel." + name, text));
     values.put("spring.config.location", "classpath:/gateway.properties");
     // So gateways in front of different services do not share a namespace unawares.
-values.put("spring.application.name", "gateway to " + options.get(GatewaySettings.UPSTREAM).stream().map(URI::getAuthority).sorted().findFirst().orElseThrow());
-values.put("server.address", options.get(HOST).getHostAddress());
+    values.put(
+        "spring.application.name",
+        "gateway to "
+            + options.get(GatewaySettings.UPSTREAM).stream()
+                .map(URI::getAuthority)
+                .sorted()
+                .findFirst()
+                .orElseThrow());
+    values.put("server.address", options.get(HOST).getHostAddress());
     values.put("server.port", options.get(PORT));
     values.put("management.server.address", options.get(MANAGEMENT_HOST).getHostAddress());
     values.put("management.server.port", options.get(MANAGEMENT_PORT));

@@ -16,10 +16,14 @@ public record Ending(Kind kind, @Nullable String text) {
     ERROR,
     REDIRECT,
     REDIRECT_WITH_BODY,
-/** A reactive handler has given its body as one buffer. Filters tell this and the next two apart. */
-SINGLE,
-PIECES,
-FLUSHED }
+    /**
+     * A reactive handler has given its body as one buffer. Filters tell this and the next two
+     * apart.
+     */
+    SINGLE,
+    PIECES,
+    FLUSHED
+  }
 
   public boolean isRedirect() {
     return kind == Kind.REDIRECT || kind == Kind.REDIRECT_WITH_BODY;

@@ -90,11 +90,16 @@ public record RunEnder(Run run, Route route, RunReport report) {
   private boolean mustReplace(Report said, Run.Ended ended) {
     // An outer filter or an error page may make any status of an exception.
     boolean readsAsRefusal = said.end() == End.ESCAPED || said.status() / 100 == 4;
-// With no step begun, nothing can be finished later, so a denial may read as one.
-boolean deniedAtOnce = said.end() == End.THREW && ended.steps() == Progress.NONE && !run.attempt().isDeclaredUnknown();
+    // With no step begun, nothing can be finished later, so a denial may read as one.
+    boolean deniedAtOnce =
+        said.end() == End.THREW
+            && ended.steps() == Progress.NONE
+            && !run.attempt().isDeclaredUnknown();
     return switch (ended.fate()) {
       case DOUBT ->
-          said.end() != End.CUT_OFF && !deniedAtOnce && mayBeResumed()
+          said.end() != End.CUT_OFF
+              && !deniedAtOnce
+              && mayBeResumed()
               && (ended.steps() == Progress.STOPPED || readsAsRefusal);
       // Until the store has the answer, a retry could still come to another.
       case STORE, STORE_IN_DOUBT ->

@@ -37,7 +37,6 @@ class MetricsTest {
 
     metrics.unsettledCounted(0, Duration.ZERO);
 
-    
-assertThat(gauges()).containsExactly(Double.NaN, Double.NaN);
+    assertThat(gauges()).containsExactly(Double.NaN, Double.NaN);
   }
 }

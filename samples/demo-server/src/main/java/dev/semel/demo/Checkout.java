@@ -31,10 +31,10 @@ final class Checkout implements AutoCloseable {
   record Event(String node, String step, String ending) {}
 
   /** An order's id, what it costs, and whether its goods will turn out to be sold out. */
-record Order(String id, long amount, String currency, boolean soldOut) {}
+  record Order(String id, long amount, String currency, boolean soldOut) {}
 
-/** Refuses an order for good, which has its undos run. */
-static final class SoldOut extends RuntimeException {}
+  /** Refuses an order for good, which has its undos run. */
+  static final class SoldOut extends RuntimeException {}
 
   /** Ends the run of node A. */
   static final class Crash extends RuntimeException {}
@@ -46,20 +46,20 @@ static final class SoldOut extends RuntimeException {}
   private final Store store;
   private final String namespace;
   private final Node nodeB;
-private @Nullable Node nodeA;
+  private @Nullable Node nodeA;
 
   Checkout(Store store, String namespace, PaymentsServlet bank) {
     this.bank = bank;
     this.store = store;
     this.namespace = namespace;
-// An order that was cut off by the last stop of the server must not wait for the next order.
-nodeB = new Node("B", "250ms");
-}
+    // An order that was cut off by the last stop of the server must not wait for the next order.
+    nodeB = new Node("B", "250ms");
+  }
 
-/** Places the order with Semel, and returns its payment's id. */
-Outcome<String> place(String key, Order order, boolean crash) {
-  return (crash ? nodeA() : nodeB).operation.run(key, order);
-}
+  /** Places the order with Semel, and returns its payment's id. */
+  Outcome<String> place(String key, Order order, boolean crash) {
+    return (crash ? nodeA() : nodeB).operation.run(key, order);
+  }
 
   /** The same code with nothing recorded: each call does every step, under new keys. */
   String placeUnguarded(Order order, boolean crash) {
@@ -69,8 +69,8 @@ Outcome<String> place(String key, Order order, boolean crash) {
     add(order.id(), new Event(node, "charge", "ran"));
     if (crash) {
       stopDead(order, new CountDownLatch(1), 3);
-}
-requireStock(order, node);
+    }
+    requireStock(order, node);
     add(order.id(), new Event(node, "settle", "ran"));
     add(order.id(), new Event(node, "announce", "ran"));
     return payment;
@@ -80,35 +80,35 @@ requireStock(order, node);
     return events.getOrDefault(order, List.of());
   }
 
-@Override
-public synchronized void close() {
-  resumed.values().forEach(CountDownLatch::countDown);
-  nodeB.semel.close();
-  if (nodeA != null) {
-    nodeA.semel.close();
+  @Override
+  public synchronized void close() {
+    resumed.values().forEach(CountDownLatch::countDown);
+    nodeB.semel.close();
+    if (nodeA != null) {
+      nodeA.semel.close();
+    }
   }
-}
 
-/** It starts when it is needed, so that it takes up no order from before a restart. */
-private synchronized Node nodeA() {
-  if (nodeA == null) {
-    nodeA = new Node("A", "1h");
+  /** It starts when it is needed, so that it takes up no order from before a restart. */
+  private synchronized Node nodeA() {
+    if (nodeA == null) {
+      nodeA = new Node("A", "1h");
+    }
+    return nodeA;
   }
-  return nodeA;
-}
 
-private void requireStock(Order order, String node) {
-  if (order.soldOut()) {
-    add(order.id(), new Event(node, "stock", "sold out"));
-    throw new SoldOut();
+  private void requireStock(Order order, String node) {
+    if (order.soldOut()) {
+      add(order.id(), new Event(node, "stock", "sold out"));
+      throw new SoldOut();
+    }
   }
-}
 
-/** The bank honours the key: it is the payment's id. A refund is a negative amount. */
-private String transfer(Order order, long amount, String key) {
-  bank.add(key, Map.of("amount", amount, "currency", order.currency(), "order", order.id()));
-  return key;
-}
+  /** The bank honours the key: it is the payment's id. A refund is a negative amount. */
+  private String transfer(Order order, long amount, String key) {
+    bank.add(key, Map.of("amount", amount, "currency", order.currency(), "order", order.id()));
+    return key;
+  }
 
   private void stopDead(Order order, CountDownLatch until, int seconds) {
     add(order.id(), new Event("A", "charge", "crashed"));
@@ -141,20 +141,28 @@ private String transfer(Order order, long amount, String key) {
               .store(store)
               .listener(this)
               .set("namespace", namespace)
-              .set("sweep-interval", sweepInterval).build();
-operation = semel.resumable("order", Order.class, String.class, this::work).with("fail-on", SoldOut.class.getName()).with("lease", "1s").with("max-run", name.equals("A") ? "1s" : "1m");
+              .set("sweep-interval", sweepInterval)
+              .build();
+      operation =
+          semel
+              .resumable("order", Order.class, String.class, this::work)
+              .with("fail-on", SoldOut.class.getName())
+              .with("lease", "1s")
+              .with("max-run", name.equals("A") ? "1s" : "1m");
     }
-
 
     /** The demo has no ledger and no queue, so three of the steps have nothing to do. */
     private String work(Order order, Attempt attempt) {
       ordersByReference.put(attempt.reference(), order.id());
       Steps steps = attempt.steps();
       steps.idempotent("ledger", key -> {});
-      String payment = steps.idempotent("charge", String.class, key -> transfer(order, order.amount(), key));
+      String payment =
+          steps.idempotent("charge", String.class, key -> transfer(order, order.amount(), key));
       steps.undo("refund", key -> transfer(order, -order.amount(), key));
-if (name.equals("A")) { stopDead(order, resumeOf(attempt.reference()), 20); }
-requireStock(order, name);
+      if (name.equals("A")) {
+        stopDead(order, resumeOf(attempt.reference()), 20);
+      }
+      requireStock(order, name);
       steps.idempotent("settle", key -> {});
       steps.idempotent("announce", key -> {});
       return payment;

@@ -38,7 +38,10 @@ final class OrdersServlet extends HttpServlet {
       Fields fields = Fields.of(request);
       var order =
           new Checkout.Order(
-              fields.text("order"), fields.number("amount", 1), PaymentsServlet.currency(fields), fields.optional("soldOut").map(Boolean::parseBoolean).orElse(false));
+              fields.text("order"),
+              fields.number("amount", 1),
+              PaymentsServlet.currency(fields),
+              fields.optional("soldOut").map(Boolean::parseBoolean).orElse(false));
       if (request.getServletPath().startsWith("/unguarded")) {
         answer(new Outcome.Done<>(checkout.placeUnguarded(order, crash), false), order, response);
       } else if (key.isBlank()) {
@@ -49,8 +52,8 @@ final class OrdersServlet extends HttpServlet {
     } catch (Fields.Invalid e) {
       Responses.invalid(request, response, e);
     } catch (Checkout.SoldOut e) {
-Responses.problem(response, 422, "sold-out", "Sold out", "The goods are sold out.");
-} catch (Checkout.Crash e) {
+      Responses.problem(response, 422, "sold-out", "Sold out", "The goods are sold out.");
+    } catch (Checkout.Crash e) {
       Responses.problem(
           response, 502, "crashed", "Node A crashed", "Send it again without X-Crash.");
     }

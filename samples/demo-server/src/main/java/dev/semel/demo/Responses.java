@@ -1,5 +1,4 @@
 package dev.semel.demo;
-import java.util.UUID;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,18 +9,19 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /** Writes JSON answers. */
 final class Responses {
   private static final String PROCESS = UUID.randomUUID().toString();
 
-private Responses() {}
+  private Responses() {}
 
-/** What this process remembers. The header lets the page notice a restart. */
-static void fromMemory(HttpServletResponse response, Object value) throws IOException {
-  response.setHeader("X-Process", PROCESS);
-  json(response, 200, value);
-}
+  /** What this process remembers. The header lets the page notice a restart. */
+  static void fromMemory(HttpServletResponse response, Object value) throws IOException {
+    response.setHeader("X-Process", PROCESS);
+    json(response, 200, value);
+  }
 
   static void json(HttpServletResponse response, int status, Object value) throws IOException {
     write(response, status, "application/json", value);

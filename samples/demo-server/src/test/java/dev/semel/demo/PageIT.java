@@ -1,11 +1,11 @@
 package dev.semel.demo;
-import dev.semel.rig.Io;
 
 import static dev.semel.rig.Wait.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.rig.Browser;
 import dev.semel.rig.Http;
+import dev.semel.rig.Io;
 import dev.semel.rig.RedisServer;
 import dev.semel.rig.Tab;
 import org.junit.jupiter.api.AfterAll;
@@ -28,78 +28,96 @@ class PageIT {
       super(Browser.chromium());
     }
 
-@Test
-void restartIsNoticedAndTheCountsAgreeWithTheAnswers() {
-  int port;
-  try (var first = new Demo()) {
-    port = first.port;
-    visit(first);
-    press("pay");
-  }
-  assertThat(press("retry")).contains("did not answer");
-  assertThat(tab.text("#on .charges")).isEqualTo("?");
+    @Test
+    void restartIsNoticedAndTheCountsAgreeWithTheAnswers() {
+      int port;
+      try (var first = new Demo()) {
+        port = first.port;
+        visit(first);
+        press("pay");
+      }
+      assertThat(press("retry")).contains("did not answer");
+      assertThat(tab.text("#on .charges")).isEqualTo("?");
 
-  try (var restarted = new Demo(port)) {
-    assertThat(press("retry")).contains("restarted", "forgot the key", "2 charges with the guard, and 2 without");
-    assertThat(press("retry")).contains("restarted", "replayed", "2 charges with the guard, and 3 without");
-    assertThat(tab.text("#on ol")).containsOnlyOnce("the server was restarted");
-    assertThat(restarted.payments()).isEqualTo(3);
-  }
-}
-
-@Test
-void onRedisKilledServerFinishesItsOrderAndReplaysItsPayment() {
-  try (var redis = RedisServer.start()) {
-    int port = Io.freePort();
-    var killed = new Demo(port, "--store", redis.url());
-    visit(killed);
-    press("pay");
-    var unused = killed.post("/orders").newKey().header("X-Crash", "yes").json("{\"order\":\"o\",\"amount\":1,\"currency\":\"USD\"}").start();
-    Http steps = Http.get(port, "/orders/o");
-    until(() -> steps.send().text().contains("crashed"));
-    killed.process.kill();
-
-    try (var restarted = new Demo(port, "--store", redis.url())) {
-      until(() -> steps.to(restarted.port).send().text().contains("announce"));
-      assertThat(press("retry")).contains("restarted", "replayed", "1 charge with the guard, and 2 without");
+      try (var restarted = new Demo(port)) {
+        assertThat(press("retry"))
+            .contains("restarted", "forgot the key", "2 charges with the guard, and 2 without");
+        assertThat(press("retry"))
+            .contains("restarted", "replayed", "2 charges with the guard, and 3 without");
+        assertThat(tab.text("#on ol")).containsOnlyOnce("the server was restarted");
+        assertThat(restarted.payments()).isEqualTo(3);
+      }
     }
-  }
-}
 
-@Test
-void refusedOrderIsRefunded() {
-  assertThat(press("refuse")).contains("made 1 refund", "there was none");
+    @Test
+    void onRedisKilledServerFinishesItsOrderAndReplaysItsPayment() {
+      try (var redis = RedisServer.start()) {
+        int port = Io.freePort();
+        var killed = new Demo(port, "--store", redis.url());
+        visit(killed);
+        press("pay");
+        var unused =
+            killed
+                .post("/orders")
+                .newKey()
+                .header("X-Crash", "yes")
+                .json("{\"order\":\"o\",\"amount\":1,\"currency\":\"USD\"}")
+                .start();
+        Http steps = Http.get(port, "/orders/o");
+        until(() -> steps.send().text().contains("crashed"));
+        killed.process.kill();
 
-  assertThat(tab.text("#on .step").lines()).containsExactly("node B: ledger ran", "node B: charge ran", "node B: stock sold out", "node B: refund ran");
-  assertThat(tab.text(".total")).isEqualTo("($12.00, $12.00 refunded)\n($12.00)");
-  assertThat(press("retry")).contains("1 charge with the guard, and 2 without");
-}
+        try (var restarted = new Demo(port, "--store", redis.url())) {
+          until(() -> steps.to(restarted.port).send().text().contains("announce"));
+          assertThat(press("retry"))
+              .contains("restarted", "replayed", "1 charge with the guard, and 2 without");
+        }
+      }
+    }
 
-@Test
-void lostAnswerToTheEditLockBlocksNobody() {
-  tab.eval("""
-      (send => window.fetch = async (path, options) => {
-        const answer = await send(path, options);
-        if (!path.endsWith('edit-lock')) return answer;
-        window.fetch = send;
-        throw new TypeError();
-      })(fetch.bind(window))""");
+    @Test
+    void refusedOrderIsRefunded() {
+      assertThat(press("refuse")).contains("made 1 refund", "there was none");
 
-  assertThat(collide("lock")).contains("had to stop", "no response"); assertThat(collide("version")).contains("both changes stand");
-}
+      assertThat(tab.text("#on .step").lines())
+          .containsExactly(
+              "node B: ledger ran",
+              "node B: charge ran",
+              "node B: stock sold out",
+              "node B: refund ran");
+      assertThat(tab.text(".total")).isEqualTo("($12.00, $12.00 refunded)\n($12.00)");
+      assertThat(press("retry")).contains("1 charge with the guard, and 2 without");
+    }
 
-@Test
-void onPhoneTheEditorsButtonsStayStillBelowTheirLog() {
-  tab.resize(375, 667);
-  String place = "document.getElementById('lock').getBoundingClientRect().top + scrollY";
-  collide("blind");
-  String before = tab.eval(place);
-  collide("lock");
+    @Test
+    void lostAnswerToTheEditLockBlocksNobody() {
+      tab.eval(
+          """
+          (send => window.fetch = async (path, options) => {
+            const answer = await send(path, options);
+            if (!path.endsWith('edit-lock')) return answer;
+            window.fetch = send;
+            throw new TypeError();
+          })(fetch.bind(window))\
+          """);
 
-  assertThat(tab.eval(place)).isEqualTo(before);
-  assertThat(tab.eval("document.getElementById('edits').getBoundingClientRect().top >= 0")).isEqualTo("true");
-  tab.screenshot("phone-editors");
-}
+      assertThat(collide("lock")).contains("had to stop", "no response");
+      assertThat(collide("version")).contains("both changes stand");
+    }
+
+    @Test
+    void onPhoneTheEditorsButtonsStayStillBelowTheirLog() {
+      tab.resize(375, 667);
+      String place = "document.getElementById('lock').getBoundingClientRect().top + scrollY";
+      collide("blind");
+      String before = tab.eval(place);
+      collide("lock");
+
+      assertThat(tab.eval(place)).isEqualTo(before);
+      assertThat(tab.eval("document.getElementById('edits').getBoundingClientRect().top >= 0"))
+          .isEqualTo("true");
+      tab.screenshot("phone-editors");
+    }
 
     @Test
     void withoutItsStoreThePageShowsTheRefusalAndTheWait() {
@@ -183,7 +201,10 @@ void onPhoneTheEditorsButtonsStayStillBelowTheirLog() {
     @Test
     void crashedOrderIsFinishedByTheOtherNodeBeforeAnyRetry() {
       assertThat(press("crash"))
-          .contains("four steps", "Only then did the client", "skipped ledger and charge, and ran settle and announce")
+          .contains(
+              "four steps",
+              "Only then did the client",
+              "skipped ledger and charge, and ran settle and announce")
           .contains("1 charge with the guard, and 2 without");
 
       assertThat(tab.text("#on .step").lines())

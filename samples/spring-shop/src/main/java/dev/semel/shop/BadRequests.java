@@ -1,9 +1,9 @@
 package dev.semel.shop;
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.core.JsonLocation;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import org.jspecify.annotations.Nullable;
@@ -48,10 +48,13 @@ class BadRequests extends ResponseEntityExceptionHandler {
       HttpStatusCode status,
       WebRequest request) {
     if (e.getMostSpecificCause() instanceof JsonParseException malformed) {
-  JsonLocation place = malformed.getLocation();
-  return answer(status, "The JSON is malformed at line %d, column %d.".formatted(place.getLineNr(), place.getColumnNr()));
-}
-if (e.getCause() instanceof JsonMappingException wrong && !wrong.getPath().isEmpty()) {
+      JsonLocation place = malformed.getLocation();
+      return answer(
+          status,
+          "The JSON is malformed at line %d, column %d."
+              .formatted(place.getLineNr(), place.getColumnNr()));
+    }
+    if (e.getCause() instanceof JsonMappingException wrong && !wrong.getPath().isEmpty()) {
       JsonMappingException.Reference field = wrong.getPath().get(0);
       return answer(status, "'" + field.getFieldName() + "' must be " + expected(wrong) + ".");
     }

@@ -1,6 +1,8 @@
 package dev.semel.it;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.semel.rig.Answer;
 import dev.semel.rig.Child;
 import dev.semel.rig.Database;

@@ -150,7 +150,7 @@ class OperationsTest extends StoreTest {
     assertThat(charge.resolve("key", "by hand")).isTrue();
     assertThat(charge.run("key", this::work)).isEqualTo(new Outcome.Done<>("by hand", true));
     assertThat(charge.forget("key")).isFalse();
-assertThat(charge.records().forgetSettled(charge.records().reference("key"))).isTrue();
+    assertThat(charge.records().forgetSettled(charge.records().reference("key"))).isTrue();
     assertThat(charge.run("key", this::work)).isEqualTo(new Outcome.Done<>("run 1", false));
   }
 

@@ -1,21 +1,22 @@
 package dev.semel.it;
-import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.JsonNode;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
-import java.util.UUID;
-import dev.semel.servlet.IdempotencyFilter;
-import dev.semel.rig.Io;
-import org.junit.jupiter.api.Test;
-import dev.semel.rig.Http;
-import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.semel.micrometer.MicrometerListener;
+import dev.semel.rig.Http;
+import dev.semel.rig.Io;
+import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.servlet.OperatorsServlet;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.security.Principal;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** The operators' page and the metrics in an application with no Spring. */
 class OperatorsServletTest extends ContainerTest {
@@ -23,24 +24,43 @@ class OperatorsServletTest extends ContainerTest {
   private final int port = Io.freePort();
 
   private void start(Map<String, String> parameters) {
-    IdempotencyFilter guard = Site.settings("paths=/pay/**").store(SharedStores.named("memory")).namespace(UUID.randomUUID().toString()).listener(new MicrometerListener(meters)).build();
-    Filter signIn = (in, out, chain) -> chain.doFilter(new HttpServletRequestWrapper((HttpServletRequest) in) {
-      @Override
-      public Principal getUserPrincipal() {
-        return getHeader("X-User") == null ? null : () -> getHeader("X-User");
-      }
-    }, out);
-    Filter failing = (in, out, chain) -> {
-      throw new IllegalStateException("The provider timed out");
-    };
-    closing(Io.get(() -> container.start(port, (classes, context) -> {
-      context.addFilter("sign-in", signIn).addMappingForUrlPatterns(null, true, "/*");
-      context.addFilter("guard", guard).addMappingForUrlPatterns(null, true, "/*");
-      context.addFilter("failing", failing).addMappingForUrlPatterns(null, true, "/pay/*");
-      var servlet = context.addServlet("operators", new OperatorsServlet());
-      servlet.setInitParameters(parameters);
-      servlet.addMapping("/semel/*", "/pay/*");
-    })));
+    IdempotencyFilter guard =
+        Site.settings("paths=/pay/**")
+            .store(SharedStores.named("memory"))
+            .namespace(UUID.randomUUID().toString())
+            .listener(new MicrometerListener(meters))
+            .build();
+    Filter signIn =
+        (in, out, chain) ->
+            chain.doFilter(
+                new HttpServletRequestWrapper((HttpServletRequest) in) {
+                  @Override
+                  public Principal getUserPrincipal() {
+                    return getHeader("X-User") == null ? null : () -> getHeader("X-User");
+                  }
+                },
+                out);
+    Filter failing =
+        (in, out, chain) -> {
+          throw new IllegalStateException("The provider timed out");
+        };
+    closing(
+        Io.get(
+            () ->
+                container.start(
+                    port,
+                    (classes, context) -> {
+                      context
+                          .addFilter("sign-in", signIn)
+                          .addMappingForUrlPatterns(null, true, "/*");
+                      context.addFilter("guard", guard).addMappingForUrlPatterns(null, true, "/*");
+                      context
+                          .addFilter("failing", failing)
+                          .addMappingForUrlPatterns(null, true, "/pay/*");
+                      var servlet = context.addServlet("operators", new OperatorsServlet());
+                      servlet.setInitParameters(parameters);
+                      servlet.addMapping("/semel/*", "/pay/*");
+                    })));
   }
 
   private Http asOlga(String rest) {
@@ -51,7 +71,12 @@ class OperatorsServletTest extends ContainerTest {
   void isClosedUntilItsUsersAreNamed() {
     start(Map.of());
 
-    assertThat(asOlga("").send()).satisfies(answer -> assertThat(answer.status() + answer.text()).startsWith("403").contains("'roles' or 'users'"));
+    assertThat(asOlga("").send())
+        .satisfies(
+            answer ->
+                assertThat(answer.status() + answer.text())
+                    .startsWith("403")
+                    .contains("'roles' or 'users'"));
   }
 
   @Test
@@ -60,12 +85,25 @@ class OperatorsServletTest extends ContainerTest {
     Http payment = Http.post(port, "/pay/7").key("order-7").header("X-User", "ana");
     payment.send();
     JsonNode run = asOlga("?q=order-7").send().json().at("/records/0");
-    Http resolve = asOlga("/" + run.path("reference").asText()).method("POST").json("{\"status\":201}");
+    Http resolve =
+        asOlga("/" + run.path("reference").asText()).method("POST").json("{\"status\":201}");
 
-    assertThat(asOlga("/").header("Accept", "text/html").send().header("Location")).endsWith("page/index.html");
-    assertThat(asOlga("/page/index.html").send().header("Content-Security-Policy")).contains("default-src 'none'");
-    assertThat(asOlga("/export/unsettled.csv").send().text().lines()).hasSize(2).last().asString().contains(run.path("derivedKey").asText());
-    assertThat(Stream.of(resolve.header("X-User", "ana"), resolve.header("X-User"), resolve.header("Origin", "http://other.test"), resolve.form("status=201")).map(each -> each.send().status()))
+    assertThat(asOlga("/").header("Accept", "text/html").send().header("Location"))
+        .endsWith("page/index.html");
+    assertThat(asOlga("/page/index.html").send().header("Content-Security-Policy"))
+        .contains("default-src 'none'");
+    assertThat(asOlga("/export/unsettled.csv").send().text().lines())
+        .hasSize(2)
+        .last()
+        .asString()
+        .contains(run.path("derivedKey").asText());
+    assertThat(
+            Stream.of(
+                    resolve.header("X-User", "ana"),
+                    resolve.header("X-User"),
+                    resolve.header("Origin", "http://other.test"),
+                    resolve.form("status=201"))
+                .map(each -> each.send().status()))
         .containsExactly(403, 403, 403, 415);
     assertThat(resolve.send().text()).isEqualTo("{\"resolved\":true}");
     assertThat(payment.send().outcome()).isEqualTo("201 replay");

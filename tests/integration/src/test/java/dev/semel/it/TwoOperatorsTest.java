@@ -1,20 +1,21 @@
 package dev.semel.it;
-import java.util.Locale;
-import dev.semel.RunFilter;
-import java.util.function.Function;
-import dev.semel.rig.Answer;
-import dev.semel.rig.Wait;
-import dev.semel.servlet.Records;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import dev.semel.RecordStatus;
-import dev.semel.rig.Http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.RecordStatus;
+import dev.semel.RunFilter;
+import dev.semel.rig.Answer;
+import dev.semel.rig.Http;
+import dev.semel.rig.Wait;
+import dev.semel.servlet.Records;
 import dev.semel.servlet.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 
 /** What an operator's action holds for, when a colleague is at work too. */
 class TwoOperatorsTest extends StoreTest {
@@ -24,7 +25,10 @@ class TwoOperatorsTest extends StoreTest {
 
   private static RecordStatus lose(Site site, Http request) {
     request.header("X-Status", "throw").send();
-    return site.guard.records().find(request.send().json().path("reference").asText()).orElseThrow();
+    return site.guard
+        .records()
+        .find(request.send().json().path("reference").asText())
+        .orElseThrow();
   }
 
   @Test
@@ -40,7 +44,9 @@ class TwoOperatorsTest extends StoreTest {
     assertThat(records.asSeen(seen.version()).forgetSettled(seen.reference())).isFalse();
     assertThat(records.forget(seen.reference())).isFalse();
 
-    assertThat(reasons).hasSize(3).allMatch(reason -> reason.contains("An operator has resolved it"));
+    assertThat(reasons)
+        .hasSize(3)
+        .allMatch(reason -> reason.contains("An operator has resolved it"));
     assertThat(request.send().outcome()).isEqualTo("201 replay");
     assertThat(site.runs()).isOne();
     assertThat(records.forgetSettled(seen.reference())).isTrue();
@@ -72,7 +78,14 @@ class TwoOperatorsTest extends StoreTest {
       int forgetter = round % 3;
       int runs = site.runs();
 
-      List<Boolean> won = Wait.forAll(3, 3, operator -> operator == forgetter ? records.forget(seen.reference()) : records.resolve(seen.reference(), paid("" + operator)));
+      List<Boolean> won =
+          Wait.forAll(
+              3,
+              3,
+              operator ->
+                  operator == forgetter
+                      ? records.forget(seen.reference())
+                      : records.resolve(seen.reference(), paid("" + operator)));
 
       assertThat(won).containsOnlyOnce(true);
       Answer retry = request.send();
@@ -90,31 +103,53 @@ class TwoOperatorsTest extends StoreTest {
     String reference = lose(site, request).reference();
     Records records = site.guard.records();
 
-    assertThatIllegalArgumentException().isThrownBy(() -> records.resolve(reference, paid("{\"id\":42"))).withMessageContaining("not the JSON");
-    assertThatIllegalArgumentException().isThrownBy(() -> records.resolve(reference, Reply.of(201).withBody("json", new byte[1]))).withMessageContaining("application/json");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> records.resolve(reference, paid("{\"id\":42")))
+        .withMessageContaining("not the JSON");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> records.resolve(reference, Reply.of(201).withBody("json", new byte[1])))
+        .withMessageContaining("application/json");
     records.resolve(reference, paid("41"));
     Records informed = records.asSeen(records.find(reference).orElseThrow().version());
 
     assertThat(records.resolution(reference)).isPresent();
-    assertThat(List.of(records.resolve(reference, paid("0")), informed.resolve(reference, paid("42")), informed.resolve(reference, paid("0")))).containsExactly(false, true, false);
+    assertThat(
+            List.of(
+                records.resolve(reference, paid("0")),
+                informed.resolve(reference, paid("42")),
+                informed.resolve(reference, paid("0"))))
+        .containsExactly(false, true, false);
     assertThat(request.send().text()).isEqualTo("42");
   }
 
   @Test
   void oneTextFindsRunsWhoeverTheirCallerIs() {
     Site site = site();
-    RecordStatus anas = lose(site, site.post().key("order-7").header("X-User", "ana").at("/orders/1042?card=4111"));
-    RecordStatus bobs = lose(site, site.post().key("order-7").header("X-User", "bob").at("/refunds"));
+    RecordStatus anas =
+        lose(site, site.post().key("order-7").header("X-User", "ana").at("/orders/1042?card=4111"));
+    RecordStatus bobs =
+        lose(site, site.post().key("order-7").header("X-User", "bob").at("/refunds"));
     lose(site, site.post());
-    Function<RunFilter, List<String>> found = filter -> site.guard.records().unsettled(filter, null, 10).records().stream().map(RecordStatus::reference).toList();
+    Function<RunFilter, List<String>> found =
+        filter ->
+            site.guard.records().unsettled(filter, null, 10).records().stream()
+                .map(RecordStatus::reference)
+                .toList();
     RunFilter all = RunFilter.all();
 
-    assertThat(found.apply(all.matching(" \"order-7\"\r\n"))).containsExactlyInAnyOrder(anas.reference(), bobs.reference());
-    assertThat(found.apply(all.matching(anas.derivedKey().toUpperCase(Locale.ROOT)))).containsExactly(anas.reference());
+    assertThat(found.apply(all.matching(" \"order-7\"\r\n")))
+        .containsExactlyInAnyOrder(anas.reference(), bobs.reference());
+    assertThat(found.apply(all.matching(anas.derivedKey().toUpperCase(Locale.ROOT))))
+        .containsExactly(anas.reference());
     assertThat(found.apply(all.matching(bobs.reference() + "."))).containsExactly(bobs.reference());
     assertThat(found.apply(all.at("post /REFUNDS"))).containsExactly(bobs.reference());
-    assertThat(found.apply(all.causedBy(anas.cause().orElseThrow()).since(anas.startedAt().orElseThrow()))).hasSize(3);
+    assertThat(
+            found.apply(
+                all.causedBy(anas.cause().orElseThrow()).since(anas.startedAt().orElseThrow())))
+        .hasSize(3);
     assertThat(found.apply(all.before(anas.startedAt().orElseThrow()))).isEmpty();
-    assertThat(anas.endpoint().orElseThrow()).startsWith("POST /orders/").doesNotContain("1042", "4111");
+    assertThat(anas.endpoint().orElseThrow())
+        .startsWith("POST /orders/")
+        .doesNotContain("1042", "4111");
   }
 }

@@ -165,7 +165,8 @@ class WhoseKeyTest extends StoreTest {
 
       assertThat(outcomes(event, event.at("/refunds"), event, event.at("/refunds")))
           .containsExactly("201", "201", "201 replay", "201 replay");
-      assertThat(records.forgetSettled(records.reference(Caller.global(), " BANK ", "1001"))).isTrue();
+      assertThat(records.forgetSettled(records.reference(Caller.global(), " BANK ", "1001")))
+          .isTrue();
       assertThat(outcomes(event, event.at("/refunds"))).containsExactly("201 replay", "201");
       assertThat(logs.text()).doesNotContain("key-space");
     }

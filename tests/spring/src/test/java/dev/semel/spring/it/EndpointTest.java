@@ -120,12 +120,14 @@ class EndpointTest {
         .containsExactly("open", "charge", MAIL, MAIL, "sent");
     assertThat(site.payouts().whenFinished(failed))
         .containsExactly("open", "charge", "charge", MAIL, "sent");
-    assertThat(changes.get(2).send().text()).isEqualTo("{\"resumed\":false,\"reason\":\"The run is settled.\"}");
+    assertThat(changes.get(2).send().text())
+        .isEqualTo("{\"resumed\":false,\"reason\":\"The run is settled.\"}");
     site.post("/" + done.reference() + "/erase", "{}").send();
     assertThat(site.payouts().operation.run(done.key(), done.key()))
         .isInstanceOf(Outcome.NotStored.class);
-    assertThat(site.post("/" + failed.reference(), "").method("DELETE").send().text()).contains("false", "forget-settled");
-site.post("/" + failed.reference() + "/forget-settled", "").send();
+    assertThat(site.post("/" + failed.reference(), "").method("DELETE").send().text())
+        .contains("false", "forget-settled");
+    site.post("/" + failed.reference() + "/forget-settled", "").send();
     String by = ".* by .*" + (site.isSecured() ? "olga" : "unnamed caller");
     assertThat(log.getAll())
         .containsPattern("as done .*" + done.reference() + by)
@@ -311,16 +313,16 @@ site.post("/" + failed.reference() + "/forget-settled", "").send();
       Incident.screenshots(tab, "dialog");
       tab.click("#confirm");
       tab.awaitText("#notice", "Resolved");
-      
+
       assertThat(request.send().text()).isEqualTo("{\"id\":7}");
 
       confirm(reference, "#erase", "Erased");
       assertThat(request.send().status()).isEqualTo(410);
       assertThat(tab.text("#standing")).contains("erased");
-confirm(reference, "#forget-settled", "Forgotten");
-tab.click("#find input");
-tab.type(reference + Tab.ENTER);
-tab.awaitText("#empty", "No unsettled run matches");
+      confirm(reference, "#forget-settled", "Forgotten");
+      tab.click("#find input");
+      tab.type(reference + Tab.ENTER);
+      tab.awaitText("#empty", "No unsettled run matches");
       assertThat(tab.text("#actions")).isEmpty();
     }
 
@@ -360,29 +362,30 @@ tab.awaitText("#empty", "No unsettled run matches");
     }
 
     @Test
-void incidentIsWorkedToAnEmptyListAndNoSlipPaysTwice() {
-  Incident.check(tab);
-}
+    void incidentIsWorkedToAnEmptyListAndNoSlipPaysTwice() {
+      Incident.check(tab);
+    }
 
-@Test
-void failingStepIsShownAndMustBeSettledBeforeItsRunIsCancelled() {
-  Deployment site = Deployment.MVC;
-  Payouts.CutOff run = site.payouts().failAt("charge");
-  open(site);
-  find(run.reference());
+    @Test
+    void failingStepIsShownAndMustBeSettledBeforeItsRunIsCancelled() {
+      Deployment site = Deployment.MVC;
+      Payouts.CutOff run = site.payouts().failAt("charge");
+      open(site);
+      find(run.reference());
 
-  assertThat(tab.text("#facts")).contains("charge", "java.lang.IllegalStateException", "Tries");
-  tab.click("#cancel-run");
-  tab.click("#confirm");
-  tab.awaitText("#refusal", "may have taken effect");
-  tab.click("#cancel");
-  tab.click("#step-2-forget-step");
-  tab.click("#confirm");
-  tab.awaitText("#notice", "Step settled as not done");
-  assertThat(site.payouts().whenFinished(run)).containsExactly("open", "charge", "charge", MAIL, "sent");
-}
+      assertThat(tab.text("#facts")).contains("charge", "java.lang.IllegalStateException", "Tries");
+      tab.click("#cancel-run");
+      tab.click("#confirm");
+      tab.awaitText("#refusal", "may have taken effect");
+      tab.click("#cancel");
+      tab.click("#step-2-forget-step");
+      tab.click("#confirm");
+      tab.awaitText("#notice", "Step settled as not done");
+      assertThat(site.payouts().whenFinished(run))
+          .containsExactly("open", "charge", "charge", MAIL, "sent");
+    }
 
-/** It is here to spare the start of another browser. */
+    /** It is here to spare the start of another browser. */
     @Test
     void fetchRecipeKeepsItsKeyAndObeysEachAnswer() {
       FetchRecipe.check(tab);
@@ -414,6 +417,5 @@ void failingStepIsShownAndMustBeSettledBeforeItsRunIsCancelled() {
       tab.click("#confirm");
       tab.awaitText("#notice", notice);
     }
-
   }
 }

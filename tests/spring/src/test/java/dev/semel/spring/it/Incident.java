@@ -1,22 +1,26 @@
 package dev.semel.spring.it;
-import java.util.concurrent.CountDownLatch;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.rig.Http;
 import dev.semel.rig.Tab;
+import dev.semel.servlet.Records;
+import dev.semel.servlet.Reply;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.semel.servlet.Reply;
-import dev.semel.servlet.Records;
-
-/** An incident of 150 runs, worked in a browser under a session sign-in with CSRF, behind a proxy with a path prefix. */
+/**
+ * An incident of 150 runs, worked in a browser under a session sign-in with CSRF, behind a proxy
+ * with a path prefix.
+ */
 final class Incident {
   private final Tab tab;
   private int actions;
@@ -29,15 +33,24 @@ final class Incident {
   static class OperatorsSignIn {
     @Bean
     SecurityFilterChain rules(HttpSecurity http) throws Exception {
-      return http.securityMatcher("/actuator/**", "/login", "/default-ui.css").authorizeHttpRequests(rules -> rules.anyRequest().authenticated()).formLogin(Customizer.withDefaults()).build();
+      return http.securityMatcher("/actuator/**", "/login", "/default-ui.css")
+          .authorizeHttpRequests(rules -> rules.anyRequest().authenticated())
+          .formLogin(Customizer.withDefaults())
+          .build();
     }
   }
 
   static void check(Tab tab) {
-    try (var app = new App(List.of(Payouts.class, Deployment.PlainPasswords.class, OperatorsSignIn.class),
-            "features=actuator,security", "semel.paths=/pay/**", "server.forward-headers-strategy=framework",
-            "spring.security.user.name=olga", "spring.security.user.password=secret",
-            "management.endpoints.web.exposure.include=semel", "management.endpoint.semel.access=unrestricted");
+    try (var app =
+            new App(
+                List.of(Payouts.class, Deployment.PlainPasswords.class, OperatorsSignIn.class),
+                "features=actuator,security",
+                "semel.paths=/pay/**",
+                "server.forward-headers-strategy=framework",
+                "spring.security.user.name=olga",
+                "spring.security.user.password=secret",
+                "management.endpoints.web.exposure.include=semel",
+                "management.endpoint.semel.access=unrestricted");
         var proxy = new PrefixProxy(app.port())) {
       tab.resize(1200, 760);
       tab.open(proxy.url() + "/actuator/semel/");
@@ -50,7 +63,11 @@ final class Incident {
   }
 
   private void workToEmptyList(App app) {
-    List<Http> paid = IntStream.range(0, 120).mapToObj(i -> app.post("/pay/doubt").key("order-" + i).header("X-Api-Key", "customer-" + i)).toList();
+    List<Http> paid =
+        IntStream.range(0, 120)
+            .mapToObj(
+                i -> app.post("/pay/doubt").key("order-" + i).header("X-Api-Key", "customer-" + i))
+            .toList();
     List<Http> unpaid = Stream.generate(() -> app.post("/pay/throw")).limit(30).toList();
     Stream.concat(paid.stream(), unpaid.stream()).forEach(Http::send);
     tab.awaitText("#count", "150");
@@ -70,7 +87,10 @@ final class Incident {
 
     enter("[name=endpoint]", "/pay/throw" + Tab.ENTER);
     tab.awaitText("#select-all", "that match");
-    assertThat(tab.eval("fetch(document.getElementById('export').href).then(answer => answer.text())").lines()).hasSize(31);
+    assertThat(
+            tab.eval("fetch(document.getElementById('export').href).then(answer => answer.text())")
+                .lines())
+        .hasSize(31);
     click("#select-all");
     click("#all-forget");
     assertThat(tab.text("#question")).isEqualTo("Forget 30 runs?");
@@ -88,11 +108,15 @@ final class Incident {
     click("#confirm");
     tab.awaitText("#notice", "Resolved: 118 runs");
 
-    assertThat(tab.text("#refused, #results li:first-child")).contains("Not changed: 1 run", "An operator has resolved it");
+    assertThat(tab.text("#refused, #results li:first-child"))
+        .contains("Not changed: 1 run", "An operator has resolved it");
     assertThat(tab.text("#empty")).isEqualTo("Every run is settled.");
     screenshots(tab, "results");
     assertThat(actions).isLessThan(20);
-    assertThat(paid.stream().map(request -> request.send().outcome()).collect(Collectors.groupingBy(outcome -> outcome, Collectors.counting())))
+    assertThat(
+            paid.stream()
+                .map(request -> request.send().outcome())
+                .collect(Collectors.groupingBy(outcome -> outcome, Collectors.counting())))
         .isEqualTo(Map.of("201 replay", 1L, "402 replay", 1L, "202 replay", 118L));
     assertThat(paid.get(77).send().text()).isEqualTo("{\"id\":77}");
     assertThat(app.runs()).isEqualTo(150);
@@ -129,7 +153,10 @@ final class Incident {
   }
 
   private static void resolveAsColleague(App app, Http request) {
-    assertThat(app.bean(Records.class).resolve(request.send().json().path("reference").asText(), Reply.of(402))).isTrue();
+    assertThat(
+            app.bean(Records.class)
+                .resolve(request.send().json().path("reference").asText(), Reply.of(402)))
+        .isTrue();
   }
 
   /** Checks that the page fits a phone, and saves it at both widths. */

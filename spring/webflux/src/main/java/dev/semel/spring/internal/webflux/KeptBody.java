@@ -37,7 +37,7 @@ final class KeptBody implements AutoCloseable {
   private volatile ByteWriter fresh = new ByteWriter(0);
 
   private volatile boolean multipart;
-private volatile @Nullable HeaderValue suppliedType;
+  private volatile @Nullable HeaderValue suppliedType;
   private volatile boolean inFile;
   private volatile long limit;
   private volatile @Nullable Body body;
@@ -61,17 +61,20 @@ private volatile @Nullable HeaderValue suppliedType;
       return Mono.error(BadRequest.tooLarge(limit));
     }
     if (SuppliedForms.in(exchange, type)) {
-  suppliedType = type;
-  return SuppliedForms.parse(exchange, type).then(Mono.defer(() -> readBytes(exchange, type, declared)));
-}
-return readBytes(exchange, type, declared);
-}
+      suppliedType = type;
+      return SuppliedForms.parse(exchange, type)
+          .then(Mono.defer(() -> readBytes(exchange, type, declared)));
+    }
+    return readBytes(exchange, type, declared);
+  }
 
-/** The type of the request, if a filter in front supplies its form or its parts. */
-@Nullable HeaderValue suppliedType() { return suppliedType; }
+  /** The type of the request, if a filter in front supplies its form or its parts. */
+  @Nullable HeaderValue suppliedType() {
+    return suppliedType;
+  }
 
-private Mono<BodySummary> readBytes(ServerWebExchange exchange, HeaderValue type, long declared) {
-return Buffers.copied(exchange.getRequest().getBody())
+  private Mono<BodySummary> readBytes(ServerWebExchange exchange, HeaderValue type, long declared) {
+    return Buffers.copied(exchange.getRequest().getBody())
         // That is how some servers say that the body has had its one reader.
         .onErrorComplete(failure -> failure instanceof IllegalStateException && isEmpty())
         .concatMap(this::add, 0)

@@ -1,8 +1,9 @@
 package dev.semel.spring.internal.webflux;
-import dev.semel.internal.content.HeaderValue;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.internal.content.HeaderValue;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -46,9 +47,13 @@ final class KeptExchange extends ServerWebExchangeDecorator {
         new ServerHttpRequestDecorator(original.getRequest()) {
           @Override
           public Flux<DataBuffer> getBody() {
-            if (body.hasBytes()) { return body.open(response.bufferFactory()); }
-HeaderValue supplied = body.suppliedType();
-return supplied != null && supplied.isForm() ? SuppliedForms.asBody(original, requireNonNullElse(supplied.charset(), UTF_8)) : super.getBody();
+            if (body.hasBytes()) {
+              return body.open(response.bufferFactory());
+            }
+            HeaderValue supplied = body.suppliedType();
+            return supplied != null && supplied.isForm()
+                ? SuppliedForms.asBody(original, requireNonNullElse(supplied.charset(), UTF_8))
+                : super.getBody();
           }
         };
   }
@@ -119,9 +124,11 @@ return supplied != null && supplied.isForm() ? SuppliedForms.asBody(original, re
     return second().checkNotModified(etag, lastModified);
   }
 
-  private boolean parsesAgain() { return body.hasBytes() && body.suppliedType() == null; }
+  private boolean parsesAgain() {
+    return body.hasBytes() && body.suppliedType() == null;
+  }
 
-private Context replace(Context context, Object key) {
+  private Context replace(Context context, Object key) {
     return context.hasKey(key) ? context.put(key, this) : context;
   }
 

@@ -1,7 +1,8 @@
 package dev.semel.spring.internal.webflux;
-import static java.util.Objects.requireNonNullElseGet;
-import dev.semel.internal.http.Ending.Kind;
 
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.semel.internal.http.Ending.Kind;
 import dev.semel.internal.http.Route;
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.internal.http.body.ResponseBudget;
@@ -39,8 +40,8 @@ final class Recording {
   private volatile boolean ended = true;
   private @Nullable ClientStream stream;
 
-/** A single buffer that is too large to record, and must still reach a filter as one. */
-private byte @Nullable [] unrecorded;
+  /** A single buffer that is too large to record, and must still reach a filter as one. */
+  private byte @Nullable [] unrecorded;
 
   Recording(RecordingResponse response, Route route, Run run) {
     this.response = response;
@@ -90,9 +91,11 @@ private byte @Nullable [] unrecorded;
   }
 
   /** How the handler gave the body. */
-Kind kind() { return kind; }
+  Kind kind() {
+    return kind;
+  }
 
-byte[] bytes() {
+  byte[] bytes() {
     return buffer.bytes();
   }
 
@@ -121,15 +124,16 @@ byte[] bytes() {
     buffer.clear();
   }
 
-private Mono<Void> write(ServerHttpResponse real, boolean commit) {
-  if (kind == Kind.PLAIN) {
-    return commit ? real.setComplete() : Mono.empty();
+  private Mono<Void> write(ServerHttpResponse real, boolean commit) {
+    if (kind == Kind.PLAIN) {
+      return commit ? real.setComplete() : Mono.empty();
+    }
+    Mono<Void> written =
+        WholeBody.write(requireNonNullElseGet(unrecorded, buffer::bytes), kind, real);
+    // A slow client must not keep other responses from being recorded.
+    discard();
+    return written;
   }
-  Mono<Void> written = WholeBody.write(requireNonNullElseGet(unrecorded, buffer::bytes), kind, real);
-  // A slow client must not keep other responses from being recorded.
-  discard();
-  return written;
-}
 
   private void begin(Kind given) {
     kind = given;
@@ -138,7 +142,8 @@ private Mono<Void> write(ServerHttpResponse real, boolean commit) {
     streamed =
         (given == Kind.FLUSHED
                 || route.streams(response.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)))
-            && !StoredResponse.forbidsBody(response.status()) && !staysWhole();
+            && !StoredResponse.forbidsBody(response.status())
+            && !staysWhole();
   }
 
   /** The piece that fills a declared length is held back, or the client would see the end. */
@@ -161,10 +166,10 @@ private Mono<Void> write(ServerHttpResponse real, boolean commit) {
       return streamed && !isLast ? sendHeld(context) : Mono.empty();
     }
     if (staysWhole()) {
-  unrecorded = bytes;
-  return Mono.empty();
-}
-Mono<Void> before = sendHeld(context);
+      unrecorded = bytes;
+      return Mono.empty();
+    }
+    Mono<Void> before = sendHeld(context);
     int now = isLast ? bytes.length - 1 : bytes.length;
     buffer.clear();
     buffer.put(bytes, now, bytes.length - now);
@@ -181,9 +186,11 @@ Mono<Void> before = sendHeld(context);
     return stopped;
   }
 
-  private boolean staysWhole() { return kind == Kind.SINGLE && response.isWatched(); }
+  private boolean staysWhole() {
+    return kind == Kind.SINGLE && response.isWatched();
+  }
 
-private Mono<Void> sendHeld(ContextView context) {
+  private Mono<Void> sendHeld(ContextView context) {
     List<ByteBuffer> held = new ArrayList<>(1);
     buffer.sendRest((bytes, offset, length) -> held.add(ByteBuffer.wrap(bytes, offset, length)));
     return send(held.get(0), context);
@@ -199,7 +206,7 @@ private Mono<Void> sendHeld(ContextView context) {
   private ClientStream open(ContextView context) {
     if (stream == null) {
       boolean flushes = streamed && (kind == Kind.FLUSHED || !response.isWatched());
-stream = new ClientStream(response.giveHead(), flushes, response.client(), context);
+      stream = new ClientStream(response.giveHead(), flushes, response.client(), context);
     }
     return stream;
   }

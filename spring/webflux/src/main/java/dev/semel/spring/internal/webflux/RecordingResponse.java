@@ -76,9 +76,11 @@ final class RecordingResponse extends AbstractServerHttpResponse {
     return next;
   }
 
-  boolean isWatched() { return WholeBody.isWatched(real); }
+  boolean isWatched() {
+    return WholeBody.isWatched(real);
+  }
 
-Client client() {
+  Client client() {
     return client;
   }
 
