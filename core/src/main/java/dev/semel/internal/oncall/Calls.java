@@ -177,8 +177,11 @@ public final class Calls extends RequestRecords {
    * that fails does not stop the rest.
    */
   Map<String, Object> actOnAll(String action, Fields given) {
+    // The CSV has an apostrophe before a reference or a version that starts with a hyphen.
     List<String> runs =
-        given.word("runs").map(all -> List.of(all.split("[\\s,]+", -1))).orElse(List.of());
+        Stream.of(given.word("runs").orElse("").replace("'", "").split("[\\s,]+", -1))
+            .filter(run -> !run.isEmpty())
+            .toList();
     require(
         !runs.isEmpty()
             && runs.size() <= MOST_AT_ONCE

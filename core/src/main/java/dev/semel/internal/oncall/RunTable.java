@@ -41,8 +41,8 @@ final class RunTable {
   }
 
   /**
-   * A spreadsheet takes a cell that starts with one of these signs for a formula. The search
-   * ignores the apostrophe.
+   * A spreadsheet takes a cell that starts with one of these signs for a formula. The API ignores
+   * the apostrophe.
    */
   private static String cell(String value) {
     String plain = value.matches("(?s)\\s*[=+@-].*") ? "'" + value : value;

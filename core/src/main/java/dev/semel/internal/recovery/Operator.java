@@ -77,7 +77,7 @@ public final class Operator {
 
   public Operator asSeen(String version) {
     return new Operator(
-        reader, onChange, new Terms(terms.who(), version.strip(), terms.onRefusal()));
+        reader, onChange, new Terms(terms.who(), Search.bare(version), terms.onRefusal()));
   }
 
   public Operator onRefusal(Consumer<String> reason) {

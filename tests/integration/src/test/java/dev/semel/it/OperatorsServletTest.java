@@ -1,5 +1,6 @@
 package dev.semel.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +13,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.net.URLEncoder;
 import java.security.Principal;
 import java.util.Map;
 import java.util.UUID;
@@ -108,6 +110,56 @@ class OperatorsServletTest extends ContainerTest {
     assertThat(resolve.send().text()).isEqualTo("{\"resolved\":true}");
     assertThat(payment.send().outcome()).isEqualTo("201 replay");
     assertThat(meters.getMetersAsString()).containsPattern("semel.*replay.*count=1");
+  }
+
+  @Test
+  void searchTakesTextAsItIsPasted() {
+    start(Map.of("users", "olga"));
+    Stream.of("7", "order:7", "\"order 7\"", "\"a\\\"b\"")
+        .forEach(key -> Http.post(port, "/pay/7").key(key).header("X-User", "ana").send());
+    JsonNode run = search("order:7").path(0);
+    String derivedKey = run.path("derivedKey").asText();
+
+    assertThat(
+            Stream.of(
+                "key=order:7 status=503",
+                "Idempotency-Key:order:7",
+                "{\"key\":\"order:7\"}",
+                "“order:7”?",
+                "\u00A0order:7\u200B",
+                "{\"reference\":" + run.path("reference") + "}",
+                "derived=" + derivedKey,
+                derivedKey.replace("-", "")))
+        .allSatisfy(text -> assertThat(search(text)).as(text).containsExactly(run));
+    assertThat(search("\"order 7\", \"a\\\"b\"")).hasSize(2).doesNotContain(search("7").path(0));
+  }
+
+  private JsonNode search(String text) {
+    return asOlga("?q=" + URLEncoder.encode(text, UTF_8)).send().json().path("records");
+  }
+
+  @Test
+  void changesTakeCellsAsTheCsvHasThem() {
+    start(Map.of("users", "olga"));
+    Http.post(port, "/pay/7").key("order-7").header("X-User", "ana").send();
+    JsonNode run = search("order-7").path(0);
+    String reference = run.path("reference").asText();
+    String version = "'" + run.path("version").asText();
+
+    assertThat(
+            asOlga("/" + reference + "/resume")
+                .method("POST")
+                .json("{\"version\":\"" + version + "\"}")
+                .send()
+                .text())
+        .contains("no steps");
+    assertThat(
+            asOlga("/all/forget")
+                .method("POST")
+                .json("{\"runs\":\"'" + reference + ":" + version + ",\"}")
+                .send()
+                .text())
+        .contains("\"forgotten\":true");
   }
 
   @Test

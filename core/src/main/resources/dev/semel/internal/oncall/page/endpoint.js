@@ -6,6 +6,7 @@ const root = location.origin + location.pathname.replace(/\/[^/]*\/[^/]*$/, '');
 const MOST_AT_ONCE = 1000;
 const BATCH = 200;
 const PATIENCE_MILLIS = 60_000;
+const TOO_LONG = 'The search is too long for the server. Paste fewer keys at once.';
 
 /** The endpoint did not do what it was asked. The status is 0 if it gave no answer. */
 export class Refusal extends Error {
@@ -32,7 +33,7 @@ async function call(path, {headers, ...options} = {}) {
   throw new Refusal(status, body?.detail ?? {
     401: 'You are signed out. Reload the page to sign in.',
     403: 'You may not do this. If your session has ended, reload the page.',
-  }[status] ?? `The server answered ${status}.`);
+  }[status] ?? ([400, 414, 431].includes(status) && path.length > 4000 ? TOO_LONG : `The server answered ${status}.`));
 }
 
 const pathOf = reference => '/' + encodeURIComponent(reference);

@@ -51,6 +51,10 @@ function row(run, readOnly) {
 
 const suggest = (id, values) => one(id).replaceChildren(...[...new Set(values)].filter(Boolean).map(value => element('option', {value})));
 
+const noMatch = ({q, endpoint}) => 'No unsettled run matches.'
+  + (q ? ' A run that is settled is found only by its reference.' : '')
+  + (endpoint?.includes('/') ? ' In an endpoint, write {id} in place of each id.' : '');
+
 export function drawCounts({unsettled, oldestStartedAt}) {
   one('#count').textContent = unsettled?.toLocaleString('en') ?? 'Unknown';
   one('#oldest').textContent = unsettled === undefined ? 'Unknown' : oldestStartedAt ? age(oldestStartedAt) : 'None';
@@ -72,7 +76,7 @@ export function drawList(page, readOnly, button) {
   one('#export').href = exportUrl(filter());
   one('#unfiltered').hidden = !isFiltered;
   one('#empty').hidden = !page || records.length > 0;
-  one('#empty').textContent = place().after ? 'There are no more runs.' : isFiltered ? 'No unsettled run matches.' : 'Every run is settled.';
+  one('#empty').textContent = place().after ? 'There are no more runs.' : isFiltered ? noMatch(filter()) : 'Every run is settled.';
   one('#first').hidden = !place().after;
   one('#first').href = linkTo(filter());
   one('#next').hidden = !page?.next;

@@ -75,11 +75,15 @@ async function refreshForever() {
 one('#find').onsubmit = async event => {
   event.preventDefault();
   const q = event.target.elements.q.value;
-  const [listed, named] = await Promise.allSettled([endpoint.list({q}, '', 2), /^\W*[\w-]{43}\W*$/.test(q) && endpoint.find(q.trim())]);
-  const run = listed.value?.records.length === 1 ? listed.value.records[0] : named.value;
+  const references = [...new Set(q.match(/(?<![\w-])[\w-]{43}(?![\w-])/g))];
+  const [listed, named] = await Promise.allSettled([endpoint.list({q}, '', 2), references.length === 1 && endpoint.find(references[0])]);
+  const matches = listed.value?.records ?? [];
+  const run = matches.length ? matches.length === 1 && matches[0] : named.value;
   location.hash = linkTo(run ? {run: run.reference} : {q});
   if (run) event.target.reset();
 };
+// After a refusal, the page behind the dialog is out of date.
+one('dialog').addEventListener('close', () => !isConfirming() && one('#refusal').textContent && load());
 addEventListener('hashchange', event => {
   dismiss();
   show(new URLSearchParams(new URL(event.oldURL).hash.slice(1)).get('run'));

@@ -150,6 +150,17 @@ final class Incident {
     click("#confirm");
     tab.awaitText("#notice", "Corrected");
     assertThat(request.send().text()).isEqualTo("[1]");
+
+    String reference = tab.text("#facts dd").lines().findFirst().orElseThrow();
+    enter("#find input", "order-late" + Tab.ENTER);
+    tab.awaitText("#empty", "found only by its reference");
+    tab.eval("document.getElementById('find').reset()");
+    enter("#find input", "reference=" + reference + Tab.ENTER);
+    tab.awaitText("#standing", "An operator has resolved");
+    tab.eval("location.hash = 'endpoint=/pay/7'");
+    tab.awaitText("#empty", "write {id}");
+    tab.eval("location.hash = 'q=' + 'key+'.repeat(3000)");
+    tab.awaitText("#trouble", "Paste fewer keys");
   }
 
   private static void resolveAsColleague(App app, Http request) {
