@@ -161,6 +161,7 @@ class TransactionalLimitsTest {
   }
 
   @Test
+  @SuppressWarnings("AssignmentExpression") // A handler that changes an entity fits on one line.
   void changeThatMayOrMayNotBeMeantToBeSavedFails(CapturedOutput output) {
     List<Teller.Work> unclear =
         List.of(
