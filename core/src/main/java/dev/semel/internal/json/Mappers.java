@@ -33,6 +33,8 @@ public record Mappers(
   }
 
   /**
+   * The mappers of an application.
+   *
    * @param jackson2 the application's, if it has one
    * @param jackson3 the application's and then its variants, or nothing
    */

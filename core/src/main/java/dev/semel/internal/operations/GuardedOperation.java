@@ -227,7 +227,7 @@ public final class GuardedOperation<T> implements Operation<T> {
       try {
         return new Outcome.Done<>(body.run(standIn, null), false);
       } catch (Exception e) {
-        var undone = Stages.outcome(undoUnguarded(standIn, e));
+        var unusedResult = Stages.outcome(undoUnguarded(standIn, e));
         throw e;
       }
     }

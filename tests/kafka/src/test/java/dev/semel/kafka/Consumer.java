@@ -1,5 +1,7 @@
 package dev.semel.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.rig.Database;
@@ -126,7 +128,7 @@ final class Consumer implements AutoCloseable {
     @KafkaListener(id = "valued", topics = "valued", batch = "true")
     @Transactional
     public void valued(List<String> ids) {
-      ids.forEach(id -> wallets.creditWithReceipt(id).length());
+      ids.forEach(id -> requireNonNull(wallets.creditWithReceipt(id)));
     }
 
     @KafkaListener(id = "outer", topics = "outer", batch = "true")
