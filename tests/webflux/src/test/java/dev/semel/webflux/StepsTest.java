@@ -82,9 +82,9 @@ class StepsTest {
   }
 
   @Test
-  void badBodyFreesTheKeyAndDenialWithinTheHandlerKeepsIt() {
+  void refusalBeforeTheFirstStepIsStillRefusal() {
     assertThat(app.story(request.json("{"), request.header("X-Fail", "first denied"), request))
-        .isEqualTo("400, 503 interrupted, 200; ran 3");
+        .isEqualTo("400, 403, 200; ran 3");
   }
 
   @Test

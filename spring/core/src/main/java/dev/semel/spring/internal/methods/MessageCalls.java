@@ -44,11 +44,18 @@ record MessageCalls(
     boolean guardsBatch = listener.isBatch() && RunScope.current() == null;
     long start = System.nanoTime();
     boolean logged = false;
+    boolean wasUnlisted = false;
     for (Outcome<Object> outcome = first; ; outcome = again.call()) {
       if (hasRun.getAsBoolean()) {
         return outcome;
       }
-      boolean holdsUpBatch = guardsBatch && outcome instanceof Outcome.Unknown && isListed(key);
+      boolean inDoubt = guardsBatch && outcome instanceof Outcome.Unknown;
+      boolean holdsUpBatch = inDoubt && isListed(key);
+      if (inDoubt && !holdsUpBatch && !wasUnlisted) {
+        // An operator may have settled it this very moment.
+        wasUnlisted = true;
+        continue;
+      }
       if (returnsNothing
           && (holdsUpBatch || (guardsBatch && outcome instanceof Outcome.KeyReused))) {
         report(outcome, key, "its batch goes on without it");
