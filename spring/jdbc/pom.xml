@@ -59,6 +59,7 @@
         <version>3.12.0</version>
         <configuration>
           <excludePackageNames>none</excludePackageNames>
+          <show>package</show>
         </configuration>
       </plugin>
     </plugins>
