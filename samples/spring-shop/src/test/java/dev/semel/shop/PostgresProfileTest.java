@@ -166,7 +166,10 @@ class PostgresProfileTest {
                     order,
                     order.json("{\"quantity\":0}"),
                     order.json("{\"productId\":1,\"quantity\":99999999999}"),
-                    order.json("{\"productId\":1,"), edit.json("{\"name\":\"Tea,\"stock\":1}"), edit.json("{\"stock\":1,\"name\":\"Tea}"), order.json("[]"),
+                    order.json("{\"productId\":1,"),
+                    edit.json("{\"name\":\"Tea,\"stock\":1}"),
+                    edit.json("{\"stock\":1,\"name\":\"Tea}"),
+                    order.json("[]"),
                     order.json("{\"productId\":9,\"quantity\":1}"),
                     order.header("Authorization", "Basic ZGVtbzp3cm9uZw=="))
                 .map(Http::send)
@@ -177,7 +180,10 @@ class PostgresProfileTest {
             "400 'quantity' must be a whole number within its limits.",
             "400 'productId' is missing. 'quantity' must be greater than or equal to 1.",
             "400 'quantity' must be a whole number within its limits.",
-            "400 The JSON is malformed at line 1, column 16.", "400 The JSON is malformed at line 1, column 15.", "400 The JSON is malformed at line 1, column 24.", "400 The body must be a JSON object.",
+            "400 The JSON is malformed at line 1, column 16.",
+            "400 The JSON is malformed at line 1, column 15.",
+            "400 The JSON is malformed at line 1, column 24.",
+            "400 The body must be a JSON object.",
             "422 There is no such product.",
             "401 The user name or password is wrong.");
   }

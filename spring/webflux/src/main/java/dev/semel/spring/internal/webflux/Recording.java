@@ -130,8 +130,10 @@ final class Recording {
     }
     Mono<Void> written =
         WholeBody.write(requireNonNullElseGet(unrecorded, buffer::bytes), kind, real);
-    // A slow client must not keep other responses from being recorded.
-    discard();
+    if (!response.isWatched()) {
+      // A slow client must not keep other responses from being recorded.
+      discard();
+    }
     return written;
   }
 
