@@ -3,7 +3,6 @@ package dev.semel.spring.it;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.Attempt;
-import dev.semel.RunCancelledException;
 import dev.semel.Steps;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.RunOnce;
@@ -181,7 +180,7 @@ class Purchases {
       return checkout.buy(new Command(item, cents, Instant.now()), attempt.steps());
     }
 
-    @ExceptionHandler({SoldOut.class, NoFunds.class, RunCancelledException.class})
+    @ExceptionHandler({SoldOut.class, NoFunds.class})
     ResponseEntity<String> refused(Exception refusal) {
       return ResponseEntity.status(402).body(refusal.getMessage());
     }

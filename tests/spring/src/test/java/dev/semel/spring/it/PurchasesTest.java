@@ -201,7 +201,7 @@ class PurchasesTest {
     assertThat(records.cancel(listed().get(0).reference())).isTrue();
     until(() -> account().equals("DE01 100") && listed().isEmpty());
 
-    assertThat(request.settle().outcome()).isEqualTo("402");
+    assertThat(request.settle().outcome()).isEqualTo("422 cancelled");
     expectUndone();
   }
 
