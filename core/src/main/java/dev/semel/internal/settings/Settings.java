@@ -96,7 +96,7 @@ public final class Settings {
           "unsettled-retention",
           "30d",
           Values.duration("1ms"),
-          "How long a key in doubt is remembered, if longer than retention. For keys from"
+          "How long an unsettled key is remembered, if longer than retention. For keys from"
               + " key-fields, it applies only if set on their route.");
   public static final Setting<Duration> HASH_WINDOW =
       perRoute(
@@ -116,7 +116,7 @@ public final class Settings {
           "lease",
           "30s",
           Values.duration("300ms"),
-          "How long a node may be silent before its run counts as lost. It is renewed three times"
+          "How long a node may be silent before its run is unsettled. It is renewed three times"
               + " in that period.");
   public static final Setting<Duration> MAX_RUN =
       perRoute("max-run", "1h", Values.duration("1ms"), "How long a run's lease is renewed.");
@@ -133,7 +133,7 @@ public final class Settings {
           "reconcile-errors",
           "false",
           Values::flag,
-          "Whether the reconciler is also asked about a stored error that is in doubt.");
+          "Whether the reconciler is also asked about an unsettled stored error.");
   public static final Setting<List<String>> FAIL_ON =
       perRoute(
           "fail-on",
@@ -159,7 +159,7 @@ public final class Settings {
           "sweep-interval",
           "2s",
           Values.duration("10ms"),
-          "How often a node looks for lost runs, and for runs to resume.");
+          "How often a node looks for the runs of dead nodes, and for runs to resume.");
   public static final Setting<Statuses> RETRYABLE_STATUSES =
       perRoute(
           "retryable-statuses",
@@ -254,7 +254,7 @@ public final class Settings {
           "reconciler",
           "",
           text -> text,
-          "The class of a Reconciler, which finds out what a lost run did.");
+          "The class of a Reconciler, which finds out what an unsettled run did.");
   public static final Setting<String> LISTENER =
       global(
           "listener",

@@ -30,11 +30,11 @@ class FateTest {
       Map.of(
           "Stored",
           STORE,
-          "Stored, and in doubt",
+          "Stored, and unsettled",
           STORE_IN_DOUBT,
           "Freed",
           FREE,
-          "In doubt",
+          "Unsettled",
           DOUBT);
 
   /** The manual's rows by their first words, with the runs that each speaks of. */
