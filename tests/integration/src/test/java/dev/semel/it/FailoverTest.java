@@ -154,7 +154,7 @@ class FailoverTest extends SiteTest {
     Site site = site(redis.url().replace("//", "//127.0.0.1:" + stale.port() + ","));
 
     twice(site, site.post());
-    assertThat(redis.successor().records()).isOne();
+    assertThat(redis.successor().records()).as("the record and its pointer").isEqualTo(2);
   }
 
   @ParameterizedTest

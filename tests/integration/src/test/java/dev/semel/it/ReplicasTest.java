@@ -38,7 +38,7 @@ class ReplicasTest extends SiteTest {
     site.handler = (request, response) -> response.getWriter().print(replica.records());
     redis.proxy().lag(replica, Duration.ofMillis(500));
 
-    assertThat(twice(site, site.post()).text()).isEqualTo("1");
+    assertThat(twice(site, site.post()).text()).as("the record and its pointer").isEqualTo("2");
   }
 
   @ParameterizedTest
@@ -140,9 +140,11 @@ class ReplicasTest extends SiteTest {
     until(() -> primary.info("connected_slaves:") == 0);
     Logs logs = closing(new Logs());
     Site site = siteWith("?replicas=1");
+    long entries = primary.info("cmdstat_zadd:calls=");
 
     assertThat(site.post().send().outcome()).isEqualTo(UNAVAILABLE);
-    assertThat(primary.cli("dbsize")).isEqualTo("0");
+    assertThat(primary.info("cmdstat_zadd:calls=")).as("entries in the journal").isEqualTo(entries);
+    assertThat(primary.records()).as("at most the pointer").isLessThan(2);
     assertThat(logs.text()).contains("has 0 of the 1 replicas");
   }
 
