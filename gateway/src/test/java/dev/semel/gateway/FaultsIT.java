@@ -32,6 +32,7 @@ class FaultsIT {
       new Gateway(
           SECOND_PORT,
           "SEMEL_STORE=" + redis.url(),
+          "SEMEL_NAMESPACE=semel",
           "SEMEL_TIMEOUT=2s",
           "SEMEL_LEASE=2s",
           "SEMEL_STORE_TIMEOUT=30s",

@@ -177,7 +177,8 @@ final class Survival {
    * value.
    */
   private static boolean areOneKind(Object written, Object read) {
-    return written.getClass().getName().contains(".databind.node.")
+    return Stream.of(written, read)
+            .allMatch(each -> each.getClass().getName().contains(".databind.node."))
         || (written instanceof ZoneId && read instanceof ZoneId);
   }
 

@@ -42,6 +42,8 @@ class PageIT {
       try (var restarted = new Demo(port)) {
         assertThat(press("retry"))
             .contains("restarted", "forgot the key", "2 charges with the guard, and 2 without");
+        // Or the next press would be the second half of a double click.
+        tab.eval("new Promise(resume => setTimeout(resume, 700))");
         assertThat(press("retry"))
             .contains("restarted", "replayed", "2 charges with the guard, and 3 without");
         assertThat(tab.text("#on ol")).containsOnlyOnce("the server was restarted");

@@ -39,7 +39,9 @@ class Provider {
       throw new Declined();
     }
     UUID id = UUID.fromString(key);
-    jdbc.sql("insert into charge select ?, ? where not exists (select 1 from charge where id = ?)")
+    jdbc.sql(
+            "insert into charge (id, purchase_id) select ?, ? where not exists (select 1 from"
+                + " charge where id = ?)")
         .params(id, purchase.id(), id)
         .update();
     return id;

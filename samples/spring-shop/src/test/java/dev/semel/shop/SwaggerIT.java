@@ -89,9 +89,7 @@ class SwaggerIT {
 
     tab.open("http://demo:demo@127.0.0.1:" + port + "/actuator/semel");
     tab.awaitText("tbody", "ledger done");
-    tab.resize(1200, 430);
-    tab.screenshot("operators");
-    tab.resize(1200, 760);
+
     tab.click("tr:has(small) a");
     String id =
         Http.get(port, "/orders")

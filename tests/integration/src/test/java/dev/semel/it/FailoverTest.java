@@ -189,7 +189,7 @@ class FailoverTest extends SiteTest {
     gate.countDown();
 
     assertThat(moved).isNotEmpty();
-    assertThat(from.cli("dbsize")).isEqualTo("0");
+    assertThat(from.cli("keys", "*")).isEmpty();
     IntStream.range(0, 10).forEach(i -> answers.put(running.get(i), pending.get(i).join()));
     answers.forEach((request, first) -> expectReplay(first, request.settle()));
     assertThat(site.runs()).isEqualTo(70);

@@ -35,7 +35,13 @@ class NamespaceOwnerTest extends SiteTest {
                 "getServletContext",
                 answering(
                     ServletContext.class,
-                    Map.of("getContextPath", contextPath, "getServerInfo", "a stand-in")),
+                    Map.of(
+                        "getContextPath",
+                        contextPath,
+                        "getServerInfo",
+                        "a stand-in",
+                        "getMajorVersion",
+                        6)),
                 "getInitParameterNames",
                 Collections.emptyEnumeration())));
   }

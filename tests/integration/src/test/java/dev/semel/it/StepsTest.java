@@ -545,7 +545,7 @@ class StepsTest extends StoreTest {
 
     assertThat(records.resolveStep(sent.reference(), "after", "1")).isFalse();
     assertThatThrownBy(() -> records.resolveStep(sent.reference(), "<b>mail</b>", "7 8"))
-        .hasMessageContaining("must be JSON");
+        .hasMessageContaining("is not JSON");
     assertThat(records.resolveStep(sent.reference(), "<b>mail</b>", "\"mistyped\"")).isTrue();
     until(() -> records.resolveStep(sent.reference(), "<b>mail</b>", " 7 "));
     assertThat(records.forgetStep(records.reference("unsent"), "<b>mail</b>")).isTrue();

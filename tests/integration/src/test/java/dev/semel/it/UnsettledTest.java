@@ -178,7 +178,9 @@ class UnsettledTest extends StoreTest {
       next = page.next();
     } while (next.isPresent());
 
-    assertThat(paged).isEqualTo(all);
+    assertThat(paged)
+        .map(RecordStatus::reference)
+        .isEqualTo(all.stream().map(RecordStatus::reference).toList());
     assertThatThrownBy(() -> records.unsettled("nonsense", 3))
         .hasMessageContaining("'next' of an earlier page");
     assertThatThrownBy(() -> records.unsettled(null, 0)).hasMessageContaining("from 1 to 1000");

@@ -35,7 +35,6 @@ final class PostgresLeasedRows implements LeasedRows {
           + CLAIM
           + " returning 1) delete from semel_step where exists (select from claimed) and ";
 
-  /** While the lease holds nobody lists the run, so this statement sees its listing, if any. */
   private static final String COMPLETE_RUNNING =
       "update semel_record set state = 'completed', data = ?, lease_ends_at = clock_timestamp(),"
           + " expires_at = "
@@ -45,8 +44,6 @@ final class PostgresLeasedRows implements LeasedRows {
           + " and owner = ? and "
           + Fragments.IS_RUNNING
           + " returning 1";
-
-  private static final String IF_COMPLETED = " where exists (select from completed) and ";
 
   private final FreshClaims fresh = new FreshClaims();
   private final PostgresBatches batches = new PostgresBatches(fresh);
@@ -129,36 +126,24 @@ final class PostgresLeasedRows implements LeasedRows {
         .run(connection, Statements.Results::any);
   }
 
-  /** Nearly every run ends while its lease holds, and then one statement does it all. */
+  /** A fresh run has no listing or steps, so while its lease holds one statement does it all. */
   @Override
   public boolean complete(Connection connection, Lease lease, byte[] data) throws SQLException {
-    return completingRunning(lease, data, !fresh.remove(lease))
-            .commit()
-            .run(connection, Statements.Results::any)
-        || tidying(completing(lease, data), lease.id())
+    RecordId id = lease.id();
+    return (fresh.remove(lease)
+            && Statements.begin()
+                .add(
+                    COMPLETE_RUNNING,
+                    data,
+                    lease.retention().toMillis(),
+                    id.namespace(),
+                    id.reference(),
+                    lease.owner())
+                .commit()
+                .run(connection, Statements.Results::any))
+        || tidying(completing(lease, data), id)
             .commit()
             .run(connection, results -> results.skip().any());
-  }
-
-  private static Statements completingRunning(Lease lease, byte[] data, boolean mayHaveMoreRows) {
-    RecordId id = lease.id();
-    Object[] values = {
-      data, lease.retention().toMillis(), id.namespace(), id.reference(), lease.owner()
-    };
-    if (!mayHaveMoreRows) {
-      return Statements.begin().add(COMPLETE_RUNNING, values);
-    }
-    return Statements.beginByKey()
-        .add("with completed as (" + COMPLETE_RUNNING, values)
-        .append(
-            "), steps as (delete from semel_step" + IF_COMPLETED + Fragments.KEY,
-            id.namespace(),
-            id.reference())
-        .append(
-            "), listing as (delete from semel_unsettled" + IF_COMPLETED + Fragments.KEY,
-            id.namespace(),
-            id.reference())
-        .append(") select from completed");
   }
 
   /** Completes the record in any state, or creates it. The second result has a row if it did. */

@@ -104,7 +104,9 @@ class ApplicationRedisTest {
                     "own.tls=" + tls,
                     REDIS + "port=" + Io.freePort()))) {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
-      assertThat(server.recordKeys("-a", "s3cret", "-n", "4")).hasSize(1);
+      assertThat(server.recordKeys("-a", "s3cret", "-n", "4"))
+          .as("with the namespace's owner")
+          .hasSize(2);
       assertThat(output.getAll()).contains("spring.data.redis names another");
     }
   }
@@ -172,7 +174,9 @@ class ApplicationRedisTest {
               List.of(OwnMasterReplica.class),
               "own.ports=" + replica.port() + "," + primary.port())) {
         assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
-        assertThat(primary.recordKeys("-a", "s3cret", "-n", "3")).hasSize(3);
+        assertThat(primary.recordKeys("-a", "s3cret", "-n", "3"))
+            .as("with the namespace's owner")
+            .hasSize(4);
 
         primary.process().kill();
         replica.cli("-a", "s3cret", "replicaof", "no", "one");

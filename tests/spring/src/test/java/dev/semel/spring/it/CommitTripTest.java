@@ -75,7 +75,11 @@ class CommitTripTest {
   @Test
   void insertTakesFourRoundTrips() {
     // The pool's own checks may add a trip to any one request, so the fewest count.
-    assertThat(IntStream.range(0, 10).map(i -> tripsOf(app.post("/notes"))).min()).hasValue(4);
+    assertThat(IntStream.range(0, 5).map(i -> tripsOf(app.post("/notes").key("note-" + i))).min())
+        .hasValue(4);
+    assertThat(IntStream.range(0, 5).map(i -> tripsOf(app.post("/notes"))).min())
+        .as("with the pointer of an anonymous UUID, which goes beside the claim")
+        .hasValue(5);
     app.twice(app.post("/notes"));
     assertThat(database.count("note")).isEqualTo(11);
   }

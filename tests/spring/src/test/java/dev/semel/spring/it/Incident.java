@@ -46,17 +46,17 @@ final class Incident {
                 List.of(Payouts.class, Deployment.PlainPasswords.class, OperatorsSignIn.class),
                 "features=actuator,security",
                 "semel.paths=/pay/**",
-                "server.forward-headers-strategy=framework",
                 "spring.security.user.name=olga",
                 "spring.security.user.password=secret",
                 "management.endpoints.web.exposure.include=semel",
                 "management.endpoint.semel.access=unrestricted");
         var proxy = new PrefixProxy(app.port())) {
       tab.resize(1200, 760);
-      tab.open(proxy.url() + "/actuator/semel/");
+      tab.open("http://127.0.0.1:" + app.port() + "/actuator/semel");
       tab.click("#username");
       tab.type("olga" + Tab.TAB + "secret" + Tab.ENTER);
       tab.awaitText("#empty", "Every run is settled");
+      tab.open(proxy.url() + "/actuator/semel/");
       new Incident(tab).workToEmptyList(app);
       new Incident(tab).loseToColleague(app, proxy);
     }

@@ -20,7 +20,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 
-/** A reverse proxy that serves an application under {@link #PREFIX}, and can stall its changes. */
+/**
+ * A reverse proxy that serves an application under {@link #PREFIX}, without telling it, and can
+ * stall its changes.
+ */
 final class PrefixProxy implements AutoCloseable {
   static final String PREFIX = "/edge/eu";
   private static final Set<String> OWN_HEADERS =
@@ -68,8 +71,7 @@ final class PrefixProxy implements AutoCloseable {
             .method(
                 exchange.getRequestMethod(),
                 HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()))
-            .header("X-Forwarded-Host", exchange.getRequestHeaders().getFirst("Host"))
-            .header("X-Forwarded-Prefix", PREFIX);
+            .header("X-Forwarded-Host", exchange.getRequestHeaders().getFirst("Host"));
     copy(exchange.getRequestHeaders(), request::header);
     HttpResponse<byte[]> response =
         Io.get(() -> client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray()));

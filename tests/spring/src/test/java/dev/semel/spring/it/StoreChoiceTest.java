@@ -85,8 +85,8 @@ class StoreChoiceTest {
         "spring.data.redis.password=p@ss/w:rd%+");
     expectRuns(client, "spring.data.redis.url=" + redis.url());
 
-    assertThat(redis.recordKeys("-n", "2")).hasSize(1);
-    assertThat(redis.recordKeys()).hasSize(1);
+    assertThat(redis.recordKeys("-n", "2")).as("the record, and the namespace's owner").hasSize(2);
+    assertThat(redis.recordKeys()).as("the record, and the namespace's owner").hasSize(2);
   }
 
   @Test
@@ -203,7 +203,7 @@ class StoreChoiceTest {
       assertThat(runOnce(app)).isInstanceOf(Outcome.Done.class);
     }
 
-    assertThat(redis.recordKeys("-n", "5")).hasSize(1);
+    assertThat(redis.recordKeys("-n", "5")).as("the record, and the namespace's owner").hasSize(2);
   }
 
   @Test
