@@ -17,6 +17,7 @@ import io.netty.channel.Channel;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -27,14 +28,14 @@ import org.junit.jupiter.api.Test;
 class CompletionsTest {
   @AutoClose final RedisServer redis = RedisServer.start();
 
-  private volatile Channel channel;
+  private final List<Channel> channels = new CopyOnWriteArrayList<>();
   private final ClientResources resources =
       ClientResources.builder()
           .nettyCustomizer(
               new NettyCustomizer() {
                 @Override
                 public void afterChannelInitialized(Channel opened) {
-                  channel = opened;
+                  channels.add(opened);
                 }
               })
           .build();
@@ -100,7 +101,7 @@ class CompletionsTest {
 
   private List<CompletableFuture<Boolean>> completeTogether(List<Lease> runs) {
     var allWait = new CompletableFuture<Boolean>();
-    channel.eventLoop().execute(allWait::join);
+    channels.forEach(channel -> channel.eventLoop().execute(allWait::join));
     try {
       return runs.stream().map(run -> store.complete(run, dataOf(run))).toList();
     } finally {
