@@ -201,7 +201,7 @@ class GroupCommitTest {
     assertThat(answers).allMatch(answer -> answer.join().owner() == run.owner());
     assertThat(answers.subList(0, 100)).allMatch(answer -> answer.join().state() == RUNNING);
     assertThat(answers.subList(100, 200)).allMatch(answer -> answer.join().state() == COMPLETED);
-    assertThat(relay.roundTrips() - before).as("for 201 calls, and any set-up").isLessThan(40);
+    assertThat(relay.roundTrips() - before).isLessThan(20);
   }
 
   @Test
