@@ -159,7 +159,8 @@ public final class Calls extends RequestRecords {
    * Says whether the action took effect, and if not, why. With a {@code version} it holds only for
    * that.
    */
-  public Map<String, Object> act(String reference, String action, Fields given) {
+  public Map<String, Object> act(String reference, String typed, Fields given) {
+    String action = actionOf(typed);
     Map<String, Object> members = new LinkedHashMap<>(Map.of(memberOf(action), false));
     Calls calls =
         given
@@ -167,8 +168,7 @@ public final class Calls extends RequestRecords {
             .map(this::asSeen)
             .orElse(this)
             .onRefusal(reason -> members.put("reason", reason));
-    members.put(
-        memberOf(action), calls.perform(reference, action.strip().toLowerCase(Locale.ROOT), given));
+    members.put(memberOf(action), calls.perform(reference, action, given));
     return members;
   }
 
@@ -176,7 +176,7 @@ public final class Calls extends RequestRecords {
    * One action on each of the {@code runs}, which are written as {@code reference:version}. One
    * that fails does not stop the rest.
    */
-  Map<String, Object> actOnAll(String action, Fields given) {
+  Map<String, Object> actOnAll(String typed, Fields given) {
     // The CSV has an apostrophe before a reference or a version that starts with a hyphen.
     List<String> runs =
         Stream.of(given.word("runs").orElse("").replace("'", "").split("[\\s,]+", -1))
@@ -187,8 +187,9 @@ public final class Calls extends RequestRecords {
             && runs.size() <= MOST_AT_ONCE
             && runs.stream().allMatch(run -> run.matches("[\\w-]{43}:[\\w-]+")),
         "Give 1 to " + MOST_AT_ONCE + " runs, each as reference:version, between commas.");
+    String action = actionOf(typed);
     require(
-        !memberOf(action).isEmpty() && !action.strip().equalsIgnoreCase("forget-settled"),
+        !action.equals("forget-settled"),
         "A settled record is forgotten by itself, and not with others.");
     List<Map<String, Object>> results = new ArrayList<>();
     StoreException outage = null;
@@ -270,11 +271,16 @@ public final class Calls extends RequestRecords {
     return given.time("before").map(filter::before).orElse(filter);
   }
 
-  private static String memberOf(String action) {
-    String member = ACTIONS.get(action.strip().toLowerCase(Locale.ROOT));
+  private static String actionOf(String typed) {
+    String action = typed.strip().toLowerCase(Locale.ROOT);
     require(
-        member != null, "The actions are " + String.join(", ", new TreeSet<>(ACTIONS.keySet())));
-    return requireNonNull(member);
+        ACTIONS.containsKey(action),
+        "The actions are " + String.join(", ", new TreeSet<>(ACTIONS.keySet())));
+    return action;
+  }
+
+  private static String memberOf(String action) {
+    return requireNonNull(ACTIONS.get(action));
   }
 
   private static String stepOf(Fields given) {
