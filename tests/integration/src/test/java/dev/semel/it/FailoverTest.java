@@ -189,7 +189,8 @@ class FailoverTest extends SiteTest {
     gate.countDown();
 
     assertThat(moved).isNotEmpty();
-    assertThat(from.cli("keys", "*")).isEmpty();
+    // A sweep may have noted the running ones in another journal of that shard meanwhile.
+    assertThat(from.recordKeys()).isEmpty();
     IntStream.range(0, 10).forEach(i -> answers.put(running.get(i), pending.get(i).join()));
     answers.forEach((request, first) -> expectReplay(first, request.settle()));
     assertThat(site.runs()).isEqualTo(70);
