@@ -1,17 +1,18 @@
--- Arguments: method, body file, key prefix, and how many keys to cycle through (0 for all new).
-local head, tail, keys
+-- Arguments: a file with the request, and how many numbers to cycle through (0 for all new).
+-- Twelve at signs in the request stand for its number.
+local head, tail, numbers
 local sent = 0
 
 function init(args)
-  keys = tonumber(args[4])
-  local body = args[1] == "POST" and io.open(args[2]):read("*a") or nil
-  local headers = { ["Content-Type"] = "application/json", ["Idempotency-Key"] = args[3] .. "-@@" }
-  head, tail = wrk.format(args[1], nil, headers, body):match("^(.*)@@(.*)$")
+  local text = io.open(args[1], "rb"):read("*a")
+  local from, to = text:find(("@"):rep(12), 1, true)
+  head, tail = text:sub(1, from - 1), text:sub(to + 1)
+  numbers = tonumber(args[2])
 end
 
 function request()
   sent = sent + 1
-  return head .. (keys > 0 and sent % keys or sent) .. tail
+  return head .. string.format("%012d", numbers > 0 and sent % numbers or sent) .. tail
 end
 
 function done(summary, latency)

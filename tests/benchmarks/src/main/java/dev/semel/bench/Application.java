@@ -5,6 +5,7 @@ import dev.semel.memory.MemoryStore;
 import dev.semel.mysql.MySqlStore;
 import dev.semel.postgres.PostgresStore;
 import dev.semel.servlet.IdempotencyFilter;
+import dev.semel.servlet.IdempotencyFilterBuilder;
 import dev.semel.store.Store;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
@@ -12,6 +13,7 @@ import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /**
@@ -63,6 +66,11 @@ public class Application {
   ResponseEntity<Receipt> receipt(@RequestBody Map<String, Object> order) {
     runs.incrementAndGet();
     return ResponseEntity.status(201).body(Receipt.of(String.valueOf(order.get("customerId"))));
+  }
+
+  @PostMapping({"/{way}/forms", "/{way}/uploads"})
+  ResponseEntity<Receipt> submit(@RequestParam String customerId) {
+    return receipt(Map.of("customerId", customerId));
   }
 
   @GetMapping("/{way}/orders")
@@ -114,39 +122,40 @@ public class Application {
     guards.put("by-hand", new ByHandFilter(port));
     for (String link : List.of("", "-delayed")) {
       String url = "redis://127.0.0.1:" + environment.getRequiredProperty("redis" + link);
-      guards.put("redis" + link, IdempotencyFilter.builder().store(url).build());
+      guards.put("redis" + link, semel().store(url).build());
     }
     guards.put(
         "postgres-delayed",
-        IdempotencyFilter.builder()
-            .store(environment.getRequiredProperty("database-delayed"))
-            .build());
+        semel().store(environment.getRequiredProperty("database-delayed")).build());
     guards.put(
-        "mysql-delayed",
-        IdempotencyFilter.builder()
-            .store(environment.getRequiredProperty("mysql-delayed"))
-            .build());
+        "mysql-delayed", semel().store(environment.getRequiredProperty("mysql-delayed")).build());
     String primary = environment.getRequiredProperty("primary");
-    guards.put("replicated", IdempotencyFilter.builder().store(primary + "?replicas=0").build());
-    guards.put("confirmed", IdempotencyFilter.builder().store(primary).build());
+    guards.put("replicated", semel().store(primary + "?replicas=0").build());
+    guards.put("confirmed", semel().store(primary).build());
+    String redis = "redis://127.0.0.1:" + port;
+    String key = Base64.getEncoder().encodeToString(new byte[32]);
+    guards.put("encrypted", semel().store(redis).encryptionKeys(key).build());
+    guards.put("jersey-floor", new FloorFilter(port));
     Store postgres = PostgresStore.using(pool);
-    guards.put("memory", IdempotencyFilter.builder().store(memory).build());
+    guards.put("memory", semel().store(memory).build());
 
-    guards.put("postgres", IdempotencyFilter.builder().store(postgres).build());
-    guards.put(
-        "transactional", IdempotencyFilter.builder().store(postgres).transactional(true).build());
+    guards.put("postgres", semel().store(postgres).build());
+    guards.put("transactional", semel().store(postgres).transactional(true).build());
     Store mysql = MySqlStore.using(mysqlPool);
-    guards.put("mysql", IdempotencyFilter.builder().store(mysql).build());
-    guards.put(
-        "mysql-transactional",
-        IdempotencyFilter.builder().store(mysql).transactional(true).build());
-    return context ->
-        guards.forEach(
-            (way, filter) ->
-                context
-                    .addFilter(way, filter)
-                    .addMappingForUrlPatterns(
-                        null, true, "/" + way + "/*", "/" + way + "-receipt/*"));
+    guards.put("mysql", semel().store(mysql).build());
+    guards.put("mysql-transactional", semel().store(mysql).transactional(true).build());
+    return context -> {
+      guards.forEach(
+          (way, filter) ->
+              context
+                  .addFilter(way, filter)
+                  .addMappingForUrlPatterns(null, true, "/" + way + "/*"));
+      JerseyOrders.addTo(context, redis, runs);
+    };
+  }
+
+  private static IdempotencyFilterBuilder semel() {
+    return IdempotencyFilter.builder().scopeHeaders(Input.USER_HEADER);
   }
 
   private HikariDataSource poolFor(HttpServletRequest request) {

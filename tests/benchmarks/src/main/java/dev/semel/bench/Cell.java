@@ -5,45 +5,55 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** One thing to measure. */
-record Cell(String way, Kind kind, int connections) {
+record Cell(String way, Input input, Kind kind, int connections) {
   enum Kind {
     FIRST,
     REPLAY,
     GET
   }
 
+  Cell(String way, Kind kind, int connections) {
+    this(way, Input.ORDER, kind, connections);
+  }
+
   static List<Cell> of(Kind kind, int connections, String... ways) {
     return Stream.of(ways).map(way -> new Cell(way, kind, connections)).toList();
   }
 
-  /** The ways whose rate this one's is divided by. */
+  /** At 32 connections. */
+  static List<Cell> of(Kind kind, List<Input> inputs, String... ways) {
+    return inputs.stream()
+        .flatMap(input -> Stream.of(ways).map(way -> new Cell(way, input, kind, 32)))
+        .toList();
+  }
+
+  /** The ways that this one is compared with, where they are measured. */
   List<String> baselines() {
-    String variant = way.replaceFirst("^.*?(-delayed|-receipt|$)", "$1");
-    List<String> baselines =
-        switch (way.substring(0, way.length() - variant.length())) {
-          case "redis" -> kind == Kind.GET ? List.of("unguarded") : List.of("floor", "by-hand");
-          case "postgres", "mysql" -> List.of("redis");
-          case "confirmed" -> List.of("replicated");
-          case "memory" -> List.of("unguarded");
-          case "transactional" -> List.of("insert");
-          case "mysql-transactional" -> List.of("mysql-insert");
-          case "spring-transactional" -> List.of("spring-insert");
-          case "webflux" -> List.of("webflux-floor");
-          case "gateway" -> List.of("gateway-unguarded");
-          default -> List.of();
-        };
-    return baselines.stream().map(baseline -> baseline + variant).toList();
+    return switch (way) {
+      case "redis" -> List.of("floor", "by-hand", "unguarded");
+      case "postgres", "mysql", "encrypted" -> List.of("redis");
+      case "postgres-delayed", "mysql-delayed" -> List.of("redis-delayed");
+      case "confirmed" -> List.of("replicated");
+      case "memory", "floor" -> List.of("unguarded");
+      case "transactional" -> List.of("insert");
+      case "mysql-transactional" -> List.of("mysql-insert");
+      case "spring-transactional" -> List.of("spring-insert");
+      case "webflux", "mvc", "jersey" -> List.of(way + "-floor");
+      case "gateway" -> List.of("gateway-unguarded");
+      default -> List.of();
+    };
   }
 
   Cell with(String otherWay) {
-    return new Cell(otherWay, kind, connections);
+    return new Cell(otherWay, input, kind, connections);
+  }
+
+  Cell at(int otherConnections) {
+    return new Cell(way, input, kind, otherConnections);
   }
 
   String path() {
-    if (way.endsWith("-receipt")) {
-      return "/" + way + "/receipts";
-    }
-    return "/" + way + (way.matches(".*(insert|transactional)") ? "/rows" : "/orders");
+    return "/" + way + "/" + (way.matches(".*(insert|transactional)") ? "rows" : input.endpoint);
   }
 
   String request() {
@@ -52,6 +62,6 @@ record Cell(String way, Kind kind, int connections) {
 
   @Override
   public String toString() {
-    return way + " " + request() + " " + connections;
+    return way + " " + request() + " " + connections + (input == Input.ORDER ? "" : " " + input);
   }
 }

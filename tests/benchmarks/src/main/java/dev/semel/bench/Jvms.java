@@ -13,7 +13,7 @@ final class Jvms {
 
   /** With the starter, which the plain application must not have. */
   static String starterClassPath() throws IOException {
-    return "benchmarks/target/classes:"
+    return "tests/benchmarks/target/classes:"
         + Files.readString(Path.of("tests/benchmarks/target/starter-classpath"));
   }
 

@@ -25,15 +25,19 @@ public final class Load {
 
   public static void main(String[] arguments) throws IOException {
     List<String> jvmOptions = List.of(arguments);
+    boolean wide = Boolean.getBoolean("wide");
     var load = new Load();
-    load.run(Testbed.cells(), 130, () -> new Testbed(jvmOptions));
+    load.run(wide ? Testbed.wideCells() : Testbed.cells(), 130, () -> new Testbed(jvmOptions));
     // Reactor's code takes the JIT compiler long, when the load leaves it little of two cores.
-    load.run(ReactiveBed.webFluxCells(), 150, () -> new ReactiveBed(jvmOptions));
-    load.run(ReactiveBed.gatewayCells(), 150, () -> new ReactiveBed(jvmOptions));
-    load.run(SpringBed.cells(), 60, () -> new SpringBed(jvmOptions));
+    load.run(ReactiveBed.webFluxCells(wide), 120, () -> new ReactiveBed(jvmOptions));
+    load.run(ReactiveBed.gatewayCells(wide), 120, () -> new ReactiveBed(jvmOptions));
+    load.run(
+        wide ? MvcBed.cells() : SpringBed.cells(),
+        60,
+        () -> wide ? new MvcBed(jvmOptions) : new SpringBed(jvmOptions));
     var results = new Results(load.samples);
     System.out.println(results.table());
-    if (load.only.pattern().isEmpty()) {
+    if (!wide && load.only.pattern().isEmpty()) {
       new Manual(results).writeTo(Path.of("docs"));
     }
   }
@@ -67,8 +71,7 @@ public final class Load {
   }
 
   private static void warmUp(Bed bed, List<Cell> cells, int seconds) {
-    List<Cell> light =
-        cells.stream().map(cell -> new Cell(cell.way(), cell.kind(), 8)).distinct().toList();
+    List<Cell> light = cells.stream().map(cell -> cell.at(8)).distinct().toList();
     long end = System.nanoTime() + SECONDS.toNanos(seconds);
     for (int i = 0; System.nanoTime() < end; i++) {
       var unused = measure(bed, light.get(i % light.size()), 1);

@@ -10,10 +10,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 
-/** Writes the results into the manual: two tables, the chart and the data file. */
+/** Writes the results into the manual: three tables, the chart and the data file. */
 record Manual(Results results) {
   private record Guard(String label, String way) {}
+
+  private record Size(String label, Input input) {}
 
   private record Ratio(String label, String way, Cell.Kind kind, String against) {}
 
@@ -27,14 +30,17 @@ record Manual(Results results) {
           new Guard("Hand-written, on Redis", "by-hand"),
           new Guard("The floor, on Redis", "floor"));
 
+  private static final List<Size> SIZES =
+      List.of(
+          new Size("75 bytes, echoed", Input.SMALL),
+          new Size("1KB, echoed", Input.ORDER),
+          new Size("49KB, echoed", Input.LARGE),
+          new Size("1KB, with a receipt", Input.RECEIPT),
+          new Size("1KB, from a caller who is not verified", Input.TOKEN));
+
   private static final List<Ratio> RATIOS =
       List.of(
-          new Ratio("Redis, first runs | The floor", "redis", FIRST, "floor"),
-          new Ratio("Redis, replays | The floor", "redis", REPLAY, "floor"),
-          new Ratio("Redis, first runs | Hand-written", "redis", FIRST, "by-hand"),
-          new Ratio("Redis, replays | Hand-written", "redis", REPLAY, "by-hand"),
-          new Ratio("Redis, receipts | The floor", "redis-receipt", FIRST, "floor-receipt"),
-          new Ratio("Redis with `replicas=1` | Redis without", "confirmed", FIRST, "replicated"),
+          new Ratio("Redis with a replica | Redis without", "confirmed", FIRST, "replicated"),
           new Ratio("PostgreSQL | Redis", "postgres", FIRST, "redis"),
           new Ratio("MariaDB | Redis", "mysql", FIRST, "redis"),
           new Ratio(
@@ -66,7 +72,7 @@ record Manual(Results results) {
     Files.writeString(docs.resolve("throughput.svg"), chart().svg());
     Path page = docs.resolve("performance.md");
     String text = replace(Files.readString(page), "costs", costs());
-    Files.writeString(page, replace(text, "ratios", ratios()));
+    Files.writeString(page, replace(replace(text, "sizes", sizes()), "ratios", ratios()));
   }
 
   private static String replace(String page, String name, String table) {
@@ -106,7 +112,21 @@ record Manual(Results results) {
                         rate(new Cell(guard.way(), FIRST, 32)),
                         rate(new Cell(guard.way(), REPLAY, 32)),
                         bytes(new Cell(guard.way(), FIRST, 32)),
-                        bytes(new Cell(guard.way() + "-receipt", FIRST, 32))))
+                        bytes(new Cell(guard.way(), Input.RECEIPT, FIRST, 32))))
+            .collect(joining());
+  }
+
+  private String sizes() {
+    return "| Request | First runs, of the floor | Of hand-written | Replays, of the floor | Of"
+        + " hand-written |\n"
+        + "|---|--:|--:|--:|--:|\n"
+        + SIZES.stream()
+            .map(
+                size ->
+                    Stream.of(FIRST, REPLAY)
+                        .map(kind -> new Cell("redis", size.input(), kind, 32))
+                        .flatMap(cell -> Stream.of(ratio(cell, "floor"), ratio(cell, "by-hand")))
+                        .collect(joining(" | ", "| " + size.label() + " | ", " |\n")))
             .collect(joining());
   }
 
@@ -133,8 +153,13 @@ record Manual(Results results) {
   }
 
   private String ratio(Ratio row, int connections) {
-    var cell = new Cell(row.way(), row.kind(), connections);
-    return has(cell) ? results.rateAgainst(cell, row.against()).withSpread("%.2f") : "";
+    return ratio(new Cell(row.way(), row.kind(), connections), row.against());
+  }
+
+  private String ratio(Cell cell, String way) {
+    return has(cell) && has(cell.with(way))
+        ? results.rateAgainst(cell, way).withSpread("%.2f")
+        : "";
   }
 
   private boolean has(Cell cell) {

@@ -29,6 +29,7 @@ final class ReactiveBed implements Bed {
             "--server.port=" + port,
             "--upstream=" + upstreamPort,
             "--semel.store=" + redis.url(),
+            "--semel.scope-headers=" + Input.USER_HEADER,
             "--semel.paths=/webflux/**");
     gateway =
         Jvms.start(
@@ -38,19 +39,24 @@ final class ReactiveBed implements Bed {
             "--port=" + gatewayPort,
             "--upstream=http://127.0.0.1:" + upstreamPort,
             "--store=" + redis.url(),
+            "--scope-headers=" + Input.USER_HEADER,
             "--paths=/gateway/**");
     application.awaitPort(port);
     gateway.awaitOutput("Operators");
   }
 
-  static List<Cell> webFluxCells() {
+  static List<Cell> webFluxCells(boolean wide) {
     return Stream.of(Cell.Kind.FIRST, Cell.Kind.REPLAY)
-        .flatMap(kind -> Cell.of(kind, 32, "webflux-floor", "webflux").stream())
+        .flatMap(kind -> Cell.of(kind, inputs(wide), "webflux-floor", "webflux").stream())
         .toList();
   }
 
-  static List<Cell> gatewayCells() {
-    return Cell.of(Cell.Kind.FIRST, 32, "gateway-unguarded", "gateway");
+  static List<Cell> gatewayCells(boolean wide) {
+    return Cell.of(Cell.Kind.FIRST, inputs(wide), "gateway-unguarded", "gateway");
+  }
+
+  private static List<Input> inputs(boolean wide) {
+    return wide ? List.of(Input.SMALL, Input.LARGE, Input.TOKEN) : List.of(Input.ORDER);
   }
 
   @Override

@@ -24,6 +24,15 @@ record Results(Map<Cell, List<Sample>> samples) {
         i -> own.get(i).perSecond() / other.get(i).perSecond());
   }
 
+  /** The processor time that a request takes beyond the other way's, in the same manner. */
+  double addedMicros(Cell cell, String way) {
+    List<Sample> own = rounds(cell);
+    List<Sample> other = rounds(cell.with(way));
+    return Figure.median(
+        IntStream.range(0, own.size())
+            .mapToDouble(i -> own.get(i).cpuMicros() - other.get(i).cpuMicros()));
+  }
+
   /** All cells, for the terminal. */
   String table() {
     var table =
@@ -50,14 +59,15 @@ record Results(Map<Cell, List<Sample>> samples) {
   String csv() {
     var csv =
         new StringBuilder(
-            "way,request,connections,requests_per_second,spread_percent,cpu_us,store_cpu_us,"
+            "way,input,request,connections,requests_per_second,spread_percent,cpu_us,store_cpu_us,"
                 + "p50_ms,p99_ms,record_bytes\n");
     for (Cell cell : samples.keySet()) {
       csv.append(
           String.format(
               Locale.ROOT,
-              "%s,%s,%d,%.0f,%.0f,%.0f,%.0f,%.2f,%.1f,%s\n",
+              "%s,%s,%s,%d,%.0f,%.0f,%.0f,%.0f,%.2f,%.1f,%s\n",
               cell.way(),
+              cell.input(),
               cell.request(),
               cell.connections(),
               of(cell, Sample::perSecond).median(),
@@ -80,7 +90,11 @@ record Results(Map<Cell, List<Sample>> samples) {
   private String ratios(Cell cell) {
     return cell.baselines().stream()
         .filter(way -> samples.containsKey(cell.with(way)))
-        .map(way -> rateAgainst(cell, way).withSpread("%.2f") + " " + way)
+        .map(
+            way ->
+                "%s %s (%+.0f µs)"
+                    .formatted(
+                        rateAgainst(cell, way).withSpread("%.2f"), way, addedMicros(cell, way)))
         .collect(joining(", "));
   }
 

@@ -28,6 +28,7 @@ final class SpringBed implements Bed {
                 "--server.tomcat.max-keep-alive-requests=-1",
                 "--spring.datasource.url=" + database.url(),
                 "--semel.store=datasource",
+                "--semel.scope-headers=" + Input.USER_HEADER,
                 "--semel.transactional=true",
                 "--semel.paths=/spring-transactional/**")
             .awaitPort(port);

@@ -3,6 +3,18 @@ package dev.semel.bench;
 import static dev.semel.bench.Cell.Kind.FIRST;
 import static dev.semel.bench.Cell.Kind.GET;
 import static dev.semel.bench.Cell.Kind.REPLAY;
+import static dev.semel.bench.Input.FORM;
+import static dev.semel.bench.Input.HASHED;
+import static dev.semel.bench.Input.LARGE;
+import static dev.semel.bench.Input.LARGE_FORM;
+import static dev.semel.bench.Input.LARGE_HASHED;
+import static dev.semel.bench.Input.LARGE_RECEIPT;
+import static dev.semel.bench.Input.LARGE_TOKEN;
+import static dev.semel.bench.Input.LARGE_UPLOAD;
+import static dev.semel.bench.Input.RECEIPT;
+import static dev.semel.bench.Input.SMALL;
+import static dev.semel.bench.Input.TOKEN;
+import static dev.semel.bench.Input.UPLOAD;
 import static dev.semel.rig.Wait.until;
 
 import dev.semel.rig.Child;
@@ -64,6 +76,7 @@ final class Testbed implements Bed {
             "--server.port=" + port,
             "--server.tomcat.max-keep-alive-requests=-1",
             "--server.tomcat.accept-count=1024",
+            "--server.tomcat.max-parameter-count=10000",
             "--redis=" + redis.port(),
             "--redis-delayed=" + delayed.port(),
             "--primary=" + primary.url(),
@@ -83,15 +96,27 @@ final class Testbed implements Bed {
                 FIRST, 32, "by-hand", "floor", "redis", "postgres", "mysql", "memory", "unguarded"),
             Cell.of(REPLAY, 32, "floor", "redis", "by-hand", "postgres", "mysql", "memory"),
             Cell.of(FIRST, 256, "by-hand", "floor", "redis", "postgres", "mysql"),
-            Cell.of(REPLAY, 256, "floor", "redis", "by-hand"),
-            Cell.of(FIRST, 32, "floor-receipt", "redis-receipt", "by-hand-receipt"),
-            Cell.of(FIRST, 32, "postgres-receipt", "mysql-receipt"),
+            Cell.of(FIRST, List.of(SMALL, LARGE), "floor", "redis", "by-hand"),
+            Cell.of(REPLAY, List.of(SMALL, LARGE), "floor", "redis", "by-hand"),
+            Cell.of(FIRST, List.of(RECEIPT), "by-hand", "floor", "redis", "postgres", "mysql"),
+            Cell.of(FIRST, List.of(TOKEN), "floor", "redis", "postgres", "mysql"),
             Cell.of(FIRST, 32, "postgres-delayed", "redis-delayed", "mysql-delayed"),
-            Cell.of(FIRST, 256, "postgres-delayed", "redis-delayed", "mysql-delayed"),
             Cell.of(FIRST, 32, "replicated", "confirmed"),
             Cell.of(FIRST, 32, "insert", "transactional", "mysql-insert", "mysql-transactional"),
-            Cell.of(FIRST, 256, "insert", "transactional"),
             Cell.of(GET, 32, "unguarded", "redis"))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Other features, each with a small and a large input. */
+  static List<Cell> wideCells() {
+    return Stream.of(
+            Cell.of(FIRST, List.of(LARGE_RECEIPT, LARGE_TOKEN), "floor", "redis"),
+            Cell.of(FIRST, List.of(FORM, LARGE_FORM, UPLOAD, LARGE_UPLOAD), "unguarded", "redis"),
+            Cell.of(FIRST, List.of(HASHED, LARGE_HASHED), "unguarded", "redis"),
+            Cell.of(FIRST, List.of(SMALL, LARGE), "unguarded", "floor", "redis", "encrypted"),
+            Cell.of(FIRST, List.of(SMALL, LARGE), "jersey-floor", "jersey"),
+            Cell.of(REPLAY, List.of(SMALL, LARGE), "redis", "encrypted", "jersey-floor", "jersey"))
         .flatMap(List::stream)
         .toList();
   }
@@ -145,13 +170,13 @@ final class Testbed implements Bed {
   }
 
   private double recordBytes(Cell cell, long redisBefore, long runs) {
-    if (cell.way().matches("(floor|redis|by-hand)(-receipt)?")) {
+    if (cell.way().matches("floor|redis|by-hand")) {
       return (redis.info("used_memory:") - redisBefore) / (double) runs;
     }
-    if (cell.way().matches("mysql(-receipt|-transactional)?")) {
+    if (cell.way().matches("mysql(-transactional)?")) {
       return MySqlBed.recordBytes(mysqlDatabase) / (double) runs;
     }
-    return cell.way().matches("postgres(-receipt)?|transactional")
+    return cell.way().matches("postgres|transactional")
         ? database.number("select pg_total_relation_size('semel_record')") / (double) runs
         : 0;
   }

@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import static dev.semel.rig.Wait.until;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.rig.Child;
@@ -12,6 +13,8 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongToDoubleFunction;
@@ -20,12 +23,12 @@ import java.util.stream.Stream;
 
 /** Loads a server with {@code wrk}. */
 final class Wrk implements AutoCloseable {
-  private static final int REPLAYED_KEYS = 512;
+  private static final int REPLAYED_KEYS = 128;
 
   private final Path folder = Io.tempFolder();
 
   Wrk() throws IOException {
-    Files.write(folder.resolve("order.json"), Order.json());
+
     try (InputStream script = requireNonNull(Wrk.class.getResourceAsStream("/load.lua"))) {
       Files.copy(script, folder.resolve("load.lua"));
     }
@@ -47,18 +50,13 @@ final class Wrk implements AutoCloseable {
       List<Long> applications,
       Supplier<Stream<Long>> stores,
       LongToDoubleFunction recordBytes) {
-    String prefix = UUID.randomUUID().toString().substring(0, 29);
+    String prefix = UUID.randomUUID().toString().substring(0, 24);
     boolean replays = cell.kind() == Cell.Kind.REPLAY;
     if (replays) {
-      Wait.forAll(
-          REPLAYED_KEYS,
-          8,
-          i ->
-              Http.post(port, cell.path())
-                  .key(prefix + "-" + i)
-                  .body("application/json", Order.json())
-                  .send());
+      byte[] body = cell.input().body(prefix);
+      Wait.forAll(REPLAYED_KEYS, 8, i -> numbered(cell, port, prefix, body, i).send());
     }
+    Path request = Io.get(() -> Files.write(folder.resolve("request"), raw(cell, port, prefix)));
     long runs = runs(handlerPort);
     long cpu = cpuMicros(applications.stream());
     long storeCpu = cpuMicros(stores.get());
@@ -75,9 +73,7 @@ final class Wrk implements AutoCloseable {
                 folder.resolve("load.lua").toString(),
                 "http://127.0.0.1:" + port + cell.path(),
                 "--",
-                cell.kind() == Cell.Kind.GET ? "GET" : "POST",
-                folder.resolve("order.json").toString(),
-                prefix,
+                request.toString(),
                 Integer.toString(replays ? REPLAYED_KEYS : 0)));
     cpu = cpuMicros(applications.stream()) - cpu;
     storeCpu = cpuMicros(stores.get()) - storeCpu;
@@ -102,6 +98,28 @@ final class Wrk implements AutoCloseable {
   @Override
   public void close() {
     Io.delete(folder);
+  }
+
+  private static Http numbered(Cell cell, int port, String prefix, byte[] body, int number) {
+    Http request = Http.post(port, cell.path()).body(cell.input().type(), body);
+    for (Map.Entry<String, String> header : cell.input().headers(prefix).entrySet()) {
+      request =
+          request.header(
+              header.getKey(), header.getValue().replace(Input.NUMBER, "%012d".formatted(number)));
+    }
+    return request;
+  }
+
+  private static byte[] raw(Cell cell, int port, String prefix) {
+    boolean reads = cell.kind() == Cell.Kind.GET;
+    byte[] body = reads ? new byte[0] : cell.input().body(prefix);
+    var text = new StringBuilder((reads ? "GET " : "POST ") + cell.path() + " HTTP/1.1\r\n");
+    Map<String, String> headers = new TreeMap<>(cell.input().headers(prefix));
+    headers.put("Host", "127.0.0.1:" + port);
+    headers.put("Content-Type", cell.input().type());
+    headers.put("Content-Length", Integer.toString(body.length));
+    headers.forEach((name, value) -> text.append(name + ": " + value + "\r\n"));
+    return (text + "\r\n" + new String(body, ISO_8859_1)).getBytes(ISO_8859_1);
   }
 
   private static long runs(int port) {

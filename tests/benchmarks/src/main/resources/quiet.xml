@@ -1,0 +1,4 @@
+<!-- Each unsettled run is logged, which would bury the results. -->
+<configuration>
+  <root level="OFF"/>
+</configuration>
