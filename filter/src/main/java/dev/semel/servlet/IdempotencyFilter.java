@@ -26,6 +26,37 @@ import org.jspecify.annotations.Nullable;
  * <p>Register it behind the filters that authenticate or set the request's charset, and mark it as
  * supporting async. In {@code web.xml} its settings are init parameters, in which <code>${NAME}
  * </code> stands for an environment variable. In code, use {@link #builder}.
+ *
+ * <p>An application that sets no {@code namespace} leaves its context path in the store, or at the
+ * root its display name. Another that finds a different one there does not start.
+ *
+ * <p>The filter reads the request's body before the handler begins, and holds the response back
+ * until it is recorded. A handler can tell so in these ways:
+ *
+ * <ul>
+ *   <li><b>Flushing.</b> A flush does not reach the client early. The response may thus be framed
+ *       differently, by length or in chunks, which can change the {@code Vary} header that a
+ *       compressor adds.
+ *   <li><b>Commit.</b> {@code isCommitted()} turns true when about the container's buffer size has
+ *       been written, or twice that through a writer. Writes after a close, or past a declared
+ *       length, are dropped.
+ *   <li><b>Undertow.</b> A replay's {@code Content-Type} may have a space before {@code charset}.
+ *       Once the response is committed, {@code reset()} always throws and {@code resetBuffer()} is
+ *       always ignored.
+ *   <li><b>Forms.</b> The handler can read both the parameters and the raw body. A field with a
+ *       broken {@code %} escape is skipped. A filter in front may read or change parameters. If its
+ *       wrapper reads them through a field of its own, and not through {@code super}, the handler
+ *       gets no raw body.
+ *   <li><b>Multipart.</b> A servlet with a multipart configuration gets the parts, under its own
+ *       limits, and for {@code multipart/form-data} no raw stream. One with no such configuration
+ *       gets the raw stream. Only Tomcat parses other multipart types, and there the handler can
+ *       read both.
+ *   <li><b>Non-blocking I/O.</b> Both streams are always ready.
+ *   <li><b>Async.</b> {@code complete()} and {@code close()} do not wait for the store. The filter
+ *       adds its own mapping for {@code ASYNC} dispatches. If a dispatch goes to a path outside the
+ *       filter's mapping, the response is recorded just after it is sent, so a very quick retry may
+ *       get 409.
+ * </ul>
  */
 public final class IdempotencyFilter implements Filter {
   private volatile @Nullable Guard guard;
