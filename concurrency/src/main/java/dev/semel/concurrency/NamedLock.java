@@ -13,6 +13,9 @@ import javax.sql.DataSource;
  * store-unavailable} if the store fails, and 409 {@code lock-lost}, with a rollback, if the last
  * check before a commit finds the lock gone. A pause after that check can still outlast the lease,
  * so pair the lock with a version where that would do harm.
+ *
+ * <p>Once a lease has run out, its holder cannot renew it. A release that fails is sent again until
+ * the lease is over.
  */
 public interface NamedLock {
   /**
