@@ -61,13 +61,12 @@ public final class JsonDigest {
       byte[] json, FieldRules rules, Predicate<String> names) {
     try {
       return new JsonDigest(json, new KeyValues(), names).document(rules);
-    } catch (JsonScanner.Malformed | CharacterCodingException notJson) {
+    } catch (JsonScanner.Malformed notJson) {
       return null;
     }
   }
 
-  private @Nullable JsonValue document(FieldRules rules)
-      throws JsonScanner.Malformed, CharacterCodingException {
+  private @Nullable JsonValue document(FieldRules rules) throws JsonScanner.Malformed {
     value(rules, 0);
     in.expectEnd();
     if (ambiguous) {

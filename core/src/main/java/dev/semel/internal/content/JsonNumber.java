@@ -7,17 +7,19 @@ final class JsonNumber {
 
   private JsonNumber() {}
 
-  /** Whether {@link #plain} would leave it as it is. Most numbers are, and need no string. */
-  static boolean isPlain(byte[] text, int offset, int length) {
-    boolean whole = true;
-    for (int i = offset; i < offset + length; i++) {
-      if (text[i] > '9') {
-        return false;
-      }
-      whole &= text[i] != '.';
+  /**
+   * How much of a number with no exponent is its {@link #plain} spelling, or 0 if that takes more
+   * than dropping zeros at its end. Most numbers thus need no string.
+   *
+   * @param point where its whole part ends
+   */
+  static int plainLength(byte[] text, int start, int point, int end) {
+    int last = end;
+    while (last > point && (text[last - 1] == '0' || last == point + 1)) {
+      last--;
     }
-    boolean endsInZero = text[offset + length - 1] == '0';
-    return length <= MOST_ZEROS && (!endsInZero || (whole && text[offset] != '-'));
+    boolean isMinusZero = last - start == 2 && text[start] == '-' && text[start + 1] == '0';
+    return end - start > MOST_ZEROS || isMinusZero ? 0 : last - start;
   }
 
   /** The shortest decimal, as a form would send it, unless the point is far from the last digit. */

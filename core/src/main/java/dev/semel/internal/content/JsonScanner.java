@@ -3,9 +3,14 @@ package dev.semel.internal.content;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.ByteWriter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the tokens of RFC 8259 from UTF-8, and writes each in its one spelling. Most are copied as
@@ -15,6 +20,12 @@ import java.util.HexFormat;
 final class JsonScanner {
   private static final String ESCAPES = "\"\\/bfnrt";
   private static final String ESCAPED = "\"\\/\b\f\n\r\t";
+
+  private static final VarHandle EIGHT_BYTES =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** A one in each byte. */
+  private static final long EACH = 0x0101010101010101L;
 
   /** The text is not JSON. */
   static final class Malformed extends Exception {
@@ -26,7 +37,8 @@ final class JsonScanner {
   private final byte[] in;
   private final ByteWriter out;
   private int at;
-  private boolean ascii = true;
+  private @Nullable CharsetDecoder decoder;
+  private @Nullable CharBuffer decoded;
 
   JsonScanner(byte[] in, ByteWriter out) {
     this.in = in;
@@ -53,13 +65,17 @@ final class JsonScanner {
 
   /** Skips white space, and returns the byte after it without taking it. */
   int peek() {
-    for (; at < in.length; at++) {
-      byte next = in[at];
-      if (next != ' ' && next != '\n' && next != '\r' && next != '\t') {
-        return next;
-      }
+    int next = byteAt(at);
+    return next > ' ' ? next : skipSpace();
+  }
+
+  private int skipSpace() {
+    int i = at;
+    while (i < in.length && (in[i] == ' ' || in[i] == '\n' || in[i] == '\r' || in[i] == '\t')) {
+      i++;
     }
-    return 0;
+    at = i;
+    return byteAt(i);
   }
 
   boolean take(char expected) {
@@ -72,13 +88,9 @@ final class JsonScanner {
     require(take(expected));
   }
 
-  /** Also checks the encoding of what was copied unseen. */
-  void expectEnd() throws Malformed, CharacterCodingException {
+  void expectEnd() throws Malformed {
     var unused = peek();
     require(at == in.length);
-    if (!ascii) {
-      UTF_8.newDecoder().decode(ByteBuffer.wrap(in));
-    }
   }
 
   void scalar() throws Malformed {
@@ -94,27 +106,60 @@ final class JsonScanner {
   void string() throws Malformed {
     require(peek() == '"');
     int copied = at;
-    for (int i = at + 1; i < in.length; ) {
-      byte next = in[i];
-      if (next == '"') {
-        at = i + 1;
-        out.put(in, copied, at - copied);
-        return;
-      } else if (next == '\\') {
+    int i = endOfPlainText(at + 1);
+    while (byteAt(i) != '"') {
+      if (byteAt(i) == '\\') {
         out.put(in, copied, i - copied);
         at = i + 1;
         escape();
         i = at;
         copied = at;
       } else {
-        if (next < ' ') {
-          require(next < 0);
-          ascii = false;
-        }
-        i++;
+        require(byteAt(i) < 0);
+        i = endOfUtf8(i);
+      }
+      i = endOfPlainText(i);
+    }
+    at = i + 1;
+    out.put(in, copied, at - copied);
+  }
+
+  /**
+   * The place of the next quote, backslash, control character or byte beyond ASCII. It looks at
+   * eight bytes at a time: subtracting from each sets the top bit of the first one that is smaller.
+   */
+  private int endOfPlainText(int from) {
+    int i = from;
+    for (; i <= in.length - Long.BYTES; i += Long.BYTES) {
+      long bytes = (long) EIGHT_BYTES.get(in, i);
+      long quotes = (bytes ^ (EACH * '"')) - EACH;
+      long backslashes = (bytes ^ (EACH * '\\')) - EACH;
+      long stops = (quotes | backslashes | (bytes - EACH * ' ') | bytes) & (EACH * 0x80);
+      if (stops != 0) {
+        return i + Long.numberOfTrailingZeros(stops) / Byte.SIZE;
       }
     }
-    throw new Malformed();
+    while (byteAt(i) >= ' ' && in[i] != '"' && in[i] != '\\') {
+      i++;
+    }
+    return i;
+  }
+
+  /** Checks the encoding from here to the next quote, backslash or control character. */
+  private int endOfUtf8(int from) throws Malformed {
+    int end = from;
+    while (byteAt(end) < 0) {
+      end = endOfPlainText(end + 1);
+    }
+    if (decoder == null || decoded == null) {
+      decoder = UTF_8.newDecoder();
+      decoded = CharBuffer.allocate(256);
+    }
+    var text = ByteBuffer.wrap(in, from, end - from);
+    while (text.hasRemaining()) {
+      require(!decoder.decode(text, decoded.clear(), true).isError());
+    }
+    return end;
   }
 
   /** Only quotes, backslashes and lone surrogates stay escaped, and those always in hexadecimal. */
@@ -152,26 +197,30 @@ final class JsonScanner {
     if (!skip('0')) {
       digits();
     }
+    int point = at;
     if (skip('.')) {
       digits();
     }
+    int end = at;
     if (skip('e') || skip('E')) {
       var unused = skip('+') || skip('-');
       digits();
     }
-    if (JsonNumber.isPlain(in, start, at - start)) {
-      out.put(in, start, at - start);
+    int plain = at == end ? JsonNumber.plainLength(in, start, point, end) : 0;
+    if (plain > 0) {
+      out.put(in, start, plain);
     } else {
       out.put(JsonNumber.plain(new String(in, start, at - start, UTF_8)).getBytes(UTF_8));
     }
   }
 
   private void digits() throws Malformed {
-    int start = at;
-    while (byteAt(at) >= '0' && byteAt(at) <= '9') {
-      at++;
+    int end = at;
+    while (byteAt(end) >= '0' && byteAt(end) <= '9') {
+      end++;
     }
-    require(at > start);
+    require(end > at);
+    at = end;
   }
 
   private void word(String word) throws Malformed {

@@ -28,10 +28,15 @@ public final class Body implements AutoCloseable {
   public static Body read(InputStream in, long declared, long limit)
       throws IOException, BadRequest {
     int room = (int) Math.min(limit, LARGEST_IN_HEAP) + 1;
-    var buffer = new byte[(int) Math.min(room, declared >= 0 ? declared + 1 : 2048)];
+    var buffer = new byte[(int) Math.min(room, declared >= 0 ? declared : 2048)];
     int count = in.readNBytes(buffer, 0, buffer.length);
     if (count == buffer.length && count < room) {
+      int next = in.read();
+      if (next < 0) {
+        return new Body(buffer, null, count);
+      }
       buffer = Arrays.copyOf(buffer, room);
+      buffer[count++] = (byte) next;
       count += in.readNBytes(buffer, count, room - count);
     }
     if (count < room) {
