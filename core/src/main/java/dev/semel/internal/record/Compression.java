@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.zip.DataFormatException;
-import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
@@ -19,15 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Compression {
 
-  /** DEFLATE looks no further back, so it uses no more of a dictionary. */
-  private static final int WINDOW = 32 << 10;
+  private static final int WINDOW = FastDeflate.WINDOW;
 
   /** Only a collection frees these buffers, so enough are kept for a server's threads. */
   private static final Spares<Buffers> BUFFERS = new Spares<>(256);
 
-  /** To make either costs more than to use it on a small result, so a few are kept. */
-  private final Spares<Deflater> deflaters = new Spares<>(16);
-
+  /** To make one costs more than to use it on a small result, so a few are kept. */
   private final Spares<Inflater> inflaters = new Spares<>(16);
 
   private final int smallestWorthTrying;
@@ -42,44 +38,11 @@ final class Compression {
     if (optional && plain.length < smallestWorthTrying) {
       return null;
     }
-    int room = plain.length + (optional ? -plain.length / 8 : plain.length / 4 + 64);
-    ByteWriter out = new ByteWriter(Math.min(room, WINDOW)).number(plain.length);
-    if (plain.length <= SmallDeflate.LONGEST_TEXT) {
-      SmallDeflate.write(plain, dictionary, out);
-    } else {
-      deflateLong(plain, dictionary, out, room);
-    }
-    return out.size() <= room ? out.put(trailer).toByteArray() : null;
-  }
-
-  /** Gives up once it has written more than there is room for. */
-  private void deflateLong(byte[] plain, byte[] dictionary, ByteWriter out, int room) {
-    Deflater deflater =
-        Objects.requireNonNullElseGet(
-            deflaters.take(), () -> new Deflater(Deflater.BEST_SPEED, true));
-    Buffers buffers = Objects.requireNonNullElseGet(BUFFERS.take(), Buffers::new);
-    try {
-      deflater.setDictionary(buffers.endOf(dictionary));
-      for (int given = 0; !deflater.finished() && out.size() <= room; ) {
-        if (given < plain.length && deflater.needsInput()) {
-          ByteBuffer part = buffers.partOf(plain, given);
-          given += part.remaining();
-          deflater.setInput(part);
-          if (given == plain.length) {
-            deflater.finish();
-          }
-        }
-        int size = deflater.deflate(buffers.output.clear());
-        buffers.output.get(0, out.reserve(size), out.size(), size);
-        out.resize(out.size() + size);
-      }
-    } finally {
-      deflater.reset();
-      BUFFERS.keep(buffers);
-      if (!deflaters.keep(deflater)) {
-        deflater.end();
-      }
-    }
+    ByteWriter out = new ByteWriter(plain.length / 3 + 64).number(plain.length);
+    FastDeflate.write(plain, dictionary, out);
+    return optional && out.size() > plain.length - plain.length / 8
+        ? null
+        : out.put(trailer).toByteArray();
   }
 
   byte[] inflate(byte[] deflated, byte[] dictionary) {

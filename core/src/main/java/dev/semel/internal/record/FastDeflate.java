@@ -7,28 +7,27 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Writes a short text as one DEFLATE block with the fixed codes of RFC 1951, section 3.2.6. On a
- * text this short, zlib spends most of its time clearing tables and building codes of its own. Any
- * inflater reads the block, and needs no tables built either.
+ * Writes a text as one DEFLATE block with the fixed codes of RFC 1951, section 3.2.6, which any
+ * inflater reads. It tries one earlier place for each match, and builds no codes of its own. That
+ * takes about half of zlib's shortest time, for a fifth more bytes.
  */
-final class SmallDeflate {
-  /** Above this size, codes that suit the text save enough room to be worth their time. */
-  static final int LONGEST_TEXT = 2048;
+final class FastDeflate {
+  /** The format looks no further back. */
+  static final int WINDOW = 32 << 10;
 
-  /** The end of the dictionary that is searched. With the text, its positions fit a short. */
-  private static final int LONGEST_DICTIONARY = 4096;
-
-  private static final int HASH_BITS = 11;
+  private static final int MOST_HASH_BITS = 12;
   private static final int SHORTEST_MATCH = 4;
-  private static final int CANDIDATES = 8;
 
   /** The format allows one byte more, with a code that breaks its pattern. */
   private static final int LONGEST_MATCH = 257;
 
+  /** After so many bytes with no match the search takes longer strides, as through an image. */
+  private static final int BYTES_PER_STRIDE = 64;
+
   private static final int END_OF_BLOCK = 256;
   private static final int LAST_BLOCK_WITH_FIXED_CODES = 0b011;
-  private static final VarHandle FOUR_BYTES =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle EIGHT_BYTES =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** For each symbol, its code in the order of writing, above four bits that hold its length. */
   private static final int[] CODES = fixedCodes();
@@ -36,96 +35,104 @@ final class SmallDeflate {
   /** The dictionary, and then the text. */
   private final byte[] window;
 
-  /** For the hash of four bytes, the last position at which they were seen, or 0. */
-  private final short[] seenAt = new short[1 << HASH_BITS];
+  /** For the hash of five bytes, the low half of the last position at which they were seen. */
+  private final char[] seenAt;
 
-  /** For each position, the one before it with the same hash. */
-  private final short[] before;
-
+  private final int hashBits;
   private final ByteWriter out;
   private long pending;
   private int pendingBits;
 
-  private SmallDeflate(byte[] window, ByteWriter out) {
+  private FastDeflate(byte[] window, ByteWriter out) {
     this.window = window;
     this.out = out;
-    before = new short[window.length];
+    hashBits = Math.min(MOST_HASH_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(window.length));
+    seenAt = new char[1 << hashBits];
   }
 
   static void write(byte[] text, byte[] dictionary, ByteWriter out) {
-    int start = Math.min(dictionary.length, LONGEST_DICTIONARY);
-    byte[] window =
-        Arrays.copyOfRange(dictionary, dictionary.length - start, dictionary.length + text.length);
-    System.arraycopy(text, 0, window, start, text.length);
-    new SmallDeflate(window, out).writeFrom(start);
+    int start = Math.min(dictionary.length, WINDOW);
+    byte[] window = text;
+    if (start > 0) {
+      window =
+          Arrays.copyOfRange(
+              dictionary, dictionary.length - start, dictionary.length + text.length);
+      System.arraycopy(text, 0, window, start, text.length);
+    }
+    new FastDeflate(window, out).writeFrom(start);
   }
 
   private void writeFrom(int start) {
-    int lastHashed = window.length - SHORTEST_MATCH;
+    int lastHashed = window.length - Long.BYTES;
     for (int at = 0; at < start && at <= lastHashed; at++) {
-      remember(at);
+      var unused = remember(at);
     }
     bits(LAST_BLOCK_WITH_FIXED_CODES, 3);
-    for (int at = start; at < window.length; ) {
-      int length = at <= lastHashed ? writeMatch(at) : 0;
-      if (length == 0) {
-        symbol(window[at++] & 0xFF);
+    int written = start;
+    int at = start;
+    while (at <= lastHashed) {
+      int distance = remember(at);
+      int length = distance > 0 && distance <= Math.min(at, WINDOW) ? matchAt(at, distance) : 0;
+      if (length >= SHORTEST_MATCH) {
+        writeLiterals(written, at);
+        writeLength(length);
+        writeDistance(distance);
+        at += length;
+        written = at;
+      } else {
+        at += 1 + (at - written) / BYTES_PER_STRIDE;
       }
-      at += length;
     }
+    writeLiterals(written, window.length);
     symbol(END_OF_BLOCK);
     for (; pendingBits > 0; pendingBits -= 8, pending >>>= 8) {
       out.put((int) pending);
     }
   }
 
-  /** Writes a reference to earlier bytes that equal those here. Returns their number, or 0. */
-  private int writeMatch(int at) {
-    remember(at);
-    int most = Math.min(LONGEST_MATCH, window.length - at);
-    int longest = 0;
-    int distance = 0;
-    int earlier = before[at];
-    for (int i = 0;
-        i < CANDIDATES && earlier > 0 && longest < most;
-        i++, earlier = before[earlier]) {
-      if (window[earlier + longest] == window[at + longest]
-          && fourBytes(earlier) == fourBytes(at)) {
-        int differsAt = Arrays.mismatch(window, earlier, earlier + most, window, at, at + most);
-        int length = differsAt < 0 ? most : differsAt;
-        if (length > longest) {
-          longest = length;
-          distance = at - earlier;
-        }
-      }
-    }
-    if (longest > 0) {
-      writeLength(longest);
-      writeDistance(distance);
-    }
-    return longest;
+  /** Returns how far back the same bytes may stand. */
+  private int remember(int at) {
+    int slot = (int) (((eightBytes(at) << 24) * 0x9E3779B185EBCA87L) >>> 1 >>> (63 - hashBits));
+    int distance = (char) (at - seenAt[slot]);
+    seenAt[slot] = (char) at;
+    return distance;
   }
 
-  private void remember(int at) {
-    int slot = hash(at);
-    before[at] = seenAt[slot];
-    seenAt[slot] = (short) at;
+  /**
+   * How many bytes here equal those that far back. It may leave out the last few of a long match.
+   */
+  private int matchAt(int at, int distance) {
+    int lastWord = Math.min(LONGEST_MATCH, window.length - at) - Long.BYTES;
+    int length = 0;
+    long difference = eightBytes(at) ^ eightBytes(at - distance);
+    while (difference == 0 && length + Long.BYTES <= lastWord) {
+      length += Long.BYTES;
+      difference = eightBytes(at + length) ^ eightBytes(at + length - distance);
+    }
+    return length + Long.numberOfTrailingZeros(difference) / Byte.SIZE;
+  }
+
+  private void writeLiterals(int from, int to) {
+    int at = from;
+    while (at < to) {
+      symbol(window[at++] & 0xFF);
+    }
   }
 
   /** Each doubling of the length has four symbols, and extra bits choose within a symbol. */
   private void writeLength(int length) {
     int value = length - 3;
     int extra = Math.max(0, 29 - Integer.numberOfLeadingZeros(value));
-    symbol(END_OF_BLOCK + 1 + 4 * extra + (value >> extra));
-    bits(value & ((1 << extra) - 1), extra);
+    int code = CODES[END_OF_BLOCK + 1 + 4 * extra + (value >> extra)];
+    bits(code >> 4 | (value & ((1 << extra) - 1)) << (code & 0xF), (code & 0xF) + extra);
   }
 
   /** Each doubling of the distance has two codes of five bits. */
   private void writeDistance(int distance) {
     int value = distance - 1;
     int extra = Math.max(0, 30 - Integer.numberOfLeadingZeros(value));
-    bits(Integer.reverse(2 * extra + (value >> extra)) >>> 27, 5);
-    bits(value & ((1 << extra) - 1), extra);
+    int code = Integer.reverse(2 * extra + (value >> extra)) >>> 27;
+    bits(code | (value & ((1 << extra) - 1)) << 5, 5 + extra);
   }
 
   private void symbol(int symbol) {
@@ -136,19 +143,15 @@ final class SmallDeflate {
     pending |= (long) value << pendingBits;
     pendingBits += count;
     if (pendingBits >= Integer.SIZE) {
-      FOUR_BYTES.set(out.reserve(Integer.BYTES), out.size(), (int) pending);
+      EIGHT_BYTES.set(out.reserve(Long.BYTES), out.size(), pending);
       out.resize(out.size() + Integer.BYTES);
       pending >>>= Integer.SIZE;
       pendingBits -= Integer.SIZE;
     }
   }
 
-  private int hash(int at) {
-    return (fourBytes(at) * 0x9E3779B1) >>> (Integer.SIZE - HASH_BITS);
-  }
-
-  private int fourBytes(int at) {
-    return (int) FOUR_BYTES.get(window, at);
+  private long eightBytes(int at) {
+    return (long) EIGHT_BYTES.get(window, at);
   }
 
   private static int[] fixedCodes() {

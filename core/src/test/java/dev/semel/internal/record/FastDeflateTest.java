@@ -11,27 +11,27 @@ import java.util.zip.Inflater;
 import org.junit.jupiter.api.Test;
 
 /** Every release reads results with zlib, so zlib is the judge. */
-class SmallDeflateTest {
+class FastDeflateTest {
   private final Random random = new Random(11);
 
   @Test
   void zlibReadsAnyTextWithAnyDictionary() throws DataFormatException {
     for (int i = 0; i < 3000; i++) {
       byte[] dictionary = repetitive(new byte[0], random.nextInt(i % 3 == 0 ? 6 : 5000));
-      int longest = i % 5 == 0 ? 8 : SmallDeflate.LONGEST_TEXT;
+      int longest = i % 5 == 0 ? 8 : i % 100 == 1 ? 200_000 : 2048;
       expectRoundTrip(repetitive(dictionary, random.nextInt(longest + 1)), dictionary);
     }
   }
 
   @Test
   void zlibReadsMatchesOfEveryLengthAndDistance() throws DataFormatException {
-    var dictionary = new byte[4096];
+    var dictionary = new byte[FastDeflate.WINDOW + 100];
     random.nextBytes(dictionary);
-    for (int from = 0; from < dictionary.length; from++) {
+    for (int from = 0; from < dictionary.length; from += from < 200 || from > 32_000 ? 1 : 31) {
       int to = Math.min(dictionary.length, from + from % 300);
       expectRoundTrip(Arrays.copyOfRange(dictionary, from, to), dictionary);
     }
-    expectRoundTrip(new byte[SmallDeflate.LONGEST_TEXT], new byte[0]);
+    expectRoundTrip(new byte[200_000], new byte[0]);
   }
 
   @Test
@@ -58,7 +58,7 @@ class SmallDeflateTest {
 
   private static byte[] deflate(byte[] text, byte[] dictionary) {
     var out = new ByteWriter(0);
-    SmallDeflate.write(text, dictionary, out);
+    FastDeflate.write(text, dictionary, out);
     return out.toByteArray();
   }
 
