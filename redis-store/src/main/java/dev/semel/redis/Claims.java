@@ -59,6 +59,49 @@ final class Claims {
     return !writesBeside && mayBePlain(resultRetention) && !serverIsTooOld ? claim : claim.script();
   }
 
+  /**
+   * Completes a record that is likely to be absent, as a pointer is. Empty if the script must
+   * decide.
+   */
+  Request<Optional<StoredRecord>> ofCompleted(Lease lease, byte[] value) {
+    if (!mayBePlain(lease.retention()) || serverIsTooOld) {
+      return Request.answer(Optional.empty());
+    }
+    return (connection, caller) -> {
+      AsyncCommand<byte[], byte[], byte[]> set = setIfAbsent(lease, value, lease.retention());
+      connection.dispatch(List.of(set));
+      return set.handle(
+          (found, failure) ->
+              settled(found, failure, Layout.read(StoredRecord.State.COMPLETED, value)));
+    };
+  }
+
+  /** Answers with the value that was there. */
+  private static AsyncCommand<byte[], byte[], byte[]> setIfAbsent(
+      Lease lease, byte[] value, Duration ttl) {
+    CommandArgs<byte[], byte[]> arguments =
+        new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(Layout.key(lease.id())).add(value);
+    SetArgs.Builder.nx().px(ttl).build(arguments);
+    return new AsyncCommand<>(
+        new Command<>(
+            CommandType.SET,
+            new ValueOutput<>(ByteArrayCodec.INSTANCE),
+            arguments.add(CommandType.GET)));
+  }
+
+  /** Empty if the script must decide. */
+  private Optional<StoredRecord> settled(
+      byte @Nullable [] found, @Nullable Throwable failure, StoredRecord written) {
+    if (failure instanceof RedisCommandExecutionException) {
+      serverIsTooOld |= String.valueOf(failure.getMessage()).contains("syntax error");
+      return Optional.empty();
+    }
+    if (failure != null) {
+      throw new CompletionException(failure);
+    }
+    return found == null ? Optional.of(written) : Layout.readIfCompleted(found);
+  }
+
   /** A claim that begins with one command, which can share a write with others. */
   interface Plain extends Request<StoredRecord> {
     CompletionStage<StoredRecord> sendThrough(
@@ -90,19 +133,12 @@ final class Claims {
         Consumer<List<RedisCommand<byte[], byte[], ?>>> sender,
         Connection connection,
         Future<?> caller) {
-      CommandArgs<byte[], byte[]> arguments =
-          new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(Layout.key(lease.id())).add(running);
-      SetArgs.Builder.nx().px(Layout.runningTtl(lease)).build(arguments);
-      var set =
-          new AsyncCommand<>(
-              new Command<>(
-                  CommandType.SET,
-                  new ValueOutput<>(ByteArrayCodec.INSTANCE),
-                  arguments.add(CommandType.GET)));
+      AsyncCommand<byte[], byte[], byte[]> set =
+          setIfAbsent(lease, running, Layout.runningTtl(lease));
       sender.accept(List.of(set));
       return set.handle(
               (found, failure) ->
-                  settled(found, failure)
+                  settled(found, failure, won)
                       .<CompletionStage<StoredRecord>>map(record -> completedFuture(record))
                       .orElseGet(() -> askScript(connection, caller, failure)))
           .thenCompose(record -> record);
@@ -124,18 +160,6 @@ final class Claims {
                               && Failures.unwrap(failure) instanceof RedisCommandExecutionException
                           ? errorOfSet
                           : failure));
-    }
-
-    /** Empty if the script must decide. */
-    private Optional<StoredRecord> settled(byte @Nullable [] found, @Nullable Throwable failure) {
-      if (failure instanceof RedisCommandExecutionException) {
-        serverIsTooOld |= String.valueOf(failure.getMessage()).contains("syntax error");
-        return Optional.empty();
-      }
-      if (failure != null) {
-        throw new CompletionException(failure);
-      }
-      return found == null ? Optional.of(won) : Layout.readIfCompleted(found);
     }
 
     Request<StoredRecord> script() {

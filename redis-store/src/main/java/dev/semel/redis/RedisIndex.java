@@ -37,7 +37,7 @@ final class RedisIndex {
     this.commands = commands;
 
     journal = new Journal(server.isCluster(), clock);
-    transitions = new Transitions(journal, list, server);
+    transitions = new Transitions(claims, journal, list, server);
   }
 
   Transitions transitions() {

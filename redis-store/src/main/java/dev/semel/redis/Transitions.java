@@ -20,11 +20,15 @@ final class Transitions {
 
   private static final Request<Script.Reply> YES = Request.answer(new Script.Reply(List.of(1L)));
 
+  private static final Request<Script.Reply> NO = Request.answer(new Script.Reply(List.of(0L)));
+
+  private final Claims claims;
   private final Completions completions;
   private final Journal journal;
   private final UnsettledList list;
 
-  Transitions(Journal journal, UnsettledList list, Server server) {
+  Transitions(Claims claims, Journal journal, UnsettledList list, Server server) {
+    this.claims = claims;
     this.journal = journal;
     this.list = list;
 
@@ -50,10 +54,17 @@ final class Transitions {
     byte[] value = Layout.completed(lease, data);
     Request<Script.Reply> inAnyCase =
         Request.lazy(() -> script("complete", lease, lease.retention(), value));
-    Request<Script.Reply> write =
-        journal.isBare(lease)
-            ? completions.attempt(lease, value).then(done -> done ? YES : inAnyCase)
-            : inAnyCase;
+    Request<Script.Reply> write = inAnyCase;
+    if (journal.isBare(lease)) {
+      write = completions.attempt(lease, value).then(done -> done ? YES : inAnyCase);
+    } else if (!journal.isOwnRun(lease)) {
+      write =
+          claims
+              .ofCompleted(lease, value)
+              .then(
+                  found ->
+                      found.map(one -> one.owner() == lease.owner() ? YES : NO).orElse(inAnyCase));
+    }
     return confirmed(write, Layout.ending(lease, value), Script.Reply::isYes)
         .then(reply -> ended(lease.id(), lease.owner(), reply));
   }

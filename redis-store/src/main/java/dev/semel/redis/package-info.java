@@ -1,7 +1,4 @@
-/**
- * A store in Redis or Valkey: standalone, Sentinel or Cluster. Each operation is one script call,
- * in one round trip.
- */
+/** A store in Redis or Valkey: standalone, Sentinel or Cluster. */
 @NullMarked
 package dev.semel.redis;
 
