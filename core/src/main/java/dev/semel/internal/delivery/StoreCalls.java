@@ -155,7 +155,8 @@ public final class StoreCalls {
     }
   }
 
-  private <T> CompletableFuture<T> start(Command<T> command) {
+  /** Starts a call that its caller will wait for later. */
+  public <T> CompletableFuture<T> start(Command<T> command) {
     try {
       return command.apply(store);
     } catch (RuntimeException e) {

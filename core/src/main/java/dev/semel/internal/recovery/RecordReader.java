@@ -27,8 +27,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,9 @@ record RecordReader(EngineContext context, String namespace) {
   private static final int PART = 100;
 
   private record Page(List<RecordStatus> records, Optional<String> next) implements RecordPage {}
+
+  /** The status is empty if the run has gone since it was listed. */
+  private record Line(UnsettledRun run, Optional<Supplier<RunStatus>> status) {}
 
   RecordId id(String reference) {
     if (!REFERENCE.matcher(reference.strip()).matches()) {
@@ -75,34 +80,46 @@ record RecordReader(EngineContext context, String namespace) {
   }
 
   RunStatus statusOf(RecordId id, StoredRecord found) {
+    return askForStatus(id, found).get();
+  }
+
+  private Supplier<RunStatus> askForStatus(RecordId id, StoredRecord found) {
     Entry entry = entryOf(id, found);
-    return RunStatus.of(
-        id, HandOver.stateOf(found, entry), entry.outlined(), stepHeadsOf(id, entry));
+    return askForStatus(id, HandOver.stateOf(found, entry), entry);
+  }
+
+  /** Sends the read of the run's steps without their results, which the supplier waits for. */
+  private Supplier<RunStatus> askForStatus(RecordId id, StoredRecord.State state, Entry entry) {
+    Entry outline = entry.outlined();
+    Supplier<Collection<StepHead>> heads =
+        askForLog(entry, store -> store.stepHeads(id), StepHead::of);
+    return () ->
+        RunStatus.of(
+            id,
+            state,
+            outline,
+            StepEntry.latestOf(heads.get().stream().map(StepEntry::decodeHead).toList()).values());
   }
 
   Map<String, StepEntry> stepsOf(RecordId id, Entry entry) {
-    return StepEntry.latest(logOf(entry, store -> store.steps(id), data -> data));
-  }
-
-  /** The steps without their results. */
-  private Collection<StepEntry> stepHeadsOf(RecordId id, Entry entry) {
-    Collection<StepHead> heads = logOf(entry, store -> store.stepHeads(id), StepHead::of);
-    return StepEntry.latestOf(heads.stream().map(StepEntry::decodeHead).toList()).values();
+    return StepEntry.latest(askForLog(entry, store -> store.steps(id), data -> data).get());
   }
 
   /** With the step that the store may lack. */
-  private <T> Collection<T> logOf(
+  private <T> Supplier<Collection<T>> askForLog(
       Entry entry, StoreCalls.Command<SortedMap<Integer, T>> read, Function<byte[], T> asRead) {
     Resumption resumption = entry.resumption();
     if (resumption == null) {
-      return List.of();
+      return List::of;
     }
-    SortedMap<Integer, T> log = new TreeMap<>(context.store().await("steps", read));
     Resumption.Unconfirmed last = resumption.unconfirmed();
-    if (last != null) {
-      log.putIfAbsent(last.number(), asRead.apply(last.data()));
-    }
-    return log.values();
+    SortedMap<Integer, T> log =
+        new TreeMap<>(last == null ? Map.of() : Map.of(last.number(), asRead.apply(last.data())));
+    CompletableFuture<SortedMap<Integer, T>> sent = context.store().start(read);
+    return () -> {
+      log.putAll(context.store().await("steps", store -> sent));
+      return log.values();
+    };
   }
 
   /** A page of the runs that the filter takes. It is full unless it is the last. */
@@ -117,8 +134,14 @@ record RecordReader(EngineContext context, String namespace) {
     do {
       ListPosition from = position;
       part = context.store().await("list", store -> store.page(namespace, from, PART));
-      for (UnsettledRun run : part) {
-        RunStatus status = lineOf(run).map(line -> line.seen(run.record())).orElse(null);
+      // All of a part's steps are asked for at once, which spares a search a wait for each run.
+      List<Line> lines = part.stream().map(this::lineOf).toList();
+      for (Line line : lines) {
+        UnsettledRun run = line.run();
+        RunStatus status =
+            line.status()
+                .map(its -> orUnreadable(run, its).listed(run.startedAt()).seen(run.record()))
+                .orElse(null);
         if (status != null && filter.test(status)) {
           if (records.size() == limit) {
             return new Page(records, Optional.of(textOf(requireNonNull(position))));
@@ -131,32 +154,39 @@ record RecordReader(EngineContext context, String namespace) {
     return new Page(records, Optional.empty());
   }
 
-  /** Empty if the run has gone since it was listed. */
-  private Optional<RunStatus> lineOf(UnsettledRun run) {
+  private Line lineOf(UnsettledRun run) {
     try {
-      return briefStatusOf(run).map(status -> status.listed(run.startedAt()));
+      return new Line(run, askForBriefStatus(run));
     } catch (StoreException e) {
-      if (e.kind() != StoreException.Kind.UNREADABLE) {
-        throw e;
-      }
-      return Optional.of(
-          RunStatus.unreadable(run.id(), run.record().state(), e).listed(run.startedAt()));
+      RunStatus status = unreadable(run, e);
+      return new Line(run, Optional.of(() -> status));
     }
+  }
+
+  private static RunStatus orUnreadable(UnsettledRun run, Supplier<RunStatus> status) {
+    try {
+      return status.get();
+    } catch (StoreException e) {
+      return unreadable(run, e);
+    }
+  }
+
+  private static RunStatus unreadable(UnsettledRun run, StoreException failure) {
+    if (failure.kind() != StoreException.Kind.UNREADABLE) {
+      throw failure;
+    }
+    return RunStatus.unreadable(run.id(), run.record().state(), failure);
   }
 
   /**
    * Loads a large record only if its head does not say why it is listed, as that of a 5xx does not.
    */
-  private Optional<RunStatus> briefStatusOf(UnsettledRun run) {
+  private Optional<Supplier<RunStatus>> askForBriefStatus(UnsettledRun run) {
     var listed = new ListedRecords(context);
-    RecordId id = run.id();
     Outline outline = listed.fullOutlineOf(run);
-    if (outline != null) {
-      Entry entry = outline.entry();
-      return Optional.of(
-          RunStatus.of(id, run.record().state(), entry.outlined(), stepHeadsOf(id, entry)));
-    }
-    return listed.whole(run).map(found -> statusOf(id, found));
+    return outline != null
+        ? Optional.of(askForStatus(run.id(), run.record().state(), outline.entry()))
+        : listed.whole(run).map(found -> askForStatus(run.id(), found));
   }
 
   private static String textOf(ListPosition position) {
