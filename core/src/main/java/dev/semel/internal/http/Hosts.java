@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -17,13 +18,22 @@ final class Hosts {
 
   private final String node = firstLabel(ownName().toLowerCase(Locale.ROOT));
 
+  /** A host and its tenant. Most applications see the same host in every request. */
+  private volatile Map.Entry<String, String> latest = Map.entry("", "");
+
   /** Empty for an IP address, a name with no domain, and this node's own name. */
   String tenantOf(RequestView request) {
     String forwarded = request.header("X-Forwarded-Host");
     String named = forwarded.isBlank() ? request.host() : forwarded.split(",", 2)[0];
-    if (ADDRESS.matcher(named).matches() && forwarded.isBlank()) {
-      return "";
+    Map.Entry<String, String> known = latest;
+    if (!known.getKey().equals(named)) {
+      known = Map.entry(named, tenantOf(named));
+      latest = known;
     }
+    return known.getValue();
+  }
+
+  private String tenantOf(String named) {
     String host = PORT.matcher(named.strip().toLowerCase(Locale.ROOT)).replaceFirst("");
     return host.indexOf('.') < 0 || ADDRESS.matcher(host).matches() || firstLabel(host).equals(node)
         ? ""

@@ -39,7 +39,12 @@ public interface RequestView {
 
   /** All lines of a header, between commas. Empty if there are none. */
   default String header(String name) {
-    return String.join(",", headerLines(name));
+    List<String> lines = headerLines(name);
+    return switch (lines.size()) {
+      case 0 -> "";
+      case 1 -> lines.get(0);
+      default -> String.join(",", lines);
+    };
   }
 
   /** A browser shows the answer to a navigation, so a refusal should be a page. */

@@ -164,6 +164,15 @@ public final class Route {
     return keyFields.isEmpty() && keySpace.isEmpty() && !comparesRequest && (global || ownHeader);
   }
 
+  boolean excludes(List<String> path) {
+    for (PathPattern excluded : exclusions) {
+      if (excluded.matches(path)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** True only for the first call with each sign, so that its warning is given once. */
   boolean takeWarning(Signs.Kind difference) {
     return reportedSigns.add(difference);

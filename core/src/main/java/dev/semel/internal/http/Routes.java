@@ -98,9 +98,7 @@ public final class Routes {
           : route.pattern.segments().equals(winner.segments())) {
         winner = route.pattern;
         if (route.methods.contains(method)) {
-          return route.exclusions.stream().anyMatch(excluded -> excluded.matches(path))
-              ? null
-              : route;
+          return route.excludes(path) ? null : route;
         }
       }
     }

@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -97,7 +98,8 @@ final class SenderMarks {
             .add(name.toLowerCase(Locale.ROOT) + ":" + request.header(name));
       }
     }
-    headers.replaceAll((role, lines) -> lines.stream().distinct().sorted().toList());
+    headers.replaceAll(
+        (role, lines) -> lines.size() == 1 ? lines : List.copyOf(new TreeSet<>(lines)));
   }
 
   BearerToken token() {

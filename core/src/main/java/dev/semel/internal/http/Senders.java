@@ -14,12 +14,12 @@ import dev.semel.store.RecordId;
 import java.security.Principal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -97,7 +97,8 @@ final class Senders {
   Found of(RequestView request, Route route, Key key, BodySummary body, Supplier<Digest> digest) {
     Caller caller = callerOf(request, route);
     var marks = new SenderMarks(request, route);
-    Map<Kind, List<String>> signs = signsOf(request, route, caller, marks, body);
+    String host = hosts.tenantOf(request);
+    Map<Kind, List<String>> signs = signsOf(request, route, caller, marks, host, body);
     boolean hashed = key.source() == Policy.KeySource.HASH;
     // Two people may well send the same request with no key, so there the signs are part of the
     // name.
@@ -119,8 +120,8 @@ final class Senders {
         new Sender(
             hashed ? stored(Map.of(), key, alias, pointer) : stored(signs, key, alias, pointer),
             key.source() == Policy.KeySource.CHOSEN
-                ? sentTo(request, route, key, body)
-                : new byte[0],
+                ? sentTo(request, route, key, host, body)
+                : () -> new byte[0],
             replaysOf(request, route, caller, hashed),
             alias,
             pointer,
@@ -131,15 +132,24 @@ final class Senders {
         caller.identity().isAnonymous() ? requireNonNullElse(request.sessionId(), "") : "");
   }
 
-  /** What tells the request that follows a redirect from a retry of the one that got it. */
-  private byte[] sentTo(RequestView request, Route route, Key key, BodySummary body) {
-    Digest content = new Digest().add(key.parts());
-    Digest address = new Digest().add(key.parts()).add(hosts.tenantOf(request)).add(request.uri());
-    if (route.comparesRequest) {
-      content.add(request.method()).add(body.digest());
-      address.add(RequestDigest.query(request.query(), route));
-    }
-    return Sender.sentTo(content.finish(), address.finish());
+  /**
+   * What tells the request that follows a redirect from a retry of the one that got it. Only a
+   * redirect needs it, and by then the server may have reused the request.
+   */
+  private static Supplier<byte[]> sentTo(
+      RequestView request, Route route, Key key, String host, BodySummary body) {
+    String method = request.method();
+    String uri = request.uri();
+    String query = request.query();
+    return () -> {
+      Digest content = new Digest().add(key.parts());
+      Digest address = new Digest().add(key.parts()).add(host).add(uri);
+      if (route.comparesRequest) {
+        content.add(method).add(body.digest());
+        address.add(RequestDigest.query(query, route));
+      }
+      return Sender.sentTo(content.finish(), address.finish());
+    };
   }
 
   private Caller callerOf(RequestView request, Route route) {
@@ -157,23 +167,31 @@ final class Senders {
           printedNames.isPrinted(principal, name) ? Proof.PRINTED : Proof.VERIFIED);
     }
     Map<String, String> sent = new HashMap<>();
-    route.scopeHeaders.forEach(header -> sent.put(header, request.header(header)));
-    sent.values().removeIf(String::isBlank);
-    boolean verified =
-        route.namesScopeHeaders
-            && !sent.isEmpty()
-            && sent.keySet().stream()
-                .noneMatch(header -> header.matches("(?i)authorization|cookie"));
+    boolean hasCredentials = false;
+    for (String header : route.scopeHeaders) {
+      String value = request.header(header);
+      if (!value.isBlank()) {
+        sent.put(header, value);
+        hasCredentials |=
+            header.equalsIgnoreCase("Authorization") || header.equalsIgnoreCase("Cookie");
+      }
+    }
+    boolean verified = route.namesScopeHeaders && !sent.isEmpty() && !hasCredentials;
     return new Caller(
         inTenant(sent.isEmpty() ? Identity.ANONYMOUS : Identity.withHeaders(sent), request, route),
         verified ? Proof.VERIFIED : Proof.NONE);
   }
 
   private Map<Kind, List<String>> signsOf(
-      RequestView request, Route route, Caller caller, SenderMarks marks, BodySummary body) {
+      RequestView request,
+      Route route,
+      Caller caller,
+      SenderMarks marks,
+      String host,
+      BodySummary body) {
     List<String> tenant = new ArrayList<>();
     if (route.mayHaveTenants) {
-      tenant.add(hosts.tenantOf(request));
+      tenant.add(host);
       tenant.addAll(marks.of(SenderMarks.Role.TENANT));
     }
     if (caller.proof() != Proof.GLOBAL) {
@@ -264,13 +282,16 @@ final class Senders {
       @Nullable RecordId alias,
       @Nullable RecordId pointer) {
     var pointers = new ByteWriter(64);
-    Stream.of(alias, pointer)
-        .filter(Objects::nonNull)
-        .forEach(id -> pointers.put(Pointers.nameOf(id)));
+    if (alias != null) {
+      pointers.put(Pointers.nameOf(alias));
+    }
+    if (pointer != null) {
+      pointers.put(Pointers.nameOf(pointer));
+    }
     Signs kept =
         Signs.NONE.with(Kind.POINTERS, pointers.size() == 0 ? null : pointers.toByteArray());
     for (Map.Entry<Kind, List<String>> sign : signs.entrySet()) {
-      if (sign.getValue().stream().anyMatch(value -> !value.isEmpty())) {
+      if (Collections.frequency(sign.getValue(), "") < sign.getValue().size()) {
         kept =
             kept.with(
                 sign.getKey(),

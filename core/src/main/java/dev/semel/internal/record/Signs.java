@@ -3,15 +3,15 @@ package dev.semel.internal.record;
 import dev.semel.internal.ByteReader;
 import dev.semel.internal.ByteWriter;
 import java.security.MessageDigest;
-import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Short values that a request's record keeps beside its fingerprint. It is immutable. */
 public final class Signs {
-  public static final Signs NONE = new Signs(new EnumMap<>(Kind.class));
+  private static final Kind[] KINDS = Kind.values();
+
+  public static final Signs NONE = new Signs(new byte[KINDS.length][]);
 
   /** The order is part of the stored format. */
   public enum Kind {
@@ -37,31 +37,31 @@ public final class Signs {
   /** The digests of a request's circumstances, all of which a replay needs to match. */
   private static final Set<Kind> COMPARED = EnumSet.range(Kind.TENANT, Kind.PATH);
 
-  private final Map<Kind, byte[]> values;
+  /** In the order of their kinds. */
+  private final byte[] @Nullable [] values;
 
-  private Signs(Map<Kind, byte[]> values) {
+  private Signs(byte[] @Nullable [] values) {
     this.values = values;
   }
 
   public byte @Nullable [] get(Kind kind) {
-    return values.get(kind);
+    return values[placeOf(kind)];
   }
 
   /** With null, the sign is left out. */
   public Signs with(Kind kind, byte @Nullable [] value) {
-    if (value == null && !values.containsKey(kind)) {
+    if (value == null && get(kind) == null) {
       return this;
     }
-    Map<Kind, byte[]> changed = new EnumMap<>(Kind.class);
-    changed.putAll(values);
-    changed.compute(kind, (same, old) -> value);
+    byte[] @Nullable [] changed = values.clone();
+    changed[placeOf(kind)] = value;
     return new Signs(changed);
   }
 
   /** The first of the circumstances in which two requests differ, or null. */
   public @Nullable Kind differenceFrom(Signs other) {
     for (Kind kind : COMPARED) {
-      if (!MessageDigest.isEqual(values.get(kind), other.values.get(kind))) {
+      if (!MessageDigest.isEqual(get(kind), other.get(kind))) {
         return kind;
       }
     }
@@ -69,15 +69,29 @@ public final class Signs {
   }
 
   void writeTo(ByteWriter out) {
-    out.number(values.size());
-    values.forEach((kind, value) -> out.oneOf(kind).block(value));
+    int count = 0;
+    for (byte[] value : values) {
+      count += value == null ? 0 : 1;
+    }
+    out.number(count);
+    for (Kind kind : KINDS) {
+      byte[] value = get(kind);
+      if (value != null) {
+        out.oneOf(kind).block(value);
+      }
+    }
   }
 
   static Signs readFrom(ByteReader in) {
-    Map<Kind, byte[]> values = new EnumMap<>(Kind.class);
+    byte[] @Nullable [] values = new byte[KINDS.length][];
     for (long left = in.number(); left > 0; left--) {
-      values.put(in.oneOf(Kind.values()), in.block());
+      values[placeOf(in.oneOf(KINDS))] = in.block();
     }
     return new Signs(values);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private static int placeOf(Kind kind) {
+    return kind.ordinal();
   }
 }

@@ -140,7 +140,7 @@ public record Call(
         .signed(Signs.Kind.POINTERS, null)
         .signed(Signs.Kind.KEY, null)
         .signed(Signs.Kind.ENDPOINT, null)
-        .signed(Signs.Kind.REDIRECTED, leadsOn(isRedirect) ? sender.body() : null)
+        .signed(Signs.Kind.REDIRECTED, leadsOn(isRedirect) ? sender.sent().get() : null)
         .signed(Signs.Kind.ENDED, endedAt(now));
   }
 

@@ -6,13 +6,14 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.record.Signs;
 import dev.semel.store.RecordId;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of a call's sender, beyond the name of its record.
  *
  * @param signs what its record keeps of that; null for an operation
- * @param body what the record of a redirect keeps of its request: see {@link #sentTo}
+ * @param sent what the record of a redirect keeps of its request: see {@link #sentTo}
  * @param alias a pointer that only this sender can name, and that is followed before the claim
  * @param pointer one that is named after the key and the request, whatever the credentials
  * @param byPointer whether that has led the call here, so that the record is not known to be its
@@ -20,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Sender(
     @Nullable Signs signs,
-    byte[] body,
+    Supplier<byte[]> sent,
     Replays replays,
     @Nullable RecordId alias,
     @Nullable RecordId pointer,
     boolean byPointer) {
   /** The sender of an operation's call, whose key says it all. */
   public static final Sender TRUSTED =
-      new Sender(null, new byte[0], Replays.ALWAYS, null, null, false);
+      new Sender(null, () -> new byte[0], Replays.ALWAYS, null, null, false);
 
   private static final int HALF = 16;
 
@@ -45,7 +46,7 @@ public record Sender(
         requireNonNull(signs)
             .with(Signs.Kind.KEY, key)
             .with(Signs.Kind.ENDPOINT, endpoint.getBytes(UTF_8));
-    return new Sender(more, body, replays, alias, pointer, byPointer);
+    return new Sender(more, sent, replays, alias, pointer, byPointer);
   }
 
   /** Joins the digests of what a request sends and of where it sends it. */
@@ -57,16 +58,18 @@ public record Sender(
 
   /** Whether this sends what a redirected request has sent, to another address. */
   boolean follows(byte @Nullable [] redirected) {
-    return redirected != null
-        && redirected.length == body.length
-        && Arrays.mismatch(redirected, body) >= HALF;
+    if (redirected == null) {
+      return false;
+    }
+    byte[] own = sent.get();
+    return redirected.length == own.length && Arrays.mismatch(redirected, own) >= HALF;
   }
 
   Sender withoutAlias() {
-    return new Sender(signs, body, replays, null, pointer, byPointer);
+    return new Sender(signs, sent, replays, null, pointer, byPointer);
   }
 
   Sender ledOn(boolean byItsPointer) {
-    return new Sender(signs, body, replays, null, null, byPointer || byItsPointer);
+    return new Sender(signs, sent, replays, null, null, byPointer || byItsPointer);
   }
 }

@@ -76,7 +76,7 @@ class MoveTest {
       boolean canAsk,
       boolean liveHere) {
     Move move() {
-      var sender = new Sender(null, new byte[0], replays, null, null, false);
+      var sender = new Sender(null, () -> new byte[0], replays, null, null, false);
       var call = new Call(new RecordId("n", "r"), "k", Fingerprint.ANY, "/", policy, sender);
       return Move.next(new Move.Found(kept.state, kept.entry(), likeness), call, canAsk, liveHere);
     }
