@@ -47,6 +47,14 @@ public interface Framework {
     return false;
   }
 
+  /**
+   * Whether the application's own filters or interceptors may run between this filter and that
+   * beginning. A duplicate must not reach them, so it is then looked for first.
+   */
+  default boolean runsCodeBeforeTransaction() {
+    return true;
+  }
+
   /** Throws if the caller may no longer use the handler. The body can be read again. */
   default void authorizeReplay(HttpServletRequest request) {}
 

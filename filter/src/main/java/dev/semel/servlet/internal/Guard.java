@@ -223,10 +223,12 @@ public final class Guard {
                 content.summary()));
     var keyed = new KeyedRequest(request, response, route, key, content, call, engine, hooks);
     boolean transactional = call.policy().transactional();
-    Verdict verdict =
-        transactional && hooks.framework.controlsTransactionBounds(request)
-            ? engine.peek(call)
-            : keyed.claim();
+    Verdict verdict;
+    if (transactional && hooks.framework.controlsTransactionBounds(request)) {
+      verdict = hooks.framework.runsCodeBeforeTransaction() ? engine.peek(call) : null;
+    } else {
+      verdict = keyed.claim();
+    }
     if (verdict == null) {
       return new TransactionalExchange(keyed, null)::handle;
     }

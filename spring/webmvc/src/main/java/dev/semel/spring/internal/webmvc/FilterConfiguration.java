@@ -30,6 +30,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -130,17 +131,16 @@ class FilterConfiguration {
     @Bean
     Framework semelFramework(Mappings mappings, DeclaredRoutes routes, ApplicationContext context) {
       MethodSecurity security = MethodSecurity.of(context);
+      int order = SemelProperties.peek(context.getEnvironment(), StarterSettings.FILTER_ORDER);
       return new MvcFramework(
           routes,
           new Handlers(mappings.annotated()),
           new Dispatchers(context),
-          new CorsAnswers(
-              new Handlers(mappings),
-              context,
-              SemelProperties.peek(context.getEnvironment(), StarterSettings.FILTER_ORDER)),
+          new CorsAnswers(new Handlers(mappings), context, order),
           security.checks().isEmpty()
               ? request -> {}
-              : new ReplayAuthorizer(new Handlers(mappings.annotated()), security, context));
+              : new ReplayAuthorizer(new Handlers(mappings.annotated()), security, context),
+          order < Ordered.LOWEST_PRECEDENCE || mappings.haveOwnInterceptors());
     }
   }
 

@@ -14,8 +14,20 @@ import org.springframework.web.util.ServletRequestPathUtils;
  * Finds the handler that the dispatcher servlet will choose, and leaves no trace on the request.
  */
 record Handlers(Mappings mappings) {
+  private static final String REMEMBERED = Handlers.class.getName();
+
+  /** A forward changes the path, and so the handler. */
+  private record Remembered(
+      String uri, HandlerExecutionChain chain, Map<String, @Nullable Object> attributes) {}
+
   /** The request has the attributes of the match, such as the path variables. */
-  record Match(HandlerExecutionChain chain, HttpServletRequest request) {
+  record Match(HandlerExecutionChain chain, ScratchRequest request) {
+    /** Spares a guarded request the search for its replay's checks. */
+    void rememberIn(HttpServletRequest real) {
+      real.setAttribute(
+          REMEMBERED, new Remembered(real.getRequestURI(), chain, request.attributes));
+    }
+
     @Nullable HandlerMethod handler() {
       return chain.getHandler() instanceof HandlerMethod method ? method : null;
     }
@@ -23,6 +35,11 @@ record Handlers(Mappings mappings) {
 
   @Nullable Match find(HttpServletRequest request) {
     var scratch = new ScratchRequest(request);
+    if (request.getAttribute(REMEMBERED) instanceof Remembered known
+        && known.uri().equals(request.getRequestURI())) {
+      scratch.attributes.putAll(known.attributes());
+      return new Match(known.chain(), scratch);
+    }
     ServletRequestPathUtils.parseAndCache(scratch);
     try {
       HandlerExecutionChain chain = mappings.find(scratch);
@@ -36,7 +53,8 @@ record Handlers(Mappings mappings) {
     }
   }
 
-  private static final class ScratchRequest extends HttpServletRequestWrapper {
+  /** Keeps the attributes that are set on it to itself. */
+  static final class ScratchRequest extends HttpServletRequestWrapper {
     private final Map<String, @Nullable Object> attributes = new HashMap<>();
 
     ScratchRequest(HttpServletRequest request) {

@@ -6,11 +6,15 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
 import org.springframework.web.servlet.HandlerExecutionChain;
 import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.servlet.handler.AbstractHandlerMapping;
+import org.springframework.web.servlet.handler.MappedInterceptor;
+import org.springframework.web.servlet.handler.WebRequestHandlerInterceptorAdapter;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** The handler mappings that a dispatcher servlet asks, in its order, without Semel's own. */
@@ -44,6 +48,30 @@ record Mappings(List<HandlerMapping> all) {
                     entry.getKey().getPatternValues(),
                     entry.getKey().getMethodsCondition().getMethods()))
         .toList();
+  }
+
+  /** Whether any has an interceptor that is not Spring's own. */
+  boolean haveOwnInterceptors() {
+    return all.stream()
+        .anyMatch(
+            mapping ->
+                !(mapping instanceof AbstractHandlerMapping known)
+                    || Stream.ofNullable(known.getAdaptedInterceptors())
+                        .flatMap(Stream::of)
+                        .anyMatch(interceptor -> !isSprings(interceptor)));
+  }
+
+  private static boolean isSprings(@Nullable Object interceptor) {
+    if (interceptor instanceof MappedInterceptor mapped) {
+      return isSprings(mapped.getInterceptor());
+    }
+    if (interceptor instanceof WebRequestHandlerInterceptorAdapter) {
+      var fields = new DirectFieldAccessor(interceptor);
+      return fields.isReadableProperty("requestInterceptor")
+          && isSprings(fields.getPropertyValue("requestInterceptor"));
+    }
+    return interceptor != null
+        && interceptor.getClass().getName().startsWith("org.springframework.");
   }
 
   @Nullable HandlerExecutionChain find(HttpServletRequest request) throws Exception {

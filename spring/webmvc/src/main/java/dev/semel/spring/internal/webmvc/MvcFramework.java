@@ -19,7 +19,8 @@ record MvcFramework(
     Handlers controllers,
     Dispatchers dispatchers,
     CorsAnswers cors,
-    Consumer<HttpServletRequest> replayCheck)
+    Consumer<HttpServletRequest> replayCheck,
+    boolean hasCodeBeforeHandlers)
     implements Framework {
   @Override
   public Collection<Route> declaredRoutes() {
@@ -30,7 +31,11 @@ record MvcFramework(
   public @Nullable Route declaredRoute(HttpServletRequest request) {
     Handlers.Match match = routes.covers(request.getMethod()) ? controllers.find(request) : null;
     HandlerMethod handler = match == null ? null : match.handler();
-    return handler == null ? null : routes.of(handler, request.getMethod());
+    Route route = handler == null ? null : routes.of(handler, request.getMethod());
+    if (match != null && route != null) {
+      match.rememberIn(request);
+    }
+    return route;
   }
 
   @Override
@@ -46,6 +51,11 @@ record MvcFramework(
   @Override
   public boolean controlsTransactionBounds(HttpServletRequest request) {
     return dispatchers.take(request);
+  }
+
+  @Override
+  public boolean runsCodeBeforeTransaction() {
+    return hasCodeBeforeHandlers;
   }
 
   @Override
