@@ -48,6 +48,15 @@ class RunEndsTest {
         "/mono/FALL_BACK/returns-429|429, 429; ran 2",
         "/mono/FALL_BACK/throws-500|429, 429 replay; ran 1; listed",
         "/refreshed/throws-429|429, 429 replay; ran 1; listed",
+        "/reflected/call/returns-200|200, 200 replay; ran 1",
+        "/reflected/call/throws-402|402, 402 replay; ran 1",
+        "/reflected/call/provider-429|429, 429 replay; ran 1; listed",
+        "/reflected/swallow/throws-500|429, 429 replay; ran 1; listed",
+        "/reflected/refuse/returns-200|429, 429 replay; ran 0; listed",
+        "/reflected/proceed/returns-429|429, 429; ran 2",
+        "/reflected/proceed-to-limit/returns-200|429, 429; ran 0",
+        "/helped/call/provider-429|429, 429 replay; ran 1; listed",
+        "/cast/call/provider-429|429, 429 replay; ran 1; listed",
         "/signed/plain/denies-403|403, 403 replay; ran 1; listed",
         "/signed/aspect/PASS/denies-403|403, 403 replay; ran 1; listed"
       })

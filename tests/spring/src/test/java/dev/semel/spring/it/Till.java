@@ -4,6 +4,7 @@ import dev.semel.Attempt;
 import dev.semel.spring.Idempotent;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.lang.reflect.Method;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -11,6 +12,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
+import org.aspectj.lang.reflect.MethodSignature;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -19,6 +21,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
+import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.security.access.AccessDeniedException;
@@ -38,6 +41,11 @@ import reactor.core.publisher.Mono;
   Till.Proxied.class,
   Till.Refreshed.class,
   Till.Aspects.class,
+  Till.Reflected.class,
+  Till.Reflector.class,
+  Till.HelpedReflector.class,
+  Till.Caster.class,
+  Till.Limiter.class,
   Till.Errors.class
 })
 class Till {
@@ -223,6 +231,91 @@ class Till {
       } catch (Throwable e) {
         return e;
       }
+    }
+  }
+
+  /** The aspects below stand around these methods. */
+  @RestController
+  static class Reflected {
+    @Autowired App.Runs runs;
+
+    @PostMapping("/reflected/{how}/{end}")
+    public ResponseEntity<String> reflected(@PathVariable String how, @PathVariable String end) {
+      return charge(runs, end);
+    }
+
+    @PostMapping("/helped/{how}/{end}")
+    public ResponseEntity<String> helped(@PathVariable String how, @PathVariable String end) {
+      return charge(runs, end);
+    }
+
+    @PostMapping("/cast/{how}/{end}")
+    public ResponseEntity<String> cast(@PathVariable String how, @PathVariable String end) {
+      return charge(runs, end);
+    }
+  }
+
+  @Aspect
+  @Order(1)
+  static class Reflector {
+    @Around("execution(* dev.semel.spring.it.Till.Reflected.reflected(..))")
+    Object around(ProceedingJoinPoint call) throws Throwable {
+      Method method = ((MethodSignature) call.getSignature()).getMethod();
+      if (call.getArgs()[0].toString().startsWith("proceed")) {
+        return call.proceed();
+      }
+      if (call.getArgs()[0].equals("refuse")) {
+        return Aspects.BUSY;
+      }
+      try {
+        return AopUtils.invokeJoinpointUsingReflection(call.getTarget(), method, call.getArgs());
+      } catch (RuntimeException e) {
+        if (call.getArgs()[0].equals("swallow")) {
+          return Aspects.BUSY;
+        }
+        throw e;
+      }
+    }
+  }
+
+  @Aspect
+  @Order(1)
+  static class HelpedReflector {
+    @Around("execution(* dev.semel.spring.it.Till.Reflected.helped(..))")
+    Object around(ProceedingJoinPoint call) throws Throwable {
+      return Helper.invoke(call);
+    }
+  }
+
+  interface Helper {
+    static Object invoke(ProceedingJoinPoint call) throws Throwable {
+      return AopUtils.invokeJoinpointUsingReflection(
+          call.getTarget(), ((MethodSignature) call.getSignature()).getMethod(), call.getArgs());
+    }
+  }
+
+  @Aspect
+  @Order(1)
+  static class Caster {
+    @Around("execution(* dev.semel.spring.it.Till.Reflected.cast(..)) && target(controller)")
+    Object around(ProceedingJoinPoint call, Reflected controller) {
+      return controller.cast("", (String) call.getArgs()[1]);
+    }
+  }
+
+  /** Like many, it names its limit after the controller's class. */
+  @Aspect
+  @Order(2)
+  static class Limiter {
+    @Around("within(dev.semel.spring.it.Till.Reflected)")
+    Object around(ProceedingJoinPoint call) throws Throwable {
+      if (call.getArgs()[0].equals("proceed-to-limit")) {
+        Object target = call.getTarget();
+        throw new ResponseStatusException(
+            HttpStatus.TOO_MANY_REQUESTS,
+            target.getClass().getName() + AopUtils.getTargetClass(call.getTarget()));
+      }
+      return call.proceed();
     }
   }
 

@@ -19,6 +19,12 @@ public final class ControllerCall {
   /** Guarded by this. A method that is still at work on another thread no longer decides. */
   private boolean answerIsChosen;
 
+  /** Guarded by this. */
+  private boolean entered;
+
+  /** Guarded by this. The aspects that could call the method unseen, and have not proceeded. */
+  private int unseen;
+
   /**
    * @param isFirst false if other work has come first, so that the run has begun in any case
    */
@@ -51,12 +57,29 @@ public final class ControllerCall {
     return Results.watch(aspects.proceed(), aspects.getMethod(), this::answered, failure -> {});
   }
 
+  /** The next aspect could call the method by itself, as by reflection. */
+  synchronized void mayBeginUnseen() {
+    report.enter();
+    unseen++;
+  }
+
+  /** That aspect has proceeded instead. It may do so more than once. */
+  synchronized void passedOn() {
+    unseen = Math.max(0, unseen - 1);
+    if (isFirst && !entered && unseen == 0) {
+      report.notBegun();
+    }
+  }
+
   /**
    * Calls the method itself, on whichever thread the aspects have chosen. It may do work before it
    * returns a publisher, so it has begun even if nobody subscribes.
    */
   @Nullable Object aroundMethod(MethodInvocation method) throws Throwable {
-    report.enter();
+    synchronized (this) {
+      report.enter();
+      entered = true;
+    }
     try {
       return Results.watch(method.proceed(), method.getMethod(), this::returned, this::threw);
     } catch (Throwable e) {

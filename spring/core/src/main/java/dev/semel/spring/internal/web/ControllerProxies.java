@@ -8,9 +8,11 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -20,7 +22,8 @@ import org.springframework.web.method.HandlerMethod;
 /**
  * Shows when a controller's own code is entered, behind every aspect of its proxy. A guarded
  * request is given a copy of that proxy, with one more advice on the outside and one on the inside.
- * The application's own proxy is left as it is.
+ * The application's own proxy is left as it is. An aspect that could go round the advice on the
+ * inside counts as the method itself, unless it passes the call on.
  */
 public final class ControllerProxies {
   private static final String WATCH = ControllerCall.class.getName();
@@ -56,9 +59,22 @@ public final class ControllerProxies {
   }
 
   private static @Nullable Object enter(MethodInvocation call) throws Throwable {
-    return ((ProxyMethodInvocation) call).getUserAttribute(WATCH) instanceof ControllerCall watch
-        ? watch.aroundMethod(call)
-        : call.proceed();
+    ControllerCall watch = watchOf(call);
+    return watch != null ? watch.aroundMethod(call) : call.proceed();
+  }
+
+  private static MethodInterceptor telling(Consumer<ControllerCall> news) {
+    return call -> {
+      ControllerCall watch = watchOf(call);
+      if (watch != null) {
+        news.accept(watch);
+      }
+      return call.proceed();
+    };
+  }
+
+  private static @Nullable ControllerCall watchOf(MethodInvocation call) {
+    return (ControllerCall) ((ProxyMethodInvocation) call).getUserAttribute(WATCH);
   }
 
   private static final class Copy implements MethodInterceptor {
@@ -78,7 +94,15 @@ public final class ControllerProxies {
       for (Object layer = original;
           layer instanceof Advised proxy;
           layer = AopProxyUtils.getSingletonTarget(proxy)) {
-        factory.addAdvisors(proxy.getAdvisors());
+        for (Advisor advisor : proxy.getAdvisors()) {
+          if (AdviceCode.mayCallTarget(advisor.getAdvice(), given.getBeanType())) {
+            factory.addAdvice(telling(ControllerCall::mayBeginUnseen));
+            factory.addAdvisor(advisor);
+            factory.addAdvice(telling(ControllerCall::passedOn));
+          } else {
+            factory.addAdvisor(advisor);
+          }
+        }
         factory.setTargetSource(proxy.getTargetSource());
         factory.setExposeProxy(factory.isExposeProxy() || proxy.isExposeProxy());
       }
