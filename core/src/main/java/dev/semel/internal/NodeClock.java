@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The time by which a node renews leases, dates runs and follows them up. It runs with the system's
- * clock, and a test may move it forward. How long a thread waits for the store is not its matter.
+ * clock, and a test may move it forward. The timeout of a store call is not its matter.
  */
 public final class NodeClock {
   private final AtomicLong ahead = new AtomicLong();

@@ -8,6 +8,7 @@ import dev.semel.Attempt;
 import dev.semel.Decision;
 import dev.semel.Listener;
 import dev.semel.internal.InHeap;
+import dev.semel.internal.NodeClock;
 import dev.semel.internal.Threads;
 import dev.semel.internal.delivery.Backlog;
 import dev.semel.internal.delivery.Events;
@@ -17,7 +18,10 @@ import dev.semel.internal.delivery.Stages;
 import dev.semel.internal.delivery.StoreCalls;
 import dev.semel.internal.delivery.Ticker;
 import dev.semel.internal.json.Mappers;
+import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.EntryCodec;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.record.Keys;
 import dev.semel.internal.recovery.Operator;
 import dev.semel.internal.recovery.Resumer;
 import dev.semel.internal.recovery.Sweeper;
@@ -42,6 +46,7 @@ import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.steps.Journals;
 import dev.semel.internal.transaction.Transactions;
+import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
@@ -63,6 +68,7 @@ public final class Engine implements AutoCloseable {
 
   private static final long MAX_BACKLOG_BYTES = 64 << 20;
   private static final long DRAIN_POLL = MILLISECONDS.toNanos(5);
+  private static final Duration TRIAL_KEPT = Duration.ofSeconds(1);
 
   private final @Nullable Store ownStore;
   private final Duration shutdownWait;
@@ -246,6 +252,24 @@ public final class Engine implements AutoCloseable {
   /** Throws {@link StoreException} unless the store answers, and has all that it needs. */
   public void ping() {
     context.store().check(namespace, context.store().timeout());
+  }
+
+  /** Throws {@link StoreException} unless the store takes a record, which soon expires. */
+  public void tryWrite() {
+    String unique = Long.toString(context.owners().next());
+    Lease lease =
+        context.newLease(
+            Keys.id(namespace, List.of("trial"), List.of(unique)), TRIAL_KEPT, TRIAL_KEPT);
+    byte[] data =
+        context
+            .codec()
+            .encode(
+                lease.id(), new Entry(Fingerprint.ANY, 0, new Entry.Finished(new byte[0], false)));
+    var unused = context.store().await("complete", store -> store.complete(lease, data));
+  }
+
+  public NodeClock clock() {
+    return context.clock();
   }
 
   public String namespace() {

@@ -15,6 +15,7 @@ import dev.semel.internal.json.Payload;
 import dev.semel.internal.json.ResultCodec;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Keys;
+import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.run.Call;
 import dev.semel.internal.run.ExceptionClasses;
@@ -31,6 +32,7 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.internal.settings.Spelling;
 import dev.semel.internal.steps.DirectSteps;
 import dev.semel.store.RecordId;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -242,6 +244,22 @@ public final class GuardedOperation<T> implements Operation<T> {
       return new Outcome.Done<>(body.run(unguarded.attempt(), null), false);
     }
     return call.refused(verdict);
+  }
+
+  /**
+   * Lists a call that its key's record can give no result, in a record of its own. That is {@code
+   * Unknown} until an operator resolves it, and then has the operator's result.
+   */
+  public Outcome<T> setAside(String key, Fingerprint payload, Loss why) {
+    RecordId id = Keys.ofSetAside(config.get(Settings.NAMESPACE), name, key, payload);
+    Call call = Call.ofOperation(id, key, Fingerprint.ANY, name, policy.forListing(), null, null);
+    Verdict verdict = requireNonNull(engine).begin(call, null);
+    if (verdict instanceof Verdict.Proceed proceed) {
+      return Stages.result(proceed.run().setAside(why))
+          ? new Outcome.Unknown<>(id.reference())
+          : new Outcome.StoreUnavailable<>(Duration.ZERO);
+    }
+    return callOf(call, null).outcomeOf(verdict);
   }
 
   /** With the guard off, a refusal still runs the undos. */

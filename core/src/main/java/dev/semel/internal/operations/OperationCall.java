@@ -75,10 +75,18 @@ public final class OperationCall<T> {
   public Outcome<T> refused(Verdict verdict) throws Exception {
     if (verdict instanceof Verdict.Replay replay) {
       requireNoFailure(replay.result());
+    } else if (verdict instanceof Verdict.NotStored notStored) {
+      requireNoFailure(notStored.summary());
+    }
+    return outcomeOf(verdict);
+  }
+
+  /** The same where the record holds no exception. */
+  Outcome<T> outcomeOf(Verdict verdict) {
+    if (verdict instanceof Verdict.Replay replay) {
       return results.replay(replay.result(), reference());
     }
-    if (verdict instanceof Verdict.NotStored notStored) {
-      requireNoFailure(notStored.summary());
+    if (verdict instanceof Verdict.NotStored) {
       return new Outcome.NotStored<>();
     }
     return switch (verdict.decision()) {

@@ -4,6 +4,7 @@ import dev.semel.internal.Digest;
 import dev.semel.store.RecordId;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 
@@ -20,6 +21,15 @@ public final class Keys {
   /** The record of an operation's key. No caller over HTTP is of this kind. */
   public static RecordId ofOperation(String namespace, String operation, String key) {
     return id(namespace, List.of("operation", operation), List.of(key));
+  }
+
+  /** Lists a message that cannot run under its own key. Each payload has one. */
+  public static RecordId ofSetAside(
+      String namespace, String operation, String key, Fingerprint payload) {
+    return id(
+        namespace,
+        List.of("set-aside", operation),
+        List.of(key, HexFormat.of().formatHex(payload.bytes())));
   }
 
   /** Has the shape of a version 4 UUID, which some providers insist on. */

@@ -81,6 +81,24 @@ public record Policy(
         source);
   }
 
+  /** For a record that only holds a place in the list, and must outlast any rollback. */
+  public Policy forListing() {
+    return new Policy(
+        lease,
+        retention,
+        unsettledRetention,
+        maxRun,
+        Duration.ZERO,
+        false,
+        false,
+        null,
+        false,
+        false,
+        Isolation.DEFAULT,
+        retryable,
+        key);
+  }
+
   public Policy withWait(Duration other) {
     return new Policy(
         lease,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.semel.Decision;
+import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.Result;
 import dev.semel.internal.record.RunInput;
 import java.util.concurrent.CompletableFuture;
@@ -104,6 +105,11 @@ public final class Run {
   /** Ends a run that has no answer, unless it has ended already. */
   public CompletableFuture<Ended> abandon() {
     return end(Report.escaped(null), () -> Result.NONE);
+  }
+
+  /** Lists a run that was never meant to begin. False unless the store has confirmed that. */
+  public CompletableFuture<Boolean> setAside(Loss why) {
+    return hold.doubt(why);
   }
 
   /** The stored input of a run that has been resumed. Null for a first try, and if it has none. */

@@ -62,6 +62,13 @@ public final class SqlStates {
     return isConflict(failure) || of(failure).matches("(22|23|42|44|55|P0)...|25000|25006|25P02");
   }
 
+  /** The server has answered that it will not write, and has not merely waited for a lock. */
+  public static boolean isWriteRefused(Throwable failure) {
+    return !of(failure).matches("|55P03|57014|70100|HYT00")
+        && !isDisconnect(failure)
+        && !isConflict(failure);
+  }
+
   /**
    * The connection broke, or the server ended the session. MariaDB's driver says 25S03 if it has
    * connected again and the transaction is gone.

@@ -113,6 +113,23 @@ class PostgresProfileTest {
     until(() -> database.count("shipment where purchase_id = '" + purchase + "'") == 1);
   }
 
+  /** The claim only reads, so this outage first shows at the commit. */
+  @Test
+  void messageWaitsForItsStoreToTakeWrites() {
+    UUID purchase = UUID.randomUUID();
+    database.execute(
+        "create sequence refusals; alter table semel_record add constraint outage"
+            + " check (nextval('refusals') < 0) not valid");
+    try {
+      shop.getBean(ShippingQueue.class).send(purchase);
+      until(() -> database.number("select last_value from refusals") >= 10);
+    } finally {
+      database.execute("alter table semel_record drop constraint outage");
+    }
+
+    until(() -> database.count("shipment where purchase_id = '" + purchase + "'") == 1);
+  }
+
   /** Ends its JVM, with no shutdown, between an order's last commit and its message. */
   public static final class CrashAfterSettling implements Listener {
     @Override

@@ -17,8 +17,8 @@ import java.lang.annotation.Target;
  * The settings are as for {@link Idempotent}.
  *
  * <p>On the thread of a message listener, a call waits while its key is in progress or the store is
- * down. In a batch, a message in doubt is skipped if the method returns nothing, and otherwise
- * waits for an operator.
+ * down. In a batch, a message that can get no result is listed. It is then skipped if the method
+ * returns nothing, and otherwise waits for an operator.
  *
  * <p>The method may return a {@code Mono}, or be a Kotlin {@code suspend} function. Each
  * subscription is then a call, and a cancel does not stop it.

@@ -6,15 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.semel.Decision;
 import dev.semel.Operation;
+import dev.semel.Outcome;
 import dev.semel.RecordStatus;
 import dev.semel.Semel;
+import dev.semel.internal.NodeClock;
+import dev.semel.internal.engine.Engine;
 import dev.semel.rig.Database;
 import dev.semel.rig.Io;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Relay;
 import dev.semel.rig.Wait;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +29,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.kafka.test.EmbeddedKafkaKraftBroker;
@@ -115,20 +123,160 @@ class KafkaTest {
     expectListed("credit", "held-1");
   }
 
-  @Test
-  void messageWaitsForItsStore() {
+  @ParameterizedTest
+  @CsvSource({"outage, credit", "direct, direct"})
+  void messageWaitsForItsStore(String topic, String operation) {
     DATABASE.execute("alter table semel_record add constraint outage check (false) not valid");
     try {
-      send("outage", 2);
-      node.listener("outage").start();
-      until(() -> probe.count("credit", Decision.STORE_UNAVAILABLE) > DELIVERIES);
-      assertThat(committed("outage")).isZero();
+      send(topic, 2);
+      node.listener(topic).start();
+      until(() -> probe.count(operation, Decision.STORE_UNAVAILABLE) > DELIVERIES);
+      assertThat(committed(topic)).isZero();
     } finally {
       DATABASE.execute("alter table semel_record drop constraint outage");
     }
 
-    awaitCommitted("outage", 2);
-    assertThat(credited("outage")).containsExactly("outage-1", "outage-2");
+    awaitCommitted(topic, 2);
+    assertThat(credited(topic)).containsExactly(topic + "-1", topic + "-2");
+  }
+
+  /** A transactional claim only reads, so this outage first shows when the record is written. */
+  @ParameterizedTest
+  @ValueSource(strings = {"unwritten", "unwritten-batch"})
+  void messageWaitsForItsStoreToTakeWrites(String topic) {
+    DATABASE.execute(
+        "truncate credit; create sequence refusals; alter table semel_record add constraint outage"
+            + " check (nextval('refusals') < 0) not valid");
+    try {
+      send(topic, 2);
+      node.listener(topic).start();
+      until(
+          () ->
+              DATABASE.number("select last_value from refusals") > DELIVERIES
+                  || committed(topic) > 0);
+      assertThat(committed(topic)).isZero();
+    } finally {
+      DATABASE.execute("alter table semel_record drop constraint outage; drop sequence refusals");
+    }
+
+    awaitCommitted(topic, 2);
+    assertThat(credited(topic)).isEqualTo(ids(topic, 2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mono", "monos"})
+  void monoWaitsForTheRunInProgress(String topic) {
+    try (var other = new OtherRun("later", topic + "-2")) {
+      send(topic, 3);
+      node.listener(topic).start();
+      until(() -> probe.count("later", Decision.IN_PROGRESS) > DELIVERIES || committed(topic) > 1);
+      assertThat(committed(topic)).isLessThan(2);
+    }
+
+    awaitCommitted(topic, 3);
+    assertThat(credited(topic + "-")).isEqualTo(ids(topic, 3));
+  }
+
+  @Test
+  void callWaitsThreeSecondsAtShutdown() {
+    try (var other = new OtherRun("credit", "closing-1");
+        var closing = patientNode()) {
+      var clock = new StoppedClock(closing);
+      send("closing", 1);
+      var listener = closing.listener("closing");
+      listener.start();
+      until(() -> !clock.seen.decisions.isEmpty());
+
+      var closed = CompletableFuture.runAsync(closing::close);
+      until(() -> !listener.isRunning());
+
+      clock.expectCallToGiveUpAfterThreeSeconds(Outcome.InProgress.class);
+      closed.join();
+      assertThat(committed("closing")).isZero();
+    }
+  }
+
+  @Test
+  void callWaitsThreeSecondsOnTheLostConnectionOfItsCaller() {
+    try (var broken = patientNode()) {
+      var clock = new StoppedClock(broken);
+      send("broken", 1);
+
+      broken.listener("broken").start();
+
+      clock.expectCallToGiveUpAfterThreeSeconds(Outcome.StoreUnavailable.class);
+      awaitCommitted("broken", 1);
+      assertThat(credited("broken")).containsExactly("broken-1");
+    }
+  }
+
+  /** No limit that depends on the lease ends its waits. */
+  private static Consumer patientNode() {
+    return new Consumer(BROKER.getBrokersAsString(), DATABASE, "semel.lease=2m");
+  }
+
+  /** Keeps a node's time still: it is set back to the same moment whenever a call has asked. */
+  private static final class StoppedClock {
+    private final Consumer.Probe seen;
+    private volatile Duration passed = Duration.ZERO;
+
+    StoppedClock(Consumer consumer) {
+      seen = consumer.bean(Consumer.Probe.class);
+      NodeClock clock = consumer.bean(Engine.class).clock();
+      long start = clock.nanos();
+      seen.afterDecision = () -> clock.advance(passed.plusNanos(start - clock.nanos()));
+    }
+
+    /** A second either way leaves room for what passes between an ask and the look at the clock. */
+    void expectCallToGiveUpAfterThreeSeconds(Class<?> outcome) {
+      pass(Duration.ZERO);
+      pass(Duration.ofSeconds(2));
+      assertThat(seen.givenUp).isEmpty();
+      passed = Duration.ofSeconds(4);
+      until(() -> !seen.givenUp.isEmpty());
+      assertThat(seen.givenUp).first().isInstanceOf(outcome);
+    }
+
+    /** Returns once the call has acted on that time. */
+    private void pass(Duration sinceStart) {
+      passed = sinceStart;
+      int asked = seen.decisions.size();
+      until(() -> seen.decisions.size() > asked + 1 || !seen.givenUp.isEmpty());
+    }
+  }
+
+  @Test
+  void batchListsEachMessageThatReusesKey() {
+    send("reused", List.of("a reused-1", "a reused-2", "a reused-2", "a reused-3", "b reused-4"));
+
+    node.listener("reused").start();
+
+    awaitCommitted("reused", 5);
+    assertThat(credited("reused")).containsExactly("reused-1", "reused-4");
+    assertThat(listed("reused"))
+        .hasSize(2)
+        .allSatisfy(run -> assertThat(run.cause().orElseThrow()).contains("another payload"));
+  }
+
+  @Test
+  void batchTakesFromTheOperatorEachResultThatItCannotGet() {
+    String large = "priced-3" + "x".repeat(2000);
+    send("priced", List.of("a priced-1", "a priced-2", "b " + large, "b " + large, "c priced-4"));
+
+    node.listener("priced").start();
+
+    for (String cause : List.of("another payload", "result")) {
+      until(() -> !listed("priced").isEmpty() || committed("priced") > 0);
+      assertThat(committed("priced")).isZero();
+      RecordStatus run = listed("priced").get(0);
+      assertThat(run.cause().orElseThrow()).contains(cause);
+      assertThat(operation("priced").records().resolve(run.reference(), "settled")).isTrue();
+    }
+    awaitCommitted("priced", 5);
+    assertThat(credited("priced")).containsExactly("priced-1", large, "priced-4");
+    assertThat(probe.receipts)
+        .containsExactly(
+            "receipt priced-1", "settled", "receipt " + large, "settled", "receipt priced-4");
   }
 
   @Test
@@ -189,10 +337,43 @@ class KafkaTest {
         });
   }
 
-  @SuppressWarnings("unchecked")
+  /** Holds a key until it is closed, and then frees it. */
+  private static final class OtherRun implements AutoCloseable {
+    private final CountDownLatch over = new CountDownLatch(1);
+    private final CompletableFuture<?> ended;
+
+    OtherRun(String name, String key) {
+      var begun = new CountDownLatch(1);
+      ended =
+          CompletableFuture.supplyAsync(
+              () ->
+                  operation(name)
+                      .run(
+                          key,
+                          attempt -> {
+                            begun.countDown();
+                            Wait.on(over);
+                            attempt.release();
+                            return "";
+                          }));
+      Wait.on(begun);
+    }
+
+    @Override
+    public void close() {
+      over.countDown();
+      ended.join();
+    }
+  }
+
   private static void send(String topic, int count) {
+    send(topic, ids(topic, count));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void send(String topic, List<String> messages) {
     KafkaTemplate<String, String> kafka = node.bean(KafkaTemplate.class);
-    ids(topic, count).forEach(id -> kafka.send(topic, id).join());
+    messages.forEach(message -> kafka.send(topic, message).join());
   }
 
   private static List<String> ids(String topic, int count) {
@@ -217,6 +398,12 @@ class KafkaTest {
 
   private static Operation<String> operation(String name) {
     return node.bean(Semel.class).operation(name, String.class);
+  }
+
+  private static List<RecordStatus> listed(String name) {
+    return operation(name).records().unsettled(null, 100).records().stream()
+        .filter(run -> run.route().orElse("").equals(name))
+        .toList();
   }
 
   private static void expectListed(String name, String... keys) {

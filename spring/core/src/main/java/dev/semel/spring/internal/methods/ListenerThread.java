@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread of a message listener, whose calls go through {@link MessageCalls}.
+ * The thread of a message listener, whose calls go through {@link MessageCall}.
  *
  * @param isBatch whether an exception would also fail the other messages of a batch
  */
@@ -14,9 +14,25 @@ record ListenerThread(boolean isBatch) {
       Pattern.compile(
           "(org\\.springframework\\.(kafka|jms|amqp\\.rabbit|pulsar)|io\\.awspring\\.cloud\\.sqs)\\.listener\\..*");
 
-  /**
-   * Null on any other thread. It reads the stack, and so is asked only when a call has no result.
-   */
+  private static final ThreadLocal<@Nullable ListenerThread> CARRIED = new ThreadLocal<>();
+
+  /** Goes on with the listener's code on this thread, where a Mono has brought it. */
+  void carry(Runnable rest) {
+    ListenerThread outer = CARRIED.get();
+    CARRIED.set(this);
+    try {
+      rest.run();
+    } finally {
+      CARRIED.set(outer);
+    }
+  }
+
+  /** Null unless {@link #carry} has led here. */
+  static @Nullable ListenerThread carried() {
+    return CARRIED.get();
+  }
+
+  /** Null on any other thread. It reads the stack, and so is asked as seldom as can be. */
   static @Nullable ListenerThread current() {
     List<String> frames =
         StackWalker.getInstance()
@@ -26,7 +42,7 @@ record ListenerThread(boolean isBatch) {
                         .filter(CONTAINER.asMatchPredicate())
                         .toList());
     return frames.isEmpty()
-        ? null
+        ? carried()
         : new ListenerThread(frames.stream().anyMatch(frame -> frame.contains("Batch")));
   }
 }

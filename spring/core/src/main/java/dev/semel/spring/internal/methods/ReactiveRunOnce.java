@@ -31,9 +31,9 @@ import dev.semel.spring.internal.settings.SemelProperties;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -44,6 +44,7 @@ import org.springframework.core.CoroutinesUtils;
 import org.springframework.core.env.Environment;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -105,54 +106,114 @@ final class ReactiveRunOnce {
           .doOnError(failure -> own.completeExceptionally(new CompletionException(failure)));
     }
     RunProgress onThread = RunScope.current();
+    ListenerThread called = listenerHere();
     return Mono.deferContextual(
         context -> {
           RunProgress caller =
               advice.attemptIn(call) instanceof CurrentAttempt given
                   ? given.progress()
                   : RunContext.progressIn(context).orElse(onThread);
-          Mono<Outcome<Object>> outcome = Mono.defer(() -> decide(call, caller, context));
+          ListenerThread listener =
+              called != null
+                  ? called
+                  : context
+                      .<ListenerThread>getOrEmpty(ListenerThread.class)
+                      .orElseGet(this::listenerHere);
+          if (listener != null) {
+            return forListener(
+                listener, call, caller, Context.of(context).put(ListenerThread.class, listener));
+          }
+          Mono<Outcome<Object>> outcome =
+              callersCommit().flatMap(commit -> decide(call, caller, commit, context, () -> {}));
           return Mono.fromFuture(
                   RunContext.start(outcome.mapNotNull(advice::resultOf), context), true)
               .dematerialize();
         });
   }
 
+  /** No listener runs on an event loop, which is thus spared the look at its stack. */
+  private @Nullable ListenerThread listenerHere() {
+    if (engine == null) {
+      return null;
+    }
+    return Schedulers.isInNonBlockingThread() ? ListenerThread.carried() : ListenerThread.current();
+  }
+
+  /** Waits as a blocking call does, and holds no thread meanwhile. A cancel ends the wait. */
+  private Mono<Object> forListener(
+      ListenerThread listener,
+      MethodInvocation call,
+      @Nullable RunProgress caller,
+      ContextView context) {
+    boolean inJdbcTransaction = requireNonNull(engine).transactions().isActive();
+    var lastAsk = new AtomicBoolean();
+    Mono<Outcome<Object>> outcome =
+        callersCommit()
+            .flatMap(
+                commit -> {
+                  boolean inTransaction = inJdbcTransaction || !commit.equals(CallersCommit.NONE);
+                  MessageCall message =
+                      advice.messageOf(
+                          call, new MessageCall.Caller(listener, caller != null, inTransaction));
+                  return decide(call, caller, commit, context, () -> lastAsk.set(true))
+                      .flatMap(
+                          answer ->
+                              lastAsk.get()
+                                  ? Mono.just(answer)
+                                  : Mono.fromSupplier(() -> message.settle(answer))
+                                      .subscribeOn(Schedulers.boundedElastic()))
+                      .repeatWhenEmpty(
+                          asks ->
+                              asks.delayElements(MessageCall.POLL, Schedulers.boundedElastic()));
+                });
+    return Mono.<Signal<Object>>create(
+            sink -> {
+              sink.onCancel(() -> lastAsk.set(true));
+              var unused =
+                  RunContext.start(outcome.mapNotNull(advice::resultOf), context)
+                      .thenAccept(end -> listener.carry(() -> sink.success(end)));
+            })
+        .dematerialize();
+  }
+
+  private Mono<CallersCommit> callersCommit() {
+    return HAS_TRANSACTIONS && engine != null
+        ? CallersTransaction.find()
+        : Mono.just(CallersCommit.NONE);
+  }
+
+  /** Reads the call and its thread's context once. Each subscription asks the store. */
   private Mono<Outcome<Object>> decide(
-      MethodInvocation call, @Nullable RunProgress caller, ContextView context) {
+      MethodInvocation call,
+      @Nullable RunProgress caller,
+      CallersCommit commit,
+      ContextView context,
+      Runnable onEntry) {
     Loop loop = RunContext.loopIn(context);
     String key = advice.keyOf(call);
     if (engine == null) {
       return unguarded(call, operations.standIn(key), loop);
     }
-    Object payload = advice.payloadOf(call);
     ResumableMethod resumable = advice.resumable();
-    List<@Nullable Object> stored = resumable == null ? List.of() : resumable.storedArguments(call);
-    RunInput input = resumable == null ? null : resumable.background().inputOf(key, stored);
-    Fingerprint fingerprint =
-        payload == null && resumable == null
-            ? Fingerprint.ANY
-            : operation.fingerprintOf(requireNonNullElse(payload, stored));
+    RunInput input =
+        resumable == null
+            ? null
+            : resumable.background().inputOf(key, resumable.storedArguments(call));
+    Fingerprint fingerprint = advice.fingerprintOf(call);
     String traceId = traceIdIn(context);
     Engine started = engine;
     Scheduler scheduler = Scheduler.on(loop.executor());
-    Mono<CallersCommit> commit =
-        HAS_TRANSACTIONS ? CallersTransaction.find() : Mono.just(CallersCommit.NONE);
-    return commit.flatMap(
-        chosen -> {
-          if (resumable != null) {
-            operation.requireNoTransaction(
-                chosen.equals(CallersCommit.NONE) ? caller : RunProgress.inTransaction());
-          }
-          OperationCall<Object> prepared = operation.prepare(key, fingerprint, input, caller);
-          return loop.await(
-                  () ->
-                      prepared
-                          .ready(scheduler)
-                          .thenCompose(
-                              ready -> started.begin(scheduler, ready.traced(traceId), null)))
-              .flatMap(verdict -> actOn(verdict, prepared, call, chosen, loop));
-        });
+    if (resumable != null) {
+      operation.requireNoTransaction(
+          commit.equals(CallersCommit.NONE) ? caller : RunProgress.inTransaction());
+    }
+    OperationCall<Object> prepared = operation.prepare(key, fingerprint, input, caller);
+    return loop.await(
+            () ->
+                prepared
+                    .ready(scheduler)
+                    .thenCompose(ready -> started.begin(scheduler, ready.traced(traceId), null)))
+        .flatMap(verdict -> actOn(verdict, prepared, call, commit, loop, onEntry));
   }
 
   private Mono<Outcome<Object>> actOn(
@@ -160,13 +221,15 @@ final class ReactiveRunOnce {
       OperationCall<Object> prepared,
       MethodInvocation call,
       CallersCommit commit,
-      Loop loop) {
+      Loop loop,
+      Runnable onEntry) {
     if (verdict instanceof Verdict.Unguarded unguarded) {
       return unguarded(call, unguarded.attempt(), loop);
     }
     if (!(verdict instanceof Verdict.Proceed proceed)) {
       return Mono.fromCallable(() -> prepared.refused(verdict));
     }
+    onEntry.run();
     Run run = proceed.run();
     return perform(call, run.attempt(), run.storedInput(), loop)
         .materialize()

@@ -3,8 +3,11 @@ package dev.semel.spring.internal.methods;
 import dev.semel.Attempt;
 import dev.semel.Operation;
 import dev.semel.Outcome;
+import dev.semel.internal.engine.Engine;
 import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.operations.Operations;
+import dev.semel.internal.record.Fingerprint;
+import dev.semel.internal.run.RunScope;
 import dev.semel.spring.NotRunException;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.internal.settings.AnnotationSettings;
@@ -29,7 +32,7 @@ final class RunOnceAdvice implements MethodInterceptor {
   private final @Nullable ArgumentExpression payload;
   private final int attemptIndex;
   private final boolean returnsNothing;
-  private final MessageCalls messages;
+  private final ApplicationContext context;
   private final @Nullable ReactiveRunOnce reactive;
 
   RunOnceAdvice(RunOnce annotation, Method method, Class<?> type, ApplicationContext context) {
@@ -64,7 +67,7 @@ final class RunOnceAdvice implements MethodInterceptor {
     }
     built.checkSettings();
     operation = built;
-    messages = new MessageCalls(built, returnsNothing, context);
+    this.context = context;
     resumable = built.policy().resume() == null ? null : new ResumableMethod(built, method, type);
     reactive = later == null ? null : new ReactiveRunOnce(this, built, context);
   }
@@ -83,14 +86,49 @@ final class RunOnceAdvice implements MethodInterceptor {
       return resumable.proceedResumed(call);
     }
     var entered = new AtomicBoolean();
-    Outcome<Object> outcome = run(call, entered);
-    ListenerThread listener =
-        outcome instanceof Outcome.Done || entered.get() ? null : ListenerThread.current();
-    return resultOf(
-        listener == null
-            ? outcome
-            : messages.settle(
-                listener, keyOf(call), outcome, () -> run(call, entered), entered::get));
+    try {
+      Outcome<Object> outcome = run(call, entered);
+      MessageCall message =
+          outcome instanceof Outcome.Done || entered.get() ? null : messageOnThisThread(call);
+      return resultOf(
+          message == null
+              ? outcome
+              : message.await(outcome, () -> run(call, entered), entered::get));
+    } catch (Exception e) {
+      MessageCall message =
+          entered.get() && operation.policy().transactional() ? messageOnThisThread(call) : null;
+      if (message != null) {
+        message.awaitWritableStore();
+      }
+      throw e;
+    }
+  }
+
+  /** Null unless a listener has made the call, and Semel is enabled. */
+  private @Nullable MessageCall messageOnThisThread(MethodInvocation call) {
+    ListenerThread listener = ListenerThread.current();
+    Engine engine =
+        listener == null ? null : context.getBeanProvider(Engine.class).getIfAvailable();
+    return listener == null || engine == null
+        ? null
+        : messageOf(
+            call,
+            new MessageCall.Caller(
+                listener, RunScope.current() != null, engine.transactions().isActive()));
+  }
+
+  MessageCall messageOf(MethodInvocation call, MessageCall.Caller caller) {
+    return new MessageCall(
+        operation, returnsNothing, context, caller, () -> keyOf(call), () -> fingerprintOf(call));
+  }
+
+  /** A resumable method that names no payload is compared by its arguments. */
+  Fingerprint fingerprintOf(MethodInvocation call) {
+    Object compared = payloadOf(call);
+    if (compared == null && resumable != null) {
+      compared = resumable.storedArguments(call);
+    }
+    return compared == null ? Fingerprint.ANY : operation.fingerprintOf(compared);
   }
 
   String keyOf(MethodInvocation call) {
@@ -98,7 +136,7 @@ final class RunOnceAdvice implements MethodInterceptor {
   }
 
   /** Null unless the annotation gives one. */
-  @Nullable Object payloadOf(MethodInvocation call) {
+  private @Nullable Object payloadOf(MethodInvocation call) {
     return payload == null ? null : payload.value(call);
   }
 
