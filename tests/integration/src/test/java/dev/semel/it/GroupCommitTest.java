@@ -47,6 +47,9 @@ class GroupCommitTest {
   private final HikariDataSource pool = new HikariDataSource();
   private final Store store;
 
+  /** Leaves out the reads with which {@link #together} has tried to get on the store's thread. */
+  private volatile int tripsBeforeBatch;
+
   GroupCommitTest(SqlServer server) {
     this.server = server;
     database = server.newDatabase();
@@ -68,7 +71,6 @@ class GroupCommitTest {
   void manyCallsShareAFewRoundTripsAndEachKeepsItsOwnValues() {
     List<Lease> ending = claimed(40);
     List<Lease> starting = leases(40);
-    int before = relay.roundTrips();
 
     var calls =
         together(
@@ -79,7 +81,7 @@ class GroupCommitTest {
                     .toList());
     calls.forEach(CompletableFuture::join);
 
-    assertThat(relay.roundTrips() - before).isLessThan(20);
+    assertThat(relay.roundTrips() - tripsBeforeBatch).isLessThan(20);
     ending.forEach(run -> expectRecord(run, COMPLETED, dataOf(run)));
     starting.forEach(run -> expectRecord(run, RUNNING, dataOf(run)));
     assertThat(database.number("select count(distinct expires_at) from semel_record"))
@@ -150,7 +152,6 @@ class GroupCommitTest {
     Lease taken = claimed(1).get(0);
     Lease released = lease();
     store.release(released).join();
-    int before = relay.roundTrips();
 
     var answers =
         together(
@@ -161,8 +162,46 @@ class GroupCommitTest {
 
     assertThat(answers.subList(0, 40)).allMatch(CompletableFuture::join);
     assertThat(answers.subList(40, 43)).noneMatch(CompletableFuture::join);
-    assertThat(relay.roundTrips() - before).isLessThan(30);
+    assertThat(relay.roundTrips() - tripsBeforeBatch).isLessThan(30);
     runs.forEach(run -> expectRecord(run, COMPLETED, dataOf(run)));
+  }
+
+  @Test
+  void eachStepOfABatchGetsTheAnswerThatItWouldGetAlone() {
+    List<Lease> runs = leases(4);
+    together(() -> runs.stream().map(run -> store.claim(run, LONG, true, DATA)).toList())
+        .forEach(CompletableFuture::join);
+    store.appendStep(runs.get(1), 7, DATA).join();
+    store.complete(runs.get(3), DATA).join();
+
+    var answers =
+        together(
+            () ->
+                Stream.of(runs.get(0), runs.get(1), rival(runs.get(2)), runs.get(3), lease())
+                    .map(run -> store.appendStep(run, 7, dataOf(run)))
+                    .toList());
+
+    assertThat(answers)
+        .extracting(CompletableFuture::join)
+        .containsExactly(true, true, false, false, false);
+    assertThat(store.steps(runs.get(0).id()).join().get(7)).isEqualTo(dataOf(runs.get(0)));
+    assertThat(store.steps(runs.get(1).id()).join().get(7)).isEqualTo(DATA);
+    assertThat(database.count("semel_step")).isEqualTo(2);
+  }
+
+  @Test
+  void resumableClaimsOfABatchStartWithNoSteps() {
+    List<Lease> earlier = leases(3);
+    for (Lease run : earlier) {
+      store.claim(run, LONG, true, DATA).join();
+      store.appendStep(run, 0, DATA).join();
+    }
+    database.execute("delete from semel_record where owner <> " + earlier.get(0).owner());
+
+    together(() -> earlier.stream().map(run -> store.claim(rival(run), LONG, true, DATA)).toList())
+        .forEach(CompletableFuture::join);
+
+    assertThat(earlier).map(run -> store.steps(run.id()).join().size()).containsExactly(1, 0, 0);
   }
 
   @Test
@@ -182,7 +221,6 @@ class GroupCommitTest {
   @Test
   void callsOnOneKeyKeepTheirOrderAndCopiesShareOneAnswer() {
     Lease run = lease();
-    int before = relay.roundTrips();
 
     var answers =
         together(
@@ -201,7 +239,7 @@ class GroupCommitTest {
     assertThat(answers).allMatch(answer -> answer.join().owner() == run.owner());
     assertThat(answers.subList(0, 100)).allMatch(answer -> answer.join().state() == RUNNING);
     assertThat(answers.subList(100, 200)).allMatch(answer -> answer.join().state() == COMPLETED);
-    assertThat(relay.roundTrips() - before).isLessThan(20);
+    assertThat(relay.roundTrips() - tripsBeforeBatch).isLessThan(20);
   }
 
   @Test
@@ -338,8 +376,12 @@ class GroupCommitTest {
           store
               .find(lease().id())
               .thenApply(
-                  found ->
-                      Thread.currentThread().equals(test) ? List.<T>of() : List.of(calls.get()))
+                  found -> {
+                    tripsBeforeBatch = relay.roundTrips();
+                    return Thread.currentThread().equals(test)
+                        ? List.<T>of()
+                        : List.of(calls.get());
+                  })
               .join();
       if (!made.isEmpty()) {
         return made.get(0);

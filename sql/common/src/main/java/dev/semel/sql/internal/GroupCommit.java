@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lets claims and completions share their round trips and commits. An idle node sends a call at
- * once. Those that arrive while it is under way leave together as the next batch.
+ * Lets claims, steps and completions share their round trips and commits. An idle node sends a call
+ * at once. Those that arrive while it is under way leave together as the next batch.
  *
  * <p>A batch settles only the usual cases. Any other member, and every member of a batch that the
  * server has refused, is then sent by itself, so one bad record does not fail its neighbours.
@@ -40,6 +40,8 @@ final class GroupCommit {
   private final List<Line> lines;
   private final Dialect dialect;
   private final LeasedRows rows;
+  private final RunRows runs;
+  private final StepRows steps;
   private final Workers workers;
   private final String name;
 
@@ -50,16 +52,31 @@ final class GroupCommit {
     this.workers = workers;
     this.name = name;
     rows = dialect.leasedRows();
+    runs = dialect.runRows();
+    steps = dialect.stepRows();
     waiting = new WaitingCalls(rows.writesBatchAtOnce());
     lines = waiting.queues().stream().map(Line::new).toList();
   }
 
-  /** The claim of a lock, or of a run without steps. */
-  CompletableFuture<StoredRecord> claim(Lease lease, byte[] data) {
+  CompletableFuture<StoredRecord> claim(Lease lease, boolean resumable, byte[] data) {
     Workers.SqlCall<StoredRecord> alone =
         ReadOnlyRecovery.orReplay(
-            dialect, lease.id(), connection -> rows.claim(connection, lease, data));
-    return send(lease, data, alone, WaitingCalls.Claim::new);
+            dialect,
+            lease.id(),
+            connection ->
+                resumable
+                    ? runs.claimResumable(connection, lease, data)
+                    : rows.claim(connection, lease, data));
+    return resumable && !rows.writesBatchAtOnce()
+        ? workers.submit(alone)
+        : send(lease, data, alone, member -> new WaitingCalls.Claim(member, resumable));
+  }
+
+  CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {
+    Workers.SqlCall<Boolean> alone = connection -> steps.append(connection, lease, number, data);
+    return rows.writesBatchAtOnce()
+        ? send(lease, data, alone, member -> new Batch.Step(member, number))
+        : workers.submit(alone);
   }
 
   CompletableFuture<Boolean> complete(Lease lease, byte[] data) {
@@ -217,7 +234,7 @@ final class GroupCommit {
         change(
             () -> {
               batch = waiting.take(line.ready);
-              size = batch.claims().size() + batch.completions().size();
+              size = batch.claims().size() + batch.steps().size() + batch.completions().size();
               leftAt = System.nanoTime();
               line.underWay.add(this);
               line.boarding = false;

@@ -22,13 +22,16 @@ public interface LeasedRows {
 
   /**
    * {@linkplain Member#settle Settles} the members that are simple: a claim of a key with no row or
-   * with a live one, and the completion of a running record or of a key with no row. It passes over
-   * rows that are locked. If it throws, it has made no claim but those that it has settled or put
-   * in doubt.
+   * with a live one, the step of a running record, and the completion of one or of a key with no
+   * row. It passes over rows that are locked. If it throws, it has made no claim but those that it
+   * has settled or put in doubt.
    */
   void write(Connection connection, Batch batch) throws SQLException;
 
-  /** Whether claims and completions share one commit. If not, a batch holds only one kind. */
+  /**
+   * Whether all kinds of call share one commit. If not, a batch holds only claims or only
+   * completions, and a run with steps sends its claim and its steps by themselves.
+   */
   boolean writesBatchAtOnce();
 
   /** Also writes the row that {@link RecordRows#releaseMarker} describes. */

@@ -30,10 +30,6 @@ final class SqlSteps {
     this.workers = workers;
   }
 
-  CompletableFuture<Boolean> append(Lease lease, int number, byte[] data) {
-    return workers.submit(connection -> rows.append(connection, lease, number, data));
-  }
-
   CompletableFuture<SortedMap<Integer, byte[]>> read(RecordId id) {
     return workers.submit(
         connection -> {

@@ -103,11 +103,7 @@ public final class SqlStore implements Store {
   @Override
   public CompletableFuture<StoredRecord> claim(
       Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
-    return resumable
-        ? workers.submit(
-            ReadOnlyRecovery.orReplay(
-                dialect, lease.id(), connection -> runs.claimResumable(connection, lease, data)))
-        : group.claim(lease, data);
+    return group.claim(lease, resumable, data);
   }
 
   @Override
@@ -206,7 +202,7 @@ public final class SqlStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {
-    return steps.append(lease, number, data);
+    return group.appendStep(lease, number, data);
   }
 
   @Override

@@ -8,14 +8,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.stream.Stream;
 
 /**
- * The claims and completions that wait for a batch. A key's calls take turns in the order in which
- * they came. {@link GroupCommit} holds the lock.
+ * The calls that wait for a batch. A key's calls take turns in the order in which they came. {@link
+ * GroupCommit} holds the lock.
  */
 final class WaitingCalls {
   private static final int MOST_MEMBERS = 128;
@@ -24,7 +25,7 @@ final class WaitingCalls {
       Comparator.comparing(member -> member.lease().id().reference());
 
   /** A member and its kind. */
-  sealed interface Call {
+  sealed interface Call permits Claim, Completion, Batch.Step {
     Member<?> member();
 
     default RecordId key() {
@@ -32,7 +33,7 @@ final class WaitingCalls {
     }
   }
 
-  record Claim(Member<StoredRecord> member) implements Call {}
+  record Claim(Member<StoredRecord> member, boolean resumable) implements Call {}
 
   record Completion(Member<Boolean> member) implements Call {}
 
@@ -79,7 +80,7 @@ final class WaitingCalls {
 
   /** Takes a queue's oldest calls whose callers still wait. */
   Batch take(Queue<Call> ready) {
-    var batch = new Batch(new ArrayList<>(), new ArrayList<>());
+    var batch = new Batch(new ArrayList<>(), new HashSet<>(), new ArrayList<>(), new ArrayList<>());
     int members = 0;
     int bytes = 0;
     while (!ready.isEmpty() && members < MOST_MEMBERS && bytes < MOST_BYTES) {
@@ -91,13 +92,19 @@ final class WaitingCalls {
       bytes += call.member().data().length;
       if (call instanceof Claim claim) {
         batch.claims().add(claim.member());
+        if (claim.resumable()) {
+          batch.resumable().add(claim.member());
+        }
         shareAnswerOf(claim);
+      } else if (call instanceof Batch.Step step) {
+        batch.steps().add(step);
       } else if (call instanceof Completion completion) {
         batch.completions().add(completion.member());
       }
     }
     batch.claims().sort(BY_KEY);
     batch.completions().sort(BY_KEY);
+    batch.steps().sort(Comparator.comparing(Batch.Step::member, BY_KEY));
     return batch;
   }
 

@@ -49,13 +49,39 @@ final class PostgresBatches {
         from asked where state is null and pg_try_advisory_xact_lock_shared(lock) and (
           select true from semel_record m where m.namespace = its_namespace and m.reference = marker
             and m.expires_at > clock_timestamp()) is null
-        on conflict (namespace, reference) do nothing returning namespace, reference)
+        on conflict (namespace, reference) do nothing returning namespace, reference)%%s
       select %s, number from asked
       where (its_namespace, its_reference) in (select * from made)
         or (state in ('running', 'abandoned', 'completed') and expires_at > clock_timestamp()
           and octet_length(data) <= %d)\
       """
           .formatted(Fragments.RECORD, Batch.LARGEST_DATA);
+
+  /** An earlier claim of the key may have left steps. */
+  private static final String CLAIM_WITHOUT_STEPS =
+      CLAIM.formatted(
+          ", steps as (delete from semel_step s using made where s.namespace = made.namespace"
+              + " collate \"C\" and s.reference = made.reference collate \"C\")");
+
+  private static final String PLAIN_CLAIM = CLAIM.formatted("");
+
+  /** The lock makes a take-over wait, as that of a single step does. */
+  private static final String APPEND =
+      """
+      with held as materialized (
+        select * from unnest(?::text[], ?::text[], ?::bigint[], ?::int[], ?::bytea[])
+            with ordinality a (its_namespace, its_reference, its_owner, step, its_data, number)
+        where (
+          select true from semel_record
+          where namespace = its_namespace and reference = its_reference and owner = its_owner
+            and state = 'running' and expires_at > clock_timestamp()
+          for share skip locked)),
+      added as (
+        insert into semel_step (namespace, reference, number, data)
+        select its_namespace, its_reference, step, its_data from held
+        on conflict do nothing)
+      select number from held\
+      """;
 
   private static final String COMPLETE =
       """
@@ -114,7 +140,11 @@ final class PostgresBatches {
         batch.completions().stream().filter(each -> !fresh.remove(each.lease())).toList();
     Statements sql = Statements.begin().add(SETTINGS);
     if (!batch.claims().isEmpty()) {
-      addClaims(sql, batch.claims());
+      addClaims(sql, batch.claims(), !batch.resumable().isEmpty());
+    }
+    List<Member<Boolean>> steps = batch.steps().stream().map(Batch.Step::member).toList();
+    if (!steps.isEmpty()) {
+      addSteps(sql, steps, batch.steps().stream().mapToInt(Batch.Step::number).toArray());
     }
     if (!batch.completions().isEmpty()) {
       addCompletions(sql, batch.completions(), !others.isEmpty());
@@ -129,22 +159,26 @@ final class PostgresBatches {
                 results -> {
                   results.skip();
                   if (!batch.claims().isEmpty()) {
-                    settleClaims(results.skip().next(), batch.claims());
+                    settleClaims(results.skip().next(), batch);
+                  }
+                  if (!steps.isEmpty()) {
+                    settleWritten(results.next(), steps);
                   }
                   if (!batch.completions().isEmpty()) {
-                    settleCompletions(results.next(), batch.completions());
+                    settleWritten(results.next(), batch.completions());
                   }
                   if (!others.isEmpty()) {
-                    settleCompletions(results.skip().next(), others);
+                    settleWritten(results.skip().next(), others);
                   }
                   return true;
                 });
   }
 
-  private static void addClaims(Statements sql, List<Member<StoredRecord>> claims) {
+  private static void addClaims(
+      Statements sql, List<Member<StoredRecord>> claims, boolean withoutSteps) {
     sql.add(LOCK_OWNERS, (Object) numbers(claims, Fragments::lockOfOwner))
         .add(
-            CLAIM,
+            withoutSteps ? CLAIM_WITHOUT_STEPS : PLAIN_CLAIM,
             texts(claims, lease -> lease.id().namespace()),
             texts(claims, lease -> lease.id().reference()),
             texts(claims, RecordRows::markerReference),
@@ -153,6 +187,16 @@ final class PostgresBatches {
             numbers(claims, lease -> lease.duration().toMillis()),
             numbers(claims, lease -> lease.retention().toMillis()),
             data(claims));
+  }
+
+  private static void addSteps(Statements sql, List<Member<Boolean>> steps, int[] numbers) {
+    sql.add(
+        APPEND,
+        texts(steps, lease -> lease.id().namespace()),
+        texts(steps, lease -> lease.id().reference()),
+        numbers(steps, Lease::owner),
+        numbers,
+        data(steps));
   }
 
   private static void addCompletions(
@@ -181,19 +225,21 @@ final class PostgresBatches {
             data(completions));
   }
 
-  private static void settleCompletions(ResultSet row, List<Member<Boolean>> completions)
+  private static void settleWritten(ResultSet row, List<Member<Boolean>> members)
       throws SQLException {
     while (row.next()) {
-      completions.get(row.getInt(1) - 1).settle(true);
+      members.get(row.getInt(1) - 1).settle(true);
     }
   }
 
   /** A row with no state stands for a record that the batch has made. */
-  private void settleClaims(ResultSet row, List<Member<StoredRecord>> claims) throws SQLException {
+  private void settleClaims(ResultSet row, Batch batch) throws SQLException {
     while (row.next()) {
-      Member<StoredRecord> claim = claims.get(row.getInt(5) - 1);
+      Member<StoredRecord> claim = batch.claims().get(row.getInt(5) - 1);
       if (row.getString(1) == null) {
-        fresh.add(claim.lease());
+        if (!batch.resumable().contains(claim)) {
+          fresh.add(claim.lease());
+        }
         claim.settle(
             new StoredRecord(StoredRecord.State.RUNNING, claim.lease().owner(), claim.data()));
       } else {
