@@ -32,6 +32,7 @@ public final class PostgresDialect implements Dialect {
       Pattern.compile(
           "unsupported startup parameter|no such (database|user)|authentication failed");
 
+  private final Home home = new Home();
   private final PoolerDetector poolers;
   private final RecordTable table;
   private final PostgresLeasedRows leasedRows;
@@ -39,7 +40,7 @@ public final class PostgresDialect implements Dialect {
 
   private PostgresDialect(boolean createSchema, boolean applicationHasPool) {
     poolers = new PoolerDetector(applicationHasPool);
-    table = new PostgresTable(createSchema);
+    table = new PostgresTable(createSchema, home);
     leasedRows = new PostgresLeasedRows();
     runRows = new PostgresRunRows(leasedRows);
   }
@@ -97,7 +98,13 @@ public final class PostgresDialect implements Dialect {
       TransactionalStore.Doubt doubt,
       ReadOnlyRecovery readOnly)
       throws SQLException {
-    return TransactionalRows.claim(transaction.connection(), lease, readOnly);
+    Connection connection = transaction.connection();
+    return TransactionalRows.claim(connection, home.schemaFor(connection), lease, readOnly);
+  }
+
+  @Override
+  public String recordTableFor(Connection connection) throws SQLException {
+    return Home.qualified("semel_record", home.schemaFor(connection));
   }
 
   @Override

@@ -25,8 +25,10 @@ final class PostgresTable implements RecordTable {
       """;
 
   private final boolean create;
+  private final Home home;
 
-  PostgresTable(boolean create) {
+  PostgresTable(boolean create, Home home) {
+    this.home = home;
     this.create = create;
   }
 
@@ -63,6 +65,7 @@ final class PostgresTable implements RecordTable {
   @Override
   public void verify(Statement statement) throws SQLException {
     requireRights(statement, "semel_record");
+    home.learn(statement);
     requireUniqueKeys(statement);
     Migration.require(statement, create);
     requireRights(statement, "semel_unsettled", "semel_step");

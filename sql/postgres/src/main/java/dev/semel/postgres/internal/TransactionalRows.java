@@ -16,12 +16,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Claims a key with an advisory lock, and writes its record last. An insert would make duplicates
  * wait for the first run's commit, where the lock answers them at once.
+ *
+ * <p>A run adds one round trip to a transaction, or two with JPA or a transaction callback.
  */
 final class TransactionalRows {
   private static final String LOCK =
@@ -31,8 +34,8 @@ final class TransactionalRows {
         current_setting('default_transaction_read_only')::boolean or pg_is_in_recovery(),
       """
           + Fragments.LIMIT_IDLENESS
-          + ", (select relnamespace::regnamespace::text from pg_class where oid ="
-          + " to_regclass('semel_record'))";
+          + ", "
+          + Home.ON_PATH;
 
   /**
    * Takes milliseconds. A backend that waits for a lock does not notice that its client has gone,
@@ -89,7 +92,7 @@ final class TransactionalRows {
       String isolation,
       boolean readOnly,
       boolean sessionReadOnly,
-      String schema,
+      @Nullable String onPath,
       Optional<StoredRecord> found) {
     boolean hasOneSnapshot() {
       return isSerializable() || isolation.equals("repeatable read");
@@ -103,36 +106,54 @@ final class TransactionalRows {
   /**
    * The record is read after the lock is tried. One that is found is the answer even if another
    * transaction has the lock, so that two replays never refuse each other.
+   *
+   * @param home the schema of the records, or null if that is wherever the search path leads now
    */
-  static Claimed claim(Connection connection, Lease lease, ReadOnlyRecovery readOnly)
+  static Claimed claim(
+      Connection connection, @Nullable String home, Lease lease, ReadOnlyRecovery readOnly)
       throws SQLException {
-    Lock lock = lock(connection, lease);
+    Lock lock = lock(connection, home, lease);
+    String schema = home != null ? home : lock.onPath();
+    if (lock.onPath() != null && !lock.onPath().equals(schema)) {
+      // An earlier release kept a tenant's records in the tenant's own table.
+      Optional<StoredRecord> kept = find(connection, lock.onPath(), lease.id());
+      if (kept.isPresent()) {
+        return new Found(kept.get());
+      }
+    }
     if (lock.readOnly()) {
-      return replayOrRefuse(connection, lease.id(), lock, readOnly);
+      return replayOrRefuse(connection, schema, lease.id(), lock, readOnly);
     }
     if (lock.found().isPresent()) {
       return new Found(lock.found().get());
     }
     if (!lock.taken()) {
-      return lock.isSerializable() ? foundOr(new Busy(), find(connection, lease.id())) : new Busy();
+      return lock.isSerializable()
+          ? foundOr(new Busy(), find(connection, schema, lease.id()))
+          : new Busy();
     }
     var won =
         new Won(
             (data, andCommit) ->
                 write(
                     connection,
-                    lock.schema(),
+                    schema,
                     Fragments.values("completed", lease, data, lock.began()),
                     andCommit));
-    return lock.hasOneSnapshot() ? probe(connection, lease, won) : won;
+    return lock.hasOneSnapshot() ? probe(connection, schema, lease, won) : won;
   }
 
   /** A read-only transaction could not write the record, so it may replay but must not run. */
   private static Found replayOrRefuse(
-      Connection connection, RecordId id, Lock lock, ReadOnlyRecovery readOnly)
+      Connection connection,
+      @Nullable String schema,
+      RecordId id,
+      Lock lock,
+      ReadOnlyRecovery readOnly)
       throws SQLException {
     Optional<StoredRecord> finished =
-        ReadOnlyRecovery.replayable(lock.isSerializable() ? find(connection, id) : lock.found());
+        ReadOnlyRecovery.replayable(
+            lock.isSerializable() ? find(connection, schema, id) : lock.found());
     if (finished.isPresent()) {
       return new Found(finished.get());
     }
@@ -148,12 +169,13 @@ final class TransactionalRows {
         PostgresDialect.READ_ONLY);
   }
 
-  private static Lock lock(Connection connection, Lease lease) throws SQLException {
+  private static Lock lock(Connection connection, @Nullable String schema, Lease lease)
+      throws SQLException {
     RecordId id = lease.id();
     String bound = Fragments.idleLimit(lease);
     return limitingWaits(connection)
         .add(LOCK, Fragments.lockOf(id), bound, bound)
-        .add(FIND_UNLESS_SERIALIZABLE, id.namespace(), id.reference())
+        .add(Home.qualified(FIND_UNLESS_SERIALIZABLE, schema), id.namespace(), id.reference())
         .add(RESTORE_WAITING)
         .run(
             connection,
@@ -176,20 +198,21 @@ final class TransactionalRows {
         .add(LIMIT_WAITING, Integer.toString(connection.getNetworkTimeout() / 4 * 3));
   }
 
-  private static Optional<StoredRecord> find(Connection connection, RecordId id)
-      throws SQLException {
+  private static Optional<StoredRecord> find(
+      Connection connection, @Nullable String schema, RecordId id) throws SQLException {
     return new Statements()
-        .add(Fragments.FIND, id.namespace(), id.reference())
+        .add(Home.qualified(Fragments.FIND, schema), id.namespace(), id.reference())
         .run(connection, results -> RecordRows.read(results.next()));
   }
 
   /** Looks for the record with a write, which it undoes. The transaction stays usable. */
-  private static Claimed probe(Connection connection, Lease lease, Won won) throws SQLException {
+  private static Claimed probe(Connection connection, @Nullable String schema, Lease lease, Won won)
+      throws SQLException {
     var expired = new Lease(lease.id(), lease.owner(), Duration.ZERO, Duration.ofDays(-1));
     try {
       return limitingWaits(connection)
           .add("savepoint semel_probe")
-          .add(PROBE, Fragments.values("released", expired, new byte[0]))
+          .add(Home.qualified(PROBE, schema), Fragments.values("released", expired, new byte[0]))
           .add(UNDO_PROBE)
           .add(RESTORE_WAITING)
           .run(connection, results -> foundOr(won, RecordRows.read(results.skip().next())));
@@ -221,10 +244,9 @@ final class TransactionalRows {
 
   /** The record goes where the claim looked, even if the handler has changed the search path. */
   private static void write(
-      Connection connection, String schema, Object[] values, boolean andCommit)
+      Connection connection, @Nullable String schema, Object[] values, boolean andCommit)
       throws SQLException {
-    Statements sql =
-        new Statements().add(WRITE.replace("semel_record", schema + ".semel_record"), values);
+    Statements sql = new Statements().add(Home.qualified(WRITE, schema), values);
     try {
       var unused = (andCommit ? sql.commit() : sql).run(connection, results -> true);
     } catch (SQLException e) {
