@@ -47,6 +47,12 @@ public interface TransactionalStore {
    */
   default void requireRoomFor(long bytes) {}
 
+  /**
+   * Throws {@link StoreException.Kind#MISCONFIGURED}, with the cure, if the database is known to
+   * have a table whose writes no rollback undoes.
+   */
+  default void requireRollback() {}
+
   /** The lapsed record that is left if the server commits early. */
   record Doubt(Duration retention, Supplier<byte[]> data) {}
 

@@ -64,7 +64,7 @@ public final class TransactionHold implements Hold {
     this.transaction = transaction;
     this.completion = completion;
     this.onEnd = onEnd;
-    lent = new LentConnection(transaction.connection());
+    lent = new LentConnection(transaction.watched());
     attempt = new CurrentAttempt(call, entry.nonce(), false, lent.get());
   }
 

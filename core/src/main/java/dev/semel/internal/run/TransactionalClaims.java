@@ -7,12 +7,14 @@ import dev.semel.Decision;
 import dev.semel.internal.delivery.Scheduler;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.settings.SettingException;
 import dev.semel.internal.transaction.NetworkTimeout;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.Transactions;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
+import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.TransactionalStore;
 import java.sql.SQLException;
@@ -45,6 +47,11 @@ public final class TransactionalClaims {
 
   void check() {
     transactions.check(store.dataSource());
+    try {
+      store.requireRollback();
+    } catch (StoreException e) {
+      throw new SettingException("Cannot use 'transactional': " + e.getMessage(), e);
+    }
   }
 
   int size() {

@@ -54,7 +54,7 @@ final class StepTransaction {
 
   void run(Steps.Work<Connection, byte[], Exception> work) throws Exception {
     Transaction transaction = begin();
-    var lent = new LentConnection(transaction.connection());
+    var lent = new LentConnection(transaction.watched());
     byte[] data;
     progress.setInTransaction(true);
     try {
@@ -96,9 +96,11 @@ final class StepTransaction {
       if (transaction != null) {
         transaction.rollback();
       }
-      if (e instanceof SettingException wrong) {
+      if (e instanceof SettingException
+          || (e instanceof StoreException store
+              && store.kind() == StoreException.Kind.MISCONFIGURED)) {
         throw StepNames.misused(
-            step, "is inTransaction, like a transactional run: " + wrong.getMessage());
+            step, "is inTransaction, like a transactional run: " + e.getMessage());
       }
       throw e instanceof TransactionalStore.NotOwner
           ? notOwner()

@@ -13,12 +13,14 @@ final class JdbcTransaction implements Transaction {
   private static final Logger log = LoggerFactory.getLogger(JdbcTransaction.class);
 
   private final Connection connection;
+  private final Connection watched;
   private final boolean autoCommit;
   private final Isolation isolation;
   private final Resets resets;
 
   JdbcTransaction(DataSource dataSource, Isolation isolation) throws SQLException {
     connection = dataSource.getConnection();
+    watched = WatchedConnection.of(connection, WatchedConnection.Watcher.NONE);
     this.isolation = isolation;
     resets = new Resets(connection);
     try {
@@ -41,7 +43,7 @@ final class JdbcTransaction implements Transaction {
   static <T> T run(DataSource dataSource, Transactions.Work<T> work, Runnable lastCheck)
       throws SQLException {
     Transaction transaction = new JdbcTransaction(dataSource, Isolation.DEFAULT);
-    var lent = new LentConnection(transaction.connection());
+    var lent = new LentConnection(transaction.watched());
     CommitCheck check;
     T result;
     try {
@@ -65,6 +67,11 @@ final class JdbcTransaction implements Transaction {
   @Override
   public Connection connection() {
     return connection;
+  }
+
+  @Override
+  public Connection watched() {
+    return watched;
   }
 
   @Override

@@ -13,10 +13,12 @@ public final class SqlStates {
   /** The server ended the session, because its open transaction was idle for too long. */
   public static final String IDLE_TOO_LONG = "25P03";
 
+  static final int MYSQL_LOCK_TIMEOUT = 1205;
+
   /**
    * MySQL's numbers for a row that has changed since the snapshot, a lock timeout and a deadlock.
    */
-  private static final Set<Integer> MYSQL_CONFLICTS = Set.of(1020, 1205, 1213);
+  private static final Set<Integer> MYSQL_CONFLICTS = Set.of(1020, MYSQL_LOCK_TIMEOUT, 1213);
 
   /** MariaDB's number for a session that was killed, and MySQL's for one that was idle too long. */
   private static final Set<Integer> MYSQL_DISCONNECTS = Set.of(1927, 4031);

@@ -1,6 +1,7 @@
 package dev.semel.internal.transaction;
 
 import dev.semel.store.OpenTransaction;
+import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
@@ -8,6 +9,9 @@ import java.sql.SQLException;
  * called, and gives the connection back.
  */
 public interface Transaction extends OpenTransaction {
+  /** The connection for the application's statements, which is a {@link WatchedConnection}. */
+  Connection watched();
+
   /**
    * Makes a last write after all others, and commits. It returns only if that has worked, and
    * otherwise rolls back and throws. A transaction that was joined is left to its owner.

@@ -12,10 +12,14 @@ import dev.semel.ResumableOperation;
 import dev.semel.Semel;
 import dev.semel.rig.Database;
 import dev.semel.rig.MySqlServer;
+import dev.semel.rig.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -64,27 +68,53 @@ class EarlyCommitTest {
   }
 
   @Test
-  void writeThatNoRollbackUndoesIsNotRepeated() throws SQLException {
+  void tableThatCannotRollBackKeepsTransactionsFromBeginning() {
     database.execute("create table old (n int) engine = MyISAM");
     try (Semel aware = Semel.builder().store(database.url()).build()) {
-      Operation<Integer> book =
-          aware.operation("book", Integer.class).with("transactional", "true");
-      for (String table : List.of("t", "old")) {
-        Operation.Work<Integer, SQLException> fails =
+      Operation<Integer> book = aware.operation("book", Integer.class);
+      var runs = new AtomicInteger();
+      ResumableOperation<Integer, Integer> stepped =
+          aware.resumable(
+              "stepped",
+              Integer.class,
+              Integer.class,
+              (cents, attempt) ->
+                  attempt.steps().inTransaction("write", Integer.class, c -> runs.addAndGet(1)));
+
+      assertThat(book.run("leased", attempt -> 2)).isEqualTo(new Outcome.Done<>(2, false));
+      assertThatThrownBy(() -> book.with("transactional", "true"))
+          .hasMessageContaining("alter table old engine = InnoDB");
+      assertThatThrownBy(() -> stepped.run("key", 5))
+          .hasMessageContaining("alter table old engine = InnoDB");
+      assertThat(runs).hasValue(0);
+    }
+  }
+
+  @Test
+  void ddlAfterACaughtDeadlockCommitsNothing() {
+    database.execute("create table seat (n int primary key); insert into seat values (0), (1)");
+    Operation<Integer> book = semel.operation("book", Integer.class).with("transactional", "true");
+    var bothHold = new CountDownLatch(2);
+    IntFunction<Operation.Work<Integer, SQLException>> work =
+        seat ->
             attempt -> {
               try (Statement statement = attempt.connection().createStatement()) {
-                statement.execute("insert into t values (1)");
-                return statement.executeUpdate("insert into " + table + " values (1)")
-                    / "".length();
+                String lock = "select n from seat where n = %d for update";
+                statement.execute(lock.formatted(seat));
+                bothHold.countDown();
+                Wait.on(bothHold);
+                var deadlock = catchThrowable(() -> statement.execute(lock.formatted(1 - seat)));
+                return deadlock == null
+                    ? statement.executeUpdate("insert into t values (1)")
+                    : writeAndTruncate(attempt.connection());
               }
             };
-        assertThatThrownBy(() -> book.run(table, fails)).isInstanceOf(RuntimeException.class);
-      }
 
-      assertThat(book.run("t", attempt -> 2)).isEqualTo(new Outcome.Done<>(2, false));
-      assertThat(book.run("old", attempt -> 2)).isInstanceOf(Outcome.Unknown.class);
-      assertThat(database.count("t")).isZero();
-    }
+    List<Boolean> failed =
+        Wait.forAll(2, 2, i -> catchThrowable(() -> book.run("key" + i, work.apply(i))) != null);
+
+    assertThat(failed).containsExactlyInAnyOrder(true, false);
+    assertThat(database.count("t")).isOne();
   }
 
   @Test

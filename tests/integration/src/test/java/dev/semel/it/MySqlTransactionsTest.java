@@ -122,7 +122,8 @@ class MySqlTransactionsTest extends SiteTest {
                           Ledger.execute(
                               request,
                               "select n from seat where n = " + (1 - seat) + " for update"));
-              Ledger.insert(Ledger.connection(request), "afterwards");
+              var unusedRefusal =
+                  catchThrowable(() -> Ledger.insert(Ledger.connection(request), "afterwards"));
             });
     List<Http> requests =
         List.of(site.post().header("X-Seat", "0"), site.post().header("X-Seat", "1"));

@@ -48,6 +48,9 @@ public interface Dialect {
   /** Does {@link TransactionalStore#requireRoomFor}. */
   default void requireRoomFor(long bytes) {}
 
+  /** Does {@link TransactionalStore#requireRollback}. */
+  default void requireRollback() {}
+
   /**
    * Whether the store's own calls get connections in auto-commit mode and at READ COMMITTED. If
    * not, auto-commit is off and the level is the application's.

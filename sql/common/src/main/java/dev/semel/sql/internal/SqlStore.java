@@ -288,5 +288,10 @@ public final class SqlStore implements Store {
     public void requireRoomFor(long bytes) {
       dialect.requireRoomFor(bytes);
     }
+
+    @Override
+    public void requireRollback() {
+      dialect.requireRollback();
+    }
   }
 }

@@ -81,21 +81,16 @@ final class Columns {
 
   /** Inserts nothing if the key has a row, and then holds a shared lock on that. */
   Sql insertIfAbsent(RecordId id) {
-    return insert("insert ignore", id, "values (?)");
+    return insert(id, "values (?)");
   }
 
   /** The same, and nothing unless the condition holds. */
   Sql insertIfAbsent(RecordId id, Sql condition) {
-    return sql("? where ?", insert("insert ignore", id, "select ? from dual"), condition);
-  }
-
-  /** For the holder of the key's lock, who knows that any row is dead. */
-  Sql replace(RecordId id) {
-    return insert("replace", id, "values (?)");
+    return sql("? where ?", insert(id, "select ? from dual"), condition);
   }
 
   /** Null is the default of each column that may have it, so those are left out. */
-  private Sql insert(String verb, RecordId id, String source) {
+  private Sql insert(RecordId id, String source) {
     var names = new StringJoiner(", ").add("namespace").add("reference");
     List<Object> row = new ArrayList<>(List.of(id.namespace(), id.reference()));
     values.forEach(
@@ -105,6 +100,6 @@ final class Columns {
             row.add(value);
           }
         });
-    return sql(verb + " into semel_record (" + names + ") " + source, join(", ", row));
+    return sql("insert ignore into semel_record (" + names + ") " + source, join(", ", row));
   }
 }

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Meanwhile {@code wait_timeout} is the lease, so that the server ends the session of a node
  * that has frozen or vanished, and with it the transaction and its locks.
+ *
+ * <p>A transactional run adds no round trip to a transaction on MariaDB with its own driver and one
+ * host, or one in Spring, and six on MySQL. JPA or a transaction callback adds another.
  */
 final class Hold {
   /** The most that a server on Windows takes for {@code wait_timeout}. */
@@ -34,7 +37,6 @@ final class Hold {
   private final Session session;
   private final Lease lease;
   private final Sql firstRow;
-  private final Sql insertAgain;
   private final String savepoint;
   private final String reset;
   private final boolean returnsToAutoCommit;
@@ -50,7 +52,6 @@ final class Hold {
 
   /**
    * @param firstRow a table and a condition, which find the row of the first write
-   * @param insertAgain writes that row after a rollback
    * @param lock the name of a lock that the first write may take, in letters, digits and colons
    */
   Hold(
@@ -58,12 +59,10 @@ final class Hold {
       Session session,
       Lease lease,
       Sql firstRow,
-      Sql insertAgain,
       @Nullable String lock) {
     this.session = session;
     this.lease = lease;
     this.firstRow = firstRow;
-    this.insertAgain = insertAgain;
     returnsToAutoCommit = transaction.returnsToAutoCommit();
     savepoint = "savepoint semel_" + Long.toHexString(lease.owner());
     // Of several holds on one transaction, the first to be reset restores the timeouts for all.
@@ -125,22 +124,8 @@ final class Hold {
     isReset = andCommit;
   }
 
-  /**
-   * A write to a table that cannot roll back is as good as committed. The first row is then
-   * committed too, and nothing else.
-   */
   boolean wasCommittedEarly() throws SQLException {
-    if (!isSameTransaction()) {
-      return session.finds(sql("select 1 from ?", firstRow));
-    }
-    if (!session.server().hasTablesWithoutRollback() || !session.hasWrittenBeyondRollback()) {
-      return false;
-    }
-    state = Savepoint.LOST;
-    session.execute("rollback");
-    session.update(insertAgain);
-    session.execute("commit");
-    return true;
+    return !isSameTransaction() && session.finds(sql("select 1 from ?", firstRow));
   }
 
   /** Assignments, from a template that takes the name of a timeout. */

@@ -80,6 +80,7 @@ public final class MySqlDialect implements Dialect {
       TransactionalStore.Doubt doubt,
       ReadOnlyRecovery readOnly)
       throws SQLException {
+    server.requireRollback();
     Session session = server.onApplications(transaction.connection());
     return new TransactionalClaim(transaction, session, lease, doubt).make(readOnly);
   }
@@ -87,6 +88,11 @@ public final class MySqlDialect implements Dialect {
   @Override
   public void requireRoomFor(long bytes) {
     server.requireRoomFor(bytes);
+  }
+
+  @Override
+  public void requireRollback() {
+    server.requireRollback();
   }
 
   @Override

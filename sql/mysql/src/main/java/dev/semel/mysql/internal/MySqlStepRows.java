@@ -75,13 +75,14 @@ final class MySqlStepRows implements StepRows {
   public TransactionalStore.Completion begin(
       OpenTransaction transaction, Lease lease, int number, byte[] ifCommittedEarly)
       throws SQLException {
+    server.requireRollback();
     Session session = server.onApplications(transaction.connection());
     Sql own = sql("? and owner = ? and number = ?", key(lease.id()), lease.owner(), number);
     Sql insert =
         sql(
             "insert into " + COLUMNS + " values (?)",
             values(lease, number, ifCommittedEarly, true));
-    var hold = new Hold(transaction, session, lease, sql("semel_step where ?", own), insert, null);
+    var hold = new Hold(transaction, session, lease, sql("semel_step where ?", own), null);
     var unused = hold.begin(insert);
     return new Commit(session, lease, own, hold);
   }

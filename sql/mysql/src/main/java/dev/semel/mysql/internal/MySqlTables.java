@@ -182,8 +182,8 @@ final class MySqlTables implements RecordTable {
     }
   }
 
-  /** Says whether there are any. */
-  private static boolean warnOfTablesWithoutRollback(Session session) throws SQLException {
+  /** Returns their names. */
+  private static List<String> warnOfTablesWithoutRollback(Session session) throws SQLException {
     List<String> tables =
         session.list(
             sql(
@@ -192,13 +192,12 @@ final class MySqlTables implements RecordTable {
             row -> row.getString(1));
     if (!tables.isEmpty()) {
       log.warn(
-          "These tables are not InnoDB: {}. A rollback does not undo a write to one, so a"
-              + " transactional run or an inTransaction step that fails after it is left in doubt,"
-              + " and after a crash may make it twice. Convert those that such code writes: alter"
-              + " table ... engine = InnoDB",
+          "These tables are not InnoDB: {}. A rollback does not undo a write to one, so"
+              + " transactional runs and inTransaction steps are refused. To have those, convert"
+              + " them: alter table ... engine = InnoDB",
           String.join(", ", tables));
     }
-    return !tables.isEmpty();
+    return tables;
   }
 
   private static StoreException misconfigured(String message) {

@@ -6,6 +6,8 @@ import dev.semel.internal.transaction.DriverUrls;
 import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the first contact has shown of the server. */
@@ -16,18 +18,15 @@ final class Server {
   /**
    * @param checksSnapshots whether MariaDB's {@code innodb_snapshot_isolation} is on
    * @param takesBlocks whether it runs {@code begin not atomic ... end}, as MariaDB does
-   * @param hasTablesWithoutRollback whether the database has a table that is not InnoDB
+   * @param withoutRollback some of the tables of the database that are not InnoDB
    */
   record Traits(
-      long maxPacket,
-      boolean checksSnapshots,
-      boolean takesBlocks,
-      boolean hasTablesWithoutRollback) {}
+      long maxPacket, boolean checksSnapshots, boolean takesBlocks, List<String> withoutRollback) {}
 
   /** The address of the store's own connections, and the database that holds their tables. */
   private record Home(String address, String database) {}
 
-  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false, false);
+  private volatile Traits traits = new Traits(Integer.MAX_VALUE, false, false, List.of());
   private volatile @Nullable Home home;
 
   void learn(Traits found, Connection own) throws SQLException {
@@ -51,6 +50,23 @@ final class Server {
         connection,
         traits,
         isHome ? requireNonNull(known).database() : Session.currentDatabase(connection));
+  }
+
+  /**
+   * A crash or a deadlock takes the record away and leaves a write to such a table, which the retry
+   * repeats. A trigger or a procedure can make that write unseen, so no such table may be there.
+   */
+  void requireRollback() {
+    List<String> tables = traits.withoutRollback();
+    if (!tables.isEmpty()) {
+      throw new StoreException(
+          StoreException.Kind.MISCONFIGURED,
+          "a rollback does not undo a write to a table that is not InnoDB, so a retry would repeat"
+              + " it. Run this, and start again: "
+              + tables.stream()
+                  .map(table -> "alter table " + table + " engine = InnoDB")
+                  .collect(Collectors.joining("; ")));
+    }
   }
 
   void requireRoomFor(long bytes) {

@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 record Session(Connection connection, Server.Traits server, @Nullable String database) {
   private static final Pattern TABLE = Pattern.compile("\\bsemel_(record|step)\\b");
 
-  private static final int INCOMPLETE_ROLLBACK = 1196;
-
   /** For a statement's text, and a row's other columns. */
   private static final int MARGIN = 4 << 10;
 
@@ -85,18 +83,6 @@ record Session(Connection connection, Server.Traits server, @Nullable String dat
     if (!server.takesBlocks()) {
       var unused =
           finds(sql("select 1 from semel_record where ? for update nowait", Fragments.key(id)));
-    }
-  }
-
-  /**
-   * Whether the open transaction has written to a table that is not InnoDB, as a rollback warns.
-   */
-  boolean hasWrittenBeyondRollback() throws SQLException {
-    execute("savepoint semel_ask");
-    execute("rollback to savepoint semel_ask");
-    try (Statement statement = connection.createStatement();
-        ResultSet warnings = statement.executeQuery("show warnings")) {
-      return warnings.next() && warnings.getInt(2) == INCOMPLETE_ROLLBACK;
     }
   }
 

@@ -49,14 +49,7 @@ final class TransactionalClaim implements TransactionalStore.Completion {
     lock = session.lockOf(lease.id());
     row = Columns.of(lease).abandoned(doubt.retention(), doubt.data().get()).watched(lease);
     own = sql("? and owner = ?", key(lease.id()), lease.owner());
-    hold =
-        new Hold(
-            transaction,
-            session,
-            lease,
-            sql("semel_record where ?", own),
-            row.replace(lease.id()),
-            lock);
+    hold = new Hold(transaction, session, lease, sql("semel_record where ?", own), lock);
   }
 
   Claimed make(ReadOnlyRecovery readOnly) throws SQLException {

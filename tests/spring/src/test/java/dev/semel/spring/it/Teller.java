@@ -90,6 +90,11 @@ class Teller {
       return work.call();
     }
 
+    @Transactional(propagation = Propagation.NOT_SUPPORTED)
+    public <T> T unsupported(Callable<T> work) throws Exception {
+      return work.call();
+    }
+
     @Transactional(propagation = Propagation.NESTED)
     public <T> T nested(Callable<T> work) throws Exception {
       return work.call();

@@ -12,6 +12,7 @@ import dev.semel.rig.Relay;
 import dev.semel.rig.SqlServer;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.IntSupplier;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,8 +22,12 @@ import org.springframework.context.annotation.Primary;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.TransactionManagementConfigurer;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -43,6 +48,27 @@ class TransactionManagersTest {
     JdbcTransactionManager second(DataSource pool) {
       return new JdbcTransactionManager(pool);
     }
+
+    @Bean
+    TransactionTemplate strict(DataSource pool) {
+      var template = new TransactionTemplate(new JdbcTransactionManager(pool));
+      template.setIsolationLevel(TransactionDefinition.ISOLATION_SERIALIZABLE);
+      return template;
+    }
+  }
+
+  record OwnManager(DataSource pool) implements TransactionManagementConfigurer {
+    @Override
+    public TransactionManager annotationDrivenTransactionManager() {
+      return new JdbcTransactionManager(pool);
+    }
+  }
+
+  static class Strict {
+    @Transactional(isolation = Isolation.SERIALIZABLE)
+    public int run(IntSupplier work) {
+      return work.getAsInt();
+    }
   }
 
   record Clerk(Semel semel) {
@@ -61,6 +87,8 @@ class TransactionManagersTest {
       start(
           database.through(relay.port()).url("mariadb").replace("mariadb:", "mariadb:sequential:"),
           Managers.class,
+          OwnManager.class,
+          Strict.class,
           Clerk.class);
 
   private final Clerk clerk = app.bean(Clerk.class);
@@ -99,6 +127,27 @@ class TransactionManagersTest {
             () -> clerk.run(Integer.class, attempt -> strict.execute(status -> note("never"))))
         .hasMessageContaining("Set isolation=serializable");
     assertThat(database.count("note")).isZero();
+  }
+
+  @Test
+  void templateBeanWithAManagerOfItsOwnKeepsItsIsolation() {
+    TransactionTemplate strict = app.context.getBean("strict", TransactionTemplate.class);
+    strict.executeWithoutResult(status -> note("outside a run"));
+
+    assertThatThrownBy(
+            () -> clerk.run(Integer.class, attempt -> strict.execute(status -> note("never"))))
+        .hasMessageContaining("Set isolation=serializable");
+    assertThat(database.column("select text from note")).containsExactly("outside a run");
+  }
+
+  @Test
+  void annotatedServiceOfAManagerThatIsNoBeanKeepsItsIsolation() {
+    Strict strict = app.bean(Strict.class);
+    strict.run(() -> note("outside a run"));
+
+    assertThatThrownBy(() -> clerk.run(Integer.class, attempt -> strict.run(() -> note("never"))))
+        .hasMessageContaining("Set isolation=serializable");
+    assertThat(database.column("select text from note")).containsExactly("outside a run");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.jdbc;
 import static java.util.Objects.requireNonNullElse;
 
 import jakarta.persistence.LockModeType;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -95,6 +96,15 @@ final class HibernateEntities implements Entities {
         }
       }
     };
+  }
+
+  static void replaceConnection(
+      List<ResourceHolderSupport> holders, Connection old, Connection next) {
+    SessionImplementor session = sessionOf(holders);
+    if (session != null) {
+      PrivateField.HIBERNATE_CONNECTION.replace(
+          session.getJdbcCoordinator().getLogicalConnection(), old, next);
+    }
   }
 
   private static @Nullable SessionImplementor sessionOf(List<ResourceHolderSupport> holders) {

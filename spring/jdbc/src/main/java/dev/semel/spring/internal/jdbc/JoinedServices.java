@@ -3,6 +3,7 @@ package dev.semel.spring.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.semel.internal.transaction.WatchedConnection.Watcher;
 import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -59,14 +60,21 @@ final class JoinedServices {
 
   private final Connection connection;
   private final List<ResourceHolderSupport> holders;
+  private final RequestStatements statements;
   private final Entities entities;
   private @Nullable Nested nested;
   private @Nullable Service running;
   private @Nullable Supporting supporting;
   private boolean committing;
   private boolean afterWriter;
+  private boolean wroteBeforeService;
 
-  JoinedServices(Connection connection, List<ResourceHolderSupport> holders, Entities entities) {
+  JoinedServices(
+      Connection connection,
+      List<ResourceHolderSupport> holders,
+      RequestStatements statements,
+      Entities entities) {
+    this.statements = statements;
     this.connection = connection;
     this.holders = holders;
     this.entities = entities;
@@ -120,8 +128,8 @@ final class JoinedServices {
   Runnable beginsApart(Connection its) {
     try {
       UnseenWrites unseen =
-          isIdle() && !isDoomed()
-              ? UnseenWrites.of(connection, its, afterWriter)
+          (isIdle() || wroteBeforeService) && !isRollbackOnly()
+              ? UnseenWrites.of(connection, its, hasEarlierWrites())
               : UnseenWrites.NONE;
       return () -> {
         try {
@@ -134,6 +142,16 @@ final class JoinedServices {
       log.debug("One of the two transactions has failed already", e);
       return () -> {};
     }
+  }
+
+  /** For the statements of that transaction. */
+  Watcher watcherApart() {
+    return statements.apart();
+  }
+
+  /** Whether the request may have rows that would be committed by now, were it not for the mode. */
+  boolean hasEarlierWrites() {
+    return isIdle() ? afterWriter || statements.hasWritten() : wroteBeforeService;
   }
 
   /** A service has committed a writing transaction of its own, as with {@code REQUIRES_NEW}. */
@@ -166,7 +184,11 @@ final class JoinedServices {
 
   /** Whether a service, perhaps under another manager on this connection, has failed. */
   boolean isDoomed() {
-    return running != null || holders.stream().anyMatch(ResourceHolderSupport::isRollbackOnly);
+    return running != null || isRollbackOnly();
+  }
+
+  boolean isRollbackOnly() {
+    return holders.stream().anyMatch(ResourceHolderSupport::isRollbackOnly);
   }
 
   void joins(
@@ -213,6 +235,8 @@ final class JoinedServices {
       holders.forEach(holder -> holder.setTimeoutInSeconds(seconds));
       entities.beginTimeout(seconds);
     }
+    wroteBeforeService = hasEarlierWrites();
+    statements.serviceBegins();
     running = new Service(status, new Callbacks(), reading, timed, false);
   }
 
@@ -334,18 +358,21 @@ final class JoinedServices {
       endTimeout();
     }
     ReadOnlyPart reading = service.reading();
-    if (reading != null) {
-      TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
-      try {
+    try {
+      statements.serviceEnds();
+      if (reading != null) {
         reading.end();
-      } catch (SQLException e) {
-        doom(e);
-        throw translate("Leaving a read-only service", e);
-      } finally {
-        entities.endReading(false);
       }
-    } else {
-      entities.endWriting();
+    } catch (SQLException e) {
+      doom(e);
+      throw translate("Leaving a service", e);
+    } finally {
+      if (reading != null) {
+        TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
+        entities.endReading(false);
+      } else {
+        entities.endWriting();
+      }
     }
   }
 

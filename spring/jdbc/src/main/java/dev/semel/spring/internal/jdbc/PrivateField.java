@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.settings.SettingException;
 import dev.semel.spring.internal.ClassPath;
 import java.lang.reflect.Field;
+import java.sql.Connection;
 import java.util.Date;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
@@ -27,6 +28,16 @@ enum PrivateField {
    */
   TRANSACTION_ACTIVE(
       "org.springframework.jdbc.datasource.ConnectionHolder", "transactionActive", boolean.class),
+  /** No method gives a holder another connection. */
+  CONNECTION(
+      "org.springframework.jdbc.datasource.ConnectionHolder",
+      "currentConnection",
+      Connection.class),
+  /** Nor a session. */
+  HIBERNATE_CONNECTION(
+      "org.hibernate.resource.jdbc.internal.LogicalConnectionManagedImpl",
+      "physicalConnection",
+      Connection.class),
   /** No method says whether a transaction has savepoints. */
   SAVEPOINT_COUNTER(
       "org.springframework.jdbc.datasource.ConnectionHolder", "savepointCounter", int.class);
@@ -67,6 +78,14 @@ enum PrivateField {
 
   @Nullable Object of(Object target) {
     return ReflectionUtils.getField(requireNonNull(field), target);
+  }
+
+  /** Does nothing unless the target has this field, with that very value. */
+  @SuppressWarnings("ReferenceEquality")
+  void replace(Object target, Object old, Object next) {
+    if (requireNonNull(field).getDeclaringClass().isInstance(target) && of(target) == old) {
+      set(target, next);
+    }
   }
 
   void set(Object target, @Nullable Object value) {

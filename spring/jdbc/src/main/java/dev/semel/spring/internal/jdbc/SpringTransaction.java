@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.internal.transaction.Transaction;
 import dev.semel.internal.transaction.Transactions;
+import dev.semel.internal.transaction.WatchedConnection;
+import dev.semel.internal.transaction.WatchedConnection.Watcher;
 import dev.semel.spring.internal.BeanProperties;
 import dev.semel.store.Isolation;
 import java.sql.Connection;
@@ -43,6 +45,7 @@ final class SpringTransaction implements Transaction {
   private final PlatformTransactionManager manager;
   private final TransactionStatus status;
   private final Connection connection;
+  private final Connection watched;
 
   /**
    * Null if the transaction is the caller's or a step's, in which services join in the usual way.
@@ -80,12 +83,17 @@ final class SpringTransaction implements Transaction {
             "The transaction manager does not expose its JDBC connection, which 'transactional'"
                 + " needs");
       }
-      connection = DataSourceUtils.getConnection(dataSource);
+      Connection held = DataSourceUtils.getConnection(dataSource);
+      connection = WatchedConnection.behind(held);
+      List<ResourceHolderSupport> holders = holdersOf(manager, dataSource);
+      Watcher watcher = Watcher.NONE;
       if (ofStep) {
         services = null;
-        afterEnd = Entities.connectionRelease(holdersOf(manager, dataSource));
+        afterEnd = Entities.connectionRelease(holders);
       } else if (status.isNewTransaction()) {
-        services = follow(dataSource, earlier);
+        var statements = new RequestStatements(connection);
+        watcher = statements;
+        services = follow(holders, earlier, statements);
         afterEnd = services::end;
         watch().report(services);
       } else {
@@ -97,7 +105,12 @@ final class SpringTransaction implements Transaction {
             "An operation's 'isolation'",
             "Raise the level of the caller's transaction.");
       }
-    } catch (RuntimeException e) {
+      // A transaction that was joined may be watched already.
+      watched =
+          status.isNewTransaction() || held.equals(connection)
+              ? ConnectionSwap.begin(holders, held, watcher)
+              : held;
+    } catch (SQLException | RuntimeException e) {
       manager.rollback(status);
       throw e;
     }
@@ -113,13 +126,15 @@ final class SpringTransaction implements Transaction {
     return requireNonNull(WatchedManager.of(manager));
   }
 
-  private JoinedServices follow(DataSource dataSource, Set<Object> earlier) {
-    List<ResourceHolderSupport> holders = holdersOf(manager, dataSource);
+  private JoinedServices follow(
+      List<ResourceHolderSupport> holders, Set<Object> earlier, RequestStatements statements) {
     boolean openInView = holders.stream().skip(1).anyMatch(earlier::contains);
-    return new JoinedServices(connection, holders, Entities.of(holders, openInView, status::flush));
+    return new JoinedServices(
+        connection, holders, statements, Entities.of(holders, openInView, status::flush));
   }
 
-  private static List<ResourceHolderSupport> holdersOf(Object manager, DataSource dataSource) {
+  /** Those of the current transaction. The first holds its connection. */
+  static List<ResourceHolderSupport> holdersOf(Object manager, Object dataSource) {
     return Stream.of(
             dataSource,
             BeanProperties.read(manager, "entityManagerFactory"),
@@ -134,6 +149,11 @@ final class SpringTransaction implements Transaction {
   @Override
   public Connection connection() {
     return connection;
+  }
+
+  @Override
+  public Connection watched() {
+    return watched;
   }
 
   /** A transaction that was joined ends later than its run, so Spring has to say when. */

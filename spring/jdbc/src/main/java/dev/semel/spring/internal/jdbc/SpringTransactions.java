@@ -29,7 +29,10 @@ final class SpringTransactions implements Transactions {
 
   public SpringTransactions(ObjectProvider<PlatformTransactionManager> managers) {
     this.managers = managers;
+    // Steps and leased runs need these. A watched manager asks for the rest.
     PrivateField.SAVEPOINT_COUNTER.require();
+    PrivateField.CONNECTION.require();
+    PrivateField.HIBERNATE_CONNECTION.require();
   }
 
   @Override

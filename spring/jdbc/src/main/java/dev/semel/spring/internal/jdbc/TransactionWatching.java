@@ -20,7 +20,11 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.core.env.Environment;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -50,10 +54,15 @@ class TransactionWatching {
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-      Object dataSource =
-          WatchedManager.canWatch(bean) ? SpringTransactions.dataSourceOf(bean) : null;
-      if (dataSource != null && isNeeded.get()) {
-        return managers.computeIfAbsent(dataSource, WatchedManager::new).watch(bean);
+      // The manager of a template, or the one behind @Transactional, need not be a bean.
+      if (bean instanceof TransactionTemplate template
+          && template.getTransactionManager() != null) {
+        template.setTransactionManager(
+            (PlatformTransactionManager) watched(template.getTransactionManager()));
+      }
+      if (bean instanceof TransactionAspectSupport aspect
+          && aspect.getTransactionManager() != null) {
+        aspect.setTransactionManager((TransactionManager) watched(aspect.getTransactionManager()));
       }
       if (bean instanceof Advised proxy
           && isRepository(proxy)
@@ -65,7 +74,16 @@ class TransactionWatching {
             .findFirst()
             .ifPresent(i -> proxy.addAdvice(i + 1, (MethodInterceptor) this::query));
       }
-      return bean;
+      return watched(bean);
+    }
+
+    /** Anything but a manager that has to be watched is returned as it is. */
+    private Object watched(Object bean) {
+      Object dataSource =
+          WatchedManager.canWatch(bean) ? SpringTransactions.dataSourceOf(bean) : null;
+      return dataSource != null && isNeeded.get()
+          ? managers.computeIfAbsent(dataSource, WatchedManager::new).watch(bean)
+          : bean;
     }
 
     @Override

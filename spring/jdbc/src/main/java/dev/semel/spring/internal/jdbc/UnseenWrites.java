@@ -7,11 +7,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 
 /**
- * Fails an outermost service with {@code REQUIRES_NEW} that has read what the request may have
- * written before it. Without Semel's transaction those rows would have been committed by then.
+ * Fails a service with a transaction of its own that has read what the request may have written
+ * before it, or before the service that calls it. Without Semel's transaction those rows would have
+ * been committed by then.
  */
 interface UnseenWrites {
   UnseenWrites NONE = () -> {};
@@ -34,7 +34,7 @@ interface UnseenWrites {
    *
    * @param request the connection of Semel's transaction
    * @param service that of the service's own, which has just begun
-   * @param afterWriter whether a writing service has returned
+   * @param afterWriter whether the request may have written, which only MySQL has to be told
    */
   static UnseenWrites of(Connection request, Connection service, boolean afterWriter)
       throws SQLException {
@@ -78,14 +78,11 @@ interface UnseenWrites {
   }
 
   private static RuntimeException refusal(String what) {
-    String message =
+    return Refusal.because(
         "A service with REQUIRES_NEW has read "
             + what
             + ", and cannot see what the transactional run wrote before it. Give it REQUIRED or"
-            + " NESTED, or call it before those writes.";
-    // An exception handler may well hide the message from everybody.
-    LoggerFactory.getLogger(UnseenWrites.class).error("{}", message);
-    return new IllegalStateException(message);
+            + " NESTED, or call it before those writes.");
   }
 
   private static List<String> column(Connection connection, String query, int number)

@@ -162,10 +162,11 @@ final class WatchedManager implements MethodInterceptor {
           original.invokeSuper(manager, arguments);
           var begun = new Frame(frame, ((TransactionDefinition) arguments[1]).isReadOnly());
           current.set(begun);
-          if (services != null
+          JoinedServices request = requestOf(frame);
+          if (request != null
               && TransactionSynchronizationManager.getResource(dataSource)
                   instanceof ConnectionHolder its) {
-            begun.beforeCommit = services.beginsApart(its.getConnection());
+            begun.beforeCommit = request.beginsApart(its.getConnection());
           }
         }
         return null;
@@ -201,6 +202,10 @@ final class WatchedManager implements MethodInterceptor {
         if (services != null && status.hasTransaction()) {
           int timeout = ((AbstractPlatformTransactionManager) manager).getDefaultTimeout();
           services.joins(status, (TransactionDefinition) arguments[1], timeout);
+        } else {
+          original.invokeSuper(manager, arguments);
+          followOutside(manager, status, requestOf(frame));
+          return null;
         }
       }
       case "shouldCommitOnGlobalRollbackOnly" -> {
@@ -224,6 +229,34 @@ final class WatchedManager implements MethodInterceptor {
       default -> {}
     }
     return original.invokeSuper(manager, arguments);
+  }
+
+  /** Follows a service that has just suspended a transaction, if that lies within a run. */
+  private void followOutside(
+      Object manager, DefaultTransactionStatus status, @Nullable JoinedServices request) {
+    if (request == null || request.isRollbackOnly() || !status.isNewSynchronization()) {
+      return;
+    }
+    if (!status.hasTransaction()) {
+      if (request.hasEarlierWrites()) {
+        ClosedDatabase.begin(manager, dataSource);
+      }
+    } else if (TransactionSynchronizationManager.getResource(dataSource)
+        instanceof ConnectionHolder its) {
+      var unused =
+          ConnectionSwap.begin(
+              SpringTransaction.holdersOf(manager, dataSource),
+              its.getConnection(),
+              request.watcherApart());
+    }
+  }
+
+  /** The services of the nearest open run, which may be suspended. */
+  private static @Nullable JoinedServices requestOf(@Nullable Frame frame) {
+    if (frame == null) {
+      return null;
+    }
+    return frame.services != null && !frame.ended ? frame.services : requestOf(frame.suspended);
   }
 
   private static void requireHooks(Class<?> manager) {

@@ -1,0 +1,68 @@
+package dev.semel.spring.internal.jdbc;
+
+import dev.semel.internal.transaction.DatabaseFamily;
+import dev.semel.internal.transaction.WatchedConnection.Watcher;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+
+/** Follows the statements of a run, for what one service would leave behind for the next. */
+final class RequestStatements implements Watcher {
+  private final boolean isMySql;
+  private final OldSnapshot snapshot;
+  private final LocalSettings settings;
+  private boolean inService;
+  private boolean hasWritten;
+
+  /** A statement is mostly run just after it has been prepared, and a batch many times. */
+  private SqlText last = new SqlText("", "");
+
+  RequestStatements(Connection connection) throws SQLException {
+    isMySql = DatabaseFamily.of(connection) == DatabaseFamily.MYSQL;
+    snapshot = new OldSnapshot(connection);
+    settings = new LocalSettings(connection);
+  }
+
+  boolean hasWritten() {
+    return hasWritten;
+  }
+
+  void serviceBegins() {
+    inService = true;
+    snapshot.serviceBegins();
+  }
+
+  void serviceEnds() throws SQLException {
+    inService = false;
+    snapshot.serviceEnds();
+    settings.putBack();
+  }
+
+  /** For a transaction that a service of this run has begun for itself. */
+  Watcher apart() {
+    return isMySql ? (sql, parameters) -> snapshot.runsApart(read(sql)) : NONE;
+  }
+
+  @Override
+  public String rewrite(String sql) throws SQLException {
+    return isMySql ? snapshot.rewrite(read(sql)) : sql;
+  }
+
+  @Override
+  public void runs(String sql, Map<Integer, Object> parameters) throws SQLException {
+    SqlText text = read(sql);
+    if (isMySql) {
+      snapshot.runs(text);
+    } else if (inService) {
+      settings.runs(text, parameters);
+    }
+    hasWritten = hasWritten || text.mayWrite();
+  }
+
+  private SqlText read(String sql) {
+    if (!last.text().equals(sql)) {
+      last = SqlText.of(sql, isMySql);
+    }
+    return last;
+  }
+}

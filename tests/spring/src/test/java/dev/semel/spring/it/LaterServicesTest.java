@@ -1,0 +1,309 @@
+package dev.semel.spring.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.semel.rig.Answer;
+import dev.semel.rig.Database;
+import dev.semel.rig.Http;
+import dev.semel.rig.SqlServer;
+import dev.semel.rig.Wait;
+import dev.semel.spring.ledger.Account;
+import dev.semel.spring.ledger.Ledger;
+import jakarta.persistence.LockModeType;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/**
+ * What a service gets from the part of its request that came before it. Each case also runs with
+ * {@code transactional} off, and with it on gives the same or fails with nothing saved.
+ */
+@ExtendWith(OutputCaptureExtension.class)
+class LaterServicesTest {
+  private static final String COUNT = "select count(*) from note";
+
+  @AutoClose private static final Bed mysql = new Bed(SqlServer.MYSQL);
+  @AutoClose private static final Bed postgres = new Bed(SqlServer.POSTGRES);
+
+  /** An application whose route {@code /strict} is transactional, and {@code /work} is not. */
+  private static final class Bed implements AutoCloseable {
+    final Database database;
+    final App app;
+
+    Bed(SqlServer server) {
+      database = server.newDatabase(Ledger.SCHEMA + "create table scratch (n int)");
+      app =
+          Teller.start(
+              database,
+              List.of(),
+              "semel.routes.strict.paths=/strict",
+              "semel.routes.strict.transactional=true");
+    }
+
+    /** The answers and the notes, with the mode off and then on. */
+    List<String> offAndOn(Teller.Work work) {
+      app.bean(Teller.Api.class).work = work;
+      return Stream.of("/work", "/strict")
+          .map(
+              path -> {
+                database.execute(Ledger.ROWS);
+                Answer answer = app.post(path).send();
+                return (answer.status() == 200 ? answer.text() : answer.status())
+                    + " "
+                    + database.column("select text from note order by 1");
+              })
+          .toList();
+    }
+
+    @Override
+    public void close() {
+      app.close();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        COUNT,
+        "/* it's (counted */ SELECT count(*) FROM note WHERE text <> ') for update'; -- all",
+        "select (select count(*) from note) from account where id = 1",
+        "select count(*) from (select distinct text from note) n",
+        "with n as (select text from note) select count(*) from n"
+      })
+  void onMySqlAReadUnderALockSeesWhatTheLastHolderWrote(String query) {
+    for (String lock :
+        List.of(
+            "select id from account where id = 1 for update",
+            "update account set version = version + 1 where id = 1")) {
+      Teller.Work work =
+          afterARival(
+              api -> {
+                api.jdbc.execute(lock);
+                return api.note("after " + api.jdbc.queryForObject(query, Integer.class));
+              });
+
+      assertThat(mysql.offAndOn(work)).as(lock).containsOnly("1 [after 1, rival]");
+    }
+  }
+
+  @Test
+  void soDoesOneThroughJpaOnMySql() {
+    Teller.Work work =
+        afterARival(
+            api -> {
+              api.entities.find(Account.class, 2, LockModeType.PESSIMISTIC_WRITE);
+              return api.note("after " + api.entities.createNativeQuery(COUNT).getSingleResult());
+            });
+
+    assertThat(mysql.offAndOn(work)).containsOnly("1 [after 1, rival]");
+  }
+
+  @Test
+  void onMySqlAReadThatCannotGetPastTheSnapshotFails(CapturedOutput output) {
+    Teller.Work work =
+        afterARival(
+            api -> {
+              api.jdbc.execute("select id from account where id = 1 for update");
+              String union = "select text from note union select digits from card";
+              return api.note("after " + api.jdbc.queryForList(union).size());
+            });
+
+    assertThat(mysql.offAndOn(work)).containsExactly("1 [after 2, rival]", "500 [rival]");
+    assertThat(output.getAll()).contains("Set isolation=read-committed");
+  }
+
+  @Test
+  void onMySqlAReadSeesWhatAnEarlierServiceCommittedByItself() {
+    Teller.Work work =
+        api -> {
+          api.first();
+          api.services.apart(() -> api.note("apart"));
+          return api.services.reading(() -> api.jdbc.queryForObject(COUNT, Integer.class));
+        };
+
+    assertThat(mysql.offAndOn(work)).containsOnly("1 [apart]");
+  }
+
+  @Test
+  void onMySqlOtherReadsLockNothing() {
+    Teller.Work work =
+        api -> {
+          api.services.writing(
+              () -> {
+                api.jdbc.execute("select id from account where id = 1 for update");
+                return api.jdbc.queryForList("select * from card");
+              });
+          api.services.writing(() -> api.jdbc.queryForList("select * from card"));
+          return mysql.database.column("select id from card for update nowait").size();
+        };
+
+    assertThat(mysql.offAndOn(work)).containsOnly("1 []");
+  }
+
+  @Test
+  void onMySqlWhatFollowsACaughtDeadlockIsNotSavedTwice() {
+    for (String path : List.of("/work", "/strict")) {
+      mysql.database.execute(Ledger.ROWS);
+      var bothHold = new CountDownLatch(2);
+      var arrivals = new AtomicInteger();
+      mysql.app.bean(Teller.Api.class).work =
+          api ->
+              api.services.writing(
+                  () -> {
+                    int own = arrivals.getAndIncrement() % 2;
+                    String lock = "select id from account where id = %d for update";
+                    api.jdbc.execute(lock.formatted(1 + own));
+                    bothHold.countDown();
+                    Wait.on(bothHold);
+                    var deadlock = catchThrowable(() -> api.jdbc.execute(lock.formatted(2 - own)));
+                    api.note(api.charges.next());
+                    if (deadlock != null) {
+                      api.jdbc.execute("truncate scratch");
+                    }
+                    return "done";
+                  });
+      List<Http> requests = List.of(mysql.app.post(path), mysql.app.post(path));
+
+      Wait.forAll(2, 2, i -> requests.get(i).send());
+
+      assertThat(requests).allMatch(request -> request.send().status() == 200);
+      assertThat(mysql.database.count("note")).as(path).isEqualTo(2);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void serviceOutsideTheTransactionFailsIfItCouldMissEarlierRows(
+      SqlServer server, CapturedOutput output) {
+    Teller.Work count = api -> api.note("after " + api.jdbc.queryForObject(COUNT, Integer.class));
+    List<Teller.Work> outside =
+        List.of(
+            api -> api.services.unsupported(() -> count.run(api)),
+            api -> api.services.unsupported(() -> api.services.writing(() -> count.run(api))),
+            api -> api.services.writing(() -> api.services.unsupported(() -> count.run(api))),
+            api -> api.services.writing(() -> api.services.apart(() -> count.run(api))),
+            api -> api.services.apart(() -> api.services.apart(() -> count.run(api))),
+            api -> api.services.apart(() -> count.run(api)));
+    List<Teller.Work> writers =
+        List.of(api -> api.services.writing(() -> api.note("first")), api -> api.note("first"));
+
+    for (Teller.Work writer : writers) {
+      assertThat(outside)
+          .allSatisfy(
+              reader ->
+                  assertThat(bed(server).offAndOn(inTurn(writer, reader)))
+                      .containsExactly("1 [after 1, first]", "500 []"));
+    }
+    Teller.Work onlyJpa = api -> api.services.unsupported(() -> api.accounts.findByIban("DE01").id);
+    assertThat(bed(server).offAndOn(inTurn(writers.get(0), onlyJpa)))
+        .containsExactly("1 [first]", "500 []");
+    assertThat(output.getAll()).contains("A service with NOT_SUPPORTED");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void serviceOutsideTheTransactionRunsIfItMissesNothing(SqlServer server) {
+    Teller.Work write = api -> api.note("first");
+    Teller.Work count = api -> api.jdbc.queryForObject(COUNT, Integer.class);
+    List<Teller.Work> harmless =
+        List.of(
+            inTurn(write, api -> api.services.unsupported(() -> 0)),
+            inTurn(api -> api.services.unsupported(() -> count.run(api)), inTurn(write, api -> 0)),
+            api ->
+                api.services.writing(
+                    () -> inTurn(write, own -> own.services.apart(() -> count.run(own))).run(api)));
+
+    assertThat(harmless)
+        .allSatisfy(work -> assertThat(bed(server).offAndOn(work)).containsOnly("0 [first]"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "set local role pg_monitor",
+        "SET LOCAL search_path TO pg_catalog",
+        "set local schema 'pg_catalog'",
+        "set local time zone 'Asia/Tokyo'",
+        "set local app.tenant = 'north'; set local role pg_monitor",
+        "select set_config('app.tenant', 'north', true)",
+        "select set_config(?, 'north', true)"
+      })
+  void onPostgresALocalSettingEndsWithItsService(String set) {
+    String settings =
+        "select concat(current_user, current_setting('search_path'), current_setting('timezone'),"
+            + " current_setting('app.tenant', true))";
+    Teller.Work work =
+        api -> {
+          String before = api.jdbc.queryForObject(settings, String.class);
+          String within =
+              api.services.writing(
+                  () -> {
+                    if (set.contains("?")) {
+                      api.jdbc.queryForList(set, "app.tenant");
+                    } else {
+                      api.jdbc.execute(set);
+                    }
+                    return api.jdbc.queryForObject(settings, String.class);
+                  });
+          String after = api.jdbc.queryForObject(settings, String.class);
+          return within.equals(before) + " " + after.equals(before);
+        };
+
+    assertThat(postgres.offAndOn(work)).containsOnly("false true []");
+  }
+
+  @Test
+  void onPostgresALocalSettingWhoseNameIsWorkedOutFails(CapturedOutput output) {
+    String set = "select set_config('app.' || 'tenant', 'north', true)";
+    Teller.Work work = api -> api.services.writing(() -> api.jdbc.queryForList(set).size());
+
+    assertThat(postgres.offAndOn(work)).containsExactly("1 []", "500 []");
+    assertThat(output.getAll()).contains("Give the name as a string");
+  }
+
+  @Test
+  void onPostgresAFailedNestedServiceWithALocalSettingIsUndoneAlone() {
+    Teller.Work failing =
+        api ->
+            api.services.nested(
+                () -> {
+                  api.jdbc.execute("set local role pg_monitor");
+                  return api.note("denied");
+                });
+
+    assertThat(
+            postgres.offAndOn(
+                inTurn(api -> catchThrowable(() -> failing.run(api)), api -> api.note("kept"))))
+        .containsOnly("1 [kept]");
+  }
+
+  /** The handler reads, another request commits, and then the service runs. */
+  private static Teller.Work afterARival(Teller.Work service) {
+    return api -> {
+      api.first();
+      mysql.database.execute("insert into note values ('rival')");
+      return api.services.writing(() -> service.run(api));
+    };
+  }
+
+  private static Teller.Work inTurn(Teller.Work first, Teller.Work second) {
+    return api -> {
+      first.run(api);
+      return second.run(api);
+    };
+  }
+
+  private static Bed bed(SqlServer server) {
+    return server == SqlServer.MYSQL ? mysql : postgres;
+  }
+}
