@@ -3,6 +3,8 @@ package dev.semel.spring.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
@@ -58,11 +60,16 @@ class LaterServicesTest {
               path -> {
                 database.execute(Ledger.ROWS);
                 Answer answer = app.post(path).send();
+                Wait.until(() -> pool().getActiveConnections() == 0);
                 return (answer.status() == 200 ? answer.text() : answer.status())
                     + " "
                     + database.column("select text from note order by 1");
               })
           .toList();
+    }
+
+    private HikariPoolMXBean pool() {
+      return app.bean(HikariDataSource.class).getHikariPoolMXBean();
     }
 
     @Override
@@ -124,14 +131,16 @@ class LaterServicesTest {
 
   @Test
   void onMySqlAReadSeesWhatAnEarlierServiceCommittedByItself() {
-    Teller.Work work =
-        api -> {
-          api.first();
-          api.services.apart(() -> api.note("apart"));
-          return api.services.reading(() -> api.jdbc.queryForObject(COUNT, Integer.class));
-        };
+    List<Teller.Work> writers =
+        List.of(
+            api -> api.services.apart(() -> api.note("apart")),
+            api -> api.services.unsupported(() -> api.note("apart")));
+    Teller.Work count =
+        api -> api.services.reading(() -> api.jdbc.queryForObject(COUNT, Integer.class));
 
-    assertThat(mysql.offAndOn(work)).containsOnly("1 [apart]");
+    for (Teller.Work writer : writers) {
+      assertThat(mysql.offAndOn(inTurn(count, inTurn(writer, count)))).containsOnly("1 [apart]");
+    }
   }
 
   @Test

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes a read on MySQL past the request's snapshot, where its own transaction would have been sure
  * to see newer rows. That is so in a service that locks before its first read, and for a table that
- * a service with {@code REQUIRES_NEW} has written since.
+ * a service with {@code REQUIRES_NEW} or {@code NOT_SUPPORTED} has written since.
  *
  * <p>An open transaction cannot get a new snapshot, but a locking read sees the newest rows. READ
  * COMMITTED would not do as the default: it has no gap locks, on which a service may depend.

@@ -38,7 +38,7 @@ final class RequestStatements implements Watcher {
     settings.putBack();
   }
 
-  /** For a transaction that a service of this run has begun for itself. */
+  /** For the connection of a service that has suspended the run's transaction. */
   Watcher apart() {
     return isMySql ? (sql, parameters) -> snapshot.runsApart(read(sql)) : NONE;
   }

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.transaction.WatchedConnection.Watcher;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -9,6 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cglib.core.SpringNamingPolicy;
 import org.springframework.cglib.proxy.Callback;
@@ -237,17 +239,18 @@ final class WatchedManager implements MethodInterceptor {
     if (request == null || request.isRollbackOnly() || !status.isNewSynchronization()) {
       return;
     }
-    if (!status.hasTransaction()) {
-      if (request.hasEarlierWrites()) {
-        ClosedDatabase.begin(manager, dataSource);
-      }
+    Watcher watcher = request.watcherApart();
+    if (!status.hasTransaction() && request.hasEarlierWrites()) {
+      UnsupportedPart.refuseDatabase(manager, dataSource);
+    } else if (watcher.equals(Watcher.NONE)) {
+      return;
+    } else if (!status.hasTransaction()) {
+      UnsupportedPart.watch((DataSource) dataSource, watcher);
     } else if (TransactionSynchronizationManager.getResource(dataSource)
         instanceof ConnectionHolder its) {
       var unused =
           ConnectionSwap.begin(
-              SpringTransaction.holdersOf(manager, dataSource),
-              its.getConnection(),
-              request.watcherApart());
+              SpringTransaction.holdersOf(manager, dataSource), its.getConnection(), watcher);
     }
   }
 

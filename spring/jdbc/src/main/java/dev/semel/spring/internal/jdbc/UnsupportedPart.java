@@ -1,27 +1,34 @@
 package dev.semel.spring.internal.jdbc;
 
+import dev.semel.internal.transaction.WatchedConnection;
+import dev.semel.internal.transaction.WatchedConnection.Watcher;
 import dev.semel.spring.internal.BeanProperties;
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.springframework.jdbc.CannotGetJdbcConnectionException;
+import org.springframework.jdbc.datasource.ConnectionHandle;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.ResourceHolderSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/**
- * Keeps a service with {@code NOT_SUPPORTED} from a database in which it would miss the request's
- * earlier rows. Its statements commit one by one, so a check at its end would come too late. It may
- * still call other systems, and begin a transaction, which {@link UnseenWrites} checks.
- */
-final class ClosedDatabase extends ResourceHolderSynchronization<ResourceHolderSupport, Object> {
-  private ClosedDatabase(ResourceHolderSupport holder, Object key) {
+/** What a service with {@code NOT_SUPPORTED} has of the database, until it returns. */
+final class UnsupportedPart extends ResourceHolderSynchronization<ResourceHolderSupport, Object> {
+  private UnsupportedPart(ResourceHolderSupport holder, Object key) {
     super(holder, key);
   }
 
-  /** Lasts until the service that has just begun returns. */
-  static void begin(Object manager, Object dataSource) {
+  /**
+   * Keeps it from a database in which it would miss the request's earlier rows. Its statements
+   * commit one by one, so a check at its end would come too late. It may still call other systems,
+   * and begin a transaction, which {@link UnseenWrites} checks.
+   */
+  static void refuseDatabase(Object manager, Object dataSource) {
     bind(dataSource, new ConnectionHolder(refusing(Connection.class)));
     Object factory = BeanProperties.read(manager, "entityManagerFactory");
     if (factory != null) {
@@ -29,10 +36,38 @@ final class ClosedDatabase extends ResourceHolderSynchronization<ResourceHolderS
     }
   }
 
+  /** Its connection is opened at the first use. JPA writes nothing without a transaction. */
+  static void watch(DataSource dataSource, Watcher watcher) {
+    var holder =
+        new ConnectionHolder(
+            new ConnectionHandle() {
+              @Override
+              public Connection getConnection() {
+                try {
+                  return WatchedConnection.of(dataSource.getConnection(), watcher);
+                } catch (SQLException e) {
+                  throw new CannotGetJdbcConnectionException("Cannot get a connection", e);
+                }
+              }
+
+              @Override
+              public void releaseConnection(Connection connection) {
+                JdbcUtils.closeConnection(connection);
+              }
+            });
+    bind(dataSource, holder);
+  }
+
+  @Override
+  protected void releaseResource(ResourceHolderSupport holder, Object key) {
+    holder.released();
+  }
+
   private static void bind(Object key, ResourceHolderSupport holder) {
     // A manager then leaves this holder alone, and opens a connection of its own.
     holder.setSynchronizedWithTransaction(true);
-    TransactionSynchronizationManager.registerSynchronization(new ClosedDatabase(holder, key));
+    holder.requested();
+    TransactionSynchronizationManager.registerSynchronization(new UnsupportedPart(holder, key));
     TransactionSynchronizationManager.bindResource(key, holder);
   }
 
