@@ -2,6 +2,7 @@ package dev.semel.spring.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.transaction.WatchedConnection.Watcher;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -9,6 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cglib.core.SpringNamingPolicy;
 import org.springframework.cglib.proxy.Callback;
@@ -162,10 +164,11 @@ final class WatchedManager implements MethodInterceptor {
           original.invokeSuper(manager, arguments);
           var begun = new Frame(frame, ((TransactionDefinition) arguments[1]).isReadOnly());
           current.set(begun);
-          if (services != null
+          JoinedServices request = requestOf(frame);
+          if (request != null
               && TransactionSynchronizationManager.getResource(dataSource)
                   instanceof ConnectionHolder its) {
-            begun.beforeCommit = services.beginsApart(its.getConnection());
+            begun.beforeCommit = request.beginsApart(its.getConnection());
           }
         }
         return null;
@@ -201,6 +204,10 @@ final class WatchedManager implements MethodInterceptor {
         if (services != null && status.hasTransaction()) {
           int timeout = ((AbstractPlatformTransactionManager) manager).getDefaultTimeout();
           services.joins(status, (TransactionDefinition) arguments[1], timeout);
+        } else {
+          original.invokeSuper(manager, arguments);
+          followOutside(manager, status, requestOf(frame));
+          return null;
         }
       }
       case "shouldCommitOnGlobalRollbackOnly" -> {
@@ -224,6 +231,35 @@ final class WatchedManager implements MethodInterceptor {
       default -> {}
     }
     return original.invokeSuper(manager, arguments);
+  }
+
+  /** Follows a service that has just suspended a transaction, if that lies within a run. */
+  private void followOutside(
+      Object manager, DefaultTransactionStatus status, @Nullable JoinedServices request) {
+    if (request == null || request.isRollbackOnly() || !status.isNewSynchronization()) {
+      return;
+    }
+    Watcher watcher = request.watcherApart();
+    if (!status.hasTransaction() && request.hasEarlierWrites()) {
+      UnsupportedPart.refuseDatabase(manager, dataSource);
+    } else if (watcher.equals(Watcher.NONE)) {
+      return;
+    } else if (!status.hasTransaction()) {
+      UnsupportedPart.watch((DataSource) dataSource, watcher);
+    } else if (TransactionSynchronizationManager.getResource(dataSource)
+        instanceof ConnectionHolder its) {
+      var unused =
+          ConnectionSwap.begin(
+              SpringTransaction.holdersOf(manager, dataSource), its.getConnection(), watcher);
+    }
+  }
+
+  /** The services of the nearest open run, which may be suspended. */
+  private static @Nullable JoinedServices requestOf(@Nullable Frame frame) {
+    if (frame == null) {
+      return null;
+    }
+    return frame.services != null && !frame.ended ? frame.services : requestOf(frame.suspended);
   }
 
   private static void requireHooks(Class<?> manager) {
