@@ -74,6 +74,27 @@ public interface Store extends AutoCloseable {
     return claim(lease, lease.retention(), false, data);
   }
 
+  /**
+   * Creates a completed record unless there is a record, and returns whichever is there afterwards.
+   * Its owner makes no other call. A store overrides this if it can send it along with a claim.
+   */
+  default CompletableFuture<StoredRecord> create(Lease lease, byte[] data) {
+    return complete(lease, data)
+        .thenCompose(
+            made ->
+                made
+                    ? CompletableFuture.completedFuture(
+                        new StoredRecord(StoredRecord.State.COMPLETED, lease.owner(), data))
+                    : find(lease.id())
+                        .thenApply(
+                            found ->
+                                found.orElseThrow(
+                                    () ->
+                                        new StoreException(
+                                            StoreException.Kind.REFUSED,
+                                            "the record has just expired"))));
+  }
+
   /** Starts the lease anew, even a lapsed one. False if it was ended, abandoned or taken over. */
   CompletableFuture<Boolean> renew(Lease lease);
 

@@ -59,12 +59,9 @@ final class Claims {
     return !writesBeside && mayBePlain(resultRetention) && !serverIsTooOld ? claim : claim.script();
   }
 
-  /**
-   * Completes a record that is likely to be absent, as a pointer is. Empty if the script must
-   * decide.
-   */
+  /** Creates a completed record. Empty if the script must decide. */
   Request<Optional<StoredRecord>> ofCompleted(Lease lease, byte[] value) {
-    if (!mayBePlain(lease.retention()) || serverIsTooOld) {
+    if (serverIsTooOld) {
       return Request.answer(Optional.empty());
     }
     return (connection, caller) -> {

@@ -122,6 +122,18 @@ public final class RedisStore implements Store {
   }
 
   @Override
+  public CompletableFuture<StoredRecord> create(Lease lease, byte[] data) {
+    return commands.send(
+        transitions
+            .create(lease, data)
+            .then(
+                found ->
+                    found.isPresent()
+                        ? Request.answer(found.get())
+                        : (connection, caller) -> Store.super.create(lease, data)));
+  }
+
+  @Override
   public CompletableFuture<Boolean> renew(Lease lease) {
     return commands.send(Transitions.renew(lease));
   }

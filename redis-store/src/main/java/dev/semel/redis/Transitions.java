@@ -20,8 +20,6 @@ final class Transitions {
 
   private static final Request<Script.Reply> YES = Request.answer(new Script.Reply(List.of(1L)));
 
-  private static final Request<Script.Reply> NO = Request.answer(new Script.Reply(List.of(0L)));
-
   private final Claims claims;
   private final Completions completions;
   private final Journal journal;
@@ -54,19 +52,21 @@ final class Transitions {
     byte[] value = Layout.completed(lease, data);
     Request<Script.Reply> inAnyCase =
         Request.lazy(() -> script("complete", lease, lease.retention(), value));
-    Request<Script.Reply> write = inAnyCase;
-    if (journal.isBare(lease)) {
-      write = completions.attempt(lease, value).then(done -> done ? YES : inAnyCase);
-    } else if (!journal.isOwnRun(lease)) {
-      write =
-          claims
-              .ofCompleted(lease, value)
-              .then(
-                  found ->
-                      found.map(one -> one.owner() == lease.owner() ? YES : NO).orElse(inAnyCase));
-    }
+    Request<Script.Reply> write =
+        journal.isBare(lease)
+            ? completions.attempt(lease, value).then(done -> done ? YES : inAnyCase)
+            : inAnyCase;
     return confirmed(write, Layout.ending(lease, value), Script.Reply::isYes)
         .then(reply -> ended(lease.id(), lease.owner(), reply));
+  }
+
+  /** Empty if a plain {@code SET} does not settle it. */
+  Request<Optional<StoredRecord>> create(Lease lease, byte[] data) {
+    byte[] value = Layout.completed(lease, data);
+    return confirmed(
+        claims.ofCompleted(lease, value),
+        Layout.ending(lease, value),
+        found -> found.isPresent() && found.get().owner() == lease.owner());
   }
 
   /** Completes or abandons, and lists the run in the same step. */

@@ -128,6 +128,22 @@ public abstract class StoreContract extends CallContract {
   }
 
   @Test
+  void createMakesOnlyTheFirstRecord() {
+    Lease first = lease();
+    expect(store().create(first, FIRST).join(), COMPLETED, first, FIRST);
+    expect(store().create(first, FIRST).join(), COMPLETED, first, FIRST);
+    expect(store().create(lease(), SECOND).join(), COMPLETED, first, FIRST);
+    expect(found(), COMPLETED, first, FIRST);
+  }
+
+  @Test
+  void createLeavesARunningRecordAlone() {
+    Lease owner = claimed(LONG, LONG);
+    expect(store().create(lease(), SECOND).join(), RUNNING, owner, FIRST);
+    expect(found(), RUNNING, owner, FIRST);
+  }
+
+  @Test
   void strangerChangesNothing() {
     Lease owner = claimed(LONG, LONG);
     Lease stranger = lease();

@@ -18,7 +18,6 @@ import dev.semel.internal.record.Signs;
 import dev.semel.store.Lease;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
-import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.Arrays;
@@ -41,11 +40,13 @@ public record Pointers(EngineContext context) {
   final class Write {
     private final Call call;
     private final RecordId id;
-    private volatile @Nullable CompletableFuture<Boolean> made;
+    private final Lease lease;
+    private volatile @Nullable CompletableFuture<StoredRecord> sent;
 
     Write(Call call, RecordId id) {
       this.call = call;
       this.id = id;
+      lease = context.newLease(id, call.policy().lease(), lifeOf(call));
     }
 
     /** Whoever asks for the {@link #target} learns what became of it. */
@@ -53,36 +54,29 @@ public record Pointers(EngineContext context) {
       var unused = start(store);
     }
 
-    /** A completion creates a record that is absent, and leaves another owner's as it is. */
-    private CompletableFuture<Boolean> start(Store store) {
-      Lease lease = context.newLease(id, call.policy().lease(), lifeOf(call));
-      CompletableFuture<Boolean> sent =
-          Stages.start(() -> store.complete(lease, finished(id, to(call.id()))));
-      made = sent;
-      return sent;
+    private CompletableFuture<StoredRecord> start(Store store) {
+      CompletableFuture<StoredRecord> answer =
+          Stages.start(() -> store.create(lease, finished(id, to(call.id()))));
+      sent = answer;
+      return answer;
+    }
+
+    /** Only once the target is known. */
+    boolean madeThePointer() {
+      return requireNonNull(sent).join().owner() == lease.owner();
     }
 
     /** The record that the pointer leads to. Fails if the store does. */
     CompletableFuture<RecordId> target(Scheduler scheduler) {
-      CompletableFuture<Boolean> sent = made;
+      CompletableFuture<StoredRecord> answer = sent;
       return Stages.onStoreFailure(
-              context.store().quietly(scheduler, store -> sent != null ? sent : start(store)),
+              context.store().quietly(scheduler, store -> answer != null ? answer : start(store)),
               failure -> failedFuture(context.store().failed("claim", failure)))
-          .thenCompose(isNew -> isNew ? completedFuture(call.id()) : read(scheduler));
-    }
-
-    private CompletableFuture<RecordId> read(Scheduler scheduler) {
-      return context
-          .store()
-          .call(scheduler, "find", store -> store.find(id))
           .thenApply(
               found ->
-                  found.orElseThrow(
-                      () ->
-                          new StoreException(
-                              StoreException.Kind.REFUSED, "a pointer has just expired")))
-          .thenApply(
-              found -> named(id, context.codec().decode(found.data()).fingerprint().bytes()));
+                  found.owner() == lease.owner()
+                      ? call.id()
+                      : named(id, context.codec().decode(found.data()).fingerprint().bytes()));
     }
   }
 
@@ -192,7 +186,7 @@ public record Pointers(EngineContext context) {
       Scheduler scheduler, Write write, RecordId first, Verdict verdict) {
     if (!(verdict instanceof Verdict.Proceed won)
         || won.run().attempt().followsLostRun()
-        || requireNonNull(write.made).join()) {
+        || write.madeThePointer()) {
       return completedFuture(verdict);
     }
     Lease own = context.newLease(write.id, REWRITE_LEASE, lifeOf(write.call));

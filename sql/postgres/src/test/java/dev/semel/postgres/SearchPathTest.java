@@ -34,7 +34,12 @@ class SearchPathTest {
         setSchema(pool, "north");
         assertThat(book.run("before", attempt -> 2)).isEqualTo(new Outcome.Done<>(1, true));
         assertThat(book.run("during", attempt -> 1)).isEqualTo(new Outcome.Done<>(1, false));
-        setSchema(pool, "public");
+        // A tenant's transactions keep their records in its own table, if it has one.
+        boolean isTenants = transactional && tenantHasTable;
+        if (isTenants) {
+          assertThat(database.count("north.semel_record")).isOne();
+        }
+        setSchema(pool, isTenants ? "north" : "public");
         assertThat(book.run("during", attempt -> 2)).isEqualTo(new Outcome.Done<>(1, true));
       }
     }

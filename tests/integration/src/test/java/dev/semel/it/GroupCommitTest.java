@@ -146,24 +146,32 @@ class GroupCommitTest {
   }
 
   @Test
-  void completionsOfAbsentRecordsShareABatchAndTheFirstOwnerWins() {
-    List<Lease> runs = new ArrayList<>(claimed(20));
-    runs.addAll(leases(20));
-    Lease taken = claimed(1).get(0);
-    Lease released = lease();
-    store.release(released).join();
+  void createdRecordsShareTheBatchOfClaimsAndTheFirstOwnerWins() {
+    List<Lease> runs = leases(20);
+    List<Lease> pointers = leases(20);
+    Lease done = completed(LONG, DATA);
 
     var answers =
         together(
             () ->
-                Stream.concat(runs.stream(), Stream.of(rival(runs.get(39)), rival(taken), released))
-                    .map(run -> store.complete(run, dataOf(run)))
+                Stream.concat(
+                        runs.stream().map(run -> store.claim(run, dataOf(run))),
+                        Stream.concat(
+                                pointers.stream(), Stream.of(rival(pointers.get(0)), rival(done)))
+                            .map(pointer -> store.create(pointer, dataOf(pointer))))
                     .toList());
 
-    assertThat(answers.subList(0, 40)).allMatch(CompletableFuture::join);
-    assertThat(answers.subList(40, 43)).noneMatch(CompletableFuture::join);
-    assertThat(relay.roundTrips() - tripsBeforeBatch).isLessThan(30);
-    runs.forEach(run -> expectRecord(run, COMPLETED, dataOf(run)));
+    assertThat(answers)
+        .map(answer -> answer.join().owner())
+        .isEqualTo(
+            Stream.of(runs, pointers, List.of(pointers.get(0), done))
+                .flatMap(List::stream)
+                .map(Lease::owner)
+                .toList());
+    assertThat(relay.roundTrips() - tripsBeforeBatch).isLessThan(10);
+    runs.forEach(run -> expectRecord(run, RUNNING, dataOf(run)));
+    pointers.forEach(pointer -> expectRecord(pointer, COMPLETED, dataOf(pointer)));
+    assertThat(store.lost(done.id().namespace(), 10).join()).isEmpty();
   }
 
   @Test

@@ -5,7 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.semel.internal.transaction.SqlStates;
+import dev.semel.sql.internal.Batch.Leaves;
 import dev.semel.store.Lease;
+import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -69,7 +71,24 @@ final class GroupCommit {
                     : rows.claim(connection, lease, data));
     return resumable && !rows.writesBatchAtOnce()
         ? workers.submit(alone)
-        : send(lease, data, alone, member -> new WaitingCalls.Claim(member, resumable));
+        : send(
+            lease,
+            data,
+            alone,
+            member -> new Batch.Claim(member, resumable ? Leaves.RUN_WITH_STEPS : Leaves.RUN));
+  }
+
+  CompletableFuture<StoredRecord> create(Lease lease, byte[] data) {
+    Workers.SqlCall<StoredRecord> alone =
+        connection ->
+            rows.complete(connection, lease, data)
+                ? new StoredRecord(StoredRecord.State.COMPLETED, lease.owner(), data)
+                : rows.find(connection, lease.id())
+                    .orElseThrow(
+                        () ->
+                            new StoreException(
+                                StoreException.Kind.REFUSED, "the record has just expired"));
+    return send(lease, data, alone, member -> new Batch.Claim(member, Leaves.COMPLETED_RECORD));
   }
 
   CompletableFuture<Boolean> appendStep(Lease lease, int number, byte[] data) {

@@ -22,9 +22,8 @@ public interface LeasedRows {
 
   /**
    * {@linkplain Member#settle Settles} the members that are simple: a claim of a key with no row or
-   * with a live one, the step of a running record, and the completion of one or of a key with no
-   * row. It passes over rows that are locked. If it throws, it has made no claim but those that it
-   * has settled or put in doubt.
+   * with a live one, and a step or the completion of a running record. It passes over rows that are
+   * locked. If it throws, it has made no claim but those that it has settled or put in doubt.
    */
   void write(Connection connection, Batch batch) throws SQLException;
 

@@ -107,6 +107,11 @@ public final class SqlStore implements Store {
   }
 
   @Override
+  public CompletableFuture<StoredRecord> create(Lease lease, byte[] data) {
+    return group.create(lease, data);
+  }
+
+  @Override
   public CompletableFuture<Boolean> renew(Lease lease) {
     return workers.submit(connection -> rows.renew(connection, lease));
   }

@@ -2,13 +2,13 @@ package dev.semel.sql.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.sql.internal.Batch.Claim;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -25,15 +25,13 @@ final class WaitingCalls {
       Comparator.comparing(member -> member.lease().id().reference());
 
   /** A member and its kind. */
-  sealed interface Call permits Claim, Completion, Batch.Step {
+  sealed interface Call permits Batch.Claim, Completion, Batch.Step {
     Member<?> member();
 
     default RecordId key() {
       return member().lease().id();
     }
   }
-
-  record Claim(Member<StoredRecord> member, boolean resumable) implements Call {}
 
   record Completion(Member<Boolean> member) implements Call {}
 
@@ -80,7 +78,7 @@ final class WaitingCalls {
 
   /** Takes a queue's oldest calls whose callers still wait. */
   Batch take(Queue<Call> ready) {
-    var batch = new Batch(new ArrayList<>(), new HashSet<>(), new ArrayList<>(), new ArrayList<>());
+    var batch = new Batch(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     int members = 0;
     int bytes = 0;
     while (!ready.isEmpty() && members < MOST_MEMBERS && bytes < MOST_BYTES) {
@@ -91,10 +89,7 @@ final class WaitingCalls {
       members++;
       bytes += call.member().data().length;
       if (call instanceof Claim claim) {
-        batch.claims().add(claim.member());
-        if (claim.resumable()) {
-          batch.resumable().add(claim.member());
-        }
+        batch.claims().add(claim);
         shareAnswerOf(claim);
       } else if (call instanceof Batch.Step step) {
         batch.steps().add(step);
@@ -102,7 +97,7 @@ final class WaitingCalls {
         batch.completions().add(completion.member());
       }
     }
-    batch.claims().sort(BY_KEY);
+    batch.claims().sort(Comparator.comparing(Claim::member, BY_KEY));
     batch.completions().sort(BY_KEY);
     batch.steps().sort(Comparator.comparing(Batch.Step::member, BY_KEY));
     return batch;

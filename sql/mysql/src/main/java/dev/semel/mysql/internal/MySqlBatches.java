@@ -9,6 +9,7 @@ import static dev.semel.mysql.internal.Sql.sql;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.semel.sql.internal.Batch;
+import dev.semel.sql.internal.Batch.Claim;
 import dev.semel.sql.internal.Member;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
@@ -27,8 +28,8 @@ import java.util.stream.IntStream;
 /**
  * Writes a batch in a few statements: an update for the completions, and for the claims a read and
  * an insert, as {@link Creation} makes them for one. The server tells only how many rows a
- * statement has changed. If the update's are too few, the completions get such a read and insert
- * too. If an insert's are, each member finds out by itself.
+ * statement has changed. If the update's are too few, the completions get such a read too. If an
+ * insert's are, each member finds out by itself.
  */
 final class MySqlBatches {
   private final Session session;
@@ -38,42 +39,33 @@ final class MySqlBatches {
   }
 
   void write(Batch batch) throws SQLException {
-    for (List<Member<Boolean>> completions : byNamespace(batch.completions())) {
+    for (List<Member<Boolean>> completions : byNamespace(batch.completions(), member -> member)) {
       if (!complete(completions)) {
-        insert(
-            look(completions, MySqlBatches::settleCompletion),
-            MySqlBatches::completedRow,
-            member -> true);
+        var unused = look(completions, MySqlBatches::settleCompletion);
       }
     }
-    for (List<Member<StoredRecord>> claims : byNamespace(batch.claims())) {
-      insert(
-          look(claims, Member::settle),
-          MySqlBatches::runningRow,
-          claim ->
-              new StoredRecord(StoredRecord.State.RUNNING, claim.lease().owner(), claim.data()));
+    for (List<Claim> claims : byNamespace(batch.claims(), Claim::member)) {
+      List<Member<StoredRecord>> absent =
+          look(claims.stream().map(Claim::member).toList(), Member::settle);
+      insert(claims.stream().filter(claim -> absent.contains(claim.member())).toList());
     }
   }
 
-  /**
-   * A run with steps is left to the single completion, which purges them. Without its limit, MySQL
-   * would merge the inner query into the update, and wait for locks.
-   */
+  /** A run with steps is left to the single completion, which purges them. */
   private boolean complete(List<Member<Boolean>> members) throws SQLException {
+    Sql keys =
+        sql(
+            "namespace = ? and reference in (?)",
+            namespaceOf(members),
+            join(", ", members.stream().map(MySqlBatches::referenceOf).toList()));
     Sql update =
         sql(
-            "update (select reference as free from semel_record force index (primary) where"
-                + " namespace = ? and reference in (?) limit ? for update skip locked) unlocked"
-                + " straight_join semel_record force index (primary) on namespace = ? and reference"
-                + " = free set state = 'completed', expires_at = ?, data = ?, queue = null,"
-                + " listed_in = null where owner = ? and ? and state <> 'completed' and owners is"
-                + " null",
-            namespaceOf(members),
-            join(", ", members.stream().map(MySqlBatches::referenceOf).toList()),
-            members.size(),
-            namespaceOf(members),
+            "update ? set state = 'completed', expires_at = ?, data = ?, queue = null, listed_in ="
+                + " null where ? and owner = ? and ? and state <> 'completed' and owners is null",
+            rowsThatNeverWait(keys, members.size()),
             byReference(members, member -> Fragments.fromNow(member.lease().retention())),
             byReference(members, Member::data),
+            keys,
             byReference(members, member -> member.lease().owner()),
             IS_LIVE);
     boolean all = session.fitsInPacket(update) && session.update(update) == members.size();
@@ -81,6 +73,21 @@ final class MySqlBatches {
       members.forEach(member -> member.settle(true));
     }
     return all;
+  }
+
+  /**
+   * MariaDB fails at once on a locked row, and for a join it would make a table on disk. MySQL must
+   * pass over such rows, and without the limit it would merge that query into the update.
+   */
+  private Sql rowsThatNeverWait(Sql keys, int count) {
+    return session.server().takesBlocks()
+        ? sql("semel_record force index (primary)")
+        : sql(
+            "(select reference as free from semel_record force index (primary) where ? limit ? for"
+                + " update skip locked) unlocked straight_join semel_record force index (primary)"
+                + " on reference = free",
+            keys,
+            count);
   }
 
   /** The owner's record may still be unfinished, if it was locked or has steps. */
@@ -152,26 +159,32 @@ final class MySqlBatches {
     return absent;
   }
 
-  private <T> void insert(
-      List<Member<T>> members, Function<Member<T>, Sql> row, Function<Member<T>, T> result)
-      throws SQLException {
-    if (members.isEmpty()) {
+  private void insert(List<Claim> claims) throws SQLException {
+    if (claims.isEmpty()) {
       return;
     }
     Sql insert =
         sql(
             "insert ignore into semel_record (namespace, reference, state, owner,"
                 + " lease_ends_at, expires_at, data, started_at, queue, due_at) values ?",
-            join(", ", members.stream().map(row).toList()));
+            join(
+                ", ",
+                claims.stream()
+                    .map(
+                        claim ->
+                            claim.completes()
+                                ? completedRow(claim.member())
+                                : runningRow(claim.member()))
+                    .toList()));
     if (!session.fitsInPacket(insert)) {
       return;
     }
     int inserted = session.update(insert);
-    for (Member<T> member : members) {
-      if (inserted == members.size()) {
-        member.settle(result.apply(member));
+    for (Claim claim : claims) {
+      if (inserted == claims.size()) {
+        claim.member().settle(claim.made());
       } else if (inserted > 0) {
-        member.doubt();
+        claim.member().doubt();
       }
     }
   }
@@ -191,7 +204,7 @@ final class MySqlBatches {
         NOW);
   }
 
-  private static Sql completedRow(Member<Boolean> completion) {
+  private static Sql completedRow(Member<StoredRecord> completion) {
     Lease lease = completion.lease();
     return sql(
         "(?, ?, 'completed', ?, ?, ?, ?, ?, null, ?)",
@@ -219,8 +232,10 @@ final class MySqlBatches {
     return sql("case reference ? end", join(" ", cases));
   }
 
-  private static <T> Collection<List<Member<T>>> byNamespace(List<Member<T>> members) {
-    return members.stream().collect(groupingBy(member -> member.lease().id().namespace())).values();
+  private static <T> Collection<List<T>> byNamespace(List<T> calls, Function<T, Member<?>> member) {
+    return calls.stream()
+        .collect(groupingBy(call -> member.apply(call).lease().id().namespace()))
+        .values();
   }
 
   private static String namespaceOf(List<? extends Member<?>> members) {

@@ -1,6 +1,8 @@
 package dev.semel.postgres.internal;
 
 import dev.semel.sql.internal.Batch;
+import dev.semel.sql.internal.Batch.Claim;
+import dev.semel.sql.internal.Batch.Leaves;
 import dev.semel.sql.internal.Member;
 import dev.semel.sql.internal.RecordRows;
 import dev.semel.store.Lease;
@@ -36,14 +38,15 @@ final class PostgresBatches {
       """
       with asked as materialized (
         select a.*, r.* from unnest(
-            ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[])
-          with ordinality a (its_namespace, its_reference, marker, lock, its_owner, held, kept, its_data, number)
+            ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[], ?::text[])
+            with ordinality a (its_namespace, its_reference, marker, lock, its_owner, held, kept,
+              its_data, its_state, number)
         left join lateral (
           select state, owner, lease_ends_at, expires_at, data from semel_record
           where namespace = its_namespace and reference = its_reference limit 1) r on true),
       made as (
         insert into semel_record (namespace, reference, state, owner, lease_ends_at, expires_at, data)
-        select its_namespace, its_reference, 'running', its_owner,
+        select its_namespace, its_reference, its_state, its_owner,
           clock_timestamp() + held * interval '1 millisecond',
           clock_timestamp() + (held + kept) * interval '1 millisecond', its_data
         from asked where state is null and pg_try_advisory_xact_lock_shared(lock) and (
@@ -98,27 +101,6 @@ final class PostgresBatches {
       """
           .formatted(Fragments.IS_RUNNING);
 
-  /**
-   * Follows the update, for the completions of keys with no row. Under its owner's lock it sees the
-   * marker of a release that came first.
-   */
-  private static final String COMPLETE_ABSENT =
-      """
-      with asked as materialized (
-        select * from unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[])
-          with ordinality a (its_namespace, its_reference, marker, lock, its_owner, kept, its_data, number)
-        where (select true from semel_record where namespace = its_namespace and reference = its_reference) is null
-          and (select true from semel_record m where m.namespace = its_namespace and m.reference = marker
-            and m.expires_at > clock_timestamp()) is null),
-      made as (
-        insert into semel_record (namespace, reference, state, owner, lease_ends_at, expires_at, data)
-        select its_namespace, its_reference, 'completed', its_owner, clock_timestamp(),
-          clock_timestamp() + kept * interval '1 millisecond', its_data
-        from asked where pg_try_advisory_xact_lock_shared(lock)
-        on conflict (namespace, reference) do nothing returning namespace, reference)
-      select number from asked where (its_namespace, its_reference) in (select * from made)\
-      """;
-
   private static final String OF_COMPLETED =
       " using completed where namespace = its_namespace and reference = its_reference)";
 
@@ -136,21 +118,18 @@ final class PostgresBatches {
 
   void write(Connection connection, Batch batch) throws SQLException {
     // A key that this node has just claimed has its row, and no listing or steps.
-    List<Member<Boolean>> others =
-        batch.completions().stream().filter(each -> !fresh.remove(each.lease())).toList();
+    boolean withLeftovers =
+        batch.completions().stream().filter(each -> !fresh.remove(each.lease())).count() > 0;
     Statements sql = Statements.begin().add(SETTINGS);
     if (!batch.claims().isEmpty()) {
-      addClaims(sql, batch.claims(), !batch.resumable().isEmpty());
+      addClaims(sql, batch.claims());
     }
     List<Member<Boolean>> steps = batch.steps().stream().map(Batch.Step::member).toList();
     if (!steps.isEmpty()) {
       addSteps(sql, steps, batch.steps().stream().mapToInt(Batch.Step::number).toArray());
     }
     if (!batch.completions().isEmpty()) {
-      addCompletions(sql, batch.completions(), !others.isEmpty());
-    }
-    if (!others.isEmpty()) {
-      addCompletionsOfAbsent(sql, others);
+      addCompletions(sql, batch.completions(), withLeftovers);
     }
     var unused =
         sql.commit()
@@ -159,7 +138,7 @@ final class PostgresBatches {
                 results -> {
                   results.skip();
                   if (!batch.claims().isEmpty()) {
-                    settleClaims(results.skip().next(), batch);
+                    settleClaims(results.skip().next(), batch.claims());
                   }
                   if (!steps.isEmpty()) {
                     settleWritten(results.next(), steps);
@@ -167,15 +146,14 @@ final class PostgresBatches {
                   if (!batch.completions().isEmpty()) {
                     settleWritten(results.next(), batch.completions());
                   }
-                  if (!others.isEmpty()) {
-                    settleWritten(results.skip().next(), others);
-                  }
+
                   return true;
                 });
   }
 
-  private static void addClaims(
-      Statements sql, List<Member<StoredRecord>> claims, boolean withoutSteps) {
+  private static void addClaims(Statements sql, List<Claim> all) {
+    List<Member<StoredRecord>> claims = all.stream().map(Claim::member).toList();
+    boolean withoutSteps = all.stream().anyMatch(claim -> claim.leaves() == Leaves.RUN_WITH_STEPS);
     sql.add(LOCK_OWNERS, (Object) numbers(claims, Fragments::lockOfOwner))
         .add(
             withoutSteps ? CLAIM_WITHOUT_STEPS : PLAIN_CLAIM,
@@ -184,9 +162,15 @@ final class PostgresBatches {
             texts(claims, RecordRows::markerReference),
             numbers(claims, lease -> Fragments.lockOf(lease.id())),
             numbers(claims, Lease::owner),
-            numbers(claims, lease -> lease.duration().toMillis()),
+            all.stream()
+                .mapToLong(
+                    claim -> claim.completes() ? 0 : claim.member().lease().duration().toMillis())
+                .toArray(),
             numbers(claims, lease -> lease.retention().toMillis()),
-            data(claims));
+            data(claims),
+            all.stream()
+                .map(claim -> claim.completes() ? "completed" : "running")
+                .toArray(String[]::new));
   }
 
   private static void addSteps(Statements sql, List<Member<Boolean>> steps, int[] numbers) {
@@ -212,19 +196,6 @@ final class PostgresBatches {
         .append(" select number from completed");
   }
 
-  private static void addCompletionsOfAbsent(Statements sql, List<Member<Boolean>> completions) {
-    sql.add(LOCK_OWNERS, (Object) numbers(completions, Fragments::lockOfOwner))
-        .add(
-            COMPLETE_ABSENT,
-            texts(completions, lease -> lease.id().namespace()),
-            texts(completions, lease -> lease.id().reference()),
-            texts(completions, RecordRows::markerReference),
-            numbers(completions, lease -> Fragments.lockOf(lease.id())),
-            numbers(completions, Lease::owner),
-            numbers(completions, lease -> lease.retention().toMillis()),
-            data(completions));
-  }
-
   private static void settleWritten(ResultSet row, List<Member<Boolean>> members)
       throws SQLException {
     while (row.next()) {
@@ -233,18 +204,14 @@ final class PostgresBatches {
   }
 
   /** A row with no state stands for a record that the batch has made. */
-  private void settleClaims(ResultSet row, Batch batch) throws SQLException {
+  private void settleClaims(ResultSet row, List<Claim> claims) throws SQLException {
     while (row.next()) {
-      Member<StoredRecord> claim = batch.claims().get(row.getInt(5) - 1);
-      if (row.getString(1) == null) {
-        if (!batch.resumable().contains(claim)) {
-          fresh.add(claim.lease());
-        }
-        claim.settle(
-            new StoredRecord(StoredRecord.State.RUNNING, claim.lease().owner(), claim.data()));
-      } else {
-        claim.settle(RecordRows.current(row));
+      Claim claim = claims.get(row.getInt(5) - 1);
+      boolean isNew = row.getString(1) == null;
+      if (isNew && claim.leaves() == Leaves.RUN) {
+        fresh.add(claim.member().lease());
       }
+      claim.member().settle(isNew ? claim.made() : RecordRows.current(row));
     }
   }
 

@@ -107,16 +107,16 @@ final class TransactionalRows {
    * The record is read after the lock is tried. One that is found is the answer even if another
    * transaction has the lock, so that two replays never refuse each other.
    *
-   * @param home the schema of the records, or null if that is wherever the search path leads now
+   * @param home the store's schema, if this is its database. A tenant whose search path leads to a
+   *     table of its own keeps its records there.
    */
   static Claimed claim(
       Connection connection, @Nullable String home, Lease lease, ReadOnlyRecovery readOnly)
       throws SQLException {
     Lock lock = lock(connection, home, lease);
-    String schema = home != null ? home : lock.onPath();
-    if (lock.onPath() != null && !lock.onPath().equals(schema)) {
-      // An earlier release kept a tenant's records in the tenant's own table.
-      Optional<StoredRecord> kept = find(connection, lock.onPath(), lease.id());
+    String schema = lock.onPath() != null ? lock.onPath() : home;
+    if (home != null && !home.equals(schema)) {
+      Optional<StoredRecord> kept = find(connection, schema, lease.id());
       if (kept.isPresent()) {
         return new Found(kept.get());
       }

@@ -71,15 +71,15 @@ class CommitTripTest {
     database.execute("truncate note");
   }
 
-  /** A look for a replay, the claim, the insert, and the record with the commit. */
+  /** The claim, the insert, and the record with the commit. */
   @Test
-  void insertTakesFourRoundTrips() {
+  void insertTakesThreeRoundTrips() {
     // The pool's own checks may add a trip to any one request, so the fewest count.
     assertThat(IntStream.range(0, 5).map(i -> tripsOf(app.post("/notes").key("note-" + i))).min())
-        .hasValue(4);
+        .hasValue(3);
     assertThat(IntStream.range(0, 5).map(i -> tripsOf(app.post("/notes"))).min())
         .as("with the pointer of an anonymous UUID, which goes beside the claim")
-        .hasValue(5);
+        .hasValue(4);
     app.twice(app.post("/notes"));
     assertThat(database.count("note")).isEqualTo(11);
   }
