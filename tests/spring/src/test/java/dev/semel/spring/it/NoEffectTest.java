@@ -95,6 +95,31 @@ class NoEffectTest {
     public void one(String id) {}
   }
 
+  static class CalledFromWithin {
+    public Runnable later(String id) {
+      return new Runnable() {
+        @Override
+        public void run() {
+          one(id);
+        }
+      };
+    }
+
+    @RunOnce(name = "one", key = "#id")
+    public void one(String id) {}
+  }
+
+  static class CalledThroughItsProxy {
+    record Task(CalledThroughItsProxy bean) {
+      void run() {
+        bean.one("a");
+      }
+    }
+
+    @RunOnce(name = "one", key = "#id")
+    public void one(String id) {}
+  }
+
   abstract static class Listener<T> {
     public void receive(T message) {
       handle(message);
@@ -120,6 +145,7 @@ class NoEffectTest {
         Arguments.of(CallsItself.class, "CallsItself.one has no effect", "the calls from [batch]"),
         Arguments.of(
             CalledByItsSuperclass.class, "handle has no effect", "the calls from [receive]"),
+        Arguments.of(CalledFromWithin.class, "one has no effect", "the calls from [run]"),
         Arguments.of(Unguarded.class, "nothing guards [/pay]", "Optional<Attempt>"),
         Arguments.of(Service.class, "Service.pay has no effect", "@RunOnce for a service"),
         Arguments.of(WholeService.class, "WholeService has no effect", "POST, PUT"),
@@ -139,6 +165,13 @@ class NoEffectTest {
     assertThatThrownBy(() -> new App(bean, "spring.aop.proxy-target-class=false").close())
         .isInstanceOf(RuntimeException.class);
     assertThat(output.getAll()).contains("APPLICATION FAILED TO START", fault, cure);
+  }
+
+  @Test
+  void notWhenANestedClassIsGivenTheBean() {
+    try (App app = new App(CalledThroughItsProxy.class)) {
+      assertThat(app.context.isActive()).isTrue();
+    }
   }
 
   @Test

@@ -3,7 +3,10 @@ package dev.semel.spring.internal.checks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
+import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -23,6 +26,8 @@ import org.springframework.util.ReflectionUtils;
 /** Finds a bean's calls to its own annotated method, which go round the proxy. */
 final class SelfCalls extends ClassVisitor {
   private final Set<String> callers = new TreeSet<>();
+  private final Queue<String> unread = new ArrayDeque<>();
+  private final Set<String> nested = new HashSet<>();
   private final String target;
 
   /** The method's descriptor, and those of its bridges, which a generic superclass calls. */
@@ -42,7 +47,9 @@ final class SelfCalls extends ClassVisitor {
     this.ownTypes = ownTypes;
   }
 
-  /** The names of the bean's methods that call this one on {@code this}. */
+  /**
+   * The names of the methods, in the bean or a class within it, that call this one on {@code this}.
+   */
   static Set<String> callersOf(Method method, Class<?> type) {
     List<String> ownTypes =
         Stream.<Class<?>>iterate(
@@ -50,7 +57,8 @@ final class SelfCalls extends ClassVisitor {
             .map(Type::getInternalName)
             .toList();
     var calls = new SelfCalls(method, type, ownTypes);
-    for (String name : ownTypes) {
+    calls.unread.addAll(ownTypes);
+    for (String name; (name = calls.unread.poll()) != null; ) {
       var classFile = new ClassPathResource(name + ".class", type.getClassLoader());
       try {
         if (classFile.exists()) {
@@ -61,6 +69,16 @@ final class SelfCalls extends ClassVisitor {
       }
     }
     return calls.callers;
+  }
+
+  @Override
+  public void visitInnerClass(
+      String name, @Nullable String outer, @Nullable String simpleName, int access) {
+    if (ownTypes.stream().anyMatch(type -> name.startsWith(type + "$"))
+        && !ownTypes.contains(name)
+        && nested.add(name)) {
+      unread.add(name);
+    }
   }
 
   @Override
@@ -94,7 +112,8 @@ final class SelfCalls extends ClassVisitor {
 
     @Override
     public void visitFieldInsn(int opcode, String owner, String field, String descriptor) {
-      hasProxy |= namesOwnType(descriptor);
+      // In an inner class, that field is the bean itself.
+      hasProxy |= namesOwnType(descriptor) && !field.startsWith("this$");
     }
 
     @Override
