@@ -8,8 +8,9 @@ import java.util.Arrays;
 
 /**
  * Writes a text as one DEFLATE block with the fixed codes of RFC 1951, section 3.2.6, which any
- * inflater reads. It tries one earlier place for each match, and builds no codes of its own. That
- * takes about half of zlib's shortest time, for a fifth more bytes.
+ * inflater reads. It tries one earlier place for each match, and builds no codes of its own. On
+ * JSON that takes half of zlib's shortest time, for a fifth more bytes. Text with no repeats, such
+ * as base64, does not shrink.
  */
 final class FastDeflate {
   /** The format looks no further back. */
@@ -98,18 +99,21 @@ final class FastDeflate {
     return distance;
   }
 
-  /**
-   * How many bytes here equal those that far back. It may leave out the last few of a long match.
-   */
+  /** How many bytes here equal those that far back. */
   private int matchAt(int at, int distance) {
-    int lastWord = Math.min(LONGEST_MATCH, window.length - at) - Long.BYTES;
+    int most = Math.min(LONGEST_MATCH, window.length - at);
     int length = 0;
-    long difference = eightBytes(at) ^ eightBytes(at - distance);
-    while (difference == 0 && length + Long.BYTES <= lastWord) {
+    while (length + Long.BYTES <= most) {
+      long difference = eightBytes(at + length) ^ eightBytes(at + length - distance);
+      if (difference != 0) {
+        return length + Long.numberOfTrailingZeros(difference) / Byte.SIZE;
+      }
       length += Long.BYTES;
-      difference = eightBytes(at + length) ^ eightBytes(at + length - distance);
     }
-    return length + Long.numberOfTrailingZeros(difference) / Byte.SIZE;
+    while (length < most && window[at + length] == window[at + length - distance]) {
+      length++;
+    }
+    return length;
   }
 
   private void writeLiterals(int from, int to) {

@@ -57,7 +57,7 @@ class CompressionTest {
 
   @Test
   void streamThatIsCutShortOrHasTheWrongLengthIsUnreadable() {
-    byte[] whole = compression.deflate(text(100_000, 16), NONE, NONE);
+    byte[] whole = compression.deflate(text(100_000, 2), NONE, NONE);
     byte[] longer = whole.clone();
     longer[0]++;
     byte[] shorter = whole.clone();
@@ -93,7 +93,7 @@ class CompressionTest {
   static final class Crowd {
     public static void main(String[] arguments) {
       var compression = new Compression(128);
-      byte[] plain = text(1 << 20, 16);
+      byte[] plain = text(1 << 20, 2);
       Runnable work =
           () -> {
             for (int i = 0; i < 3; i++) {
