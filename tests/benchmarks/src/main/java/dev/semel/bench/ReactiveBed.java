@@ -39,6 +39,7 @@ final class ReactiveBed implements Bed {
             "--port=" + gatewayPort,
             "--upstream=http://127.0.0.1:" + upstreamPort,
             "--store=" + redis.url(),
+            "--namespace=gateway",
             "--scope-headers=" + Input.USER_HEADER,
             "--paths=/gateway/**");
     application.awaitPort(port);
