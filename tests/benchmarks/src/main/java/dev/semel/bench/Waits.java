@@ -38,7 +38,7 @@ public final class Waits {
     int port = Io.freePort();
     long start = System.nanoTime();
     try (Child application = Io.get(() -> MvcBed.start(List.of(), port, redis, withSemel))) {
-      application.awaitOutput("Started MvcApp");
+      application.awaitPort(port);
       return (System.nanoTime() - start) / 1e9;
     }
   }

@@ -139,7 +139,8 @@ final class SelfCalls extends ClassVisitor {
     public void visitInvokeDynamicInsn(
         String method, String shape, Handle bootstrap, Object... arguments) {
       for (Object argument : arguments) {
-        if (argument instanceof Handle reference) {
+        // A record's own methods are given handles of its fields.
+        if (argument instanceof Handle reference && reference.getTag() >= Opcodes.H_INVOKEVIRTUAL) {
           visitMethodInsn(
               Opcodes.INVOKEVIRTUAL,
               reference.getOwner(),
