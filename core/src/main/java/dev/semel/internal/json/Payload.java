@@ -55,7 +55,8 @@ public final class Payload implements Fingerprint.Comparison {
 
   private Fingerprint fingerprint() {
     Fingerprint withoutNulls = digest(own.json(), List.of(), name -> true);
-    byte[] withoutIgnored = digest(own.json(), ignored, name -> true).bytes();
+    byte[] withoutIgnored =
+        (ignored.isEmpty() ? withoutNulls : digest(own.json(), ignored, name -> true)).bytes();
     var detail = new ByteWriter(72).put(own.mapper().generation()).block(withoutNulls.bytes());
     if (!Arrays.equals(withoutNulls.bytes(), withoutIgnored)) {
       detail.block(withoutIgnored);

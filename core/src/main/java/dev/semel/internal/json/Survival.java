@@ -74,6 +74,7 @@ final class Survival {
   }
 
   private @Nullable String compare(String place, @Nullable Object written, @Nullable Object read) {
+
     if (written == null || read == null) {
       return isNothing(written) && isNothing(read) ? null : lost(place);
     }
@@ -117,11 +118,18 @@ final class Survival {
   private @Nullable String compareFields(Object written, Object read) {
     try {
       for (Field field : seen.add(written) ? fieldsOf(written.getClass()) : List.<Field>of()) {
+        Object before = field.get(written);
+        Object after = field.get(read);
         String fault =
-            compare(
-                "the field " + field.getDeclaringClass().getSimpleName() + "." + field.getName(),
-                field.get(written),
-                field.get(read));
+            isPlainAndEqual(before, after)
+                ? null
+                : compare(
+                    "the field "
+                        + field.getDeclaringClass().getSimpleName()
+                        + "."
+                        + field.getName(),
+                    before,
+                    after);
         if (fault != null) {
           return fault;
         }
@@ -180,6 +188,12 @@ final class Survival {
     return Stream.of(written, read)
             .allMatch(each -> each.getClass().getName().contains(".databind.node."))
         || (written instanceof ZoneId && read instanceof ZoneId);
+  }
+
+  /** Most values are, and need no words for their place. */
+  private static boolean isPlainAndEqual(@Nullable Object written, @Nullable Object read) {
+    return (written instanceof String || written instanceof Number || written instanceof Boolean)
+        && written.equals(read);
   }
 
   private static boolean isSameValue(Object written, Object read) {

@@ -26,7 +26,7 @@ public final class Waits {
               .limit(Integer.getInteger("rounds", 5))
               .toList();
       print("Start-up without Semel", Figure.of(starts, both -> both[0]));
-      print("What Semel adds", Figure.of(starts, both -> both[1] - both[0]));
+      print("With it", Figure.of(starts, both -> both[1]));
       search("Redis", redis.url());
     }
     try (var postgres = new PostgresServer("max_wal_size=4GB")) {
