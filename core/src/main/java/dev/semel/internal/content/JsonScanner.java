@@ -134,7 +134,7 @@ final class JsonScanner {
       long bytes = (long) EIGHT_BYTES.get(in, i);
       long quotes = (bytes ^ (EACH * '"')) - EACH;
       long backslashes = (bytes ^ (EACH * '\\')) - EACH;
-      long stops = (quotes | backslashes | (bytes - EACH * ' ') | bytes) & (EACH * 0x80);
+      long stops = (quotes | backslashes | (bytes - EACH * ' ') | bytes) & (EACH << 7);
       if (stops != 0) {
         return i + Long.numberOfTrailingZeros(stops) / Byte.SIZE;
       }

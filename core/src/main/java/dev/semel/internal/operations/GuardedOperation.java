@@ -198,12 +198,11 @@ public final class GuardedOperation<T> implements Operation<T> {
     checkSettings();
     RunProgress keyOwner = RunScope.ofDerivedKey(key);
     RunProgress known = caller != null ? caller : keyOwner;
-    String oldCaller =
-        known == null || policy.resume() == null ? null : known.outlived(policy.retention());
+
     RecordId id = id(key);
     Fingerprint compared =
         keyOwner == null ? fingerprint : keyOwner.underDerivedKey(id.reference(), fingerprint);
-    return callOf(Call.ofOperation(id, key, compared, name, policy, input, oldCaller), known);
+    return callOf(Call.ofOperation(id, key, compared, name, policy, input, known), known);
   }
 
   OperationCall<T> callOf(Call call, @Nullable RunProgress caller) {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param pause before a node does so again; null if none will
  * @param input a sealed {@link RunInput}, or nothing if only a caller can resume the run
  * @param unconfirmed a step's entry that the store may lack, which the next owner writes first
+ * @param requestKey the {@linkplain Keys#searchable digest} of the key of the request that has
+ *     called this operation, or nothing
  */
 public record Resumption(
     boolean began,
@@ -24,12 +26,14 @@ public record Resumption(
     byte[] input,
     @Nullable Unconfirmed unconfirmed,
     Kind kind,
-    @Nullable Setback setback) {
+    @Nullable Setback setback,
+    byte[] requestKey) {
   private static final int BEGAN = 1;
   private static final int LEFT_CALL_OPEN = 2;
   private static final int MARKS = 4;
   private static final int DELEGATES = 8;
   private static final int WITH_SETBACK = 16;
+  private static final int WITH_REQUEST_KEY = 32;
 
   /** What a run's log shows. */
   public enum Kind {
@@ -51,22 +55,32 @@ public record Resumption(
       @Nullable Duration pause,
       byte[] input,
       @Nullable Unconfirmed unconfirmed) {
-    this(began, leftCallOpen, tries, pause, input, unconfirmed, Kind.UNMARKED, null);
+    this(began, leftCallOpen, tries, pause, input, unconfirmed, Kind.UNMARKED, null, new byte[0]);
   }
 
   /** For a try that may begin steps, or is to come. */
   public Resumption next(int tried, @Nullable Duration wait) {
-    return new Resumption(true, leftCallOpen, tried, wait, input, unconfirmed, kind, setback);
+    return new Resumption(
+        true, leftCallOpen, tried, wait, input, unconfirmed, kind, setback, requestKey);
   }
 
   public Resumption withoutUnconfirmed() {
-    return new Resumption(began, leftCallOpen, tries, pause, input, null, kind, setback);
+    return new Resumption(
+        began, leftCallOpen, tries, pause, input, null, kind, setback, requestKey);
   }
 
   /** With one byte in place of the input, and no unconfirmed step. */
   Resumption outlined() {
     return new Resumption(
-        began, leftCallOpen, tries, pause, new byte[hasInput() ? 1 : 0], null, kind, setback);
+        began,
+        leftCallOpen,
+        tries,
+        pause,
+        new byte[hasInput() ? 1 : 0],
+        null,
+        kind,
+        setback,
+        requestKey);
   }
 
   /** An encoded {@link StepEntry} and its number. */
@@ -83,7 +97,8 @@ public record Resumption(
                 | (leftCallOpen ? LEFT_CALL_OPEN : 0)
                 | (kind == Kind.MARKED ? MARKS : 0)
                 | (kind == Kind.DELEGATING ? DELEGATES : 0)
-                | (setback != null ? WITH_SETBACK : 0))
+                | (setback != null ? WITH_SETBACK : 0)
+                | (requestKey.length > 0 ? WITH_REQUEST_KEY : 0))
         .number(tries)
         .number(pause == null ? 0 : pause.toMillis() + 1)
         .block(input);
@@ -94,6 +109,9 @@ public record Resumption(
     if (setback != null) {
       setback.writeTo(out);
     }
+    if (requestKey.length > 0) {
+      out.block(requestKey);
+    }
   }
 
   static Resumption readFrom(ByteReader in) {
@@ -103,7 +121,7 @@ public record Resumption(
   /**
    * The input, and a reader of what follows it.
    *
-   * @param rest null to leave out the unconfirmed step and the setback
+   * @param rest null to leave out all of that
    */
   record AfterPause(byte[] input, @Nullable ByteReader rest) {}
 
@@ -125,6 +143,7 @@ public record Resumption(
         (flags & DELEGATES) != 0
             ? Kind.DELEGATING
             : (flags & MARKS) != 0 ? Kind.MARKED : Kind.UNMARKED,
-        rest == null || (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(rest));
+        rest == null || (flags & WITH_SETBACK) == 0 ? null : Setback.readFrom(rest),
+        rest == null || (flags & WITH_REQUEST_KEY) == 0 ? new byte[0] : rest.block());
   }
 }

@@ -165,7 +165,10 @@ public final class Resumer {
             Thread.currentThread().setContextClassLoader(lane.loader());
             resumeInTurn(lane, due, outline);
           } catch (Exception | Error e) {
-            context.doubts().threw(lane.name(), id.reference(), e);
+            // A refusal is a run's proper end. If its undoing is cut off, that is logged as well.
+            if (!requireNonNull(lane.target().policy().resume()).endsRun(e)) {
+              context.doubts().threw(lane.name(), id.reference(), e);
+            }
           } finally {
 
             setbacks.put(id, due.record().owner());

@@ -5,13 +5,14 @@ import dev.semel.StepStatus;
 import dev.semel.internal.Digest;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.run.RunStatus;
+import dev.semel.store.RecordId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -100,22 +101,26 @@ public final class Search {
 
   private boolean hasKey(RunStatus run) {
     String namespace = run.id().namespace();
-    if (run.isOperation()) {
-      String operation = run.route().orElseThrow();
-      return ofTerms(
-              "operation " + operation,
-              key -> Keys.ofOperation(namespace, operation, key).reference())
-          .contains(run.reference());
+    Set<String> digests =
+        ofTerms(
+            "namespace " + namespace,
+            key -> Stream.of(Digest.base64(Keys.searchable(namespace, key))));
+    if (run.keyDigest().filter(digests::contains).isPresent()) {
+      return true;
     }
-    return run.keyDigest()
-        .filter(
-            ofTerms("namespace " + namespace, key -> Digest.base64(Keys.searchable(namespace, key)))
-                ::contains)
-        .isPresent();
+    String operation = run.isOperation() ? run.route().orElseThrow() : null;
+    // A term may also be the reference of the request that has handed over to the operation.
+    return operation != null
+        && ofTerms(
+                "operation " + operation,
+                term ->
+                    Stream.of(term, Keys.derived(new RecordId(namespace, term), 0))
+                        .map(key -> Keys.ofOperation(namespace, operation, key).reference()))
+            .contains(run.reference());
   }
 
-  private Set<String> ofTerms(String within, UnaryOperator<String> derivation) {
+  private Set<String> ofTerms(String within, Function<String, Stream<String>> derivation) {
     return derived.computeIfAbsent(
-        within, any -> terms.stream().map(derivation).collect(Collectors.toSet()));
+        within, any -> terms.stream().flatMap(derivation).collect(Collectors.toSet()));
   }
 }

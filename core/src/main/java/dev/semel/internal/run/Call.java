@@ -1,5 +1,7 @@
 package dev.semel.internal.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.semel.internal.ByteWriter;
 import dev.semel.internal.record.Entry;
 import dev.semel.internal.record.Fingerprint;
@@ -37,10 +39,15 @@ public record Call(
    * @param input set if any node may resume the run
    * @param oldCaller the reference of a resumed run that makes this call, if that is so old that an
    *     earlier try's record may have expired. Having no record then proves nothing.
+   * @param requestKey what an operation keeps of the key of the request that calls it, or nothing
    */
   public record Origin(
-      RunNote.Kind kind, String traceId, @Nullable RunInput input, @Nullable String oldCaller) {
-    static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null, null);
+      RunNote.Kind kind,
+      String traceId,
+      @Nullable RunInput input,
+      @Nullable String oldCaller,
+      byte[] requestKey) {
+    static final Origin REQUEST = new Origin(RunNote.Kind.REQUEST, "", null, null, new byte[0]);
   }
 
   /** A request. */
@@ -61,7 +68,9 @@ public record Call(
       String name,
       Policy policy,
       @Nullable RunInput input,
-      @Nullable String oldCaller) {
+      @Nullable RunProgress caller) {
+    String oldCaller =
+        caller == null || policy.resume() == null ? null : caller.outlived(policy.retention());
     return new Call(
         id,
         key,
@@ -69,7 +78,12 @@ public record Call(
         name,
         policy,
         Sender.TRUSTED,
-        new Origin(RunNote.Kind.OPERATION, "", input, oldCaller));
+        new Origin(
+            RunNote.Kind.OPERATION,
+            "",
+            input,
+            oldCaller,
+            caller == null ? new byte[0] : caller.requestKey()));
   }
 
   /** The same call within a trace. Text that does not look like a trace id is left out. */
@@ -83,7 +97,15 @@ public record Call(
             route,
             policy,
             sender,
-            new Origin(origin.kind(), traceId, origin.input(), origin.oldCaller()));
+            new Origin(
+                origin.kind(), traceId, origin.input(), origin.oldCaller(), origin.requestKey()));
+  }
+
+  /** The digest by which an operator finds the runs of a request's key, or nothing. */
+  byte[] requestKey() {
+    Signs signs = sender.signs();
+    return requireNonNullElse(
+        signs == null ? null : signs.get(Signs.Kind.KEY), origin.requestKey());
   }
 
   /** What the call claims its record with, before a note is added. */
@@ -111,7 +133,8 @@ public record Call(
               input == null ? new byte[0] : context.codec().seals().seal(id, input),
               null,
               policy.resume().delegates() ? Resumption.Kind.DELEGATING : Resumption.Kind.MARKED,
-              null);
+              null,
+              origin.requestKey());
     }
     return new RunNote(
         origin.kind(),

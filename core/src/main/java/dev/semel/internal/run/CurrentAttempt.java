@@ -30,6 +30,7 @@ public final class CurrentAttempt implements Attempt {
     this.followsLostRun = followsLostRun;
     progress = connection == null ? new RunProgress() : RunProgress.inTransaction();
     progress.setRetry(followsLostRun);
+    progress.setRequestKey(call.requestKey());
   }
 
   @Override

@@ -100,10 +100,13 @@ public final class Doubts {
   }
 
   private static String details(RunStatus run, String route) {
-    return "%s, because %s: reference %s, derived key %s%s%s"
+    return "%s, because %s%s: reference %s, derived key %s%s%s"
         .formatted(
             route,
             run.cause().orElse(""),
+            run.exception()
+                .map(" (%s, which belongs in failOn if it is a refusal)"::formatted)
+                .orElse(""),
             run.reference(),
             run.derivedKey(),
             run.traceId().map(", trace "::concat).orElse(""),

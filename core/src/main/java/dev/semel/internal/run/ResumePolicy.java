@@ -50,6 +50,7 @@ public record ResumePolicy(
 
   /** Throws {@link SettingException} for settings that do not go with resuming, or need it. */
   public static void check(String name, Config config) {
+    String word = "'" + config.get(Settings.UNKNOWN_OUTCOME) + "' on ";
     if (!isOn(config)) {
       if (config.isSetOnRoute(Settings.FAIL_ON)) {
         throw new SettingException(
@@ -57,13 +58,13 @@ public record ResumePolicy(
       }
     } else if (config.get(Settings.TRANSACTIONAL)) {
       throw new SettingException(
-          "'resume' on "
+          word
               + name
               + " excludes 'transactional'. Set that to false there, and make the writes in"
               + " steps.inTransaction.");
     } else if (config.is(Settings.STORE_DOWN, "pass")) {
       throw new SettingException(
-          "'resume' on "
+          word
               + name
               + " excludes 'store-down=pass', as steps need the store. Set that to 'reject'"
               + " there.");

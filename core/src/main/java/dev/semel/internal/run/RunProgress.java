@@ -54,6 +54,7 @@ public final class RunProgress {
   private Map<String, Fingerprint> firstCalls = Map.of();
 
   private volatile @Nullable Revisable revisable;
+  private volatile byte[] requestKey = {};
 
   /** A called operation that has thrown with no effect, and how to end it for good. */
   private record Revisable(
@@ -204,6 +205,15 @@ public final class RunProgress {
     log = steps;
   }
 
+  /** See {@link Call#requestKey}. The operations that this run calls keep it. */
+  byte[] requestKey() {
+    return requestKey;
+  }
+
+  void setRequestKey(byte[] digest) {
+    requestKey = digest;
+  }
+
   void setRetry(boolean followsEarlierTry) {
     retry = followsEarlierTry;
   }
@@ -252,7 +262,7 @@ public final class RunProgress {
    * The run's reference if an earlier try may have finished a call whose record has expired since,
    * and else null. The margin is for the clocks of two nodes.
    */
-  public @Nullable String outlived(Duration retention) {
+  @Nullable String outlived(Duration retention) {
     EarlierTries tries = earlier;
     Duration margin = Collections.min(List.of(retention.dividedBy(10), Duration.ofMinutes(5)));
     return tries != null

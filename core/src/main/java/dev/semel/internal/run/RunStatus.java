@@ -101,7 +101,9 @@ public record RunStatus(
   }
 
   public Optional<String> keyDigest() {
-    return sign(Signs.Kind.KEY).map(Digest::base64);
+    return sign(Signs.Kind.KEY)
+        .or(() -> resumption().map(Resumption::requestKey))
+        .map(Digest::base64);
   }
 
   @Override
@@ -218,6 +220,10 @@ public record RunStatus(
     }
     if (note().filter(RunNote::declared).isPresent()) {
       return "the handler declared that it does not know what it did";
+    }
+    if (HandOver.isWaiting(known)) {
+      return "it has handed its work to an operation, which stands in the list while it is"
+          + " unfinished. The request's retry learns the result";
     }
     boolean undoing = log.stream().anyMatch(step -> step.state() == StepEntry.State.UNDOING);
     String loss = (undoing ? "it is being undone, and " : "") + known.unfinished().loss().words();

@@ -412,7 +412,8 @@ final class Journal implements StepLog {
         before.input(),
         entries.unconfirmed(),
         before.kind(),
-        new Setback(setback.reason(), setback.step(), setback.exception(), context.clock().now()));
+        new Setback(setback.reason(), setback.step(), setback.exception(), context.clock().now()),
+        before.requestKey());
   }
 
   void cutOffIfAsked(String step, CallInterceptor.Point point) {

@@ -8,7 +8,7 @@ public final class NotRunException extends RuntimeException {
 
   /** Makes the exception for an operation's name and its outcome. */
   public NotRunException(String operation, Outcome<?> outcome) {
-    super("'" + operation + "' did not run, because " + reason(outcome));
+    super("'" + operation + "' has no result, because " + reason(outcome));
     this.outcome = outcome;
   }
 
@@ -16,7 +16,7 @@ public final class NotRunException extends RuntimeException {
     if (outcome instanceof Outcome.Unknown<?> unknown) {
       return "nobody knows what an earlier run did: reference " + unknown.reference();
     } else if (outcome instanceof Outcome.InProgress) {
-      return "another call is running under its key";
+      return "another call is running under its key, or its run is yet to be resumed";
     } else if (outcome instanceof Outcome.KeyReused) {
       return "its key was used with another payload";
     }

@@ -8,13 +8,16 @@ import dev.semel.Attempt;
 import dev.semel.Outcome;
 import dev.semel.RecordStatus;
 import dev.semel.RunCancelledException;
+import dev.semel.RunFilter;
 import dev.semel.Semel;
 import dev.semel.StepStatus;
 import dev.semel.Steps;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Tier;
+import dev.semel.servlet.Caller;
 import dev.semel.servlet.IdempotencyFilter;
+import dev.semel.servlet.Records;
 import dev.semel.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -226,7 +229,7 @@ class UndoTest extends StoreTest {
               operation.run(attempt.derivedKey(), UUID.randomUUID().toString());
           response.getWriter().print(((Outcome.Done<String>) outcome).result());
         };
-    Http request = site.post();
+    Http request = site.post().key("order-7");
     faults.put("ship", new IllegalStateException("down"));
 
     Answer first = request.send();
@@ -236,6 +239,13 @@ class UndoTest extends StoreTest {
         .matches(RecordStatus::isOperation)
         .extracting(RecordStatus::reference)
         .isEqualTo(first.json().path("reference").asText());
+    Records records = site.guard.records();
+    String ofRequest = records.reference(Caller.anonymous(), "order-7");
+    assertThat(List.of("order-7", ofRequest, "order-8"))
+        .map(text -> records.unsettled(RunFilter.all().matching(text), null, 10).records().size())
+        .containsExactly(1, 1, 0);
+    assertThat(records.find(ofRequest).flatMap(RecordStatus::cause).orElseThrow())
+        .contains("handed its work to an operation");
     assertThat(outcomes(request.json("{}"), request))
         .containsExactly("422 key-reused", "503 interrupted");
     faults.clear();
