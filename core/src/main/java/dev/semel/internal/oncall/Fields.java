@@ -1,9 +1,11 @@
 package dev.semel.internal.oncall;
 
+import dev.semel.internal.LogText;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +13,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The named values of a call, from its query or its JSON. One that is blank counts as absent. */
 public record Fields(Map<String, String> values) {
+  private static final List<String> NAMES =
+      List.of(
+          "q",
+          "endpoint",
+          "cause",
+          "since",
+          "before",
+          "after",
+          "limit",
+          "key",
+          "caller",
+          "tenant",
+          "keySpace",
+          "operation",
+          "status",
+          "body",
+          "contentType",
+          "location",
+          "result",
+          "step",
+          "version",
+          "runs");
+
   /** Names and values by turns. A value may be null. */
   public static Fields of(@Nullable Object... pairs) {
     Map<String, String> values = new HashMap<>();
@@ -20,6 +45,24 @@ public record Fields(Map<String, String> values) {
       }
     }
     return new Fields(values);
+  }
+
+  /**
+   * A misspelt name would else resolve a run with no body, or list runs that were not asked for.
+   */
+  void requireKnownNames() {
+    values.keySet().stream()
+        .filter(name -> !NAMES.contains(name) && !name.equals("_csrf"))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new IllegalArgumentException(
+                  "There is no field "
+                      + LogText.quoted(name)
+                      + ". The fields are "
+                      + String.join(", ", NAMES)
+                      + ".");
+            });
   }
 
   /** As it was sent, spaces included. */

@@ -82,6 +82,7 @@ public final class OnCallApi {
    */
   public Response answer(String method, List<String> path, Fields fields, String who) {
     try {
+      fields.requireKnownNames();
       if (method.equals("GET") || method.equals("HEAD")) {
         return read(path, fields);
       }
@@ -109,7 +110,14 @@ public final class OnCallApi {
     }
     return (path.isEmpty() ? calls.search(fields) : calls.show(path.get(0)))
         .map(Response::json)
-        .orElse(Response.refusal(404, "There is no such record. It may have expired."));
+        .orElse(
+            Response.refusal(
+                404,
+                "There is no such record. It may have expired."
+                    + (path.isEmpty() && fields.text("operation") == null
+                        ? " A key belongs to its caller, so check 'caller' and 'tenant', or search"
+                            + " the unsettled runs with 'q'."
+                        : "")));
   }
 
   private static Response change(String method, List<String> path, Fields fields, Calls calls) {

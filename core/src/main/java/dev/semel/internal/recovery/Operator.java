@@ -130,7 +130,10 @@ public final class Operator {
         idle ->
             idle.isUnsettled() || (idle.entry().isResolution() && terms.version() != null)
                 ? null
-                : standing(idle),
+                : standing(idle)
+                    + (idle.entry().isResolution()
+                        ? " To correct that, send its present version too."
+                        : ""),
         idle -> idle.resolve(result));
   }
 

@@ -163,6 +163,22 @@ class OperatorsServletTest extends ContainerTest {
   }
 
   @Test
+  void misspeltNameIsRefusedAndChangesNothing() {
+    start(Map.of("users", "olga"));
+    Http.post(port, "/pay/7").key("order-7").header("X-User", "ana").send();
+    String reference = search("order-7").path(0).path("reference").asText();
+
+    assertThat(
+            Stream.of(
+                    asOlga("?kye=order-8"),
+                    asOlga("/" + reference).method("POST").json("{\"status\":201,\"bdy\":\"{}\"}"))
+                .map(Http::send))
+        .allMatch(answer -> answer.status() == 400 && answer.text().matches(".*(kye|bdy).*"));
+    assertThat(search("order-7")).hasSize(1);
+    assertThat(asOlga("?key=order-7").send().text()).contains("'caller'");
+  }
+
+  @Test
   void readOnlyRefusesChanges() {
     start(Map.of("users", "olga", "read-only", "TRUE"));
 
