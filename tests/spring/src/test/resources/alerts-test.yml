@@ -14,7 +14,7 @@ tests:
         alertname: SemelRunsUnsettled
         exp_alerts:
           - exp_labels: {job: shop}
-            exp_annotations: {summary: Nobody knows what 30 runs did. Open /actuator/semel.}
+            exp_annotations: {summary: Nobody knows what 30 runs did. Open the operators' page.}
       - {eval_time: 6m, alertname: SemelCannotCount, exp_alerts: [exp_labels: {job: shop, instance: c}]}
       - {eval_time: 7m, alertname: SemelRunsUnsettled}
       - {eval_time: 7m, alertname: SemelCannotCount}
