@@ -2,7 +2,6 @@ package dev.semel.internal.content;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.ByteWriter;
 import dev.semel.internal.Digest;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -52,7 +51,8 @@ public record Form(List<Field> fields, boolean malformed) {
       List<Field> counted = new ArrayList<>();
       for (Field sent : fields) {
         var field = new Field(utf8(sent.name(), charset), utf8(sent.value(), charset));
-        FieldRules rule = rules.child(new String(field.name(), UTF_8));
+        FieldRules rule =
+            rules.hasChildren() ? rules.child(new String(field.name(), UTF_8)) : FieldRules.NONE;
         if (rule.keyField() != null) {
           keys.offer(rule.keyField(), new String(field.value(), UTF_8));
         }
@@ -86,18 +86,20 @@ public record Form(List<Field> fields, boolean malformed) {
   }
 
   private static byte @Nullable [] unescape(byte[] text, int from, int to) {
-    var out = new ByteWriter(to - from);
+    var plain = new byte[to - from];
+    int size = 0;
     for (int i = from; i < to; i++) {
       if (text[i] != '%') {
-        out.put(text[i] == '+' ? ' ' : text[i]);
+        plain[size++] = text[i] == '+' ? (byte) ' ' : text[i];
       } else if (i + 2 < to
           && HexFormat.isHexDigit(text[i + 1] & 0xFF)
           && HexFormat.isHexDigit(text[i + 2] & 0xFF)) {
-        out.put(HexFormat.fromHexDigit(text[++i]) << 4 | HexFormat.fromHexDigit(text[++i]));
+        plain[size++] =
+            (byte) (HexFormat.fromHexDigit(text[++i]) << 4 | HexFormat.fromHexDigit(text[++i]));
       } else {
         return null;
       }
     }
-    return out.toByteArray();
+    return size == plain.length ? plain : Arrays.copyOf(plain, size);
   }
 }

@@ -1,5 +1,7 @@
 package dev.semel.internal.content;
 
+import static dev.semel.internal.content.JsonPieces.lengthOf;
+import static dev.semel.internal.content.JsonPieces.startOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.ByteWriter;
@@ -16,11 +18,12 @@ import org.jspecify.annotations.Nullable;
  * that this writes.
  *
  * <p>Values go to one buffer, as JSON with no room for spelling and a comma after every item. When
- * an object ends its members are put in order, and a large one is replaced by its own digest, so
- * that nothing large is copied once for every level above it.
+ * an object ends its members are written in order, and a large one is replaced by its own digest,
+ * so that nothing large is copied once for every level above it.
  */
 public final class JsonDigest {
   private static final int LARGEST_INLINE = 4096;
+  private static final int MEMBERS_AT_ONCE = 1024;
 
   /** Jackson's limit too, so the application will most likely refuse what is deeper. */
   private static final int DEEPEST = 1000;
@@ -28,15 +31,20 @@ public final class JsonDigest {
   private final MessageDigest sha = Digest.sha256();
   private final JsonMembers members;
   private final ByteWriter out;
+  private final JsonPieces pieces;
   private final JsonScanner in;
   private final KeyValues keys;
   private final @Nullable Predicate<String> omittedIfNull;
   private boolean ambiguous;
 
+  /** The piece of the value that was read last. */
+  private long latest;
+
   private JsonDigest(byte[] utf8, KeyValues keys, @Nullable Predicate<String> omittedIfNull) {
     out = new ByteWriter(utf8.length + Math.min(utf8.length, LARGEST_INLINE) + 16);
-    in = new JsonScanner(utf8, out);
-    members = new JsonMembers(out);
+    pieces = new JsonPieces(utf8, out);
+    in = new JsonScanner(pieces);
+    members = new JsonMembers(pieces);
     this.keys = keys;
     this.omittedIfNull = omittedIfNull;
   }
@@ -67,8 +75,8 @@ public final class JsonDigest {
   }
 
   private @Nullable JsonValue document(FieldRules rules) throws JsonScanner.Malformed {
-    value(rules, 0);
-    in.expectEnd();
+    in.expectEnd(value(in.start(), rules, 0));
+    pieces.keep(latest).put(',');
     if (ambiguous) {
       return null;
     }
@@ -77,97 +85,120 @@ public final class JsonDigest {
         sha.digest(), out.size() <= LARGEST_INLINE ? out.toByteArray() : new byte[0]);
   }
 
-  private void value(FieldRules rules, int depth) throws JsonScanner.Malformed {
-    int start = out.size();
-    int first = in.peek();
+  /** Positions are passed as in {@link JsonScanner}. */
+  private int value(int at, FieldRules rules, int depth) throws JsonScanner.Malformed {
+    int first = in.byteAt(at);
+    int next;
     if (first != '{' && first != '[') {
-      in.scalar();
+      next = in.scalar(at);
+      latest = in.latest();
     } else if (depth == DEEPEST) {
       throw new JsonScanner.Malformed();
-    } else if (first == '{') {
-      object(rules, depth + 1);
     } else {
-      array(rules, depth + 1);
+      int start = out.size();
+      next = first == '{' ? object(at, rules, depth + 1) : array(at, rules, depth + 1);
+      latest = pieces.written(start);
     }
     if (rules.keyField() != null) {
-      offerKey(rules.keyField(), first, start);
+      offerKey(rules.keyField(), first, latest);
     }
-    out.put(',');
+    return next;
   }
 
-  private void array(FieldRules rules, int depth) throws JsonScanner.Malformed {
-    in.expect('[');
+  private int array(int from, FieldRules rules, int depth) throws JsonScanner.Malformed {
+    int at = in.expect(from, '[');
     out.put('[');
-    for (int index = 0; index == 0 ? in.peek() != ']' : in.take(','); index++) {
+    for (int index = 0; in.byteAt(at) != ']'; index++) {
       FieldRules item = rules.child(index);
       int start = out.size();
-      value(item, depth);
+      at = value(index == 0 ? at : in.expect(at, ','), item, depth);
+      pieces.keep(latest);
       if (item.isIgnored()) {
         out.resize(start);
+      }
+      out.put(',');
+    }
+    out.put(']');
+    return in.expect(at, ']');
+  }
+
+  private int object(int from, FieldRules rules, int depth) throws JsonScanner.Malformed {
+    int at = in.expect(from, '{');
+    int start = out.size();
+    int first = members.size();
+    long length = 0;
+    for (int count = 0; in.byteAt(at) != '}'; count++) {
+      at = in.expect(in.string(count == 0 ? at : in.expect(at, ',')), ':');
+      long name = in.latest();
+      FieldRules member = rules.hasChildren() ? rules.child(pieces.textOf(name)) : FieldRules.NONE;
+      boolean omitted =
+          omittedIfNull != null && in.byteAt(at) == 'n' && omittedIfNull.test(pieces.textOf(name));
+      at = value(at, member, depth);
+      if (!omitted && !member.isIgnored()) {
+        members.add(name, latest);
+        length += lengthOf(name) + lengthOf(latest) + 2;
+      }
+    }
+    ambiguous |= !members.sortFrom(first);
+    if (length > LARGEST_INLINE) {
+      writeDigest(start, first);
+    } else {
+      writeMembers(start, first);
+    }
+    members.dropFrom(first);
+    return in.expect(at, '}');
+  }
+
+  /**
+   * The object is put together after those of its pieces that are written, and then replaces them.
+   */
+  private void writeMembers(int start, int first) {
+    int end = out.size();
+    out.put('{');
+    long[] parts = members.between(first, members.size());
+    for (int i = 0; i < parts.length; i += 2) {
+      pieces.copy(parts[i]).put(':');
+      pieces.copy(parts[i + 1]).put(',');
+    }
+    int length = out.put('}').size() - end;
+    if (end > start) {
+      out.resize(start);
+      out.put(out.array(), end, length);
+    }
+  }
+
+  /** Small pieces are gathered, since each call to the digest takes a while. */
+  private void writeDigest(int start, int first) {
+    int end = out.size();
+    for (int from = first; from < members.size(); from += MEMBERS_AT_ONCE) {
+      long[] parts = members.between(from, Math.min(from + MEMBERS_AT_ONCE, members.size()));
+      for (int i = 0; i < parts.length; i += 2) {
+        long value = parts[i + 1];
+        pieces.copy(parts[i]).put(':');
+        if (out.size() - end + lengthOf(value) > LARGEST_INLINE) {
+          digestFrom(end);
+          sha.update(pieces.arrayOf(value), startOf(value), lengthOf(value));
+        } else {
+          pieces.copy(value);
+        }
         out.put(',');
       }
     }
-    in.expect(']');
-    out.put(']');
-  }
-
-  private void object(FieldRules rules, int depth) throws JsonScanner.Malformed {
-    in.expect('{');
-    int objectStart = out.size();
-    int first = members.size();
-    for (boolean more = in.peek() != '}'; more; more = in.take(',')) {
-      int start = out.size();
-      in.string();
-      int nameEnd = out.size();
-      FieldRules member =
-          rules.hasChildren()
-              ? rules.child(JsonScanner.textOf(out.array(), start, nameEnd))
-              : FieldRules.NONE;
-      in.expect(':');
-      out.put(':');
-      boolean omitted =
-          omittedIfNull != null
-              && in.peek() == 'n'
-              && omittedIfNull.test(JsonScanner.textOf(out.array(), start, nameEnd));
-      value(member, depth);
-      if (omitted || member.isIgnored()) {
-        out.resize(start);
-      } else {
-        members.add(start, nameEnd);
-      }
-    }
-    in.expect('}');
-    ambiguous |= !members.sortFrom(first);
-    rewrite(objectStart, first);
-    members.dropFrom(first);
-  }
-
-  private void rewrite(int start, int first) {
-    int end = out.size();
-    if (end - start > LARGEST_INLINE) {
-      for (int place = first; place < members.size(); place++) {
-        sha.update(out.array(), members.start(place), members.length(place));
-      }
-      out.resize(start);
-      out.put('#').put(sha.digest());
-      return;
-    }
-    // The object is put together after the end of the buffer, and then moved into its place.
-    out.put('{');
-    for (int place = first; place < members.size(); place++) {
-      out.put(out.array(), members.start(place), members.length(place));
-    }
-    int length = out.put('}').size() - end;
+    digestFrom(end);
     out.resize(start);
-    out.put(out.array(), end, length);
+    out.put('#').put(sha.digest());
   }
 
-  private void offerKey(String field, int first, int start) {
+  private void digestFrom(int position) {
+    sha.update(out.array(), position, out.size() - position);
+    out.resize(position);
+  }
+
+  private void offerKey(String field, int first, long value) {
     switch (first) {
       case '{', '[' -> keys.refuse(field, "must be text or a number");
       case 'n' -> keys.offer(field, "");
-      case '"' -> keys.offer(field, JsonScanner.textOf(out.array(), start, out.size()));
-      default -> keys.offer(field, new String(out.array(), start, out.size() - start, UTF_8));
+      default -> keys.offer(field, pieces.textOf(value));
     }
   }
 }

@@ -1,46 +1,43 @@
 package dev.semel.internal.content;
 
-import dev.semel.internal.ByteWriter;
+import static dev.semel.internal.content.JsonPieces.endOf;
+import static dev.semel.internal.content.JsonPieces.startOf;
+
 import java.util.Arrays;
 import java.util.TreeSet;
 
-/**
- * Where the members of the open objects stand in a buffer, innermost last. It holds numbers and no
- * objects, which for a million members would keep the collector busy.
- */
+/** The names and values of the open objects' members, innermost last. */
 final class JsonMembers {
-  private final ByteWriter out;
+  private final JsonPieces pieces;
 
-  /** For each member, where it starts, where its name ends, and where it ends. */
-  private int[] bounds = new int[3 * 16];
+  /** For each member, its name and then its value. */
+  private long[] parts = new long[2 * 16];
 
-  /** For each member, a hash of its name and then its index; once sorted, its start and length. */
+  /** For each member, a hash of its name and then its index. */
   private long[] order = new long[16];
 
   private int size;
 
-  JsonMembers(ByteWriter out) {
-    this.out = out;
+  JsonMembers(JsonPieces pieces) {
+    this.pieces = pieces;
   }
 
   int size() {
     return size;
   }
 
-  /** Adds the member that ends where the buffer does. */
-  void add(int start, int nameEnd) {
+  void add(long name, long value) {
     if (size == order.length) {
       order = Arrays.copyOf(order, size + size / 2);
-      bounds = Arrays.copyOf(bounds, 3 * order.length);
+      parts = Arrays.copyOf(parts, 2 * order.length);
     }
-    byte[] text = out.array();
+    byte[] text = pieces.arrayOf(name);
     int hash = 0;
-    for (int i = start; i < nameEnd; i++) {
+    for (int i = startOf(name); i < endOf(name); i++) {
       hash = (hash ^ text[i]) * 0x01000193;
     }
-    bounds[3 * size] = start;
-    bounds[3 * size + 1] = nameEnd;
-    bounds[3 * size + 2] = out.size();
+    parts[2 * size] = name;
+    parts[2 * size + 1] = value;
     order[size] = (long) hash << 32 | size;
     size++;
   }
@@ -56,21 +53,21 @@ final class JsonMembers {
       }
       distinct &= to == from + 1 || sortByName(from, to);
     }
-    // In a loop of their own these scattered reads overlap, which a wide object needs.
-    for (int place = first; place < size; place++) {
-      int at = 3 * (int) order[place];
-      order[place] = (long) bounds[at] << 32 | (bounds[at + 2] - bounds[at]);
-    }
     return distinct;
   }
 
-  /** Where the member at that place starts, after {@link #sortFrom}. */
-  int start(int place) {
-    return (int) (order[place] >> 32);
-  }
-
-  int length(int place) {
-    return (int) order[place];
+  /**
+   * The name and value of each member at these places, after {@link #sortFrom}. In a loop of their
+   * own the scattered reads overlap, which a wide object needs.
+   */
+  long[] between(int from, int to) {
+    var sorted = new long[2 * (to - from)];
+    for (int place = from; place < to; place++) {
+      int member = (int) order[place];
+      sorted[2 * (place - from)] = parts[2 * member];
+      sorted[2 * (place - from) + 1] = parts[2 * member + 1];
+    }
+    return sorted;
   }
 
   void dropFrom(int first) {
@@ -92,9 +89,9 @@ final class JsonMembers {
   }
 
   private int compareNames(long one, long other) {
-    int a = 3 * (int) one;
-    int b = 3 * (int) other;
+    long a = parts[2 * (int) one];
+    long b = parts[2 * (int) other];
     return Arrays.compareUnsigned(
-        out.array(), bounds[a], bounds[a + 1], out.array(), bounds[b], bounds[b + 1]);
+        pieces.arrayOf(a), startOf(a), endOf(a), pieces.arrayOf(b), startOf(b), endOf(b));
   }
 }

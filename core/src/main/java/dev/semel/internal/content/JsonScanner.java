@@ -13,9 +13,12 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the tokens of RFC 8259 from UTF-8, and writes each in its one spelling. Most are copied as
- * they stand, which a general parser cannot do, and the spelling owes nothing to a library's
- * release.
+ * Reads the tokens of RFC 8259 from UTF-8, and gives each as one of the {@link JsonPieces}. Most
+ * are taken as they stand, which a general parser cannot do, and the spelling owes nothing to a
+ * library's release.
+ *
+ * <p>A method is given the position of its token, and returns that of the next. That is faster than
+ * a position in a field.
  */
 final class JsonScanner {
   private static final String ESCAPES = "\"\\/bfnrt";
@@ -34,94 +37,95 @@ final class JsonScanner {
     }
   }
 
+  private final JsonPieces pieces;
   private final byte[] in;
   private final ByteWriter out;
-  private int at;
+  private long latest;
   private @Nullable CharsetDecoder decoder;
   private @Nullable CharBuffer decoded;
 
-  JsonScanner(byte[] in, ByteWriter out) {
-    this.in = in;
-    this.out = out;
+  JsonScanner(JsonPieces pieces) {
+    this.pieces = pieces;
+    in = pieces.in();
+    out = pieces.out();
+  }
+
+  /** The position of the first token. */
+  int start() {
     boolean hasByteOrderMark =
         in.length > 2 && in[0] == (byte) 0xEF && in[1] == (byte) 0xBB && in[2] == (byte) 0xBF;
-    at = hasByteOrderMark ? 3 : 0;
+    return skipSpace(hasByteOrderMark ? 3 : 0);
   }
 
-  /** The text of a string that this class has written, from quote to quote. */
-  static String textOf(byte[] spelt, int start, int end) {
-    var text = new StringBuilder(new String(spelt, start + 1, end - start - 2, UTF_8));
-    int kept = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char unit = text.charAt(i);
-      if (unit == '\\') {
-        unit = (char) HexFormat.fromHexDigits(text, i + 2, i + 6);
-        i += 5;
-      }
-      text.setCharAt(kept++, unit);
-    }
-    return text.substring(0, kept);
+  /** The piece of the string or scalar that was read last. */
+  long latest() {
+    return latest;
   }
 
-  /** Skips white space, and returns the byte after it without taking it. */
-  int peek() {
-    int next = byteAt(at);
-    return next > ' ' ? next : skipSpace();
+  /** Passes one character, and the white space after it. */
+  int expect(int at, char expected) throws Malformed {
+    require(byteAt(at) == expected);
+    return skipSpace(at + 1);
   }
 
-  private int skipSpace() {
-    int i = at;
-    while (i < in.length && (in[i] == ' ' || in[i] == '\n' || in[i] == '\r' || in[i] == '\t')) {
-      i++;
-    }
-    at = i;
-    return byteAt(i);
-  }
-
-  boolean take(char expected) {
-    boolean found = peek() == expected;
-    at += found ? 1 : 0;
-    return found;
-  }
-
-  void expect(char expected) throws Malformed {
-    require(take(expected));
-  }
-
-  void expectEnd() throws Malformed {
-    var unused = peek();
+  void expectEnd(int at) throws Malformed {
     require(at == in.length);
   }
 
-  void scalar() throws Malformed {
-    switch (peek()) {
-      case '"' -> string();
-      case 't' -> word("true");
-      case 'f' -> word("false");
-      case 'n' -> word("null");
-      default -> number();
+  private int skipSpace(int from) {
+    int at = from;
+    while (byteAt(at) <= ' ' && isSpace(byteAt(at))) {
+      at++;
     }
+    return at;
   }
 
-  void string() throws Malformed {
-    require(peek() == '"');
-    int copied = at;
-    int i = endOfPlainText(at + 1);
-    while (byteAt(i) != '"') {
-      if (byteAt(i) == '\\') {
-        out.put(in, copied, i - copied);
-        at = i + 1;
-        escape();
-        i = at;
-        copied = at;
+  private static boolean isSpace(int next) {
+    return next == ' ' || next == '\n' || next == '\r' || next == '\t';
+  }
+
+  int scalar(int at) throws Malformed {
+    return switch (byteAt(at)) {
+      case '"' -> string(at);
+      case 't' -> word(at, "true");
+      case 'f' -> word(at, "false");
+      case 'n' -> word(at, "null");
+      default -> number(at);
+    };
+  }
+
+  int string(int start) throws Malformed {
+    require(byteAt(start) == '"');
+    int stop = endOfPlainText(start + 1);
+    return byteAt(stop) == '"' ? asItStands(start, stop + 1) : restOfString(start, stop);
+  }
+
+  private int asItStands(int start, int end) {
+    latest = JsonPieces.ofInput(start, end);
+    return skipSpace(end);
+  }
+
+  /** Only a string with an escape is written anew. */
+  private int restOfString(int start, int firstStop) throws Malformed {
+    int written = out.size();
+    int copied = start;
+    int at = firstStop;
+    while (byteAt(at) != '"') {
+      if (byteAt(at) == '\\') {
+        out.put(in, copied, at - copied);
+        copied = escape(at + 1);
+        at = endOfPlainText(copied);
       } else {
-        require(byteAt(i) < 0);
-        i = endOfUtf8(i);
+        require(byteAt(at) < 0);
+        at = endOfUtf8(at);
       }
-      i = endOfPlainText(i);
     }
-    at = i + 1;
-    out.put(in, copied, at - copied);
+    if (copied == start) {
+      return asItStands(start, at + 1);
+    }
+    out.put(in, copied, at + 1 - copied);
+    latest = pieces.written(written);
+    return skipSpace(at + 1);
   }
 
   /**
@@ -163,10 +167,10 @@ final class JsonScanner {
   }
 
   /** Only quotes, backslashes and lone surrogates stay escaped, and those always in hexadecimal. */
-  private void escape() throws Malformed {
-    int simple = ESCAPES.indexOf(byteAt(at));
-    int unit = simple >= 0 ? ESCAPED.charAt(simple) : unitAt(at);
-    at += simple >= 0 ? 1 : 5;
+  private int escape(int start) throws Malformed {
+    int simple = ESCAPES.indexOf(byteAt(start));
+    int unit = simple >= 0 ? ESCAPED.charAt(simple) : unitAt(start);
+    int at = start + (simple >= 0 ? 1 : 5);
     if (Character.isHighSurrogate((char) unit)
         && byteAt(at) == '\\'
         && byteAt(at + 1) == 'u'
@@ -179,6 +183,7 @@ final class JsonScanner {
     } else {
       out.put(Character.toString(unit).getBytes(UTF_8));
     }
+    return at;
   }
 
   private char unitAt(int position) throws Malformed {
@@ -191,52 +196,43 @@ final class JsonScanner {
     return (char) unit;
   }
 
-  private void number() throws Malformed {
-    int start = at;
-    skip('-');
-    if (!skip('0')) {
-      digits();
+  private int number(int start) throws Malformed {
+    int whole = byteAt(start) == '-' ? start + 1 : start;
+    int point = byteAt(whole) == '0' ? whole + 1 : digits(whole);
+    int end = byteAt(point) == '.' ? digits(point + 1) : point;
+    int plain = JsonNumber.plainLength(in, start, point, end);
+    if (byteAt(end) == 'e' || byteAt(end) == 'E') {
+      end = digits(byteAt(end + 1) == '+' || byteAt(end + 1) == '-' ? end + 2 : end + 1);
+      plain = 0;
     }
-    int point = at;
-    if (skip('.')) {
-      digits();
-    }
-    int end = at;
-    if (skip('e') || skip('E')) {
-      var unused = skip('+') || skip('-');
-      digits();
-    }
-    int plain = at == end ? JsonNumber.plainLength(in, start, point, end) : 0;
-    if (plain > 0) {
-      out.put(in, start, plain);
-    } else {
-      out.put(JsonNumber.plain(new String(in, start, at - start, UTF_8)).getBytes(UTF_8));
-    }
+    latest = plain > 0 ? JsonPieces.ofInput(start, start + plain) : respell(start, end);
+    return skipSpace(end);
   }
 
-  private void digits() throws Malformed {
-    int end = at;
+  private long respell(int start, int end) {
+    int written = out.size();
+    out.put(JsonNumber.plain(new String(in, start, end - start, UTF_8)).getBytes(UTF_8));
+    return pieces.written(written);
+  }
+
+  private int digits(int start) throws Malformed {
+    int end = start;
     while (byteAt(end) >= '0' && byteAt(end) <= '9') {
       end++;
     }
-    require(end > at);
-    at = end;
+    require(end > start);
+    return end;
   }
 
-  private void word(String word) throws Malformed {
-    for (int i = 0; i < word.length(); i++) {
-      require(skip(word.charAt(i)));
+  private int word(int start, String word) throws Malformed {
+    for (int i = 1; i < word.length(); i++) {
+      require(byteAt(start + i) == word.charAt(i));
     }
-    out.put(in, at - word.length(), word.length());
+    return asItStands(start, start + word.length());
   }
 
-  private boolean skip(char expected) {
-    boolean found = byteAt(at) == expected;
-    at += found ? 1 : 0;
-    return found;
-  }
-
-  private int byteAt(int position) {
+  /** Past the end it is 0, which no token has. */
+  int byteAt(int position) {
     return position < in.length ? in[position] : 0;
   }
 
