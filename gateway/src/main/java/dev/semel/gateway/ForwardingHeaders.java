@@ -7,6 +7,7 @@ import io.netty.handler.ipfilter.IpSubnetFilterRule;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.filter.headers.HttpHeadersFilter;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
@@ -17,6 +18,8 @@ import org.springframework.web.server.ServerWebExchange;
  * client that is not itself a trusted proxy, and they have removed the incoming headers by now.
  */
 final class ForwardingHeaders implements HttpHeadersFilter, Ordered {
+  private static final Pattern FORWARDING = Pattern.compile("(?i)forwarded|x-forwarded-.*");
+
   private final List<IpSubnetFilterRule> trustedProxies;
 
   ForwardingHeaders(Options options) {
@@ -38,7 +41,7 @@ final class ForwardingHeaders implements HttpHeadersFilter, Ordered {
     if (trustedProxies.stream().anyMatch(network -> network.matches(peer))) {
       received.forEach(
           (name, lines) -> {
-            if (name.matches("(?i)forwarded|x-forwarded-.*")) {
+            if (FORWARDING.matcher(name).matches()) {
               headers.put(name, lines);
             }
           });

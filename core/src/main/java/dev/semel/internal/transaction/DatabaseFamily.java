@@ -2,6 +2,7 @@ package dev.semel.internal.transaction;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Locale;
 
 /** The kinds of database whose SQL or transactions Semel tells apart. */
 public enum DatabaseFamily {
@@ -17,9 +18,10 @@ public enum DatabaseFamily {
 
   /** Goes by a driver's name for the product, or by the scheme of a JDBC URL. */
   public static DatabaseFamily named(String name) {
-    if (name.matches("(?i).*(postgres|enterprisedb).*")) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    if (lower.contains("postgres") || lower.contains("enterprisedb")) {
       return POSTGRESQL;
     }
-    return name.matches("(?i).*(mysql|mariadb).*") ? MYSQL : OTHER;
+    return lower.contains("mysql") || lower.contains("mariadb") ? MYSQL : OTHER;
   }
 }

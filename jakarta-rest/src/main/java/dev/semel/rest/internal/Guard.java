@@ -27,12 +27,15 @@ import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The way of a request: find its route and key, ask the engine, and act on the verdict. */
 public final class Guard implements AutoCloseable {
   /** Puts a request filter after all others, so that a replay has passed their checks too. */
   public static final int INNERMOST = 1_000_000_000;
+
+  private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
 
   private final BodyDigester digester = new BodyDigester("a filter that puts the body back");
   private final Hooks hooks;
@@ -121,7 +124,7 @@ public final class Guard implements AutoCloseable {
   /** The standard's own getter fails from 2GB on. */
   private static long declaredLength(ContainerRequestContext request) {
     String length = requireNonNullElse(request.getHeaderString("Content-Length"), "").strip();
-    return length.matches("\\d{1,18}") ? Long.parseLong(length) : -1;
+    return LENGTH.matcher(length).matches() ? Long.parseLong(length) : -1;
   }
 
   private BodySummary summarize(Body body, HeaderValue type, RestView view, Route route)

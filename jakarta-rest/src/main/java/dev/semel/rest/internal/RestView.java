@@ -11,12 +11,15 @@ import java.security.Principal;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A Jakarta REST request as the HTTP rules see it. */
 record RestView(
     ContainerRequestContext request, Supplier<Wire> wire, @Nullable RestCallerResolver resolver)
     implements RequestView {
+  private static final Pattern PARAMETERS = Pattern.compile(";[^/]*");
+
   @Override
   public String method() {
     return request.getMethod();
@@ -29,13 +32,14 @@ record RestView(
 
   @Override
   public String contextPath() {
-    return wire.get().basePath().replaceFirst("/$", "");
+    String base = wire.get().basePath();
+    return base.endsWith("/") ? base.substring(0, base.length() - 1) : base;
   }
 
   /** Matrix parameters play no part in routing. */
   @Override
   public String path() {
-    String path = request.getUriInfo().getPath().replaceAll(";[^/]*", "");
+    String path = PARAMETERS.matcher(request.getUriInfo().getPath()).replaceAll("");
     return path.startsWith("/") ? path : "/" + path;
   }
 

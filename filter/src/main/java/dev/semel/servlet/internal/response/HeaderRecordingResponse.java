@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * its own rules for them, and are noted on the way.
  */
 abstract class HeaderRecordingResponse extends HttpServletResponseWrapper {
+  private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
+
   private static final DateTimeFormatter HTTP_DATE =
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
           .withZone(ZoneOffset.UTC);
@@ -180,7 +183,9 @@ abstract class HeaderRecordingResponse extends HttpServletResponseWrapper {
       @Nullable String name, @Nullable String value, boolean replaces, Runnable call) {
     if ("Content-Length".equalsIgnoreCase(name) && (value != null || replaces)) {
       long length =
-          value != null && value.strip().matches("\\d{1,18}") ? Long.parseLong(value.strip()) : -1;
+          value != null && LENGTH.matcher(value.strip()).matches()
+              ? Long.parseLong(value.strip())
+              : -1;
       ifOpen(() -> recording.declareLength(length, call));
       return;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.rest.internal.Wire;
 import java.net.URI;
+import java.util.regex.Pattern;
 import org.glassfish.jersey.internal.inject.InjectionManager;
 import org.glassfish.jersey.server.ContainerRequest;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * and it need not be a servlet container, so its request is read by reflection.
  */
 final class JerseyWires {
+  private static final Pattern PORT = Pattern.compile(":\\d*$");
+
   private final @Nullable Class<?> servletRequest = findServletRequest();
   private final InjectionManager injections;
 
@@ -29,7 +32,7 @@ final class JerseyWires {
         uri.getRawQuery(),
         request.getBaseUri().getPath(),
         // A URI has no host if the name holds an underscore.
-        requireNonNullElse(uri.getAuthority(), "").replaceFirst(":\\d*$", ""),
+        PORT.matcher(requireNonNullElse(uri.getAuthority(), "")).replaceFirst(""),
         requireNonNullElse(ask(servlet, "getRemoteAddr"), ""),
         ask(servlet, "getRequestedSessionId"));
   }
