@@ -42,6 +42,11 @@ public final class Operator {
   private static final String SETTLED = "The run is settled.";
   private static final String NO_STEPS = "The run has no steps to go on with.";
 
+  /** The words of the log for two changes that have a rule of their own. */
+  private static final String FORGOT = "forgot";
+
+  private static final String CANCELLED = "cancelled";
+
   private final RecordReader reader;
   private final EngineContext context;
   private final Runnable onChange;
@@ -140,7 +145,7 @@ public final class Operator {
   public boolean forget(String reference, boolean evenIfSettled) {
     return change(
         reference,
-        "forgot",
+        FORGOT,
         idle ->
             idle.isUnsettled() || evenIfSettled
                 ? null
@@ -208,7 +213,7 @@ public final class Operator {
   public boolean cancel(String reference) {
     return addStep(
         reference,
-        "cancelled",
+        CANCELLED,
         steps ->
             steps.containsKey(StepEntry.UNDOING)
                 ? "The run is being undone already."
@@ -257,7 +262,7 @@ public final class Operator {
           if (resumption == null) {
             return idle.isUnsettled() ? NO_STEPS : SETTLED;
           }
-          return made.equals("cancelled") && resumption.kind() != Resumption.Kind.MARKED
+          return made.equals(CANCELLED) && resumption.kind() != Resumption.Kind.MARKED
               ? "The log of this run does not show every step that may have taken effect, so it"
                   + " cannot be undone."
               : whyNot.apply(reader.stepsOf(idle.id(), idle.entry()));
@@ -294,7 +299,7 @@ public final class Operator {
         || (found.state() == StoredRecord.State.LAPSED && context.isAtWorkOn(id, found))) {
       return refuse("A node is at work on this run, or somebody else is changing it.");
     }
-    Idle idle = open(id, found, made.equals("forgot"));
+    Idle idle = open(id, found, made.equals(FORGOT));
     if (terms.version() != null && !terms.version().equals(RunStatus.versionOf(found))) {
       return refuse("The record has changed since you looked at it. " + standing(idle));
     }
@@ -338,7 +343,7 @@ public final class Operator {
       log.warn(
           "An operator may have {} the record with reference {}, which the store did not confirm,"
               + " by {}",
-          made.replace("forgot", "forgotten"),
+          made.replace(FORGOT, "forgotten"),
           id.reference(),
           terms.who());
       throw e;

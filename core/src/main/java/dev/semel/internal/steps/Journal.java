@@ -15,7 +15,6 @@ import dev.semel.internal.json.Mappers;
 import dev.semel.internal.json.StoredException;
 import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Resumption;
-import dev.semel.internal.record.Setback;
 import dev.semel.internal.record.Setback.Reason;
 import dev.semel.internal.record.StepEntry;
 import dev.semel.internal.record.StepEntry.State;
@@ -36,13 +35,12 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One try's view of a resumable run's steps. It lets one step in at a time, and only one that this
  * try may take. The {@link Entries} hold what is logged, {@link Retrace} how far the try has
- * followed that, and {@link Refusal} undoes it.
+ * followed that, {@link Stops} why it cannot go on, and {@link Refusal} undoes it.
  */
 final class Journal implements StepLog {
   /** A resumed run reads its whole log, which may hold so many of the largest results. */
@@ -52,6 +50,7 @@ final class Journal implements StepLog {
 
   final Entries entries;
   final Retrace retrace;
+  final Stops stops;
   final Undos undos;
   final StepResults results;
 
@@ -59,6 +58,7 @@ final class Journal implements StepLog {
   private final Try current;
   private final RunProgress progress;
   private final StepNames names = new StepNames();
+  private final OnlyCall onlyCall;
   private final Refusal refusal;
 
   /** Whether an earlier try may have done something that the log does not show. */
@@ -67,11 +67,7 @@ final class Journal implements StepLog {
   /** The steps with no result that an earlier try may have done. */
   private final Set<String> begunEarlier = ConcurrentHashMap.newKeySet();
 
-  private final AtomicReference<@Nullable String> delegate = new AtomicReference<>();
   private volatile @Nullable StepEntry lastThrown;
-  private volatile Setback setback;
-  private volatile boolean handedOn;
-  private volatile boolean waitsForOperator;
   private volatile boolean over;
 
   Journal(Mappers mappers, EngineContext context, Try current, SortedMap<Integer, byte[]> log) {
@@ -79,6 +75,8 @@ final class Journal implements StepLog {
     this.current = current;
     progress = current.attempt().progress();
     entries = new Entries(context, current, log);
+    stops = new Stops(context, current, entries);
+    onlyCall = new OnlyCall(current);
     undos = new Undos(names);
     results = new StepResults(mappers, policy().maxResult());
     unmarkedPast =
@@ -93,7 +91,6 @@ final class Journal implements StepLog {
     entries.all().stream()
         .filter(entry -> entry.state() == State.STARTED)
         .forEach(entry -> begunEarlier.add(entry.name()));
-    setback = new Setback(Reason.FAILED, "", "", context.clock().now());
   }
 
   @Override
@@ -141,14 +138,14 @@ final class Journal implements StepLog {
     if (current.inBackground() && context.resumable().isShuttingDown()) {
       handOn();
     }
-    requireNotStopped();
+    stops.requireNotStopped();
     if (over) {
       throw new IllegalStateException(
           "The step "
               + LogText.quoted(step.name())
               + " comes after its run has ended. Take every step before the handler answers.");
     }
-    cutOffIfAsked(step.name(), CallInterceptor.Point.BEFORE);
+    stops.cutOffIfAsked(step.name(), CallInterceptor.Point.BEFORE);
     names.enter(step.name());
     try {
       StepEntry logged = entries.get(step.name());
@@ -181,14 +178,14 @@ final class Journal implements StepLog {
     context.events().tell(listener -> listener.stepEnded(route(), reference(), step, ending, took));
     if (done) {
       begunEarlier.remove(step);
-      cutOffIfAsked(step, CallInterceptor.Point.AFTER);
+      stops.cutOffIfAsked(step, CallInterceptor.Point.AFTER);
     }
   }
 
   @Override
   public CompletableFuture<?> beforeCall(Scheduler scheduler, Call operation) {
     if (policy().delegates()) {
-      return Stages.start(() -> completedFuture(requireOnlyCall(operation)));
+      return Stages.start(() -> completedFuture(onlyCall.require(operation)));
     }
     if (!operation.policy().resumes()) {
       return completedFuture(false);
@@ -199,7 +196,7 @@ final class Journal implements StepLog {
     boolean isOwnStep = !names.isUnderWay();
     return StepFlow.stageOf(
             () -> {
-              requireNotStopped();
+              stops.requireNotStopped();
               if (isOwnStep) {
                 reach(call.name(), call.label(), logged);
               }
@@ -216,7 +213,7 @@ final class Journal implements StepLog {
   @Override
   public void refusalIsLost(String operation) {
     if (entries.all().size() > 1 || entries.all().stream().anyMatch(StepEntry::isStep)) {
-      throw halt(Reason.EXCEPTION_LOST, operation);
+      throw stops.halt(Reason.EXCEPTION_LOST, operation);
     }
   }
 
@@ -256,12 +253,7 @@ final class Journal implements StepLog {
             .seals()
             .done(current.call().id(), step, StoredException.of(thrown).encode())
             .as(didNothing ? State.REFUSED : State.GIVEN_UP);
-    setback =
-        new Setback(
-            setback.reason(),
-            setback.reason() == Reason.FAILED ? step : setback.step(),
-            thrown.getClass().getName(),
-            context.clock().now());
+    stops.stepThrew(step, thrown);
   }
 
   /**
@@ -289,24 +281,6 @@ final class Journal implements StepLog {
     return context.transactions().isActive();
   }
 
-  /**
-   * Stops the run at a step that is in doubt.
-   *
-   * @param checked whether the step has a check, which a later try should ask again
-   */
-  Interruption.Stop doubt(String step, boolean checked) {
-    entries.note(StepEntry.mark(step, State.BEGUN));
-    waitsForOperator = !checked;
-    return progress
-        .stop(new Interruption(Decision.OUTCOME_UNKNOWN, reference(), step))
-        .toException(null);
-  }
-
-  /** Stops the run until an operator has looked at it. */
-  Interruption.Stop halt(Reason reason, String step) {
-    return halt(reason, step, Decision.OUTCOME_UNKNOWN);
-  }
-
   @Override
   public CompletableFuture<?> codeEnded(
       Scheduler scheduler, boolean finishes, @Nullable Throwable thrown, boolean isRefusal) {
@@ -314,7 +288,7 @@ final class Journal implements StepLog {
       return completedFuture(false);
     }
     if (thrown != null) {
-      noteFailure(thrown);
+      stops.noteFailure(thrown);
     }
     requireNothingLeftOpen(finishes || isRefusal);
     return progress.interruption() != null
@@ -356,25 +330,20 @@ final class Journal implements StepLog {
     entries.note(StepEntry.mark(step, State.DONE));
   }
 
-  Interruption.Stop stop(Decision decision, @Nullable Throwable cause) {
-    return entries.stop(decision, cause);
-  }
-
   @Override
   public void handOn() {
-    handedOn = true;
-    var unused = stop(Decision.IN_PROGRESS, null);
+    stops.handOn();
   }
 
   @Override
   public boolean isHandedOn() {
-    return handedOn;
+    return stops.isHandedOn();
   }
 
   @Override
   public boolean hasNewOwner() {
     Interruption stop = progress.stop();
-    return !handedOn && stop != null && stop.decision() == Decision.IN_PROGRESS;
+    return !stops.isHandedOn() && stop != null && stop.decision() == Decision.IN_PROGRESS;
   }
 
   /** An end that is not applied leaves the run resumable, which its caller must know. */
@@ -383,7 +352,7 @@ final class Journal implements StepLog {
     over = true;
     if (delivery != Backlog.Delivery.APPLIED) {
       var unused =
-          stop(
+          entries.stop(
               delivery == Backlog.Delivery.REFUSED
                   ? Decision.IN_PROGRESS
                   : Decision.STORE_UNAVAILABLE,
@@ -396,43 +365,9 @@ final class Journal implements StepLog {
     return entries.all().stream().filter(step -> step.state() == State.BEGUN).toList();
   }
 
-  /** Being handed on costs the run no try. */
   @Override
   public Resumption resumptionAfter(Resumption before) {
-    int tries = before.tries() - (handedOn && current.inBackground() ? 1 : 0);
-    Duration pause =
-        !before.hasInput() || waitsForOperator || current.attempt().isDeclaredUnknown()
-            ? null
-            : policy().pauseAfter(tries);
-    return new Resumption(
-        handedOn || progress.hasBegun(),
-        progress.leavesCallOpen(),
-        tries,
-        handedOn && pause != null ? Duration.ZERO : pause,
-        before.input(),
-        entries.unconfirmed(),
-        before.kind(),
-        new Setback(setback.reason(), setback.step(), setback.exception(), context.clock().now()),
-        before.requestKey());
-  }
-
-  void cutOffIfAsked(String step, CallInterceptor.Point point) {
-    CallInterceptor interceptor = context.extensions().interceptor;
-    if (interceptor != null && interceptor.cutsOff(current.call(), step, point)) {
-      waitsForOperator = true;
-      throw stop(Decision.INTERRUPTED, null);
-    }
-  }
-
-  void noteFailure(Throwable thrown) {
-    if (setback.exception().isEmpty() && !(thrown instanceof Interruption.Stop)) {
-      setback =
-          new Setback(setback.reason(), setback.step(), thrown.getClass().getName(), setback.at());
-    }
-    CallInterceptor interceptor = context.extensions().interceptor;
-    if (interceptor != null) {
-      interceptor.threw(current.call(), thrown);
-    }
+    return stops.resumptionAfter(before);
   }
 
   private void reach(String name, String label, @Nullable StepEntry logged) throws Exception {
@@ -441,7 +376,7 @@ final class Journal implements StepLog {
     }
     StepEntry missed = retrace.reach(name, label);
     if (missed != null) {
-      throw halt(Reason.NOT_RETRACED, missed.label());
+      throw stops.halt(Reason.NOT_RETRACED, missed.label());
     }
   }
 
@@ -450,16 +385,16 @@ final class Journal implements StepLog {
     // The code may have stopped waiting for a step, as at a timeout, and that step may yet take
     // effect.
     if (names.isUnderWay() || (wouldBeOver && thrown != null && mustBeTriedAgain(thrown))) {
-      var unused = stop(Decision.INTERRUPTED, null);
+      var unused = entries.stop(Decision.INTERRUPTED, null);
     }
     if (progress.stop() == null && !inDoubt().isEmpty()) {
-      var unused = doubt(inDoubt().get(0).name(), false);
+      var unused = stops.doubt(inDoubt().get(0).name(), false);
     }
     StepEntry missed = wouldBeOver && progress.stop() == null ? retrace.missed() : null;
     if (missed != null) {
       // A called operation goes on by itself, so a retry that comes to it can still finish the run.
       var unused =
-          halt(
+          stops.halt(
               Reason.NOT_RETRACED,
               missed.label(),
               missed.isStep() ? Decision.OUTCOME_UNKNOWN : Decision.INTERRUPTED);
@@ -471,14 +406,6 @@ final class Journal implements StepLog {
     return thrown.state() == State.GIVEN_UP && begunEarlier.contains(thrown.name());
   }
 
-  private Interruption.Stop halt(Reason reason, String step, Decision decision) {
-    if (progress.stop() == null) {
-      setback = new Setback(reason, step, setback.exception(), context.clock().now());
-      waitsForOperator = true;
-    }
-    return stop(decision, null);
-  }
-
   /** A step is refused before its work, since a result that is known must never be dropped. */
   private void requireRoomFor(Step step) {
     long limit = Math.max(RESULTS_PER_LOG * policy().maxResult(), SMALLEST_LIMIT);
@@ -488,24 +415,5 @@ final class Journal implements StepLog {
           "has not begun, because the run's steps have filled the %d bytes that it may store. Return less from each step, or split the work among several runs. A run may also store %d times 'max-response', if that is more."
               .formatted(limit, RESULTS_PER_LOG));
     }
-  }
-
-  private void requireNotStopped() {
-    Interruption stop = progress.stop();
-    if (stop != null) {
-      throw stop.toException(null);
-    }
-  }
-
-  private boolean requireOnlyCall(Call operation) {
-    String reference = operation.id().reference();
-    if (!operation.policy().resumes()
-        || !operation.key().equals(current.attempt().derivedKey())
-        || !reference.equals(delegate.updateAndGet(first -> first == null ? reference : first))) {
-      throw new MisuseException(
-          "A handler with 'delegate' calls one resumable operation, under attempt.derivedKey(), and nothing else. So %s may not make this call of '%s'."
-              .formatted(route(), operation.route()));
-    }
-    return true;
   }
 }

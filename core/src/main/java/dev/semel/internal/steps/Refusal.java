@@ -116,11 +116,11 @@ final class Refusal {
   private CompletableFuture<?> begin(Scheduler scheduler, Throwable refusal) {
     if (journal.isLastStepUnsettled()) {
       // The next try repeats that step, and so learns what it did.
-      return failedFuture(journal.stop(Decision.INTERRUPTED, null));
+      return failedFuture(journal.entries.stop(Decision.INTERRUPTED, null));
     }
     for (StepEntry entry : journal.entries.all()) {
       if (entry.state() == StepEntry.State.GIVEN_UP) {
-        return failedFuture(journal.halt(Reason.BLOCKS_UNDO, entry.name()));
+        return failedFuture(journal.stops.halt(Reason.BLOCKS_UNDO, entry.name()));
       }
     }
     begun = true;
@@ -137,23 +137,26 @@ final class Refusal {
   private CompletableFuture<?> goOn(
       Undoing undoing, boolean cameToEnd, @Nullable Throwable thrown) {
     if (!cameToEnd) {
-      return failedFuture(journal.stop(Decision.INTERRUPTED, null));
+      return failedFuture(journal.entries.stop(Decision.INTERRUPTED, null));
     }
     StepEntry missed = journal.retrace.missed();
     if (missed != null) {
-      return failedFuture(journal.halt(Reason.NOT_RETRACED, missed.label()));
+      return failedFuture(journal.stops.halt(Reason.NOT_RETRACED, missed.label()));
     }
     Set<String> registered = Set.copyOf(journal.undos.names());
     for (String undo : requireNonNullElse(undoing.undos(), List.<String>of())) {
       StepEntry entry = journal.entries.get(undo);
       if (!registered.contains(undo) && (entry == null || !entry.isDone())) {
-        return failedFuture(journal.halt(Reason.UNDO_MISSING, undo));
+        return failedFuture(journal.stops.halt(Reason.UNDO_MISSING, undo));
       }
     }
     begun = true;
     return thrown != null
         ? runUndos(thrown)
-        : journal.undos.run().thenCompose(any -> failedFuture(journal.halt(Reason.UNDONE, "")));
+        : journal
+            .undos
+            .run()
+            .thenCompose(any -> failedFuture(journal.stops.halt(Reason.UNDONE, "")));
   }
 
   private CompletableFuture<?> runUndos(Throwable refusal) {
@@ -167,9 +170,9 @@ final class Refusal {
           journal.route(),
           id.reference(),
           failure);
-      journal.noteFailure(failure);
+      journal.stops.noteFailure(failure);
     }
-    var unused = journal.stop(Decision.INTERRUPTED, null);
+    var unused = journal.entries.stop(Decision.INTERRUPTED, null);
     return false;
   }
 }

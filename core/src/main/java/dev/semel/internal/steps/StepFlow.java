@@ -146,7 +146,7 @@ public final class StepFlow {
         step.name(),
         connection -> {
           ResultCodec.Kept<Object> kept = journal.results.keep(step, work.run(connection));
-          journal.cutOffIfAsked(step.name(), CallInterceptor.Point.DURING);
+          journal.stops.cutOffIfAsked(step.name(), CallInterceptor.Point.DURING);
           copy.set(kept.copy());
           return kept.stored();
         });
@@ -166,7 +166,7 @@ public final class StepFlow {
     try {
       return journal.results.keep(step, result);
     } catch (MisuseException e) {
-      var unused = journal.stop(Decision.INTERRUPTED, null);
+      var unused = journal.entries.stop(Decision.INTERRUPTED, null);
       throw e;
     }
   }
@@ -200,7 +200,7 @@ public final class StepFlow {
                     .thenCompose(noted -> failed(Stages.cause(thrown))))
         .thenApply(
             result -> {
-              journal.cutOffIfAsked(step.name(), CallInterceptor.Point.DURING);
+              journal.stops.cutOffIfAsked(step.name(), CallInterceptor.Point.DURING);
               return result;
             });
   }
@@ -243,7 +243,7 @@ public final class StepFlow {
       return completedFuture(result);
     } catch (ResultCodec.Unreadable | StoreException e) {
       // The run stops even if its code catches this, as it would then finish without that result.
-      var unused = journal.stop(Decision.INTERRUPTED, null);
+      var unused = journal.entries.stop(Decision.INTERRUPTED, null);
       throw StepNames.misused(
           step.name(),
           "is done, but its stored result cannot be read as %s, because %s. It is kept: deploy code that can read it, and resume the run."
@@ -260,7 +260,7 @@ public final class StepFlow {
     try {
       stored = requireNonNull(StoredException.in(journal.resultOf(givenUp)));
     } catch (StoreException unreadable) {
-      return journal.stop(Decision.INTERRUPTED, unreadable);
+      return journal.entries.stop(Decision.INTERRUPTED, unreadable);
     }
     Exception again = stored.madeAgain(any -> true, ExceptionClasses.loaderFor(journal.policy()));
     if (again != null && stored.isFaithful(again)) {
@@ -268,7 +268,9 @@ public final class StepFlow {
     }
     // The last step of a run that is being undone has ended it, so no way leads on from there.
     Exception refusal = journal.retrace.missed() == null ? journal.takeRefusal() : null;
-    return refusal != null ? refusal : journal.halt(Setback.Reason.EXCEPTION_LOST, step.name());
+    return refusal != null
+        ? refusal
+        : journal.stops.halt(Setback.Reason.EXCEPTION_LOST, step.name());
   }
 
   /** The step began in an earlier try, and has no result. */
@@ -327,7 +329,7 @@ public final class StepFlow {
 
   private Interruption.Stop doubt(boolean checked) {
     ending = Steps.Ending.IN_DOUBT;
-    return journal.doubt(step.name(), checked);
+    return journal.stops.doubt(step.name(), checked);
   }
 
   /** The wrapping keeps apart a {@link CompletionException} that the work itself has thrown. */

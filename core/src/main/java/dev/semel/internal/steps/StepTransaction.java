@@ -104,7 +104,7 @@ final class StepTransaction {
       }
       throw e instanceof TransactionalStore.NotOwner
           ? notOwner()
-          : journal.stop(Decision.STORE_UNAVAILABLE, e);
+          : journal.entries.stop(Decision.STORE_UNAVAILABLE, e);
     }
   }
 
@@ -112,10 +112,10 @@ final class StepTransaction {
   private void stopIfCommittedEarly() {
     try {
       if (requireNonNull(commit).wasCommittedEarly()) {
-        var unused = journal.doubt(step, false);
+        var unused = journal.stops.doubt(step, false);
       }
     } catch (SQLException e) {
-      var unused = journal.stop(Decision.STORE_UNAVAILABLE, e);
+      var unused = journal.entries.stop(Decision.STORE_UNAVAILABLE, e);
     }
   }
 
@@ -124,7 +124,7 @@ final class StepTransaction {
       return notOwner();
     }
     if (write.leavesUnsure(cause)) {
-      return journal.stop(Decision.STORE_UNAVAILABLE, cause);
+      return journal.entries.stop(Decision.STORE_UNAVAILABLE, cause);
     }
     if (!write.hasBegun() && cause instanceof RuntimeException ofFlush) {
       return ofFlush;
@@ -153,9 +153,9 @@ final class StepTransaction {
             "is inTransaction, but its connection leads to another database or schema than the"
                 + " store's. Nothing was saved. Make it an idempotent step, under its key.");
       }
-      return journal.stop(Decision.IN_PROGRESS, null);
+      return journal.entries.stop(Decision.IN_PROGRESS, null);
     } catch (StoreException e) {
-      return journal.stop(Decision.IN_PROGRESS, e);
+      return journal.entries.stop(Decision.IN_PROGRESS, e);
     }
   }
 
