@@ -10,6 +10,8 @@ import dev.semel.rig.Answer;
 import dev.semel.rig.Http;
 import dev.semel.rig.Io;
 import io.javalin.Javalin;
+import java.net.http.HttpClient;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
@@ -45,9 +47,9 @@ class JavalinTest {
     assertAlike("upload", 200, request -> upload(request, "one", 10));
     assertAlike("upload", 200, request -> upload(request, "one", 300_000).chunked());
     assertAlike("raw", 200, request -> upload(request, "one", 10));
-    assertThat(upload(post("/on/upload", id()), "one", 1_100_000).send().status())
+    assertThat(statusOfTooLarge("/on/upload"))
         .isGreaterThanOrEqualTo(400)
-        .isEqualTo(upload(post("/off/upload", id()), "one", 1_100_000).send().status());
+        .isEqualTo(statusOfTooLarge("/off/upload"));
 
     Http request = post("/on/upload", id());
     assertThat(upload(request, "one", 10).send().outcome()).isEqualTo("200");
@@ -73,6 +75,15 @@ class JavalinTest {
           .containsOnly(off.header(name));
     }
     assertThat(new Controls().runs(id)).isEqualTo("1");
+  }
+
+  /** Jetty closes the connection just after such an answer, so no other request may reuse it. */
+  private static int statusOfTooLarge(String path) {
+    return HttpClient.newHttpClient()
+        .sendAsync(
+            upload(post(path, id()), "one", 1_100_000).builder().build(), BodyHandlers.discarding())
+        .join()
+        .statusCode();
   }
 
   private static Http post(String path, String id) {
