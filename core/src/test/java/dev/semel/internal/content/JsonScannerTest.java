@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.internal.Digest;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -66,6 +67,28 @@ class JsonScannerTest {
       }
     }
     assertThat(valueByDigest).hasSizeGreaterThan(5000);
+  }
+
+  /** Strings are read eight bytes at a time, so each odd byte must be found at every offset. */
+  @Test
+  void stringIsTakenExactlyIfItIsUtf8WithNoControlCharacter() {
+    var random = new Random(7);
+    int[] odd = {0x1F, 0x7F, 0x80, 0xA0, 0xA9, 0xC0, 0xC3, 0xE2, 0xED, 0xF0, 0xFF};
+    int valid = 0;
+    for (int i = 0; i < 50_000; i++) {
+      byte[] text =
+          ("\"" + "aé€".substring(0, i % 4).repeat(random.nextInt(120)) + "abcdefghi\"")
+              .getBytes(UTF_8);
+      text[1 + random.nextInt(text.length - 2)] = (byte) odd[random.nextInt(odd.length)];
+      boolean expected =
+          new String(text, UTF_8).chars().noneMatch(unit -> unit < ' ' || unit == 0xFFFD);
+
+      assertThat(JsonDigest.of(text, UTF_8, FieldRules.NONE, new KeyValues()) != null)
+          .as(() -> Arrays.toString(text))
+          .isEqualTo(expected);
+      valid += expected ? 1 : 0;
+    }
+    assertThat(valid).isBetween(1000, 49_000);
   }
 
   @Test
