@@ -54,9 +54,17 @@ final class Claims {
   /** Only the script can clear an earlier claim's steps, or copy a record that expires soon. */
   Request<StoredRecord> ofRun(
       Lease lease, Duration resultRetention, boolean resumable, byte[] data) {
-    boolean writesBeside = resumable || lease.retention().compareTo(COPY_LIFE) < 0;
-    var claim = new PendingClaim(lease, data, writesBeside);
-    return !writesBeside && mayBePlain(resultRetention) && !serverIsTooOld ? claim : claim.script();
+    var claim = new PendingClaim(lease, data, writesBeside(lease, resumable));
+    return isBare(lease, resultRetention, resumable) && !serverIsTooOld ? claim : claim.script();
+  }
+
+  /** Whether a run's claim needs nothing but its record, however old the server is. */
+  static boolean isBare(Lease lease, Duration resultRetention, boolean resumable) {
+    return !writesBeside(lease, resumable) && mayBePlain(resultRetention);
+  }
+
+  private static boolean writesBeside(Lease lease, boolean resumable) {
+    return resumable || lease.retention().compareTo(COPY_LIFE) < 0;
   }
 
   /** Creates a completed record. Empty if the script must decide. */

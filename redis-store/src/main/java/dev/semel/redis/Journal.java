@@ -43,7 +43,7 @@ final class Journal {
   }
 
   /** The claim behind its entry, in one round trip. It is won only when both have landed. */
-  Request<StoredRecord> before(Request<StoredRecord> claim, Lease lease) {
+  Request<StoredRecord> before(Request<StoredRecord> claim, Lease lease, boolean bare) {
     return (connection, caller) -> {
       JournalKeys.Choice choice = keys.choose(connection, lease.id());
       var entry =
@@ -76,7 +76,7 @@ final class Journal {
               discard(connection, entry);
               return completedFuture(found);
             }
-            keep(entry, claim instanceof Claims.Plain);
+            keep(entry, bare);
             // A sweep that came between the entry and a very slow claim has removed the entry.
             return added.thenCompose(
                 landed ->

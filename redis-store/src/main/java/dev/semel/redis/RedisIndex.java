@@ -54,7 +54,10 @@ final class RedisIndex {
     Request<StoredRecord> write =
         lease.retention().isZero()
             ? claims.ofLock(lease, data)
-            : journal.before(claims.ofRun(lease, resultRetention, resumable, data), lease);
+            : journal.before(
+                claims.ofRun(lease, resultRetention, resumable, data),
+                lease,
+                Claims.isBare(lease, resultRetention, resumable));
     return commands.send(transitions.claim(write, lease));
   }
 
