@@ -146,6 +146,26 @@ class GroupCommitTest {
   }
 
   @Test
+  void completionsOfAbsentRecordsInABatchLetTheFirstOwnerWin() {
+    List<Lease> runs = new ArrayList<>(claimed(20));
+    runs.addAll(leases(20));
+    Lease taken = claimed(1).get(0);
+    Lease released = lease();
+    store.release(released).join();
+
+    var answers =
+        together(
+            () ->
+                Stream.concat(runs.stream(), Stream.of(rival(runs.get(39)), rival(taken), released))
+                    .map(run -> store.complete(run, dataOf(run)))
+                    .toList());
+
+    assertThat(answers.subList(0, 40)).allMatch(CompletableFuture::join);
+    assertThat(answers.subList(40, 43)).noneMatch(CompletableFuture::join);
+    runs.forEach(run -> expectRecord(run, COMPLETED, dataOf(run)));
+  }
+
+  @Test
   void createdRecordsShareTheBatchOfClaimsAndTheFirstOwnerWins() {
     List<Lease> runs = leases(20);
     List<Lease> pointers = leases(20);
