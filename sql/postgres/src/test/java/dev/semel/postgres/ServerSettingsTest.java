@@ -9,6 +9,7 @@ import dev.semel.Semel;
 import dev.semel.rig.Database;
 import dev.semel.rig.PostgresServer;
 import dev.semel.rig.Wait;
+import dev.semel.store.Lease;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -90,6 +91,29 @@ class ServerSettingsTest {
 
       assertThat(List.of(test.run("key", work), test.run("key", work)))
           .containsExactly(new Outcome.Done<>("77s", false), new Outcome.Done<>("77s", true));
+    }
+  }
+
+  /** The server's own race is too rare for a test, so a trigger cancels the first try. */
+  @Test
+  void lockTimeoutThatIsReportedAsACancelIsTriedAgain() {
+    Database database = PostgresServer.shared().newDatabase();
+    try (var runs = new Runs(database.url())) {
+      Lease run = runs.claim(Runs.lease(Runs.LONG), false);
+      database.execute(
+          """
+          create sequence tries;
+          create function cancel_first() returns trigger language plpgsql as $$ begin
+            if nextval('tries') = 1 then
+              perform pg_cancel_backend(pg_backend_pid()), pg_sleep(3);
+            end if;
+            return new;
+          end $$;
+          create trigger cancel before update on semel_record for each row execute function cancel_first()
+          """);
+
+      assertThat(runs.store.renew(run).join()).isTrue();
+      assertThat(database.number("select last_value from tries")).isEqualTo(2);
     }
   }
 }

@@ -122,12 +122,16 @@ public final class PostgresDialect implements Dialect {
     poolers.adapt(connection);
   }
 
-  /** A step's fence has the same state where it must not wait at all, but another routine. */
+  /**
+   * A lock timeout has one of two states. If it fires just as one wait ends and the statement
+   * begins another, the server forgets the reason and reports a cancel. A step's fence has the
+   * first state too where it must not wait at all, but another routine.
+   */
   @Override
   public boolean isLockTimeout(SQLException failure) {
     ServerErrorMessage error =
         failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
-    return SqlStates.of(failure).equals("55P03")
+    return SqlStates.of(failure).matches("55P03|57014")
         && (error == null || "ProcessInterrupts".equals(error.getRoutine()));
   }
 
