@@ -143,7 +143,10 @@ public abstract class RestContract {
 
   @Test
   void failureThatGivesNoWholeResponseIsInDoubt() {
-    assertInDoubt("throws/0", id(), "");
+    // The retry is sent at once, and would now and then overtake a run that ends after its answer.
+    for (int i = 0; i < 20; i++) {
+      assertInDoubt("throws/0", id(), "");
+    }
     assertInDoubt("stream?lines=100&type=text/csv&breaks=true", id(), "");
     assertInDoubt(
         "stream?lines=100&type=application/x-ndjson&breaks=true", id(), "outcome-unknown");
@@ -345,8 +348,7 @@ public abstract class RestContract {
     int before = app.inDoubt();
     Http request = app.post("/on/" + path, id);
     request.send();
-    Answer retry = Wait.until(request::send, answer -> !answer.outcome().equals("409 in-progress"));
-    assertThat(retry.outcome())
+    assertThat(request.send().outcome())
         .as(path)
         .endsWith(retryEndsWith)
         .matches("[45].. (replay|outcome-unknown)");

@@ -51,7 +51,7 @@ final class InnerFilter implements ContainerRequestFilter, ContainerResponseFilt
     GuardedRun run = passage.run();
     StoredResponse answer = passage.answer();
     if (run != null) {
-      var unused = QuarkusExchange.attachTo(context, passage, handler);
+      UnmappedException.watchFor(context, QuarkusExchange.attachTo(context, passage, handler));
       chain.outliveHangUps();
       // An instance that exists already has come from a locator, and need not be a CDI bean.
       if (watched && context.getEndpointInstance() == null) {
@@ -81,7 +81,7 @@ final class InnerFilter implements ContainerRequestFilter, ContainerResponseFilt
     }
   }
 
-  /** Ends a run whose response has met no filter, as when nothing maps its exception. */
+  /** Ends a run that nothing else has ended, as when a response filter has failed. */
   private static void completed(@Nullable Passage passage, @Nullable Throwable thrown) {
     if (passage == null) {
       return;

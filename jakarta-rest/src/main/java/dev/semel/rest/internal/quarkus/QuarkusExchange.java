@@ -1,5 +1,7 @@
 package dev.semel.rest.internal.quarkus;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.http.StoredResponse;
 import dev.semel.rest.internal.GuardedRun;
 import dev.semel.rest.internal.Handler;
@@ -34,6 +36,10 @@ final class QuarkusExchange implements Recorder.Client {
   private final Response placeholder;
 
   private volatile boolean answerStands;
+
+  /** What the client gets in place of an exception that nothing has mapped. */
+  private volatile @Nullable StoredResponse problem;
+
   private volatile @Nullable OutputStream filtersStream;
 
   private QuarkusExchange(
@@ -73,6 +79,17 @@ final class QuarkusExchange implements Recorder.Client {
     return passage.run();
   }
 
+  /** Ends the run on an exception. True if a problem is sent in its place. This blocks. */
+  boolean answersInPlaceOf(Throwable thrown) {
+    StoredResponse instead = requireNonNull(passage.run()).escaped(thrown).orElse(null);
+    if (instead == null || wire().headWritten()) {
+      return false;
+    }
+    problem = instead;
+    context.setResult(Response.status(instead.status()).build());
+    return true;
+  }
+
   /** A response is about to meet the application's filters. */
   @SuppressWarnings("ReferenceEquality") // A late check that fails leaves another response.
   void responded(ContainerResponseContext response) {
@@ -89,8 +106,8 @@ final class QuarkusExchange implements Recorder.Client {
   /** The response has passed them all. This blocks. */
   void filtered(ContainerResponseContext response) throws IOException {
     GuardedRun run = passage.run();
-    StoredResponse answer = passage.answer();
-    if (answer != null && answerStands) {
+    StoredResponse answer = answerStands ? passage.answer() : problem;
+    if (answer != null) {
       setResponse(answer, response.getStringHeaders());
     } else if (run == null || run.hasEnded()) {
       return;
