@@ -154,6 +154,10 @@ class EndpointTest {
             Map.entry(post.json("{\"result\":\"{} {\"}"), "not JSON"),
             Map.entry(post.json("{\"status\":201,\"body\":{\"id\":1}}"), "as strings"),
             Map.entry(post.json("{"), "one JSON object"),
+            Map.entry(post.json("{\"status\":201,\"bdy\":\"[]\"}"), "no field"),
+            Map.entry(
+                post.at(site.path + NOBODY + "/forget").json("{\"verison\":\"a\"}"), "no field"),
+            Map.entry(site.get("?endpont=pay"), "no field"),
             Map.entry(post.at(site.path + operation).json("{\"status\":201}"), "an operation's"),
             Map.entry(post.at(site.path + NOBODY + "/delete"), "The actions are"),
             Map.entry(post.at(site.path + NOBODY + "/forget-step"), "name of the step"),

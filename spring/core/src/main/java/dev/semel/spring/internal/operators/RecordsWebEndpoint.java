@@ -16,8 +16,8 @@ import org.springframework.lang.Nullable;
 import org.springframework.util.MimeType;
 
 /**
- * Hands Actuator's HTTP requests to the {@link OnCallApi}. Actuator must be told each field by
- * name. In WebFlux it makes these calls off the event loop.
+ * Hands Actuator's HTTP requests to the {@link OnCallApi}, with the fields that {@link AllFields}
+ * supplies. In WebFlux Actuator makes these calls off the event loop.
  */
 @EndpointWebExtension(endpoint = RecordsEndpoint.class)
 public class RecordsWebEndpoint {
@@ -28,135 +28,40 @@ public class RecordsWebEndpoint {
   }
 
   @ReadOperation
-  public WebEndpointResponse<Object> find(@Selector String reference) {
-    return answer("GET", List.of(reference), Fields.of(), null);
+  public WebEndpointResponse<Object> find(@Selector String reference, Fields fields) {
+    return answer("GET", List.of(reference), fields, null);
   }
 
   @ReadOperation
-  public WebEndpointResponse<Object> search(
-      @Nullable String key,
-      @Nullable String caller,
-      @Nullable String tenant,
-      @Nullable String operation,
-      @Nullable String keySpace,
-      @Nullable String after,
-      @Nullable String limit,
-      @Nullable String q,
-      @Nullable String endpoint,
-      @Nullable String cause,
-      @Nullable String since,
-      @Nullable String before) {
-    return answer(
-        "GET",
-        List.of(),
-        Fields.of(
-            "key",
-            key,
-            "caller",
-            caller,
-            "tenant",
-            tenant,
-            "operation",
-            operation,
-            "keySpace",
-            keySpace,
-            "after",
-            after,
-            "limit",
-            limit,
-            "q",
-            q,
-            "endpoint",
-            endpoint,
-            "cause",
-            cause,
-            "since",
-            since,
-            "before",
-            before),
-        null);
+  public WebEndpointResponse<Object> search(Fields fields) {
+    return answer("GET", List.of(), fields, null);
   }
 
   @ReadOperation(produces = {"text/html", "text/css", "text/javascript", "text/csv"})
   public WebEndpointResponse<Object> file(
-      @Selector String folder,
-      @Selector String file,
-      @Nullable String q,
-      @Nullable String endpoint,
-      @Nullable String cause,
-      @Nullable String since,
-      @Nullable String before) {
-    return answer(
-        "GET",
-        List.of(folder, file),
-        Fields.of("q", q, "endpoint", endpoint, "cause", cause, "since", since, "before", before),
-        null);
+      @Selector String folder, @Selector String file, Fields fields) {
+    return answer("GET", List.of(folder, file), fields, null);
   }
 
   @WriteOperation
   public WebEndpointResponse<Object> resolve(
-      @Selector String reference,
-      @Nullable String status,
-      @Nullable String contentType,
-      @Nullable String location,
-      @Nullable String body,
-      @Nullable String result,
-      @Nullable String version,
-      @Nullable Principal principal) {
-    return change(
-        reference,
-        "resolve",
-        status,
-        contentType,
-        location,
-        body,
-        result,
-        null,
-        version,
-        null,
-        principal);
+      @Selector String reference, Fields fields, @Nullable Principal principal) {
+    return answer("POST", List.of(reference), fields, principal);
   }
 
   @WriteOperation
   public WebEndpointResponse<Object> change(
       @Selector String reference,
       @Selector String action,
-      @Nullable String status,
-      @Nullable String contentType,
-      @Nullable String location,
-      @Nullable String body,
-      @Nullable String result,
-      @Nullable String step,
-      @Nullable String version,
-      @Nullable String runs,
+      Fields fields,
       @Nullable Principal principal) {
-    return answer(
-        "POST",
-        List.of(reference, action),
-        Fields.of(
-            "status",
-            status,
-            "contentType",
-            contentType,
-            "location",
-            location,
-            "body",
-            body,
-            "result",
-            result,
-            "step",
-            step,
-            "version",
-            version,
-            "runs",
-            runs),
-        principal);
+    return answer("POST", List.of(reference, action), fields, principal);
   }
 
   @DeleteOperation
   public WebEndpointResponse<Object> forget(
-      @Selector String reference, @Nullable String version, @Nullable Principal principal) {
-    return answer("DELETE", List.of(reference), Fields.of("version", version), principal);
+      @Selector String reference, Fields fields, @Nullable Principal principal) {
+    return answer("DELETE", List.of(reference), fields, principal);
   }
 
   private WebEndpointResponse<Object> answer(

@@ -21,6 +21,11 @@ import org.springframework.core.env.Environment;
 @ConditionalOnWebApplication
 @Conditional(WhenEnabled.class)
 class WebEndpointConfiguration {
+  @Bean
+  AllFields semelEndpointFields() {
+    return new AllFields();
+  }
+
   /** A test slice has no resolver, and serves no endpoint. */
   @Bean
   @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
