@@ -8,6 +8,7 @@ import dev.semel.spring.Idempotent;
 import dev.semel.spring.RunOnce;
 import dev.semel.spring.SemelAutoConfiguration;
 import dev.semel.spring.internal.webflux.WebFluxAutoConfiguration;
+import dev.semel.webflux.kotlin.SelfCalling;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -68,6 +69,21 @@ class StartUpTest {
   @Test
   void annotationThatGuardsNothingIsRefused() {
     assertRefused(runner.withUserConfiguration(Service.class), "has no effect");
+  }
+
+  @Test
+  void kotlinBeanThatCallsItsOwnOperationIsRefused() {
+    for (Class<?> bean :
+        List.of(
+            SelfCalling.FromLambda.class,
+            SelfCalling.FromSuspendFunction.class,
+            SelfCalling.FromSuspendLambda.class,
+            SelfCalling.WithDefaultArgument.class)) {
+      assertRefused(runner.withBean(bean), "go round the bean's proxy");
+    }
+    runner
+        .withBean(SelfCalling.ThroughProxy.class)
+        .run(context -> assertThat(context).hasNotFailed());
   }
 
   @Test

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.Handle;
+import org.springframework.asm.Label;
 import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
@@ -62,7 +63,7 @@ final class SelfCalls extends ClassVisitor {
       var classFile = new ClassPathResource(name + ".class", type.getClassLoader());
       try {
         if (classFile.exists()) {
-          new ClassReader(classFile.getContentAsByteArray()).accept(calls, ClassReader.SKIP_DEBUG);
+          new ClassReader(classFile.getContentAsByteArray()).accept(calls, ClassReader.SKIP_FRAMES);
         }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
@@ -88,9 +89,17 @@ final class SelfCalls extends ClassVisitor {
       String descriptor,
       @Nullable String signature,
       String @Nullable [] thrown) {
-    return (access & (Opcodes.ACC_BRIDGE | Opcodes.ACC_STATIC)) != 0
-        ? null
-        : new Caller(caller, namesOwnType(descriptor));
+    if ((access & Opcodes.ACC_BRIDGE) != 0) {
+      return null;
+    }
+    boolean isStatic = (access & Opcodes.ACC_STATIC) != 0;
+    return new Caller(
+        caller,
+        !isStatic,
+        Stream.of(Type.getArgumentTypes(descriptor))
+                .skip(isStatic ? 1 : 0)
+                .anyMatch(type -> namesOwnType(type.getDescriptor()))
+            || namesOwnType(Type.getReturnType(descriptor).getDescriptor()));
   }
 
   private boolean namesOwnType(String descriptor) {
@@ -102,36 +111,65 @@ final class SelfCalls extends ClassVisitor {
    */
   private final class Caller extends MethodVisitor {
     private final String name;
+    private boolean hasBean;
     private boolean hasProxy;
+    private boolean calls;
 
-    Caller(String name, boolean hasProxy) {
+    /** Whether the last value that was loaded is the bean. Kotlin casts that to its superclass. */
+    private boolean loadedBean;
+
+    Caller(String name, boolean hasBean, boolean hasProxy) {
       super(SelfCalls.this.api);
       this.name = name;
+      this.hasBean = hasBean;
       this.hasProxy = hasProxy;
+    }
+
+    /** Kotlin makes static methods of lambdas and suspend functions, and passes the bean first. */
+    @Override
+    public void visitLocalVariable(
+        String variable,
+        String descriptor,
+        @Nullable String signature,
+        Label start,
+        Label end,
+        int index) {
+      hasBean |= index == 0 && (variable.equals("this$0") || variable.equals("$this"));
+    }
+
+    @Override
+    public void visitEnd() {
+      if (hasBean && calls) {
+        callers.add(name);
+      }
+    }
+
+    @Override
+    public void visitVarInsn(int opcode, int index) {
+      loadedBean = index == 0;
     }
 
     @Override
     public void visitFieldInsn(int opcode, String owner, String field, String descriptor) {
       // In an inner class, that field is the bean itself.
-      hasProxy |= namesOwnType(descriptor) && !field.startsWith("this$");
+      loadedBean = field.startsWith("this$");
+      hasProxy |= namesOwnType(descriptor) && !loadedBean;
     }
 
     @Override
     public void visitTypeInsn(int opcode, String type) {
-      hasProxy |= opcode == Opcodes.CHECKCAST && ownTypes.contains(type);
+      hasProxy |= opcode == Opcodes.CHECKCAST && ownTypes.contains(type) && !loadedBean;
     }
 
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String method, String shape, boolean onInterface) {
+      loadedBean = false;
       boolean ofOverride = opcode == Opcodes.INVOKESPECIAL && method.equals(name);
-      if (!hasProxy
-          && !ofOverride
-          && ownTypes.contains(owner)
-          && method.equals(target)
-          && shapes.contains(shape)) {
-        callers.add(name);
-      }
+      // Kotlin fills in default arguments in a method of its own.
+      boolean ofTarget =
+          method.equals(target) ? shapes.contains(shape) : method.equals(target + "$default");
+      calls |= !hasProxy && !ofOverride && ownTypes.contains(owner) && ofTarget;
       hasProxy |= namesOwnType(Type.getReturnType(shape).getDescriptor());
     }
 
