@@ -26,6 +26,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -53,6 +55,25 @@ class ResumeStartUpTest {
 
   static class Retrying {
     @RetryOnConflict
+    @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
+    public void pay(String id, Attempt attempt) {}
+  }
+
+  static class InTransaction {
+    @Transactional
+    @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
+    public void pay(String id, Attempt attempt) {}
+  }
+
+  @Transactional
+  static class ClassInTransaction {
+    @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
+    public void pay(String id, Attempt attempt) {}
+  }
+
+  @Transactional
+  static class OutOfTransaction {
+    @Transactional(propagation = Propagation.NOT_SUPPORTED)
     @RunOnce(name = "pay", key = "#id", unknownOutcome = "resume")
     public void pay(String id, Attempt attempt) {}
   }
@@ -136,6 +157,13 @@ class ResumeStartUpTest {
     expectRefusal("Two resumable operations are called 'pay'", Fine.class, SameName.class);
     assertThatThrownBy(() -> new App(WholeClass.class).close())
         .hasStackTraceContaining("cannot be set on a class");
+  }
+
+  @Test
+  void transactionAroundTheStepsIsRefused() {
+    expectRefusal("each step commits by itself", InTransaction.class);
+    expectRefusal("each step commits by itself", ClassInTransaction.class);
+    App.plain(List.of(OutOfTransaction.class)).close();
   }
 
   @Test

@@ -23,16 +23,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.GenericTypeResolver;
-import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -59,7 +56,7 @@ final class ResumableMethod {
           "with 'resume' the method needs a parameter of type Attempt. Without steps it would"
               + " simply run again.");
     }
-    requireNoRival(method, type);
+    RivalAdvice.requireNone(method, type);
     List<Type> types = new ArrayList<>();
     for (Type parameter : method.getGenericParameterTypes()) {
       types.add(GenericTypeResolver.resolveType(parameter, type));
@@ -197,28 +194,5 @@ final class ResumableMethod {
     List<@Nullable Object> all = new ArrayList<>(arguments);
     all.add(attemptIndex, attempt);
     return all.toArray();
-  }
-
-  /**
-   * These would call the method again, or on another thread, within one try. They go by name, as
-   * several libraries have them.
-   */
-  private static void requireNoRival(Method method, Class<?> type) {
-    Stream.of(method, type)
-        .flatMap(
-            element ->
-                MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
-                    .stream())
-        .map(annotation -> annotation.getType().getSimpleName())
-        .filter(Set.of("Async", "Retryable", "RetryOnConflict")::contains)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new SettingException(
-                  "with 'resume' Semel itself runs the method again, which @"
-                      + name
-                      + " would disturb. Move that to a method which calls this one, or which a"
-                      + " step calls.");
-            });
   }
 }
