@@ -261,10 +261,7 @@ public final class Engine implements AutoCloseable {
         context.newLease(
             Keys.id(namespace, List.of("trial"), List.of(unique)), TRIAL_KEPT, TRIAL_KEPT);
     byte[] data =
-        context
-            .codec()
-            .encode(
-                lease.id(), new Entry(Fingerprint.ANY, 0, new Entry.Finished(new byte[0], false)));
+        context.codec().encode(lease.id(), new Entry(Fingerprint.ANY, 0, Entry.Finished.EMPTY));
     var unused = context.store().await("complete", store -> store.complete(lease, data));
   }
 

@@ -37,7 +37,10 @@ public record Entry(
   public record Unfinished(Loss loss, Duration retention) implements Content {}
 
   /** The run's result, or only its summary. */
-  public record Finished(byte[] bytes, boolean whole) implements Content {}
+  public record Finished(byte[] bytes, boolean whole) implements Content {
+    /** For a record that has no run, such as a pointer. */
+    public static final Finished EMPTY = new Finished(new byte[0], false);
+  }
 
   /** The same as it is stored. It opens only for a call whose fingerprint matches. */
   record Packed(int flags, byte[] bytes) implements Content {}

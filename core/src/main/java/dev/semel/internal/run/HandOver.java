@@ -40,6 +40,6 @@ public final class HandOver {
   }
 
   static Entry parked(Entry unfinished) {
-    return unfinished.with(new Entry.Finished(new byte[0], false));
+    return unfinished.with(Entry.Finished.EMPTY);
   }
 }

@@ -42,8 +42,7 @@ public final class NamespaceOwner {
       EngineContext context, String namespace, String application, boolean chosen) {
     RecordId id = Keys.id(namespace, List.of("application"), List.of());
     var name = new Fingerprint(application.getBytes(UTF_8));
-    byte[] data =
-        context.codec().encode(id, new Entry(name, 0, new Entry.Finished(new byte[0], false)));
+    byte[] data = context.codec().encode(id, new Entry(name, 0, Entry.Finished.EMPTY));
     return new NamespaceOwner(
         scheduler ->
             context

@@ -167,7 +167,7 @@ public record Pointers(EngineContext context) {
         new Entry(
             Fingerprint.ANY,
             0,
-            new Entry.Finished(new byte[0], false),
+            Entry.Finished.EMPTY,
             null,
             Signs.NONE.with(Signs.Kind.LEADS_TO, nameOf(first)));
     return context
@@ -241,7 +241,7 @@ public record Pointers(EngineContext context) {
   }
 
   private byte[] finished(RecordId id, Fingerprint target) {
-    return context.codec().encode(id, new Entry(target, 0, new Entry.Finished(new byte[0], false)));
+    return context.codec().encode(id, new Entry(target, 0, Entry.Finished.EMPTY));
   }
 
   private static Fingerprint to(RecordId target) {
