@@ -18,6 +18,7 @@ import dev.semel.internal.record.Keys;
 import dev.semel.internal.record.Loss;
 import dev.semel.internal.record.RunInput;
 import dev.semel.internal.run.Call;
+import dev.semel.internal.run.CallsHandler;
 import dev.semel.internal.run.ExceptionClasses;
 import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.run.Policy;
@@ -41,7 +42,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The way of a call: name its record, ask the engine, and act on the verdict. */
-public final class GuardedOperation<T> implements Operation<T> {
+public final class GuardedOperation<T> implements Operation<T>, CallsHandler {
   private static final List<String> OWN_SETTINGS =
       List.of(
           "retention",

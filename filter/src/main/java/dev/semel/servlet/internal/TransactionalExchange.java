@@ -5,6 +5,7 @@ import dev.semel.CommitException;
 import dev.semel.Decision;
 import dev.semel.internal.http.Problems;
 import dev.semel.internal.http.RunEnder;
+import dev.semel.internal.run.CallsHandler;
 import dev.semel.internal.run.Run;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.RunScope;
@@ -30,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * until the commit or rollback. A 4xx may commit, and an exception always rolls back. If the commit
  * fails, a problem is sent in place of the response.
  */
-final class TransactionalExchange implements PendingTransaction {
+final class TransactionalExchange implements PendingTransaction, CallsHandler {
   private static final Logger log = LoggerFactory.getLogger(TransactionalExchange.class);
 
   private final KeyedRequest keyed;

@@ -318,6 +318,7 @@ final class JoinedServices {
     service.callbacks().serviceReturns(service.readOnly());
     if (!service.readOnly()) {
       entities.save(Callbacks.hasApplications());
+      statements.serviceReturns();
       afterWriter = true;
     }
     requireNotDoomed(service);

@@ -5,6 +5,7 @@ import dev.semel.internal.transaction.WatchedConnection.Watcher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the statements of a run, for what one service would leave behind for the next. */
 final class RequestStatements implements Watcher {
@@ -13,9 +14,13 @@ final class RequestStatements implements Watcher {
   private final LocalSettings settings;
   private boolean inService;
   private boolean hasWritten;
+  private boolean serviceHasWritten;
 
   /** A statement is mostly run just after it has been prepared, and a batch many times. */
   private SqlText last = new SqlText("", "");
+
+  /** The rows of a batch, or of a loop, need no look at the stack each. */
+  private @Nullable SqlText lastRun;
 
   RequestStatements(Connection connection) throws SQLException {
     isMySql = DatabaseFamily.of(connection) == DatabaseFamily.MYSQL;
@@ -29,7 +34,15 @@ final class RequestStatements implements Watcher {
 
   void serviceBegins() {
     inService = true;
+    serviceHasWritten = false;
     snapshot.serviceBegins();
+  }
+
+  /** Comes where the service's own transaction would have been committed. */
+  void serviceReturns() {
+    if (serviceHasWritten) {
+      OutsideLocks.requireNone();
+    }
   }
 
   void serviceEnds() throws SQLException {
@@ -56,7 +69,14 @@ final class RequestStatements implements Watcher {
     } else if (inService) {
       settings.runs(text, parameters);
     }
-    hasWritten = hasWritten || text.mayWrite();
+    if (inService) {
+      serviceHasWritten = serviceHasWritten || text.mayWrite();
+      hasWritten |= serviceHasWritten;
+    } else if (!text.equals(lastRun) && text.mayWrite()) {
+      OutsideLocks.requireNone();
+      hasWritten = true;
+    }
+    lastRun = text;
   }
 
   private SqlText read(String sql) {
