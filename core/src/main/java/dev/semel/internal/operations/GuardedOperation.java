@@ -283,10 +283,18 @@ public final class GuardedOperation<T> implements Operation<T>, CallsHandler {
         throw refusal;
       }
     } catch (Exception | Error e) {
+      // A checked exception that commits does so by default, and may well stand for a failure.
+      String objection =
+          run.policy().transactional() && e instanceof RuntimeException
+              ? run.transaction().objectionTo(e)
+              : null;
       Optional<Outcome<T>> instead;
       // The undos run within this, and are part of the run too.
       try (var scope = RunScope.enter(run.attempt())) {
         instead = Stages.result(call.threw(run, e));
+      }
+      if (objection != null) {
+        throw run.transaction().rollBack(objection, e);
       }
       if (instead.isPresent()) {
         return instead.get();

@@ -124,12 +124,22 @@ public final class TransactionHold implements Hold {
 
   /** Rolls back a run that must not commit, and gives the exception that says why. */
   public CommitException rollBack(String reason) {
+    return rollBack(reason, null);
+  }
+
+  /** The same where an exception has led to it. */
+  public CommitException rollBack(String reason, @Nullable Throwable cause) {
     if (!ended) {
       undo();
     }
     return undoing() == Undoing.ALL
-        ? rolledBack(CommitException.Kind.ROLLED_BACK, reason, null)
-        : notUndone(null);
+        ? rolledBack(CommitException.Kind.ROLLED_BACK, reason, cause)
+        : notUndone(cause);
+  }
+
+  /** Null unless a rollback for this exception loses writes that were meant to outlast it. */
+  public @Nullable String objectionTo(Throwable thrown) {
+    return transaction.objectionTo(thrown);
   }
 
   /** Whether the run has ended in doubt, because the server committed a part of it by itself. */
@@ -179,7 +189,7 @@ public final class TransactionHold implements Hold {
     return undoing;
   }
 
-  private CommitException notUndone(@Nullable Exception cause) {
+  private CommitException notUndone(@Nullable Throwable cause) {
     return new CommitException(
         CommitException.Kind.UNSURE,
         wasCommittedEarly()
@@ -227,13 +237,13 @@ public final class TransactionHold implements Hold {
   }
 
   private CommitException rolledBack(
-      CommitException.Kind kind, String reason, @Nullable Exception cause) {
+      CommitException.Kind kind, String reason, @Nullable Throwable cause) {
     report(reason, kind == CommitException.Kind.CONFLICT ? null : cause);
     return new CommitException(kind, reason, cause);
   }
 
   /** The record is gone with the rest, so only this line leads to what the run did elsewhere. */
-  private void report(String reason, @Nullable Exception cause) {
+  private void report(String reason, @Nullable Throwable cause) {
     log.warn(
         "Rolled back on {}, because {}: reference {}, derived key {}",
         call.route(),

@@ -3,6 +3,7 @@ package dev.semel.internal.transaction;
 import dev.semel.store.OpenTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open transaction. Exactly one of {@link #commit}, {@link #rollback} and {@link #dismiss} is
@@ -19,6 +20,14 @@ public interface Transaction extends OpenTransaction {
   void commit(LastWrite write) throws SQLException;
 
   void rollback();
+
+  /**
+   * Why a rollback for this exception must not pass in silence, or null. That is so if the
+   * application has asked for its writes to be kept in spite of it.
+   */
+  default @Nullable String objectionTo(Throwable thrown) {
+    return null;
+  }
 
   /**
    * Ends a transaction that has written nothing. One that was joined is not marked for rollback.

@@ -32,6 +32,9 @@ public final class WatchedConnection {
 
     /** Comes before each run of a statement, and throws to refuse it. */
     void runs(String sql, Map<Integer, Object> parameters) throws SQLException;
+
+    /** Comes before the application gets the failure. */
+    default void failed(SQLException failure) {}
   }
 
   private final Connection real;
@@ -93,8 +96,11 @@ public final class WatchedConnection {
     try {
       return method.invoke(target, arguments);
     } catch (InvocationTargetException e) {
-      if (e.getCause() instanceof SQLException failure && hasRolledBack(failure)) {
-        rolledBackBy = failure;
+      if (e.getCause() instanceof SQLException failure) {
+        watcher.failed(failure);
+        if (hasRolledBack(failure)) {
+          rolledBackBy = failure;
+        }
       }
       throw requireNonNullElse(e.getCause(), e);
     }

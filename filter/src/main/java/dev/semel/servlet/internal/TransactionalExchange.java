@@ -9,6 +9,7 @@ import dev.semel.internal.run.CallsHandler;
 import dev.semel.internal.run.Run;
 import dev.semel.internal.run.RunProgress;
 import dev.semel.internal.run.RunScope;
+import dev.semel.internal.run.TransactionHold;
 import dev.semel.internal.run.Verdict;
 import dev.semel.servlet.Problem;
 import dev.semel.servlet.internal.request.BufferedRequest;
@@ -115,7 +116,7 @@ final class TransactionalExchange implements PendingTransaction, CallsHandler {
       return;
     }
     ended = true;
-    String fault = fault();
+    String fault = fault(ender.run().transaction());
     if (fault != null) {
       failure = ender.run().transaction().rollBack(fault);
     } else {
@@ -190,16 +191,18 @@ final class TransactionalExchange implements PendingTransaction, CallsHandler {
   }
 
   /** Why the response cannot stand, whatever becomes of the commit. */
-  private @Nullable String fault() {
+  private @Nullable String fault(TransactionHold transaction) {
     if (!isHoldable()) {
       return triedAsync
           ? "the handler is async, and a transactional route must finish on its own thread"
           : "the response is streamed or over max-response, and a transactional route must hold all"
               + " of it until the commit";
     }
-    return report.hasFailed() && report.hasBegun() && response.isBlank()
-        ? "the handler threw an exception"
-        : null;
+    if (report.hasFailed() && report.hasBegun() && response.isBlank()) {
+      return "the handler threw an exception";
+    }
+    Throwable thrown = report.exception();
+    return thrown == null || response.getStatus() >= 500 ? null : transaction.objectionTo(thrown);
   }
 
   private final class SyncRequest extends BufferedRequest {

@@ -1,10 +1,13 @@
 package dev.semel.spring.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
+import dev.semel.CommitException;
+import dev.semel.Semel;
 import dev.semel.rig.Answer;
 import dev.semel.rig.Database;
 import dev.semel.rig.Http;
@@ -21,6 +24,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -33,6 +37,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 @ExtendWith(OutputCaptureExtension.class)
 class LaterServicesTest {
   private static final String COUNT = "select count(*) from note";
+  private static final String LOCK = "select id from account where id = 1 for update";
 
   @AutoClose private static final Bed mysql = new Bed(SqlServer.MYSQL);
   @AutoClose private static final Bed postgres = new Bed(SqlServer.POSTGRES);
@@ -44,6 +49,14 @@ class LaterServicesTest {
 
     Bed(SqlServer server) {
       database = server.newDatabase(Ledger.SCHEMA + "create table scratch (n int)");
+      database.execute("create view note_count as select count(*) n from note");
+      if (server == SqlServer.MYSQL) {
+        database.execute(
+            "create function count_notes() returns int reads sql data return (" + COUNT + ")");
+        database.execute(
+            "create procedure lock_first() select id into @id from account where id = 1 for"
+                + " update");
+      }
       app =
           Teller.start(
               database,
@@ -115,18 +128,152 @@ class LaterServicesTest {
     assertThat(mysql.offAndOn(work)).containsOnly("1 [after 1, rival]");
   }
 
-  @Test
-  void onMySqlAReadThatCannotGetPastTheSnapshotFails(CapturedOutput output) {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        LOCK + "| select count(*) from (select text from note union select text from note) n",
+        LOCK + "| select n from note_count",
+        LOCK + "| select count_notes()",
+        "call lock_first() |" + COUNT
+      })
+  void onMySqlAReadThatCannotGetPastTheSnapshotFails(
+      String lock, String query, CapturedOutput output) {
     Teller.Work work =
         afterARival(
             api -> {
-              api.jdbc.execute("select id from account where id = 1 for update");
-              String union = "select text from note union select digits from card";
-              return api.note("after " + api.jdbc.queryForList(union).size());
+              api.jdbc.execute(lock);
+              return api.note("after " + api.jdbc.queryForObject(query, Integer.class));
             });
 
-    assertThat(mysql.offAndOn(work)).containsExactly("1 [after 2, rival]", "500 [rival]");
+    assertThat(mysql.offAndOn(work)).containsExactly("1 [after 1, rival]", "500 [rival]");
     assertThat(output.getAll()).contains("Set isolation=read-committed");
+  }
+
+  @Test
+  void onMySqlWhatFollowsALockOrALostRaceSeesTheWinnersRows() {
+    Teller.Work count = api -> api.note("after " + api.jdbc.queryForObject(COUNT, Integer.class));
+    List<Teller.Work> races =
+        List.of(
+            afterARival(api -> api.jdbc.queryForList(LOCK)),
+            afterARival(api -> api.jdbc.update("update account set balance = 0 where balance = 7")),
+            afterARival(api -> catchThrowable(() -> api.note("rival"))));
+
+    for (Teller.Work race : races) {
+      assertThat(List.<Teller.Work>of(count, api -> api.services.writing(() -> count.run(api))))
+          .allSatisfy(
+              reader ->
+                  assertThat(mysql.offAndOn(inTurn(race, reader)))
+                      .containsOnly("1 [after 1, rival]"));
+    }
+  }
+
+  @Test
+  void onMySqlAServiceKeepsItsOwnLevel() {
+    Teller.Work readsTwice =
+        api -> {
+          api.first();
+          mysql.database.execute("insert into note values ('rival')");
+          api.jdbc.execute(LOCK);
+          return api.jdbc.queryForObject(COUNT, Integer.class);
+        };
+
+    assertThat(mysql.offAndOn(api -> api.services.readingCommitted(() -> readsTwice.run(api))))
+        .containsOnly("1 [rival]");
+    assertThat(mysql.offAndOn(api -> api.services.writing(() -> readsTwice.run(api))))
+        .containsOnly("0 [rival]");
+  }
+
+  @Test
+  void onMySqlADeadlockUnderAddedLocksNamesItsCure(CapturedOutput output) {
+    var bothHold = new CountDownLatch(2);
+    var arrivals = new AtomicInteger();
+    mysql.database.execute(Ledger.ROWS);
+    mysql.app.bean(Teller.Api.class).work =
+        api -> {
+          api.first();
+          api.jdbc.update(
+              "update account set balance = 0 where id = ?", arrivals.incrementAndGet());
+          bothHold.countDown();
+          Wait.on(bothHold);
+          return api.jdbc.queryForObject("select sum(balance) from account", Integer.class);
+        };
+
+    assertThat(Wait.forAll(2, 2, i -> mysql.app.post("/strict").send().status()))
+        .containsExactlyInAnyOrder(200, 500);
+    assertThat(output.getAll())
+        .contains("shared locks that Semel has added", "isolation=read-committed");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void serviceWithItsOwnTransactionMayReadOtherTables(SqlServer server) {
+    Teller.Work audit =
+        api ->
+            api.services.apart(() -> api.accounts.save(Account.of(3, "DE03")).id + api.first().id);
+    Teller.Work throughView =
+        api ->
+            api.services.apart(
+                () -> api.jdbc.queryForObject("select n from note_count", Integer.class));
+
+    assertThat(bed(server).offAndOn(inTurn(api -> api.note("first"), audit)))
+        .containsOnly("4 [first]");
+    assertThat(bed(server).offAndOn(inTurn(api -> api.note("first"), throughView)))
+        .containsExactly("1 [first]", "500 []");
+  }
+
+  @Test
+  void writesThatAServiceKeepsDespiteItsExceptionAreNotLostInSilence(CapturedOutput output) {
+    Teller.Work refuses =
+        api -> {
+          api.note("wrong pin");
+          throw new Teller.Answered(402);
+        };
+
+    assertThat(postgres.offAndOn(api -> api.services.counting(() -> refuses.run(api))))
+        .containsExactly("402 [wrong pin]", "500 []");
+    assertThat(output.getAll()).contains("Services.counting keeps its writes", "REQUIRES_NEW");
+    assertThat(
+            postgres.offAndOn(
+                inTurn(
+                    api -> api.services.counting(() -> api.note("paid")),
+                    api -> {
+                      throw new Teller.Answered(402);
+                    })))
+        .as("the handler's own exception undoes all, which is what the mode is for")
+        .containsExactly("402 [paid]", "402 []");
+  }
+
+  @Test
+  void norAreTheyInAnOperation() {
+    postgres.database.execute(Ledger.ROWS);
+    Teller.Api api = postgres.app.bean(Teller.Api.class);
+    var operation =
+        postgres.app.bean(Semel.class).operation("pin", Object.class).with("transactional", "true");
+
+    assertThatThrownBy(
+            () ->
+                operation.run(
+                    "key",
+                    attempt ->
+                        api.services.counting(
+                            () -> {
+                              api.note("wrong pin");
+                              throw new Teller.Answered(402);
+                            })))
+        .isInstanceOf(CommitException.class)
+        .hasMessageContaining("keeps its writes")
+        .hasCauseInstanceOf(Teller.Answered.class);
+    assertThat(postgres.database.count("note")).isZero();
+  }
+
+  @Test
+  void serviceThatHasDoomedItsRequestIsNamed(CapturedOutput output) {
+    Teller.Work failing = api -> api.services.writing(() -> api.note("undone") / "".length());
+
+    assertThat(postgres.offAndOn(inTurn(api -> catchThrowable(() -> failing.run(api)), api -> 0)))
+        .containsExactly("0 []", "500 []");
+    assertThat(output.getAll()).contains("Services.writing has failed", "NESTED");
   }
 
   @Test

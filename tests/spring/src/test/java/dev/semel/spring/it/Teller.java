@@ -117,8 +117,18 @@ class Teller {
       account.balance++;
     }
 
+    @Transactional(isolation = Isolation.READ_COMMITTED)
+    public <T> T readingCommitted(Callable<T> work) throws Exception {
+      return work.call();
+    }
+
     @Transactional(timeout = 1)
     public <T> T withinOneSecond(Callable<T> work) throws Exception {
+      return work.call();
+    }
+
+    @Transactional(noRollbackFor = Answered.class)
+    public <T> T counting(Callable<T> work) throws Exception {
       return work.call();
     }
 

@@ -34,6 +34,7 @@ final class JoinedServices {
   /** A service that is running. What was doomed before it began is none of its business. */
   private record Service(
       DefaultTransactionStatus status,
+      TransactionDefinition definition,
       Callbacks callbacks,
       @Nullable ReadOnlyPart reading,
       boolean timed,
@@ -62,6 +63,7 @@ final class JoinedServices {
   private final List<ResourceHolderSupport> holders;
   private final RequestStatements statements;
   private final Entities entities;
+  private final ServiceEnds ends = new ServiceEnds();
   private @Nullable Nested nested;
   private @Nullable Service running;
   private @Nullable Supporting supporting;
@@ -104,6 +106,10 @@ final class JoinedServices {
     }
   }
 
+  ServiceEnds ends() {
+    return ends;
+  }
+
   boolean isInService() {
     return running != null;
   }
@@ -129,7 +135,7 @@ final class JoinedServices {
     try {
       UnseenWrites unseen =
           (isIdle() || wroteBeforeService) && !isRollbackOnly()
-              ? UnseenWrites.of(connection, its, hasEarlierWrites())
+              ? UnseenWrites.of(connection, its)
               : UnseenWrites.NONE;
       return () -> {
         try {
@@ -202,7 +208,7 @@ final class JoinedServices {
     }
     if (status.isGlobalRollbackOnly()) {
       beginIfNested(status);
-      running = new Service(status, new Callbacks(), null, false, true);
+      running = new Service(status, definition, new Callbacks(), null, false, true);
       return;
     }
     Isolation asked = Isolation.ofLevel(definition.getIsolationLevel());
@@ -236,8 +242,8 @@ final class JoinedServices {
       entities.beginTimeout(seconds);
     }
     wroteBeforeService = hasEarlierWrites();
-    statements.serviceBegins();
-    running = new Service(status, new Callbacks(), reading, timed, false);
+    statements.serviceBegins(asked);
+    running = new Service(status, definition, new Callbacks(), reading, timed, false);
   }
 
   /** Throws what the commit of the service's own transaction would have thrown. */
@@ -272,6 +278,7 @@ final class JoinedServices {
     try {
       leave(service);
       if (!service.readOnly() && nested == null) {
+        ends.failed(service.definition());
         return false;
       }
       entities.discard();
@@ -318,7 +325,10 @@ final class JoinedServices {
     service.callbacks().serviceReturns(service.readOnly());
     if (!service.readOnly()) {
       entities.save(Callbacks.hasApplications());
-      statements.serviceReturns();
+      if (statements.serviceHasWritten()) {
+        OutsideLocks.requireNone();
+        ends.kept(service.definition());
+      }
       afterWriter = true;
     }
     requireNotDoomed(service);

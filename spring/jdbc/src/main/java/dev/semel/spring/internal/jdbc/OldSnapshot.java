@@ -1,83 +1,84 @@
 package dev.semel.spring.internal.jdbc;
 
+import dev.semel.internal.transaction.SqlStates;
+import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes a read on MySQL past the request's snapshot, where its own transaction would have been sure
- * to see newer rows. That is so in a service that locks before its first read, and for a table that
- * a service with {@code REQUIRES_NEW} or {@code NOT_SUPPORTED} has written since.
+ * to see newer rows. That is so:
+ *
+ * <ul>
+ *   <li>once the request has met rows as they are now, by a lock, an update or a statement that
+ *       failed, unless the service that reads had a snapshot of its own before that;
+ *   <li>in a service that asks for READ COMMITTED;
+ *   <li>for a table that a service with {@code REQUIRES_NEW} or {@code NOT_SUPPORTED} has written.
+ * </ul>
  *
  * <p>An open transaction cannot get a new snapshot, but a locking read sees the newest rows. READ
  * COMMITTED would not do as the default: it has no gap locks, on which a service may depend.
  */
 final class OldSnapshot {
-  private static final String LOCKING = "for\\s+(?:update|share)|lock\\s+in\\s+share\\s+mode";
-  private static final Pattern LOCKS =
-      Pattern.compile(
-          "\\b(?:" + LOCKING + "|get_lock|update|delete|replace(?!\\s*\\()|insert\\s+ignore)\\b");
-  private static final Pattern MAY_READ = Pattern.compile("\\b(?:select|call)\\b");
-  private static final Pattern PARTS =
-      Pattern.compile(
-          "`[^`]*`|[();]|(?<![.\\w])(?:select|from|union|intersect|except|" + LOCKING + ")\\b");
-  private static final Pattern NAME = Pattern.compile("[\\w$]+");
-  private static final Pattern WRITTEN_TABLE =
-      Pattern.compile(
-          "\\b(?:(?:insert|replace|(?<!key )update)(?:\\s+ignore)?(?:\\s+into)?|from|join)\\s+"
-              + "(?:`?[\\w$]+`?\\.)?`?([\\w$]+)");
+  private static final Logger log = LoggerFactory.getLogger(OldSnapshot.class);
 
-  private enum Service {
-    /** None is running, or its own snapshot would have been no better. */
-    CONTENT,
-    /** It began after the snapshot, and has neither read nor locked. */
-    UNDECIDED,
-    LOCKED_FIRST
+  private static final Pattern LOCKING_READ =
+      Pattern.compile("\\b(?:" + PlainReads.LOCKING + ")\\b");
+  private static final Pattern MEETS_NEWEST =
+      Pattern.compile(
+          "\\b(?:"
+              + PlainReads.LOCKING
+              + "|get_lock|update|delete|call|replace(?!\\s*\\()|insert\\s+ignore)\\b");
+  private static final Pattern SELECT = Pattern.compile("\\bselect\\b");
+
+  /** Which snapshot the next read would have had without Semel's transaction. */
+  private enum Due {
+    /** One for itself, as it is outside any service. */
+    OWN,
+    /** The first of a service, which lasts until that ends. */
+    SERVICES_FIRST,
+    /** That of its service, which is no better than the request's. */
+    NO_NEWER,
+    /** The newest rows, which its service has asked for. */
+    NEWEST
   }
 
-  /** What has been found within one pair of parentheses. */
-  private static final class Query {
-    boolean selects;
-    boolean hasTable;
-    boolean locks;
-  }
-
-  /**
-   * @param ends where each query ends that reads a table from the snapshot
-   * @param compound whether there is a set operation, whose parts take no locking clause
-   */
-  private record PlainReads(List<Integer> ends, boolean compound) {}
-
-  private final Connection connection;
   private final Set<String> writtenApart = new HashSet<>();
-  private Service service = Service.CONTENT;
+  private final Connection connection;
+  private final StoredCode storedCode;
+  private Due due = Due.OWN;
   private boolean exists;
+  private boolean isOvertaken;
+  private boolean hasAddedLocks;
   private @Nullable Boolean isRepeatableRead;
 
-  OldSnapshot(Connection connection) {
+  OldSnapshot(Connection connection, StoredCode storedCode) {
     this.connection = connection;
+    this.storedCode = storedCode;
   }
 
-  void serviceBegins() {
-    service = exists ? Service.UNDECIDED : Service.CONTENT;
+  void serviceBegins(Isolation asked) {
+    if (asked != Isolation.DEFAULT && asked.compareTo(Isolation.READ_COMMITTED) <= 0) {
+      due = Due.NEWEST;
+    } else {
+      due = exists ? Due.SERVICES_FIRST : Due.NO_NEWER;
+    }
   }
 
   void serviceEnds() {
-    service = Service.CONTENT;
+    due = Due.OWN;
   }
 
   /** Hears of a statement in another transaction of this request. */
   void runsApart(SqlText sql) {
-    if (exists && sql.mayWrite()) {
-      WRITTEN_TABLE.matcher(sql.code()).results().forEach(each -> writtenApart.add(each.group(1)));
+    if (exists) {
+      writtenApart.addAll(sql.writtenTables());
     }
   }
 
@@ -85,41 +86,50 @@ final class OldSnapshot {
     if (!mustSeeNewest(sql)) {
       return sql.text();
     }
-    PlainReads reads = plainReads(sql);
-    var text = new StringBuilder(sql.text());
-    for (int i = reads.ends().size() - 1; i >= 0 && !reads.compound(); i--) {
-      text.insert(reads.ends().get(i), " lock in share mode");
-    }
-    return text.toString();
+    PlainReads reads = PlainReads.of(sql);
+    hasAddedLocks |= !reads.isEmpty();
+    return reads.locking();
   }
 
   void runs(SqlText sql) throws SQLException {
-    if (mustSeeNewest(sql)) {
+    if (mustSeeNewest(sql) && (!PlainReads.of(sql).isEmpty() || storedCode.readsSnapshotFor(sql))) {
       throw Refusal.because(
           "A query would read the snapshot of an earlier part of the transactional run, and miss"
-              + " rows that its own transaction would have seen. Set isolation=read-committed, or"
-              + " add LOCK IN SHARE MODE to each of its SELECTs.");
+              + " rows that its own transaction would have seen. Semel cannot take a UNION, a view"
+              + " that sums up, a function or a procedure past it. Set isolation=read-committed.");
     }
-    if (service == Service.UNDECIDED) {
-      if (sql.has(LOCKS)) {
-        service = Service.LOCKED_FIRST;
-      } else if (!sql.mayWrite() && !plainReads(sql).ends().isEmpty()) {
-        service = Service.CONTENT;
-      }
+    if (sql.has(MEETS_NEWEST)) {
+      isOvertaken |= exists;
+    } else if (due == Due.SERVICES_FIRST && !isOvertaken && !PlainReads.of(sql).isEmpty()) {
+      due = Due.NO_NEWER;
     }
-    exists = exists || sql.has(MAY_READ);
+    exists = exists || (mayRead(sql) && (!sql.has(LOCKING_READ) || !PlainReads.of(sql).isEmpty()));
   }
 
-  /** The queries within a write lock their rows anyway. */
+  /** An insert may have met a row that the snapshot lacks. */
+  void failed(SQLException failure) {
+    isOvertaken |= exists;
+    if (hasAddedLocks && SqlStates.isConflict(failure)) {
+      log.warn(
+          "A transactional run has met a deadlock or a lock timeout, perhaps by the shared locks"
+              + " that Semel has added to its queries. With isolation=read-committed it adds"
+              + " none.");
+    }
+  }
+
   private boolean mustSeeNewest(SqlText sql) throws SQLException {
     boolean isBehind =
-        service == Service.LOCKED_FIRST
-            || (service == Service.UNDECIDED && sql.has(LOCKS))
-            || (!writtenApart.isEmpty()
-                && NAME.matcher(sql.code())
-                    .results()
-                    .anyMatch(name -> writtenApart.contains(name.group())));
-    return isBehind && !sql.mayWrite() && !plainReads(sql).ends().isEmpty() && isRepeatableRead();
+        switch (due) {
+          case OWN, SERVICES_FIRST -> isOvertaken || (exists && sql.has(MEETS_NEWEST));
+          case NO_NEWER -> false;
+          case NEWEST -> exists;
+        };
+    return (isBehind || sql.mentionsAny(writtenApart)) && mayRead(sql) && isRepeatableRead();
+  }
+
+  /** A function may read though its query names no table. */
+  private static boolean mayRead(SqlText sql) {
+    return sql.isCall() || (sql.has(SELECT) && !sql.mayWrite());
   }
 
   private boolean isRepeatableRead() throws SQLException {
@@ -128,34 +138,5 @@ final class OldSnapshot {
           connection.getTransactionIsolation() == Connection.TRANSACTION_REPEATABLE_READ;
     }
     return isRepeatableRead;
-  }
-
-  /** A locking clause does not reach into subqueries, so each counts by itself. */
-  private static PlainReads plainReads(SqlText sql) {
-    List<Integer> ends = new ArrayList<>();
-    boolean compound = false;
-    Deque<Query> outer = new ArrayDeque<>();
-    var query = new Query();
-    Matcher part = PARTS.matcher(sql.code().stripTrailing() + ";");
-    while (part.find()) {
-      String word = part.group();
-      switch (word) {
-        case "(" -> {
-          outer.push(query);
-          query = new Query();
-        }
-        case ")", ";", "union", "intersect", "except" -> {
-          if (query.hasTable && !query.locks) {
-            ends.add(part.start());
-          }
-          compound |= word.length() > 1;
-          query = word.equals(")") && !outer.isEmpty() ? outer.pop() : new Query();
-        }
-        case "select" -> query.selects = true;
-        case "from" -> query.hasTable = query.selects;
-        default -> query.locks |= !word.startsWith("`");
-      }
-    }
-    return new PlainReads(ends, compound);
   }
 }

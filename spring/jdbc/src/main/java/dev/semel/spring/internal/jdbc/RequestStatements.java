@@ -2,6 +2,7 @@ package dev.semel.spring.internal.jdbc;
 
 import dev.semel.internal.transaction.DatabaseFamily;
 import dev.semel.internal.transaction.WatchedConnection.Watcher;
+import dev.semel.store.Isolation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class RequestStatements implements Watcher {
   private final boolean isMySql;
   private final OldSnapshot snapshot;
+  private final WrittenTables tables;
   private final LocalSettings settings;
   private boolean inService;
   private boolean hasWritten;
@@ -24,7 +26,9 @@ final class RequestStatements implements Watcher {
 
   RequestStatements(Connection connection) throws SQLException {
     isMySql = DatabaseFamily.of(connection) == DatabaseFamily.MYSQL;
-    snapshot = new OldSnapshot(connection);
+    var storedCode = new StoredCode(connection);
+    snapshot = new OldSnapshot(connection, storedCode);
+    tables = new WrittenTables(storedCode);
     settings = new LocalSettings(connection);
   }
 
@@ -32,28 +36,31 @@ final class RequestStatements implements Watcher {
     return hasWritten;
   }
 
-  void serviceBegins() {
-    inService = true;
-    serviceHasWritten = false;
-    snapshot.serviceBegins();
+  boolean serviceHasWritten() {
+    return serviceHasWritten;
   }
 
-  /** Comes where the service's own transaction would have been committed. */
-  void serviceReturns() {
-    if (serviceHasWritten) {
-      OutsideLocks.requireNone();
-    }
+  void serviceBegins(Isolation asked) {
+    inService = true;
+    serviceHasWritten = false;
+    snapshot.serviceBegins(asked);
   }
 
   void serviceEnds() throws SQLException {
     inService = false;
     snapshot.serviceEnds();
+    tables.serviceEnds();
     settings.putBack();
   }
 
   /** For the connection of a service that has suspended the run's transaction. */
   Watcher apart() {
-    return isMySql ? (sql, parameters) -> snapshot.runsApart(read(sql)) : NONE;
+    return isMySql
+        ? (sql, parameters) -> {
+          tables.runsApart(read(sql));
+          snapshot.runsApart(read(sql));
+        }
+        : NONE;
   }
 
   @Override
@@ -66,6 +73,7 @@ final class RequestStatements implements Watcher {
     SqlText text = read(sql);
     if (isMySql) {
       snapshot.runs(text);
+      tables.runs(text, inService);
     } else if (inService) {
       settings.runs(text, parameters);
     }
@@ -77,6 +85,11 @@ final class RequestStatements implements Watcher {
       hasWritten = true;
     }
     lastRun = text;
+  }
+
+  @Override
+  public void failed(SQLException failure) {
+    snapshot.failed(failure);
   }
 
   private SqlText read(String sql) {

@@ -169,7 +169,8 @@ final class SpringTransaction implements Transaction {
     if (status.isRollbackOnly() || (services != null && services.isDoomed())) {
       write.beforeRollback();
       rollback();
-      throw new SQLException("The transaction is marked rollback-only", SqlStates.ABORTED);
+      throw new SQLException(
+          (services != null ? services.ends() : new ServiceEnds()).whyDoomed(), SqlStates.ABORTED);
     }
     if (status.isNewTransaction()) {
       commitOwn(write);
@@ -186,6 +187,11 @@ final class SpringTransaction implements Transaction {
       log.debug("The connection is broken, so the server ends its transaction", e);
     }
     afterEnd.run();
+  }
+
+  @Override
+  public @Nullable String objectionTo(Throwable thrown) {
+    return services == null ? null : services.ends().objectionTo(thrown);
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.semel.spring.internal.jdbc;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -15,6 +17,16 @@ record SqlText(String text, String code) {
       Pattern.compile(
           "(?:^|[;(){=])\\s*+(?:insert|update|delete|merge|replace|call|do|copy|load|truncate"
               + "|create|alter|drop)\\b(?!\\s*\\()");
+
+  private static final Pattern CALL = Pattern.compile("(?:^|[;{=])\\s*+call\\b");
+  private static final Pattern NAME = Pattern.compile("[\\w$]+");
+  private static final Pattern TABLE =
+      Pattern.compile(
+          "\\b(?:(?:insert|replace|(?<!key )update)(?:\\s+ignore)?(?:\\s+into)?|from|join)\\s+"
+              + "(?:`?[\\w$]+`?\\.)?`?([\\w$]+)");
+
+  /** Stands for the tables of a procedure, and is mentioned by every statement. */
+  private static final String ANY_TABLE = "whatever a procedure writes";
 
   static SqlText of(String text, boolean isMySql) {
     char[] code = text.toCharArray();
@@ -45,6 +57,26 @@ record SqlText(String text, String code) {
 
   boolean mayWrite() {
     return has(WRITE);
+  }
+
+  boolean isCall() {
+    return has(CALL);
+  }
+
+  /** The tables that a statement of MySQL's writes, and perhaps some that it only reads. */
+  List<String> writtenTables() {
+    if (!mayWrite()) {
+      return List.of();
+    }
+    return isCall()
+        ? List.of(ANY_TABLE)
+        : TABLE.matcher(code).results().map(table -> table.group(1)).toList();
+  }
+
+  boolean mentionsAny(Set<String> names) {
+    return !names.isEmpty()
+        && (names.contains(ANY_TABLE)
+            || NAME.matcher(code).results().anyMatch(name -> names.contains(name.group())));
   }
 
   boolean has(Pattern pattern) {
