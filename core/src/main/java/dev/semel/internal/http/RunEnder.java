@@ -29,6 +29,9 @@ public record RunEnder(Run run, Route route, RunReport report) {
    */
   public CompletableFuture<Optional<ProblemDetails>> answered(
       StoredResponse response, boolean whole) {
+    if (run.policy().retryable().has(response.status())) {
+      report.mayFreeKeyWith(response.status());
+    }
     return end(report.answered(response.status()), response, whole);
   }
 

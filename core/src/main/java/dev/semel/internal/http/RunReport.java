@@ -20,6 +20,9 @@ public class RunReport {
   private volatile Report.End end = Report.End.RETURNED;
   private volatile @Nullable Throwable exception;
 
+  /** Null unless a framework tells the handler's own status from what later code makes of it. */
+  private volatile @Nullable Integer ownStatus;
+
   /** It is known that the handler's own code has not been entered. */
   public void notBegun() {
     start.compareAndSet(Start.BEGUN, Start.NOT_BEGUN);
@@ -57,6 +60,19 @@ public class RunReport {
   public void returned() {
     end = Report.End.RETURNED;
     exception = null;
+  }
+
+  /** The status that the handler has given so far. Any other in the response is not its word. */
+  public void gave(int status) {
+    ownStatus = status;
+  }
+
+  /** The response has a status that frees the key, if it is the handler's. */
+  void mayFreeKeyWith(int status) {
+    Integer own = ownStatus;
+    if (own != null && own != status && !hasFailed() && hasBegun()) {
+      overruled(null);
+    }
   }
 
   public boolean hasFailed() {

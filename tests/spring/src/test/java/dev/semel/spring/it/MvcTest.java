@@ -140,8 +140,8 @@ class MvcTest {
                 .text())
         .contains("true");
     assertThat(request.send().header("Location")).isEqualTo("/orders/1");
-    assertThat(record.method("DELETE").send().text()).contains("false", "forget-settled");
-    assertThat(post("/actuator/semel/" + reference + "/forget-settled").send().text())
+    assertThat(record.json("").method("DELETE").send().text()).contains("false", "forget-settled");
+    assertThat(post("/actuator/semel/" + reference + "/forget-settled").json("{}").send().text())
         .contains("true");
     assertThat(App.outcomes(get("/actuator/semel/" + reference), get("/actuator/semel/short")))
         .containsExactly("404", "400");

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.webmvc;
 
 import dev.semel.servlet.internal.HandlerReport;
 import dev.semel.spring.internal.web.ControllerProxies;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,7 +26,9 @@ final class DispatchWatch implements HandlerMapping, PriorityOrdered {
   @Override
   public @Nullable HandlerExecutionChain getHandler(HttpServletRequest request) throws Exception {
     HandlerReport report = HandlerReport.of(request).orElse(null);
+    // An error page is shown after the run has ended, and is no handler of it.
     if (report == null
+        || request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) != null
         || HandlerWatch.of(request) != null
         || !(request.getAttribute(DispatcherServlet.WEB_APPLICATION_CONTEXT_ATTRIBUTE)
             instanceof ApplicationContext context)) {

@@ -91,10 +91,16 @@ class FilterConfiguration {
     /** An application that only has operations is left as it is. */
     @Bean
     @Lazy(false)
-    SmartInitializingSingleton semelArgumentWatch(
+    SmartInitializingSingleton semelAdapterWatches(
         Guard guard, ObjectProvider<RequestMappingHandlerAdapter> adapters) {
       return () ->
-          adapters.stream().filter(any -> !guard.guardsNothing()).forEach(ArgumentWatch::addTo);
+          adapters.stream()
+              .filter(any -> !guard.guardsNothing())
+              .forEach(
+                  adapter -> {
+                    ArgumentWatch.addTo(adapter);
+                    ResultWatch.addTo(adapter);
+                  });
     }
 
     @Bean

@@ -26,6 +26,7 @@ final class HandlerWatch implements HandlerInterceptor {
   private final ControllerCall call;
   private volatile @Nullable HandlerMethod method;
   private volatile boolean returned;
+  private volatile boolean gaveStatus;
 
   private HandlerWatch(HandlerReport report, boolean isFirst) {
     this.report = report;
@@ -67,6 +68,7 @@ final class HandlerWatch implements HandlerInterceptor {
     if (!(handler instanceof ResourceHttpRequestHandler)) {
       // That one gets every path that no controller has, and does nothing for a write.
       report.enter();
+      report.gave(response.getStatus());
     }
     return true;
   }
@@ -78,6 +80,18 @@ final class HandlerWatch implements HandlerInterceptor {
       Object handler,
       @Nullable ModelAndView view) {
     returned = true;
+    if (!gaveStatus) {
+      gave(request, response.getStatus());
+    }
+  }
+
+  /** The handler's result has this status, before an advice or an interceptor has seen it. */
+  void gave(HttpServletRequest request, int status) {
+    // The target of a forward cannot speak for the work that came before it.
+    if (report.isFirstDispatch(request) || request.getDispatcherType() == DispatcherType.ASYNC) {
+      gaveStatus = true;
+      report.gave(status);
+    }
   }
 
   @Override
