@@ -50,7 +50,15 @@ final class SenderMarks {
   private static final Pattern PORT = Pattern.compile("^(\\[.*]|[^:]*):\\d+$");
 
   private static final Pattern NAMES_TENANT =
-      words("tenant|tenantid|org|organi[sz]ation|company|team|workspace|realm|project");
+      words("(tenant|org|organi[sz]ation|company|team|workspace|realm|project|store)(id)?");
+
+  private static final Pattern TENANT_COOKIE =
+      Pattern.compile("(?i)(x-|current[-_]?|active[-_]?)?tenant([-_]?id)?=");
+
+  /** More names for a person, on which no alias depends. */
+  private static final Pattern ALSO_NAMES_PERSON =
+      words("\\w*impersonat\\w*|(act|acting|run|login)-as|sudo|userinfo|consumer");
+
   private static final Pattern HOLDS_SECRET =
       Pattern.compile(
           "token|key|secret|credential|jwt|session|pass(word|port|code|$)|bearer|ticket|assertion|cert|authori[sz]ation");
@@ -58,13 +66,20 @@ final class SenderMarks {
       Pattern.compile("auth|login|client-?(id|dn|name)|device|visitor|guest|cart|(^|-)sid$");
   private static final Pattern SAYS_WHAT_IT_DOES =
       Pattern.compile(
-          "soapaction|.*method-override|x-http-method|content-range|upload-.*|x-amz-target");
+          "(x-|soap)?action|.*method-override|x-http-method|x-amz-target|.*dry-?run|.*api-version|if-none-match"
+              + "|content-range|content-disposition|upload-.*|.*file-?name|slug"
+              + "|ce-(id|type|source|subject)|x-github-(event|delivery)|x-idempotency-key");
   private static final Pattern OF_THE_SOFTWARE = Pattern.compile("user-agent|telemetry|client-ip");
 
   /** These tell one browser from another, but a retry may bring new ones. */
   private static final Pattern ANALYTICS_COOKIE =
       Pattern.compile(
           "(?i)(_ga|_gid|_gcl_.*|_gac_.*|__utm.|_fb[pc]|_hj.*|_clck|_clsk|_uet[sv]id|_pk_.*|__hs.*|hubspotutk|ajs_.*|amp_.*|mp_.*|ph_.*|ai_(user|session)|_ym_.*|_tt.*|_pin_.*|__stripe_[ms]id|optanon.*|intercom-.*|NSC_.*|SRV(ID|NAME)?|lb(id)?|.*affinity.*|.*sticky.*)");
+
+  /** Those among them that name a browser for long. The others change as a page is used. */
+  private static final Pattern VISITOR_COOKIE =
+      Pattern.compile(
+          "(?i)(_ga|_gid|_fbp|_hjSessionUser_.*|_uetvid|hubspotutk|ajs_anonymous_id|ai_user|_ym_uid|__stripe_mid)=.*");
 
   /** Clients choose header names, so only this many are remembered. */
   private static final int MOST_ROLES = 2000;
@@ -110,6 +125,16 @@ final class SenderMarks {
     return headers.getOrDefault(role, List.of());
   }
 
+  /** The headers and cookies that name a tenant. */
+  List<String> tenant() {
+    return request.headerLines("Cookie").isEmpty()
+        ? of(Role.TENANT)
+        : Stream.concat(
+                of(Role.TENANT).stream(),
+                cookies().stream().filter(cookie -> TENANT_COOKIE.matcher(cookie).lookingAt()))
+            .toList();
+  }
+
   /** Cookies count only where there is no bearer token. */
   List<String> credentials() {
     return token.isSent() || request.headerLines("Cookie").isEmpty()
@@ -136,7 +161,10 @@ final class SenderMarks {
             .findFirst()
             .orElse("");
     return Stream.concat(
-            cookies().stream(),
+            cookies().stream()
+                .filter(
+                    cookie ->
+                        !isAnalyticsCookie(cookie) || VISITOR_COOKIE.matcher(cookie).matches()),
             Stream.of(
                 PORT.matcher(addresses.split(",", 2)[0].strip()).replaceFirst("$1"),
                 request.header("User-Agent")))
@@ -193,7 +221,8 @@ final class SenderMarks {
       return Role.NONE;
     if (HOLDS_SECRET.matcher(name).find()) return Role.CREDENTIAL;
     if (NAMES_TENANT.matcher(name).find()) return Role.TENANT;
-    if (NAMES_PERSON.matcher(name).find() || name.contains("impersonat")) return Role.PERSON;
+    if (NAMES_PERSON.matcher(name).find() || ALSO_NAMES_PERSON.matcher(name).find())
+      return Role.PERSON;
     return HINTS_AT_SENDER.matcher(name).find() ? Role.CREDENTIAL : Role.NONE;
   }
 

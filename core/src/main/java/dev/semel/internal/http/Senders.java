@@ -192,7 +192,7 @@ final class Senders {
     List<String> tenant = new ArrayList<>();
     if (route.mayHaveTenants) {
       tenant.add(host);
-      tenant.addAll(marks.of(SenderMarks.Role.TENANT));
+      tenant.addAll(marks.tenant());
     }
     if (caller.proof() != Proof.GLOBAL) {
       // Two issuers may each have a user of the same name.
@@ -201,6 +201,10 @@ final class Senders {
     }
     List<String> action = new ArrayList<>(marks.of(SenderMarks.Role.ACTION));
     action.add(body.type().parameters().getOrDefault("action", ""));
+    String version = body.type().parameters().get("version");
+    if (version != null) {
+      action.add("version=" + version);
+    }
     Map<Kind, List<String>> signs = new EnumMap<>(Kind.class);
     signs.put(Kind.TENANT, tenant);
     signs.put(Kind.ACTS_FOR, marks.of(SenderMarks.Role.PERSON));

@@ -43,6 +43,7 @@ class SendersTest extends StoreTest {
       | Authorization: Bearer 1 & Cookie: a=1 | Authorization: Bearer 1 & Cookie: a=2 | replay replay duplicate
       | Cookie: sid=1; AWSALB=1; _ga_X=1 | Cookie: _ga_X=2; sid=1; AWSALB=2 | replay replay duplicate
       | Cookie: sid=1; _ga=1 | Cookie: sid=1; _ga=2; _fbp=2 | replay replay runs
+      | Cookie: _ga=1; mp_a_mixpanel=1; OptanonConsent=1 | Cookie: _ga=1; mp_a_mixpanel=2; OptanonConsent=2 | replay replay duplicate
       | X-Request-Id: 1 & X-B3-TraceId: 1 | X-Request-Id: 2 & X-B3-TraceId: 2 | replay replay duplicate
       | X-User: ann & X-Forwarded-Host: 10.0.0.1 | X-User: ann & X-Forwarded-Host: node-2:8080 | replay replay duplicate
       | X-Printed: a.User@1 & Authorization: Bearer 1 | X-Printed: a.User@2 & Authorization: Bearer 1 | replay replay duplicate
@@ -72,7 +73,19 @@ class SendersTest extends StoreTest {
       tenant-headers= | X-User: ann & X-Forwarded-Host: a.shop.test | X-User: ann & X-Forwarded-Host: b.shop.test | replay replay duplicate
       | X-User: service | X-User: service & X-On-Behalf-Of: ann | duplicate duplicate runs
       | X-User: service & X-On-Behalf-Of: ann | X-User: service | duplicate duplicate runs
+      | X-User: ann & X-Store-Id: a | X-User: ann & X-Store-Id: b | duplicate duplicate runs
+      | X-User: ann & X-Scope-OrgID: a | X-User: ann & X-Scope-OrgID: b | duplicate duplicate runs
+      | X-User: ann & Cookie: tenant=a | X-User: ann & Cookie: tenant=b | duplicate duplicate runs
+      | X-User: service & X-Act-As: ann | X-User: service & X-Act-As: bob | duplicate duplicate runs
+      | X-Userinfo: ann | X-Userinfo: bob | duplicate duplicate runs
+      | X-Consumer-ID: ann | X-Consumer-ID: bob | duplicate duplicate runs
       # Two actions
+      | X-User: ann & X-Action: approve | X-User: ann & X-Action: reject | duplicate duplicate runs
+      | X-User: ann & X-Dry-Run: true | X-User: ann | duplicate duplicate runs
+      | X-User: ann & X-API-Version: 1 | X-User: ann & X-API-Version: 2 | duplicate duplicate runs
+      | X-User: ann & ce-id: 1 | X-User: ann & ce-id: 2 | duplicate duplicate runs
+      | X-User: ann & Slug: a.txt | X-User: ann & Slug: b.txt | duplicate duplicate runs
+      | X-User: ann & Content-Type: application/json;version=1 | X-User: ann & Content-Type: application/json;version=2 | duplicate duplicate runs
       | X-User: ann & SOAPAction: lock | X-User: ann & SOAPAction: open | duplicate duplicate runs
       | X-User: ann | X-User: ann & X-HTTP-Method-Override: DELETE | duplicate duplicate runs
       | Content-Range: bytes 0-9/20 | Content-Range: bytes 10-19/20 | duplicate duplicate runs
