@@ -50,6 +50,14 @@ public record BrowserRules(
   }
 
   /**
+   * Actuator reads no body of a DELETE, so a version in one would be lost. {@code {}} says nothing.
+   */
+  public boolean hasUnreadBody() {
+    return method.equals("DELETE")
+        && !(header("Content-Length").matches("[012]?") && header("Transfer-Encoding").isEmpty());
+  }
+
+  /**
    * Sends a person on to the page, by a relative URL, which holds behind a proxy. Null if the
    * request is for the API.
    */

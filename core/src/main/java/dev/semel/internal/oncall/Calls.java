@@ -36,25 +36,25 @@ public final class Calls extends RequestRecords {
   private static final int PAGE = 100;
   private static final int MOST_AT_ONCE = 1000;
 
-  /** Each action, with the member that says whether it took effect. */
-  private static final Map<String, String> ACTIONS =
+  private static final List<String> FILTERS = List.of("q", "endpoint", "cause", "since", "before");
+
+  private static final Map<String, Action> ACTIONS =
       Map.of(
           "resolve",
-          "resolved",
-          "forget",
-          "forgotten",
-          "forget-settled",
-          "forgotten",
-          "erase",
-          "erased",
-          "resume",
-          "resumed",
-          "cancel",
-          "cancelled",
-          "resolve-step",
-          "resolved",
-          "forget-step",
-          "forgotten");
+              new Action(
+                  "resolved", List.of("status", "body", "contentType", "location", "result")),
+          "forget", new Action("forgotten", List.of()),
+          "forget-settled", new Action("forgotten", List.of()),
+          "erase", new Action("erased", List.of()),
+          "resume", new Action("resumed", List.of()),
+          "cancel", new Action("cancelled", List.of()),
+          "resolve-step", new Action("resolved", List.of("step", "result")),
+          "forget-step", new Action("forgotten", List.of("step")));
+
+  /**
+   * @param member of the answer, which says whether it took effect
+   */
+  private record Action(String member, List<String> fields) {}
 
   public Calls(Operator operator) {
     super(operator);
@@ -105,12 +105,13 @@ public final class Calls extends RequestRecords {
       require(
           Stream.of("caller", "tenant", "operation", "keySpace")
               .allMatch(name -> given.text(name) == null),
-          "caller, tenant, operation and keySpace find one record, and need its key. The list takes"
-              + " q, endpoint, since, before, cause, after and limit.");
+          "caller, tenant, operation and keySpace find one record, and need its key.");
+      given.requireOnly(with(FILTERS, "after", "limit"));
       return Optional.of(
           RecordJson.of(
               unsettled(filterOf(given), given.text("after"), given.number("limit").orElse(PAGE))));
     }
+    given.requireOnly(List.of("key", "caller", "tenant", "keySpace", "operation"));
     String operation = given.text("operation");
     if (operation != null) {
       return show(Keys.ofOperation(operator.namespace(), operation, key).reference());
@@ -144,6 +145,7 @@ public final class Calls extends RequestRecords {
   }
 
   String export(Fields given) {
+    given.requireOnly(FILTERS);
     var table = new RunTable();
     RunFilter filter = filterOf(given);
     String after = null;
@@ -161,6 +163,11 @@ public final class Calls extends RequestRecords {
    */
   public Map<String, Object> act(String reference, String typed, Fields given) {
     String action = actionOf(typed);
+    given.requireOnly(with(fieldsOf(action), "version"));
+    return actOn(reference, action, given);
+  }
+
+  private Map<String, Object> actOn(String reference, String action, Fields given) {
     Map<String, Object> members = new LinkedHashMap<>(Map.of(memberOf(action), false));
     Calls calls =
         given
@@ -191,6 +198,10 @@ public final class Calls extends RequestRecords {
     require(
         !action.equals("forget-settled"),
         "A settled record is forgotten by itself, and not with others.");
+    given.requireOnly(with(fieldsOf(action), "runs"));
+    require(
+        runs.size() == 1 || given.text("location") == null,
+        "A location belongs to one run. Resolve them one by one, or leave it out.");
     List<Map<String, Object>> results = new ArrayList<>();
     StoreException outage = null;
     for (String run : runs) {
@@ -200,7 +211,7 @@ public final class Calls extends RequestRecords {
       try {
         result.putAll(
             outage == null
-                ? asSeen(run.substring(44)).act(reference, action, given)
+                ? asSeen(run.substring(44)).actOn(reference, action, given)
                 : Map.of("reason", "It was not tried, as the store has failed."));
       } catch (IllegalArgumentException e) {
         result.put("reason", String.valueOf(e.getMessage()));
@@ -236,6 +247,7 @@ public final class Calls extends RequestRecords {
         status != null || given.text("result") != null,
         "Give a status for a request, or a result in JSON for an operation");
     if (status != null) {
+      require(given.text("result") == null, "Give a status and a body, or a result, and not both.");
       String body = given.text("body");
       String type = body == null ? null : given.word("contentType").orElse("application/json");
       Charset charset = requireNonNullElse(HeaderValue.parse(type).charset(), UTF_8);
@@ -280,7 +292,15 @@ public final class Calls extends RequestRecords {
   }
 
   private static String memberOf(String action) {
-    return requireNonNull(ACTIONS.get(action));
+    return requireNonNull(ACTIONS.get(action)).member();
+  }
+
+  private static List<String> fieldsOf(String action) {
+    return requireNonNull(ACTIONS.get(action)).fields();
+  }
+
+  private static List<String> with(List<String> names, String... more) {
+    return Stream.concat(names.stream(), Stream.of(more)).toList();
   }
 
   private static String stepOf(Fields given) {

@@ -13,28 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The named values of a call, from its query or its JSON. One that is blank counts as absent. */
 public record Fields(Map<String, String> values) {
-  private static final List<String> NAMES =
-      List.of(
-          "q",
-          "endpoint",
-          "cause",
-          "since",
-          "before",
-          "after",
-          "limit",
-          "key",
-          "caller",
-          "tenant",
-          "keySpace",
-          "operation",
-          "status",
-          "body",
-          "contentType",
-          "location",
-          "result",
-          "step",
-          "version",
-          "runs");
 
   /** Names and values by turns. A value may be null. */
   public static Fields of(@Nullable Object... pairs) {
@@ -48,21 +26,25 @@ public record Fields(Map<String, String> values) {
   }
 
   /**
-   * A misspelt name would else resolve a run with no body, or list runs that were not asked for.
+   * A name that is misspelt, or meant for another call, would else resolve a run with no body,
+   * forget one that was to be resolved, or list runs that were not asked for.
    */
-  void requireKnownNames() {
-    values.keySet().stream()
-        .filter(name -> !NAMES.contains(name) && !name.equals("_csrf"))
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new IllegalArgumentException(
-                  "There is no field "
-                      + LogText.quoted(name)
-                      + ". The fields are "
-                      + String.join(", ", NAMES)
-                      + ".");
-            });
+  void requireOnly(List<String> names) {
+    for (String name : values.keySet()) {
+      RequestRecords.require(
+          names.contains(name) || name.equals("_csrf") || text(name) == null,
+          "This call takes no field "
+              + LogText.quoted(name)
+              + (names.isEmpty() ? "." : ". It takes " + String.join(", ", names) + "."));
+    }
+  }
+
+  /**
+   * A script with an unset variable sends the name with no value, which must not widen the call.
+   */
+  void requireNotEmpty(String name) {
+    RequestRecords.require(
+        !values.containsKey(name) || text(name) != null, "The " + name + " is empty.");
   }
 
   /** As it was sent, spaces included. */

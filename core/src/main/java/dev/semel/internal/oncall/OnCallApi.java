@@ -62,6 +62,9 @@ public final class OnCallApi {
     if (head.isCrossSiteChange()) {
       return Response.refusal(403, "A page of another origin may not change records.");
     }
+    if (head.hasUnreadBody()) {
+      return Response.BODY_OF_DELETE;
+    }
     boolean isPost = head.method().equals("POST");
     if (isPost && !HeaderValue.parse(head.header("Content-Type")).isJson()) {
       return Response.refusal(
@@ -82,7 +85,8 @@ public final class OnCallApi {
    */
   public Response answer(String method, List<String> path, Fields fields, String who) {
     try {
-      fields.requireKnownNames();
+      fields.requireNotEmpty("version");
+      fields.requireNotEmpty("key");
       if (method.equals("GET") || method.equals("HEAD")) {
         return read(path, fields);
       }
@@ -167,9 +171,9 @@ public final class OnCallApi {
   private static boolean addMembers(byte[] body, Map<String, String> fields) {
     try {
       JsonNode object = JSON.readTree(body);
-      object.properties().stream()
-          .filter(member -> !member.getValue().isNull())
-          .forEach(member -> fields.put(member.getKey(), member.getValue().asText()));
+      object
+          .properties()
+          .forEach(member -> fields.put(member.getKey(), member.getValue().asText("")));
       return object.isMissingNode()
           || (object.isObject()
               && object.properties().stream()

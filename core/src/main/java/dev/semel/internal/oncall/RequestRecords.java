@@ -67,7 +67,8 @@ public abstract class RequestRecords extends OperatorCalls {
     for (StoredResponse.Header header : response.headers()) {
       require(
           !header.name().equalsIgnoreCase("Location") || isAddress(String.valueOf(header.value())),
-          "The location must be a URL or a path, such as /orders/42.");
+          "The location must be a URL or a path, such as /orders/42, with what is not ASCII"
+              + " percent-encoded.");
     }
     String contentType = response.contentType();
     if (contentType != null) {
@@ -89,7 +90,7 @@ public abstract class RequestRecords extends OperatorCalls {
 
   private static boolean isAddress(String text) {
     try {
-      return !new URI(text).toString().isEmpty();
+      return !text.isEmpty() && new URI(text).toASCIIString().equals(text);
     } catch (URISyntaxException e) {
       return false;
     }

@@ -20,6 +20,9 @@ public record Response(int status, String type, byte[] body, @Nullable String lo
           "The body must be one JSON object whose members are strings or numbers. Write body and"
               + " result as strings, as in {\"result\":\"{\\\"id\\\":42}\"}.");
 
+  public static final Response BODY_OF_DELETE =
+      refusal(400, "A DELETE takes no body. Put the version into its query.");
+
   /** A problem document that says why the API did not do what it was asked. */
   public static Response refusal(int status, String detail) {
     byte[] body =

@@ -158,6 +158,17 @@ class EndpointTest {
             Map.entry(
                 post.at(site.path + NOBODY + "/forget").json("{\"verison\":\"a\"}"), "no field"),
             Map.entry(site.get("?endpont=pay"), "no field"),
+            Map.entry(site.get("?key="), "is empty"),
+            Map.entry(site.get("?key=a&cause=threw"), "no field"),
+            Map.entry(site.get("/export/unsettled.csv?key=a"), "no field"),
+            Map.entry(post.json("{\"status\":201,\"result\":\"1\"}"), "not both"),
+            Map.entry(post.json("{\"status\":201,\"location\":\"/\u6771\"}"), "percent-encoded"),
+            Map.entry(
+                post.at(site.path + "/all/resolve")
+                    .json(
+                        "{\"status\":201,\"location\":\"/1\",\"runs\":\"%s:a,%s:a\"}"
+                            .formatted("A".repeat(43), "B".repeat(43))),
+                "one run"),
             Map.entry(post.at(site.path + operation).json("{\"status\":201}"), "an operation's"),
             Map.entry(post.at(site.path + NOBODY + "/delete"), "The actions are"),
             Map.entry(post.at(site.path + NOBODY + "/forget-step"), "name of the step"),
@@ -174,6 +185,29 @@ class EndpointTest {
                   .contains(each.getValue());
             });
     assertThat(site.get(NOBODY).send().status()).isEqualTo(404);
+  }
+
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = OPEN)
+  void noSlipForgetsARun(Deployment site) {
+    Http request = site.app().post("/shop/pay/throw").key("slip");
+    request.send();
+    int runs = site.app().runs();
+    String reference = site.get("?key=slip").send().json().get("reference").asText();
+    String record = "/" + reference;
+    List<Http> slips =
+        List.of(
+            site.post(NOBODY + "/forget", "{\"reference\":\"" + reference + "\"}"),
+            site.post(record + "/erase", "{\"action\":\"forget\"}"),
+            site.post(record + "/erase?action=forget", "{}"),
+            site.post(record + "/forget", "{\"status\":201}"),
+            site.post(record + "/forget", "{\"version\":\"\"}"),
+            site.post(record + "/forget", "{\"version\":null}"),
+            site.post(record, "{\"version\":\"stale\"}").method("DELETE"));
+
+    assertThat(slips).allSatisfy(slip -> assertThat(slip.send().status()).isEqualTo(400));
+    assertThat(request.send().isReplay()).isTrue();
+    assertThat(site.app().runs()).isEqualTo(runs);
   }
 
   @ParameterizedTest

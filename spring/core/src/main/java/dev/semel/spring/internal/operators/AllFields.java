@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.operators;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.oncall.Fields;
 import java.util.HashMap;
@@ -45,9 +46,7 @@ final class AllFields implements OperationInvokerAdvisor {
             (name, value) -> {
               String text =
                   DefaultConversionService.getSharedInstance().convert(value, String.class);
-              if (text != null) {
-                fields.put(name, text);
-              }
+              fields.put(name, requireNonNullElse(text, ""));
             });
     parameters.forEach(parameter -> fields.remove(parameter.getName()));
     return new Fields(fields);

@@ -92,7 +92,10 @@ public final class EndpointRequests implements SmartInitializingSingleton {
     boolean refused =
         rules.isCrossSiteChange() && !(actuatorChecksOrigins && headers.apply("Origin") != null);
     return new Found(
-        refused ? CROSS_SITE : rules.redirect(query), rules.rest().equals("/" + OnCallApi.SUMMARY));
+        refused
+            ? CROSS_SITE
+            : rules.hasUnreadBody() ? Response.BODY_OF_DELETE : rules.redirect(query),
+        rules.rest().equals("/" + OnCallApi.SUMMARY));
   }
 
   /** As Spring matches it, so that no other spelling reaches the endpoint unseen. */

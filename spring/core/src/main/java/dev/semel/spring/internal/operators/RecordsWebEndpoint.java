@@ -18,6 +18,9 @@ import org.springframework.util.MimeType;
 /**
  * Hands Actuator's HTTP requests to the {@link OnCallApi}, with the fields that {@link AllFields}
  * supplies. In WebFlux Actuator makes these calls off the event loop.
+ *
+ * <p>Actuator lets a field overrule the part of the path that has its name, so those parts have
+ * names that nobody sends by mistake.
  */
 @EndpointWebExtension(endpoint = RecordsEndpoint.class)
 public class RecordsWebEndpoint {
@@ -28,8 +31,8 @@ public class RecordsWebEndpoint {
   }
 
   @ReadOperation
-  public WebEndpointResponse<Object> find(@Selector String reference, Fields fields) {
-    return answer("GET", List.of(reference), fields, null);
+  public WebEndpointResponse<Object> find(@Selector String recordInPath, Fields fields) {
+    return answer("GET", List.of(recordInPath), fields, null);
   }
 
   @ReadOperation
@@ -45,23 +48,23 @@ public class RecordsWebEndpoint {
 
   @WriteOperation
   public WebEndpointResponse<Object> resolve(
-      @Selector String reference, Fields fields, @Nullable Principal principal) {
-    return answer("POST", List.of(reference), fields, principal);
+      @Selector String recordInPath, Fields fields, @Nullable Principal principal) {
+    return answer("POST", List.of(recordInPath), fields, principal);
   }
 
   @WriteOperation
   public WebEndpointResponse<Object> change(
-      @Selector String reference,
-      @Selector String action,
+      @Selector String recordInPath,
+      @Selector String actionInPath,
       Fields fields,
       @Nullable Principal principal) {
-    return answer("POST", List.of(reference, action), fields, principal);
+    return answer("POST", List.of(recordInPath, actionInPath), fields, principal);
   }
 
   @DeleteOperation
   public WebEndpointResponse<Object> forget(
-      @Selector String reference, Fields fields, @Nullable Principal principal) {
-    return answer("DELETE", List.of(reference), fields, principal);
+      @Selector String recordInPath, Fields fields, @Nullable Principal principal) {
+    return answer("DELETE", List.of(recordInPath), fields, principal);
   }
 
   private WebEndpointResponse<Object> answer(
