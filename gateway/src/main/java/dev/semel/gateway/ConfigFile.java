@@ -39,7 +39,7 @@ final class ConfigFile {
       }
     } catch (MarkedYAMLException e) {
       throw new SettingException(
-          "Line %d is not YAML. Put quotes around a value that starts with * or holds ': '."
+          "Line %d is not YAML. Indent with spaces, write one document, and put quotes around a value that starts with * or holds { or ': '."
               .formatted(e.getProblemMark().getLine() + 1),
           e);
     } catch (IOException | InvalidPathException | YAMLException e) {

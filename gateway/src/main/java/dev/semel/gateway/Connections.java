@@ -41,6 +41,7 @@ final class Connections {
                     pipeline
                         .addBefore(NettyPipeline.ReactiveBridge, null, new SilentClient(timeout))
                         .addBefore(NettyPipeline.ReactiveBridge, null, new OriginalRequest.Note())
+                        .addBefore(NettyPipeline.ReactiveBridge, null, new Http10Answers())
                         .addBefore(NettyPipeline.ReactiveBridge, null, new OutOfMemory.Watch());
                   }
                 });

@@ -169,7 +169,8 @@ final class GatewaySettings {
         return url;
       }
     } catch (URISyntaxException e) {
-      throw new IllegalArgumentException("it is not a URL: " + e.getReason(), e);
+      throw new IllegalArgumentException(
+          "it is not a URL such as http://127.0.0.1:3000: " + e.getReason(), e);
     }
     throw new IllegalArgumentException(
         "it must be a URL such as http://127.0.0.1:3000, with no underscore in the host's name");

@@ -40,6 +40,10 @@ final class Options {
     }
     Stream.concat(Stream.of(config), config.routes().values().stream())
         .forEach(Options::refuseWhatNeedsAHandler);
+    if (get(Settings.PATHS).isEmpty() && config.routes().isEmpty()) {
+      throw new SettingException(
+          "'paths' is empty, so the gateway would guard nothing. Leave it out to guard all paths.");
+    }
     checkPorts();
     checkTokens();
     if (get(TLS_CERT).isPresent() != get(TLS_KEY).isPresent()) {

@@ -59,7 +59,7 @@ final class Upstreams implements DisposableBean {
   /** Puts a server last until it passes a check. */
   void failed(URI server, Object why) {
     if (all.size() > 1 && unhealthy.add(server)) {
-      log.warn("The upstream {} is unhealthy: {}", server, why);
+      log.warn("The upstream {} is unhealthy: {}", server, why.toString());
     }
   }
 

@@ -60,6 +60,26 @@ class AnswersIT {
             + "1\r\na\r\n2\r\nbc\r\n0\r\n\r\n");
   }
 
+  @Test
+  void clientOfHttp10GetsNoChunks() {
+    String script =
+        "HTTP/1.1 200 OK\r\n"
+            + "Connection: close\r\n"
+            + "Transfer-Encoding: chunked\r\n\r\n"
+            + "3\r\n"
+            + "abc\r\n"
+            + "0\r\n\r\n";
+    String key = newKey();
+
+    for (String method : List.of("PUT", "POST", "POST")) {
+      Answer answer =
+          Wire.exchange(
+              gateway.port, asking(method, script, key).replaceFirst("HTTP/1.1", "HTTP/1.0"));
+
+      assertThat(answer.header("Transfer-Encoding") + answer.text()).as(method).isEqualTo("abc");
+    }
+  }
+
   @ParameterizedTest(name = "{index}")
   @MethodSource("answers")
   void answerAndItsReplayAreTheUpstreams(String script) {

@@ -107,6 +107,8 @@ class OptionsTest {
       value = {
         "--upstrem x | Did you mean --upstream?",
         "--upstream localhost:3000 | such as http://127.0.0.1:3000",
+        "--upstream 127.0.0.1:3000 | such as http://127.0.0.1:3000",
+        "SEMEL_PATHS= | would guard nothing",
         "--upstream ftp://host | such as http://127.0.0.1:3000",
         "--upstream http://host/api | only a scheme, host and port",
         "--upstream http://ann:secret@host | only a scheme, host and port",

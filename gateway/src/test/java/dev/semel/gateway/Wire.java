@@ -76,6 +76,8 @@ final class Wire implements AutoCloseable {
       }
     } else if (!head.header("Content-Length").isEmpty()) {
       body.write(in.readNBytes(Integer.parseInt(head.header("Content-Length"))));
+    } else if (head.header("Connection").equals("close")) {
+      body.write(in.readAllBytes());
     }
     return new Answer(head.status(), head.headers(), body.toByteArray(), head.version());
   }

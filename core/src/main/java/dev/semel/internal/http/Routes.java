@@ -23,8 +23,10 @@ public final class Routes {
 
   private final List<Route> routes = new ArrayList<>();
   private final Set<String> methods = new HashSet<>();
+  private final Collection<String> usualMethods;
 
   public Routes(Config config) {
+    usualMethods = config.get(Settings.METHODS);
     config
         .routes()
         .forEach(
@@ -96,9 +98,12 @@ public final class Routes {
       if (winner == null
           ? route.pattern.matches(path)
           : route.pattern.segments().equals(winner.segments())) {
-        winner = route.pattern;
         if (route.methods.contains(method)) {
           return route.excludes(path) ? null : route;
+        }
+        // A route for other methods alone, such as DELETE, is not meant to leave POST unguarded.
+        if (!Collections.disjoint(route.methods, usualMethods)) {
+          winner = route.pattern;
         }
       }
     }

@@ -139,11 +139,12 @@ final class Senders {
   private static Supplier<byte[]> sentTo(
       RequestView request, Route route, Key key, String host, BodySummary body) {
     String method = request.method();
+    String scheme = request.header("X-Forwarded-Proto");
     String uri = request.uri();
     String query = request.query();
     return () -> {
       Digest content = new Digest().add(key.parts());
-      Digest address = new Digest().add(key.parts()).add(host).add(uri);
+      Digest address = new Digest().add(key.parts()).add(scheme + host).add(uri);
       if (route.comparesRequest) {
         content.add(method).add(body.digest());
         address.add(RequestDigest.query(query, route));

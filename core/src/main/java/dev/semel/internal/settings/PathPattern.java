@@ -19,10 +19,11 @@ public record PathPattern(String text, List<String> segments) {
 
   public static PathPattern parse(String text) {
     List<String> segments = split(text.replaceAll("\\{[\\w-]+}", "*"));
-    boolean wrong = segments.stream().anyMatch(s -> s.matches(".*([{}?]|.\\*\\*|\\*\\*.).*"));
+    boolean wrong =
+        segments.stream().anyMatch(s -> s.matches(".*([{}?<]|.\\*\\*|\\*\\*.).*|:\\w+"));
     if (wrong || !text.startsWith("/")) {
       throw new IllegalArgumentException(
-          "'" + text + "' is not a pattern such as /orders, /orders/*/pay or /api/**");
+          "'" + text + "' is not a pattern such as /orders, /orders/{id}/pay or /api/**");
     }
     return new PathPattern(text, segments);
   }

@@ -21,6 +21,9 @@ class RoutesTest {
     "POST,/api/public/hook,/api/public/hook",
     "POST,/apis,",
     "PUT,/api/orders/7,",
+    "POST,/api/orders/7/lines,/api/orders/**",
+    "DELETE,/api/orders/7/lines,/api/orders/*/lines",
+    "PATCH,/api/orders/7/notes,",
     "PUT,/api/files/a.csv,/api/files/*.csv",
     "GET,/api,"
   })
@@ -31,6 +34,10 @@ class RoutesTest {
     config.set("routes.b.paths", "/api/orders/{id}/pay, /api/public/hook");
     config.set("routes.c.paths", "/api/files/*.csv");
     config.set("routes.c.methods", "PUT");
+    config.set("routes.d.paths", "/api/orders/*/lines");
+    config.set("routes.d.methods", "DELETE");
+    config.set("routes.e.paths", "/api/orders/*/notes");
+    config.set("routes.e.methods", "POST");
 
     Route route = new Routes(config).find(method, PathPattern.split(path));
     assertThat(route == null ? null : route.pattern.text()).isEqualTo(pattern);

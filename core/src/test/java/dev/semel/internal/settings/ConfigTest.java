@@ -49,6 +49,8 @@ class ConfigTest {
     "retention,999999999999999d,such as 500ms",
     "max-request,10 MiB,such as 64KB",
     "methods,GET,one of POST",
+    "paths,/orders/:id/pay,is not a pattern",
+    "paths,/orders/<int:id>,is not a pattern",
     "paths,api/**,such as /orders",
     "namespace,a{b},letters",
     "routes.a.store,memory,whole filter",

@@ -58,6 +58,21 @@ class RedirectsTest extends StoreTest {
   }
 
   @Test
+  void hopFromHttpToHttpsRuns() {
+    Site site = site();
+    site.handler =
+        (request, response) -> {
+          response.setStatus("https".equals(request.getHeader("X-Forwarded-Proto")) ? 201 : 308);
+          response.setHeader("Location", "https://shop.test/orders");
+        };
+    Http first = site.post().header("X-Forwarded-Proto", "http");
+    Http second = first.header("X-Forwarded-Proto", "https");
+
+    assertThat(outcomes(first, second, first, second))
+        .containsExactly("308", "201", "308 replay", "201 replay");
+  }
+
+  @Test
   void chainIsFollowedToItsEnd() {
     Site site = redirecting();
     Http[] hops =
