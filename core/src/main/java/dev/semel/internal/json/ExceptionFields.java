@@ -24,7 +24,7 @@ final class ExceptionFields {
 
   /** The JSON of each field, by its name. Null unless they all survive it. */
   static @Nullable Map<String, String> of(Throwable thrown) {
-    List<Field> fields = Survival.fieldsOf(thrown.getClass());
+    List<Field> fields = fieldsOf(thrown.getClass());
     if (fields.size() != countFields(thrown.getClass())) {
       return null;
     }
@@ -51,10 +51,13 @@ final class ExceptionFields {
 
   /** Null if the class no longer has these fields. */
   static @Nullable Exception restore(
-      Class<?> type, @Nullable String message, Map<String, String> stored) {
+      Class<?> type,
+      @Nullable String message,
+      Map<String, String> stored,
+      @Nullable Exception cause) {
     try {
-      var made = (Exception) bareConstructorOf(type).newInstance(message);
-      for (Field field : Survival.fieldsOf(type)) {
+      Exception made = bare(type, message, cause);
+      for (Field field : fieldsOf(type)) {
         String json = stored.get(field.getName());
         if (json == null) {
           return null;
@@ -67,22 +70,48 @@ final class ExceptionFields {
     }
   }
 
-  /** It runs only the constructor of {@link Exception}, as the JDK's serialization would. */
-  private static Constructor<?> bareConstructorOf(Class<?> type)
+  /** An exception whose own fields are not set yet. */
+  private static Exception bare(Class<?> type, @Nullable String message, @Nullable Exception cause)
+      throws ReflectiveOperationException {
+    Class<?> base = StatusException.baseOf(type);
+    if (base != null) {
+      return construct(
+          type, StatusException.constructorOf(base), StatusException.argumentsFor(message, cause));
+    }
+    return construct(
+        type, Exception.class.getConstructor(String.class, Throwable.class), message, cause);
+  }
+
+  /** It runs only a constructor of a superclass, as the JDK's serialization would. */
+  private static Exception construct(
+      Class<?> type, Constructor<?> ofBase, @Nullable Object... arguments)
       throws ReflectiveOperationException {
     Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-    return (Constructor<?>)
-        factory
-            .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-            .invoke(
-                factory.getMethod("getReflectionFactory").invoke(null),
-                type,
-                Exception.class.getConstructor(String.class));
+    var constructor =
+        (Constructor<?>)
+            factory
+                .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, ofBase);
+    return (Exception) constructor.newInstance(arguments);
+  }
+
+  private static List<Field> fieldsOf(Class<?> type) {
+    Class<?> base = baseOf(type);
+    return Survival.fieldsOf(type).stream()
+        .filter(field -> !field.getDeclaringClass().isAssignableFrom(base))
+        .toList();
+  }
+
+  /** The superclass whose constructor sets its fields, and those above it. */
+  private static Class<?> baseOf(Class<?> type) {
+    Class<?> status = StatusException.baseOf(type);
+    return status != null ? status : Throwable.class;
   }
 
   /** Those that could not be restored count too: transient ones, and those of the JDK's classes. */
   private static long countFields(Class<?> type) {
-    return Stream.<Class<?>>iterate(type, each -> each != Throwable.class, Class::getSuperclass)
+    Class<?> base = baseOf(type);
+    return Stream.<Class<?>>iterate(type, each -> each != base, Class::getSuperclass)
         .flatMap(each -> Stream.of(each.getDeclaredFields()))
         .filter(field -> !Modifier.isStatic(field.getModifiers()))
         .count();

@@ -166,8 +166,7 @@ public record StoredException(
       Exception behind = cause == null ? null : cause.madeAgain(any -> true, loader);
       Stream<Exception> made =
           fields != null
-              ? Stream.ofNullable(ExceptionFields.restore(type, message, fields))
-                  .map(restored -> (Exception) restored.initCause(behind))
+              ? Stream.ofNullable(ExceptionFields.restore(type, message, fields, behind))
               : Stream.of(type.getDeclaredConstructors())
                   .sorted(Comparator.comparing(constructor -> -constructor.getParameterCount()))
                   .flatMap(constructor -> Stream.ofNullable(madeBy(constructor, behind)));

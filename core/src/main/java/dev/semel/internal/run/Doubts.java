@@ -105,7 +105,12 @@ public final class Doubts {
             route,
             run.cause().orElse(""),
             run.exception()
-                .map(" (%s, which belongs in failOn if it is a refusal)"::formatted)
+                .map(
+                    name ->
+                        name.equals(MisuseException.class.getName())
+                            ? " (Semel has refused its code or data, and the logged exception says"
+                                + " why)"
+                            : " (" + name + ", which belongs in failOn if it is a refusal)")
                 .orElse(""),
             run.reference(),
             run.derivedKey(),

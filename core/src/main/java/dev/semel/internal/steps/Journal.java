@@ -68,6 +68,8 @@ final class Journal implements StepLog {
   private final Set<String> begunEarlier = ConcurrentHashMap.newKeySet();
 
   private volatile @Nullable StepEntry lastThrown;
+
+  private volatile boolean lastLostItsAnswer;
   private volatile boolean over;
 
   Journal(Mappers mappers, EngineContext context, Try current, SortedMap<Integer, byte[]> log) {
@@ -246,7 +248,8 @@ final class Journal implements StepLog {
   /**
    * A step has thrown. That is logged only if the run catches it and {@linkplain #goOn goes on}.
    */
-  void threw(String step, Throwable thrown, boolean didNothing) {
+  void threw(String step, Throwable thrown, boolean didNothing, boolean lostItsAnswer) {
+    lastLostItsAnswer = lostItsAnswer;
     lastThrown =
         context
             .codec()
@@ -300,6 +303,11 @@ final class Journal implements StepLog {
   boolean isLastStepUnsettled() {
     StepEntry thrown = lastThrown;
     return thrown != null && thrown.state() == State.GIVEN_UP;
+  }
+
+  /** Whether that is so because its answer never came. */
+  boolean awaitsLastAnswer() {
+    return isLastStepUnsettled() && lastLostItsAnswer;
   }
 
   @Override

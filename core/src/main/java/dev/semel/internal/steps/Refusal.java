@@ -107,7 +107,9 @@ final class Refusal {
                 earlier,
                 finishes || isRefusal || reachedItsEnd || Objects.equals(thrown, exception),
                 thrown)
-            : thrown != null && isRefusal && !journal.undos.names().isEmpty()
+            : thrown != null
+                    && isRefusal
+                    && (!journal.undos.names().isEmpty() || journal.awaitsLastAnswer())
                 ? begin(scheduler, thrown)
                 : completedFuture(false);
     return undone.handle((any, failure) -> failure == null || failed(Stages.cause(failure)));

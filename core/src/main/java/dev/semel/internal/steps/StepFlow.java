@@ -49,6 +49,8 @@ public final class StepFlow {
   /** Whether it is known that no call of this step, in any try, has taken effect. */
   private volatile boolean didNothing;
 
+  private volatile boolean lostItsAnswer;
+
   /** A step's work, or its check. It is given the step's key. */
   public interface Task<T extends @Nullable Object>
       extends Function<String, CompletableFuture<T>> {}
@@ -115,7 +117,7 @@ public final class StepFlow {
           boolean wasOpen =
               logged == null || logged.state() == State.BEGUN || logged.state() == State.STARTED;
           if (thrown != null && wasOpen && !(thrown instanceof Interruption.Stop)) {
-            journal.threw(step.name(), thrown, didNothing);
+            journal.threw(step.name(), thrown, didNothing, lostItsAnswer);
           }
           span.end(ending, thrown);
           journal.leave(step.name(), ending, Duration.ofNanos(System.nanoTime() - since));
@@ -214,8 +216,10 @@ public final class StepFlow {
       didNothing = true;
       return journal.entries.add(scheduler, notDone);
     }
+    boolean isRefusal = journal.policy().endsRun(thrown);
+    lostItsAnswer = LostAnswer.isBehind(isRefusal ? thrown.getCause() : thrown, wasOnlyCall);
     if (step.isFinalAnswer(thrown)
-        || journal.policy().endsRun(thrown)
+        || (isRefusal && !lostItsAnswer)
         || journal.progress().isFinalFailure(thrown)) {
       didNothing = true;
       if (step.kind() == Step.Kind.AT_MOST_ONCE) {

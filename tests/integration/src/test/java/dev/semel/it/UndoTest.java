@@ -21,6 +21,8 @@ import dev.semel.servlet.Records;
 import dev.semel.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A refusal undoes a run, and nothing is given up or repeated that may have taken effect. */
 @Tag(Tier.QUICK)
@@ -108,6 +112,45 @@ class UndoTest extends StoreTest {
 
     assertThatThrownBy(() -> operation.run("k", "k")).isInstanceOf(NoStock.class);
     assertThat(effects).containsExactly("reserve", "charge", "refund", "release");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void refusalThatWrapsATimeoutDoesNotShowThatTheFirstStepDidNothing(boolean withinStep) {
+    Runnable charge = () -> act("charge");
+    var operation =
+        nodes
+            .byCalls(
+                (id, attempt) -> {
+                  Steps steps = attempt.steps();
+                  refusing(
+                          () ->
+                              steps.idempotent(
+                                  "charge", key -> (withinStep ? refusing(charge) : charge).run()))
+                      .run();
+                  return "paid";
+                })
+            .failingOn(NoStock.class);
+
+    faults.put("charge", new UncheckedIOException(new ConnectException()));
+    assertThatThrownBy(() -> operation.run("never sent", "k")).isInstanceOf(NoStock.class);
+
+    faults.put("charge", new UncheckedIOException(new SocketTimeoutException()));
+    assertThat(operation.run("k", "k")).isInstanceOf(Outcome.InProgress.class);
+    faults.put("charge", new UncheckedIOException(new ConnectException()));
+    assertThat(operation.run("k", "k")).isInstanceOf(Outcome.InProgress.class);
+    faults.clear();
+    assertThat(operation.run("k", "k")).isEqualTo(new Outcome.Done<>("paid", false));
+  }
+
+  private static Runnable refusing(Runnable work) {
+    return () -> {
+      try {
+        work.run();
+      } catch (UncheckedIOException e) {
+        throw (NoStock) new NoStock().initCause(e);
+      }
+    };
   }
 
   @Test
