@@ -12,9 +12,10 @@ public enum Loss {
   COMMITTED_EARLY(
       "the database committed a part of the run by itself, as MySQL does at DDL such as CREATE"
           + " TABLE or TRUNCATE"),
-  /** This and the next are of a message that has been set aside, and so has never run. */
-  KEY_REUSED("a message in a batch has not run, as its key was used with another payload"),
-  NO_RESULT("a message in a batch has not run, and the result of its earlier run cannot be had");
+  /** This and the rest are of a message that has been set aside, and so has never run. */
+  KEY_REUSED("a message has not run, as its key was used with another payload"),
+  NO_RESULT("a message has not run, and the result of its earlier run cannot be had"),
+  NO_KEY("a message has not run, as it has no key or no payload");
 
   private final String words;
 

@@ -23,6 +23,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Transactional;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -48,7 +49,10 @@ final class Consumer implements AutoCloseable {
     "reused",
     "priced",
     "closing",
-    "broken"
+    "broken",
+    "single",
+    "keyless",
+    "misused"
   };
 
   private final ConfigurableApplicationContext context;
@@ -113,6 +117,22 @@ final class Consumer implements AutoCloseable {
 
     @RunOnce(name = "reused", key = "#key", payload = "#id")
     public void creditUnder(String key, String id) {
+      write(id);
+    }
+
+    @RunOnce(name = "single", key = "#key", payload = "#id")
+    public void creditOneUnder(String key, String id) {
+      write(id);
+    }
+
+    @RunOnce(name = "keyless", key = "#key")
+    public void creditIfKeyed(String key, String id) {
+      write(id);
+    }
+
+    @RunOnce(name = "misused", key = "#id", transactional = true)
+    @Transactional(isolation = Isolation.SERIALIZABLE)
+    public void creditStrictly(String id) {
       write(id);
     }
 
@@ -218,6 +238,21 @@ final class Consumer implements AutoCloseable {
     @KafkaListener(id = "reused", topics = "reused", batch = "true")
     public void reused(List<String> messages) {
       messages.forEach(each -> wallets.creditUnder(keyOf(each), idOf(each)));
+    }
+
+    @KafkaListener(id = "single", topics = "single")
+    public void single(String message) {
+      wallets.creditOneUnder(keyOf(message), idOf(message));
+    }
+
+    @KafkaListener(id = "keyless", topics = "keyless", batch = "true")
+    public void keyless(List<String> messages) {
+      messages.forEach(each -> wallets.creditIfKeyed(keyOf(each), idOf(each)));
+    }
+
+    @KafkaListener(id = "misused", topics = "misused")
+    public void misused(String id) {
+      wallets.creditStrictly(id);
     }
 
     @KafkaListener(id = "priced", topics = "priced", batch = "true")

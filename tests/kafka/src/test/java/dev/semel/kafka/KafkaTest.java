@@ -29,9 +29,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.kafka.test.EmbeddedKafkaKraftBroker;
@@ -256,6 +259,46 @@ class KafkaTest {
     assertThat(listed("reused"))
         .hasSize(2)
         .allSatisfy(run -> assertThat(run.cause().orElseThrow()).contains("another payload"));
+  }
+
+  @Test
+  void singleMessageThatReusesKeyIsListedBeforeItIsDropped() {
+    send("single", List.of("a single-1", "a single-2", "b single-3"));
+
+    node.listener("single").start();
+
+    awaitCommitted("single", 3);
+    assertThat(credited("single")).containsExactly("single-1", "single-3");
+    assertThat(listed("single"))
+        .singleElement()
+        .satisfies(run -> assertThat(run.cause().orElseThrow()).contains("another payload"));
+  }
+
+  @Test
+  void batchListsEachMessageThatHasNoKey() {
+    send("keyless", List.of("a keyless-1", " keyless-2", " keyless-3", "b keyless-4"));
+
+    node.listener("keyless").start();
+
+    awaitCommitted("keyless", 4);
+    assertThat(credited("keyless")).containsExactly("keyless-1", "keyless-4");
+    assertThat(listed("keyless"))
+        .hasSize(2)
+        .allSatisfy(run -> assertThat(run.cause().orElseThrow()).contains("no key"));
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void codeThatSemelRefusesHoldsItsMessagesUntilItIsMended(CapturedOutput output) {
+    send("misused", 2);
+
+    try (var own = new Consumer(BROKER.getBrokersAsString(), DATABASE)) {
+      own.listener("misused").start();
+      until(() -> output.getAll().contains("holds its message") || committed("misused") > 0);
+    }
+
+    assertThat(committed("misused")).isZero();
+    assertThat(output.getAll()).contains("Set isolation=serializable");
   }
 
   @Test

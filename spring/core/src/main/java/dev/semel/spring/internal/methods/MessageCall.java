@@ -6,10 +6,12 @@ import dev.semel.internal.engine.Engine;
 import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
+import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -18,6 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Keeps a listener's message from being dropped when its call has no result. Brokers' default error
@@ -39,7 +42,11 @@ final class MessageCall {
   private final Caller caller;
   private final Supplier<String> key;
   private final Supplier<Fingerprint> payload;
+  private final Supplier<Fingerprint> arguments;
   private final long start;
+
+  /** Two to three leases, so that of two calls that wait for each other one gives way first. */
+  private final Duration patience;
 
   private boolean logged;
   private boolean wasUnlisted;
@@ -58,13 +65,21 @@ final class MessageCall {
       ApplicationContext context,
       Caller caller,
       Supplier<String> key,
-      Supplier<Fingerprint> payload) {
+      Supplier<Fingerprint> payload,
+      Supplier<Fingerprint> arguments) {
     this.operation = operation;
     this.returnsNothing = returnsNothing;
     this.context = context;
     this.caller = caller;
     this.key = key;
     this.payload = payload;
+    this.arguments = SingletonSupplier.of(arguments);
+    patience =
+        operation
+            .policy()
+            .lease()
+            .multipliedBy(ThreadLocalRandom.current().nextInt(200, 300))
+            .dividedBy(100);
     engine = context.getBean(Engine.class);
     start = engine.clock().nanos();
   }
@@ -96,15 +111,76 @@ final class MessageCall {
    * #POLL}. It may block while it asks the store.
    */
   @Nullable Outcome<Object> settle(Outcome<Object> given) {
-    Outcome<Object> outcome = caller.guardsBatch() ? listed(given) : given;
-    if (outcome == null) {
-      return null;
+    Outcome<Object> outcome = caller.inRun() ? given : listed(given);
+    if (outcome instanceof Outcome.Unknown<?> entry && !caller.inRun()) {
+      String ofKey = operation.records().reference(key.get());
+      report(
+          entry,
+          ofKey.equals(entry.reference()) ? "" : ". The earlier run under its key is " + ofKey);
     }
-    boolean holdsUpBatch = caller.guardsBatch() && outcome instanceof Outcome.Unknown;
-    if (holdsUpBatch && !logged) {
+    return outcome == null ? null : conclude(given, outcome);
+  }
+
+  /** Whether it is Semel that has refused the call, in a way that leaves no record. */
+  boolean isOwnRefusal(Throwable thrown, boolean hasRun) {
+    return !caller.inRun()
+        && (hasRun
+            ? operation.policy().transactional() && isMisuse(thrown)
+            : thrown instanceof ArgumentExpression.NoValue || isMisuse(thrown));
+  }
+
+  /** Waits on this thread for what the listener gets in place of such a refusal, or throws it. */
+  <E extends Exception> Outcome<Object> awaitInPlaceOf(E refusal) throws E {
+    do {
+      Outcome<Object> last = settleInPlaceOf(refusal);
+      if (last != null) {
+        return last;
+      }
+    } while (pause());
+    throw refusal;
+  }
+
+  /**
+   * As {@link #settle}. A message with no key is listed. Code that Semel refuses would fail the
+   * next messages too, so the listener stops until a deploy has mended it.
+   */
+  <E extends Exception> @Nullable Outcome<Object> settleInPlaceOf(E refusal) throws E {
+    if (refusal instanceof ArgumentExpression.NoValue) {
+      Outcome<Object> outcome = operation.setAside("", arguments.get(), Loss.NO_KEY);
+      if (outcome instanceof Outcome.Unknown<?> entry) {
+        report(entry, ". " + refusal.getMessage());
+        if (!caller.guardsBatch()) {
+          throw refusal;
+        }
+      }
+      return conclude(outcome, outcome);
+    }
+    if (!logged) {
       logged = true;
-      report((Outcome.Unknown<?>) outcome);
+      log.error(
+          "The listener of '{}' holds its message until the node stops, as its error handler would"
+              + " drop it. Mend the cause, and deploy.",
+          operation.name(),
+          refusal);
     }
+    if (mustGiveUp(false)) {
+      throw refusal;
+    }
+    return null;
+  }
+
+  private static boolean isMisuse(Throwable thrown) {
+    return SqlStates.causes(thrown).anyMatch(MisuseException.class::isInstance);
+  }
+
+  /**
+   * @param outcome the same as the given one, unless the message has been set aside
+   */
+  private @Nullable Outcome<Object> conclude(Outcome<Object> given, Outcome<Object> outcome) {
+    if (outcome instanceof Outcome.Unknown && !caller.guardsBatch()) {
+      return given;
+    }
+    boolean holdsUpBatch = outcome instanceof Outcome.Unknown;
     if (holdsUpBatch && returnsNothing) {
       // With this outcome, a method that returns nothing just returns.
       return new Outcome.NotStored<>();
@@ -147,8 +223,8 @@ final class MessageCall {
   }
 
   /**
-   * The one rule of a batch: a message that no wait can give its result is listed, and is {@code
-   * Unknown} until an operator has settled it. Null if it is too early to say.
+   * A message that no wait can give its result is listed, and is {@code Unknown} until an operator
+   * has settled it. Null if it is too early to say.
    */
   private @Nullable Outcome<Object> listed(Outcome<Object> outcome) {
     if (outcome instanceof Outcome.KeyReused) {
@@ -182,8 +258,7 @@ final class MessageCall {
   private boolean mustGiveUp(boolean mayWaitForItself) {
     boolean closing =
         context instanceof ConfigurableApplicationContext closable && closable.isClosed();
-    return (closing && hasWaited(BRIEFLY))
-        || (mayWaitForItself && hasWaited(operation.policy().lease().multipliedBy(3)));
+    return (closing && hasWaited(BRIEFLY)) || (mayWaitForItself && hasWaited(patience));
   }
 
   private boolean hasWaited(Duration time) {
@@ -196,13 +271,20 @@ final class MessageCall {
     return !Thread.currentThread().isInterrupted();
   }
 
-  private void report(Outcome.Unknown<?> listed) {
-    String ofKey = operation.records().reference(key.get());
+  private void report(Outcome.Unknown<?> listed, String more) {
+    if (logged) {
+      return;
+    }
+    logged = true;
     log.error(
-        "A message for '{}' cannot run and is listed, so its batch {}: reference {}{}",
+        "A message for '{}' cannot run and is listed{}: reference {}{}",
         operation.name(),
-        returnsNothing ? "goes on without it" : "waits until an operator has settled it",
+        !caller.guardsBatch()
+            ? ""
+            : returnsNothing
+                ? ", so its batch goes on without it"
+                : ", so its batch waits until an operator has resolved it",
         listed.reference(),
-        ofKey.equals(listed.reference()) ? "" : ". The earlier run under its key is " + ofKey);
+        more);
   }
 }

@@ -155,13 +155,22 @@ final class ReactiveRunOnce {
                   MessageCall message =
                       advice.messageOf(
                           call, new MessageCall.Caller(listener, caller != null, inTransaction));
-                  return decide(call, caller, commit, context, () -> lastAsk.set(true))
+                  return Mono.defer(
+                          () -> decide(call, caller, commit, context, () -> lastAsk.set(true)))
                       .flatMap(
                           answer ->
                               lastAsk.get()
                                   ? Mono.just(answer)
                                   : Mono.fromSupplier(() -> message.settle(answer))
                                       .subscribeOn(Schedulers.boundedElastic()))
+                      .onErrorResume(
+                          thrown ->
+                              thrown instanceof Exception refusal
+                                      && !lastAsk.get()
+                                      && message.isOwnRefusal(refusal, false)
+                                  ? Mono.fromCallable(() -> message.settleInPlaceOf(refusal))
+                                      .subscribeOn(Schedulers.boundedElastic())
+                                  : Mono.error(thrown))
                       .repeatWhenEmpty(
                           asks ->
                               asks.delayElements(MessageCall.POLL, Schedulers.boundedElastic()));

@@ -14,8 +14,10 @@ import dev.semel.spring.internal.settings.AnnotationSettings;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -96,8 +98,11 @@ final class RunOnceAdvice implements MethodInterceptor {
               : message.await(outcome, () -> run(call, entered), entered::get));
     } catch (Exception e) {
       MessageCall message =
-          entered.get() && operation.policy().transactional() ? messageOnThisThread(call) : null;
-      if (message != null) {
+          !entered.get() || operation.policy().transactional() ? messageOnThisThread(call) : null;
+      if (message != null && message.isOwnRefusal(e, entered.get())) {
+        return resultOf(message.awaitInPlaceOf(e));
+      }
+      if (message != null && entered.get()) {
         message.awaitWritableStore();
       }
       throw e;
@@ -119,7 +124,13 @@ final class RunOnceAdvice implements MethodInterceptor {
 
   MessageCall messageOf(MethodInvocation call, MessageCall.Caller caller) {
     return new MessageCall(
-        operation, returnsNothing, context, caller, () -> keyOf(call), () -> fingerprintOf(call));
+        operation,
+        returnsNothing,
+        context,
+        caller,
+        () -> keyOf(call),
+        () -> fingerprintOf(call),
+        () -> fingerprintOfArguments(call));
   }
 
   /** A resumable method that names no payload is compared by its arguments. */
@@ -129,6 +140,18 @@ final class RunOnceAdvice implements MethodInterceptor {
       compared = resumable.storedArguments(call);
     }
     return compared == null ? Fingerprint.ANY : operation.fingerprintOf(compared);
+  }
+
+  /**
+   * Tells calls apart that have no key. Arguments that are no JSON, such as a broker's record,
+   * count as new.
+   */
+  private Fingerprint fingerprintOfArguments(MethodInvocation call) {
+    try {
+      return operation.fingerprintOf(Arrays.asList(call.getArguments()));
+    } catch (IllegalArgumentException noJson) {
+      return operation.fingerprintOf(UUID.randomUUID());
+    }
   }
 
   String keyOf(MethodInvocation call) {

@@ -219,7 +219,7 @@ final class HibernateEntities implements Entities {
     }
     for (EntityState state : dueToCallbacks) {
       if (state.hasChanged(session)) {
-        throw new IllegalStateException(
+        throw Refusal.because(
             "A callback before the commit has changed a "
                 + state.name()
                 + " that its service has let go of, and the change would be lost. Have the callback"
@@ -300,9 +300,7 @@ final class HibernateEntities implements Entities {
               + " was changed outside any @Transactional method, by code that uses the"
               + " EntityManager itself, and Semel cannot tell whether that is to be saved. Make the"
               + " change in such a method, or load the entity in a read-only one.";
-      // An exception handler may well hide the message from everybody.
-      LoggerFactory.getLogger(HibernateEntities.class).error("{}", message);
-      throw new IllegalStateException(message);
+      throw Refusal.because(message);
     }
   }
 

@@ -100,9 +100,7 @@ final class JoinedServices {
       String message =
           "%s asks for %s, but would join a transaction at %s. %s"
               .formatted(asker, asked.word(), actual.word(), cure);
-      // An exception handler may well hide the message from everybody.
-      log.error("{}", message);
-      throw new IllegalTransactionStateException(message);
+      throw new IllegalTransactionStateException(message, Refusal.because(message));
     }
   }
 
