@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.http.ResponseEntity;
 
 /**
  * What a service gets from the part of its request that came before it. Each case also runs with
@@ -265,6 +266,31 @@ class LaterServicesTest {
         .hasMessageContaining("keeps its writes")
         .hasCauseInstanceOf(Teller.Answered.class);
     assertThat(postgres.database.count("note")).isZero();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void writeAfterACaughtFailureIsNotLostUnderTheSameAnswer(SqlServer server) {
+    Teller.Work declines =
+        api ->
+            catchThrowable(() -> api.services.writing(() -> api.first().balance-- / "".length()));
+    List<Teller.Work> records =
+        List.of(
+            api -> api.note("declined"),
+            api -> api.accounts.save(Account.of(3, "DE03")),
+            api -> api.services.writing(() -> api.first().balance = 7));
+    Teller.Work answers = api -> ResponseEntity.status(402).build();
+
+    assertThat(records)
+        .allSatisfy(
+            record ->
+                assertThat(bed(server).offAndOn(inTurn(declines, inTurn(record, answers))).get(1))
+                    .isEqualTo("500 []"));
+    assertThat(
+            bed(server)
+                .offAndOn(
+                    inTurn(declines, inTurn(api -> api.services.writing(api::first), answers))))
+        .containsOnly("402 []");
   }
 
   @Test

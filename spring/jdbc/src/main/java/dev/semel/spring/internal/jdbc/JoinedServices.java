@@ -253,6 +253,9 @@ final class JoinedServices {
     try {
       if (!service.doomedBefore()) {
         save(service);
+      } else if (!service.definition().isReadOnly()) {
+        // Its changes are lost, which a flush makes known.
+        status.flush();
       }
     } catch (RuntimeException | Error e) {
       if (nested == null) {
@@ -277,6 +280,8 @@ final class JoinedServices {
       leave(service);
       if (!service.readOnly() && nested == null) {
         ends.failed(service.definition());
+        statements.refuseWrites(ends.whyDoomed());
+        entities.discard();
         return false;
       }
       entities.discard();

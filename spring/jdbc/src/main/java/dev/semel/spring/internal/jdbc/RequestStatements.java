@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.UnexpectedRollbackException;
 
 /** Follows the statements of a run, for what one service would leave behind for the next. */
 final class RequestStatements implements Watcher {
@@ -17,6 +18,7 @@ final class RequestStatements implements Watcher {
   private boolean inService;
   private boolean hasWritten;
   private boolean serviceHasWritten;
+  private @Nullable String whyDoomed;
 
   /** A statement is mostly run just after it has been prepared, and a batch many times. */
   private SqlText last = new SqlText("", "");
@@ -53,6 +55,13 @@ final class RequestStatements implements Watcher {
     settings.putBack();
   }
 
+  /**
+   * A write would be lost from now on, though the handler may give the answer that it would have.
+   */
+  void refuseWrites(String why) {
+    whyDoomed = why;
+  }
+
   /** For the connection of a service that has suspended the run's transaction. */
   Watcher apart() {
     return isMySql
@@ -71,6 +80,9 @@ final class RequestStatements implements Watcher {
   @Override
   public void runs(String sql, Map<Integer, Object> parameters) throws SQLException {
     SqlText text = read(sql);
+    if (whyDoomed != null && text.mayWrite()) {
+      throw new UnexpectedRollbackException("This write would be rolled back. " + whyDoomed);
+    }
     if (isMySql) {
       snapshot.runs(text);
       tables.runs(text, inService);
