@@ -18,6 +18,8 @@ import com.fasterxml.jackson.databind.ser.Serializers;
 import com.fasterxml.jackson.databind.ser.std.RawSerializer;
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,10 @@ final class Jackson2 implements Json {
                 .disable(
                     SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
                     SerializationFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
-                .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID));
+                .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
+                .registerModule(
+                    new SimpleModule("semel-ordered-sets")
+                        .addAbstractTypeMapping(Set.class, LinkedHashSet.class)));
   }
 
   @Override

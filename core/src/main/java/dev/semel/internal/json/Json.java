@@ -9,7 +9,7 @@ public interface Json {
   /** The major version of Jackson. */
   int generation();
 
-  /** The same mapper, but one that keeps the offsets and zones of times. */
+  /** The same mapper, but one that keeps the offsets and zones of times, and the order of a set. */
   Json forStore();
 
   /** Writes a value as the application would. */

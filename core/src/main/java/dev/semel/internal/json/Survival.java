@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -15,6 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -77,6 +80,9 @@ final class Survival {
 
     if (written == null || read == null) {
       return isNothing(written) && isNothing(read) ? null : lost(place);
+    }
+    if (exact && losesComparator(written, read)) {
+      return place + " has a comparator, which JSON does not keep";
     }
     if (written instanceof Optional<?> before && read instanceof Optional<?> after) {
       return compare(place, before.orElse(null), after.orElse(null));
@@ -169,6 +175,26 @@ final class Survival {
       }
     }
     return null;
+  }
+
+  /**
+   * A copy that is not sorted has the items in their order, but finds a key only in its letter
+   * case.
+   */
+  private static boolean losesComparator(Object written, Object read) {
+    Comparator<?> own = comparatorOf(written);
+    return own != null
+        && !own.equals(comparatorOf(read))
+        && (read instanceof SortedSet
+            || read instanceof SortedMap
+            || own.equals(String.CASE_INSENSITIVE_ORDER));
+  }
+
+  private static @Nullable Comparator<?> comparatorOf(Object value) {
+    if (value instanceof SortedSet<?> set) {
+      return set.comparator();
+    }
+    return value instanceof SortedMap<?, ?> map ? map.comparator() : null;
   }
 
   private List<Object> sorted(Set<?> items) {

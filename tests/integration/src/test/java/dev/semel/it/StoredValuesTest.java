@@ -14,9 +14,13 @@ import java.math.BigDecimal;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -44,6 +48,10 @@ class StoredValuesTest {
 
   record Untyped(Map<String, Object> members) {}
 
+  record Ranked(SortedSet<Integer> tiers) {}
+
+  record Tenders(Set<String> inOrder) {}
+
   record Times(
       OffsetDateTime offset, ZonedDateTime zoned, BigDecimal amount, Set<Set<String>> groups) {}
 
@@ -57,7 +65,13 @@ class StoredValuesTest {
             Untyped.class,
             new Untyped(Map.of("cents", 5L)),
             "is a Long and comes back as a Integer"),
-        Arguments.of(Money.class, yen(), "Money.currency"));
+        Arguments.of(Money.class, yen(), "Money.currency"),
+        Arguments.of(
+            Ranked.class, new Ranked(new TreeSet<>(List.of(1, 2)).descendingSet()), "comparator"),
+        Arguments.of(
+            Untyped.class,
+            new Untyped(new TreeMap<>(String.CASE_INSENSITIVE_ORDER)),
+            "comparator"));
   }
 
   private static Money yen() {
@@ -131,6 +145,18 @@ class StoredValuesTest {
     assertThat(seen)
         .hasSize(4)
         .allSatisfy(copy -> assertThat(copy).isEqualTo(times).isNotSameAs(times));
+  }
+
+  @Test
+  void setKeepsItsOrder() {
+    var tenders = new Tenders(new LinkedHashSet<>(List.of("voucher", "wallet", "card")));
+
+    assertThat(
+            StandInAttempt.of("k")
+                .steps()
+                .idempotent("ask", Tenders.class, key -> tenders)
+                .inOrder())
+        .containsExactly("voucher", "wallet", "card");
   }
 
   @Test

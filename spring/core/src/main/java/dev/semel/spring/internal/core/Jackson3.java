@@ -6,7 +6,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.semel.internal.json.Json;
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -79,7 +81,10 @@ final class Jackson3 implements Json {
                     DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE,
                     DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS,
                     DateTimeFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
-                .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID));
+                .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
+                .addModule(
+                    new SimpleModule("semel-ordered-sets")
+                        .addAbstractTypeMapping(Set.class, LinkedHashSet.class)));
   }
 
   @Override
