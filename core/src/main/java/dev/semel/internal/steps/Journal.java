@@ -260,6 +260,17 @@ final class Journal implements StepLog {
   }
 
   /**
+   * An operation that the run has left unfinished goes on by itself, so no step may take its place.
+   */
+  CompletableFuture<?> beforeStep(Scheduler scheduler, String step) {
+    undos.stepBegins();
+    if (progress.interruption() != null) {
+      var unused = entries.stop(Decision.INTERRUPTED, null);
+    }
+    return goOn(scheduler, step);
+  }
+
+  /**
    * Precedes a step or a call. If the run has caught another step's exception to get here, that is
    * logged first. Otherwise a later try could run that step again, see it work, and take the other
    * branch as well.

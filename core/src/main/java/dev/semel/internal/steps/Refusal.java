@@ -105,7 +105,11 @@ final class Refusal {
         earlier != null
             ? goOn(
                 earlier,
-                finishes || isRefusal || reachedItsEnd || Objects.equals(thrown, exception),
+                finishes
+                    || isRefusal
+                    || reachedItsEnd
+                    || Objects.equals(thrown, exception)
+                    || hasRegisteredAll(),
                 thrown)
             : thrown != null
                     && isRefusal
@@ -159,6 +163,14 @@ final class Refusal {
             .undos
             .run()
             .thenCompose(any -> failedFuture(journal.stops.halt(Reason.UNDONE, "")));
+  }
+
+  /**
+   * Code that fails after that, as by the bug for which it was cancelled, can be undone all the
+   * same.
+   */
+  private boolean hasRegisteredAll() {
+    return journal.retrace.missed() == null && journal.undos.coverLastStep();
   }
 
   private CompletableFuture<?> runUndos(Throwable refusal) {

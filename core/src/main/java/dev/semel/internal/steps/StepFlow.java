@@ -106,7 +106,7 @@ public final class StepFlow {
     CompletableFuture<@Nullable Object> taken;
     try {
       taken =
-          Stages.start(() -> journal.goOn(scheduler, step.name()))
+          Stages.start(() -> journal.beforeStep(scheduler, step.name()))
               .thenCompose(any -> actOn(logged, start, check));
     } finally {
       span.leaveThread();

@@ -19,6 +19,7 @@ public final class Undos {
   private final Map<String, Supplier<CompletableFuture<?>>> registered = new LinkedHashMap<>();
   private final StepNames names;
   private volatile boolean running;
+  private volatile boolean coverLastStep;
 
   Undos(StepNames names) {
     this.names = names;
@@ -28,6 +29,16 @@ public final class Undos {
   synchronized void add(String name, Supplier<CompletableFuture<?>> work) {
     names.reserve(name);
     registered.put(name, work);
+    coverLastStep = true;
+  }
+
+  void stepBegins() {
+    coverLastStep = false;
+  }
+
+  /** Whether one has been registered since the last step. */
+  boolean coverLastStep() {
+    return coverLastStep;
   }
 
   synchronized List<String> names() {

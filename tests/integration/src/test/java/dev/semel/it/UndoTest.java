@@ -154,6 +154,54 @@ class UndoTest extends StoreTest {
   }
 
   @Test
+  void cancelUndoesARunWhoseCodeStillThrows() {
+    var operation = nodes.byCalls(this::order);
+    faults.put("decide", new IllegalStateException("a bug"));
+    assertThatThrownBy(() -> operation.run("k", "k")).hasMessage("a bug");
+
+    assertThat(operation.records().cancel(operation.records().reference("k"))).isTrue();
+
+    assertThatThrownBy(
+            () ->
+                until(
+                    () -> operation.run("k", "k"),
+                    outcome -> !(outcome instanceof Outcome.InProgress)))
+        .isInstanceOf(RunCancelledException.class);
+    assertThat(effects).containsExactly("reserve", "charge", "refund", "release");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void noFallbackRunsWhileACalledOperationMayStillPay(boolean withinStep) {
+    Semel node = nodes.start(nodes.builder().set("max-resumes", "0"));
+    var inner = node.resumable("inner", String.class, String.class, this::order);
+    var outer =
+        node.resumable(
+            "outer",
+            String.class,
+            String.class,
+            (id, attempt) -> {
+              try {
+                if (withinStep) {
+                  attempt.steps().idempotent("pay", key -> inner.run(key, id));
+                } else {
+                  inner.run(attempt.derivedKey(), id);
+                }
+              } catch (IllegalStateException failed) {
+                attempt.steps().idempotent("elsewhere", key -> act("elsewhere"));
+              }
+              return "paid";
+            });
+    faults.put("ship", new IllegalStateException("down"));
+
+    assertThatThrownBy(() -> outer.run("k", "k")).hasMessageContaining("stops here");
+    faults.clear();
+
+    assertThat(outer.run("k", "k")).isEqualTo(new Outcome.Done<>("paid", false));
+    assertThat(effects).containsOnlyOnce("charge", "ship").doesNotContain("elsewhere");
+  }
+
+  @Test
   void operatorCancels() {
     var operation = nodes.byCalls(this::order);
     faults.put("decide", new IllegalStateException("down"));
