@@ -33,13 +33,6 @@ final class ArgumentExpression {
   private final SpelExpression expression;
   private final Method method;
 
-  /** The arguments lack what the expression names. */
-  static final class NoValue extends IllegalArgumentException {
-    NoValue(String message) {
-      super(message);
-    }
-  }
-
   ArgumentExpression(String text, Method method) {
     expression = new SpelExpressionParser().parseRaw(text);
     this.method = method;
@@ -97,7 +90,7 @@ final class ArgumentExpression {
 
   private Object required(@Nullable Object value) {
     if (value == null || (value instanceof CharSequence text && text.toString().isBlank())) {
-      throw new NoValue(described("has a value that is " + (value == null ? "null" : "blank")));
+      throw wrong("has a value that is " + (value == null ? "null" : "blank"));
     }
     return value;
   }
@@ -111,16 +104,13 @@ final class ArgumentExpression {
   }
 
   private IllegalArgumentException wrong(String fault) {
-    return new IllegalArgumentException(described(fault));
-  }
-
-  private String described(String fault) {
-    return "\""
-        + expression.getExpressionString()
-        + "\" on "
-        + ClassUtils.getQualifiedMethodName(method)
-        + " "
-        + fault;
+    return new IllegalArgumentException(
+        "\""
+            + expression.getExpressionString()
+            + "\" on "
+            + ClassUtils.getQualifiedMethodName(method)
+            + " "
+            + fault);
   }
 
   private EvaluationContext context(MethodInvocation call) {

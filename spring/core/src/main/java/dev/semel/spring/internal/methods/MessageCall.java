@@ -10,6 +10,7 @@ import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.StoreException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -20,6 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.expression.EvaluationException;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -126,7 +128,7 @@ final class MessageCall {
     return !caller.inRun()
         && (hasRun
             ? operation.policy().transactional() && isMisuse(thrown)
-            : thrown instanceof ArgumentExpression.NoValue || isMisuse(thrown));
+            : lacksKey() || isMisuse(thrown));
   }
 
   /** Waits on this thread for what the listener gets in place of such a refusal, or throws it. */
@@ -145,7 +147,7 @@ final class MessageCall {
    * next messages too, so the listener stops until a deploy has mended it.
    */
   <E extends Exception> @Nullable Outcome<Object> settleInPlaceOf(E refusal) throws E {
-    if (refusal instanceof ArgumentExpression.NoValue) {
+    if (lacksKey()) {
       Outcome<Object> outcome = operation.setAside("", arguments.get(), Loss.NO_KEY);
       if (outcome instanceof Outcome.Unknown<?> entry) {
         report(entry, ". " + refusal.getMessage());
@@ -167,6 +169,15 @@ final class MessageCall {
       throw refusal;
     }
     return null;
+  }
+
+  private boolean lacksKey() {
+    try {
+      var unused = List.of(key.get(), payload.get());
+      return false;
+    } catch (IllegalArgumentException | EvaluationException e) {
+      return true;
+    }
   }
 
   private static boolean isMisuse(Throwable thrown) {
