@@ -14,6 +14,7 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.rest.Idempotent;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -46,11 +47,22 @@ final class Coverage {
     if (handler.type() == OperatorsResource.class) {
       return null;
     }
-    Route route = declaredBy(handler).orElseGet(() -> routes.find(request));
+    Route route = declaredBy(handler).orElseGet(() -> byPath(handler, request));
     if (route != null) {
       requireGuardable(handler, route);
     }
     return route;
+  }
+
+  /** Quarkus decodes a slash within a segment, after which the path has one segment too many. */
+  private @Nullable Route byPath(Handler handler, RequestView request) {
+    Route route = routes.find(request);
+    String template = handler.template();
+    return route == null
+            && template != null
+            && request.uri().toUpperCase(Locale.ROOT).contains("%2F")
+        ? routes.find(request.method(), PathPattern.split(template))
+        : route;
   }
 
   private void check(Handler handler) {

@@ -13,8 +13,9 @@ import dev.semel.internal.record.Loss;
 import dev.semel.internal.run.Report;
 import dev.semel.internal.run.RunScope;
 import jakarta.ws.rs.container.AsyncResponse;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.core.Response;
 import java.lang.reflect.InvocationTargetException;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,14 @@ public final class GuardedRun {
 
   /** Whether the method's result exists, so that a later exception is not its own. */
   private volatile boolean hasResult;
+
+  private volatile boolean isSuspended;
+
+  /** Whether the method answers by its result, and has been entered. */
+  private volatile boolean answersByResult;
+
+  /** What the method itself has given, before any interceptor. */
+  private volatile @Nullable Object ownResult;
 
   /** Whether the response was given up on, while the work may go on. */
   private volatile BooleanSupplier givenUp = () -> false;
@@ -70,6 +80,7 @@ public final class GuardedRun {
       } else if (arguments[i] instanceof AsyncResponse response) {
         var watch = new SuspensionWatch(response);
         givenUp = watch::wasGivenUp;
+        isSuspended = true;
         arguments[i] = watch.proxy();
       }
     }
@@ -79,9 +90,12 @@ public final class GuardedRun {
   public @Nullable Object invoke(Callable<@Nullable Object> method, boolean answersLater)
       throws Exception {
     ender.report().enter();
+    answersByResult = !isSuspended;
+    ownResult = null;
     try (var scope = RunScope.enter(attempt())) {
       try {
         Object result = method.call();
+        ownResult = result;
         if (result instanceof Future<?> future) {
           givenUp = future::isCancelled;
         }
@@ -105,10 +119,30 @@ public final class GuardedRun {
     }
   }
 
-  /** A response is about to meet the application's filters. These are its headers so far. */
-  public void responded(Collection<String> headerNames) {
-    ownHeaders.addAll(headerNames);
+  /** The item of a result that is no {@link CompletionStage}, and yet comes later. */
+  public void gave(@Nullable Object item) {
+    ownResult = item;
+  }
+
+  /**
+   * A response is about to meet the application's filters.
+   *
+   * @param ofOtherResult the status of a result that is no standard response, or else 0
+   */
+  public void responded(ContainerResponseContext response, ToIntFunction<Object> ofOtherResult) {
+    ownHeaders.addAll(response.getHeaders().keySet());
     hasResult |= !ender.report().hasFailed();
+    Object result = ownResult;
+    if (result instanceof CompletionStage<?> later) {
+      result = later.toCompletableFuture().exceptionally(failure -> null).getNow(null);
+    }
+    if (!answersByResult) {
+      ender.report().gave(response.getStatus());
+    } else if (result instanceof Response own) {
+      ender.report().gave(own.getStatus());
+    } else {
+      ender.report().gave(result == null ? 0 : ofOtherResult.applyAsInt(result));
+    }
   }
 
   /** Starts to hold a response's body. */

@@ -1,10 +1,10 @@
 package dev.semel.rest.internal;
 
 import dev.semel.Attempt;
+import dev.semel.rest.Idempotent;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +48,7 @@ public record Handler(
   public static <A extends Annotation> Optional<A> find(
       Class<A> annotation, Class<?> type, Method method) {
     return annotationsOf(type, method)
+        .flatMap(Handler::withItsOwn)
         .filter(annotation::isInstance)
         .map(annotation::cast)
         .findFirst();
@@ -56,9 +57,18 @@ public record Handler(
   /** The nearest such annotation on a class, or on one of its supertypes. */
   public static <A extends Annotation> Optional<A> find(Class<A> annotation, Class<?> type) {
     return hierarchyOf(type)
-        .map(each -> each.getDeclaredAnnotation(annotation))
-        .filter(Objects::nonNull)
+        .flatMap(each -> Stream.of(each.getDeclaredAnnotations()))
+        .flatMap(Handler::withItsOwn)
+        .filter(annotation::isInstance)
+        .map(annotation::cast)
         .findFirst();
+  }
+
+  /** An application may put {@code @Idempotent} on an annotation of its own. */
+  private static Stream<Annotation> withItsOwn(Annotation annotation) {
+    return Stream.concat(
+        Stream.of(annotation),
+        Stream.ofNullable(annotation.annotationType().getAnnotation(Idempotent.class)));
   }
 
   String name() {

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.Attempt;
 import dev.semel.rest.IdempotencyFeature;
 import dev.semel.rest.Idempotent;
+import jakarta.inject.Provider;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -51,8 +53,19 @@ class StartUpTest {
     public void pay(@Context HttpServletRequest request) {}
   }
 
+  public static class Bag {
+    @Context Provider<HttpServletResponse> response;
+  }
+
+  @Path("pay")
+  public static class WritesThroughBean {
+    @POST
+    public void pay(@BeanParam Bag bag) {}
+  }
+
   @Test
   void stopsForWhatCannotWork() {
+    assertStops(WritesThroughBean.class, "paths", "/**", "servlet's response");
     assertStops(TakesAttempt.class, "exclude-paths", "/pay", "nothing guards it");
     assertStops(
         TakesAttempt.class, "paths", "/pay,/api/pay", "without the application's base path");

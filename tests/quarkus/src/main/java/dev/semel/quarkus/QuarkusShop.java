@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jboss.resteasy.reactive.RestForm;
+import org.jboss.resteasy.reactive.RestResponse;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
 
 /** The shop, with what only Quarkus has. */
@@ -86,6 +87,29 @@ public abstract class QuarkusShop extends Shop {
   public String debit(@HeaderParam(ID) String id, @PathParam("account") String account) {
     Ledger.count(id);
     return "debited";
+  }
+
+  @POST
+  @Path("fallback/{status}")
+  @Fallback
+  public RestResponse<String> fallback(
+      @HeaderParam(ID) String id, @PathParam("status") int status) {
+    Ledger.count(id);
+    if (status == 500) {
+      throw new Decorations.BankException(status);
+    }
+    return RestResponse.status(status);
+  }
+
+  @POST
+  @Path("uni-fallback/{status}")
+  @Fallback
+  public Uni<RestResponse<String>> uniFallback(
+      @HeaderParam(ID) String id, @PathParam("status") int status) {
+    Ledger.count(id);
+    return status == 500
+        ? Uni.createFrom().failure(new Decorations.BankException(status))
+        : Uni.createFrom().item(RestResponse.status(status));
   }
 
   private static boolean onLoop() {

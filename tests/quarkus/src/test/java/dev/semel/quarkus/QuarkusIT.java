@@ -7,6 +7,7 @@ import dev.semel.resttests.Launcher;
 import dev.semel.resttests.RestContract;
 import dev.semel.rig.Child;
 import dev.semel.rig.Http;
+import dev.semel.rig.Io;
 import dev.semel.servlet.IdempotencyFilter;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -17,6 +18,8 @@ import org.apache.catalina.startup.Tomcat;
 import org.apache.tomcat.util.descriptor.web.FilterDef;
 import org.apache.tomcat.util.descriptor.web.FilterMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class QuarkusIT extends RestContract {
   static final Launcher LAUNCHER =
@@ -94,6 +97,34 @@ class QuarkusIT extends RestContract {
     Http request = app.post("/on/uni", id());
     assertThat(request.json("{\"amount\":0}").send().status()).isEqualTo(400);
     assertThat(request.send().outcome()).isEqualTo("200");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fallback", "uni-fallback"})
+  void refusalOfAnInterceptorIsNotTheMethodsWord(String path) {
+    String id = id();
+    Http own = app.post("/on/" + path + "/429", id);
+
+    assertThat(own.send().outcome() + " " + own.send().outcome()).isEqualTo("429 429");
+    assertThat(app.runs(id)).isEqualTo(2);
+    assertInDoubt(path + "/500", id(), "429 replay");
+  }
+
+  @Test
+  void encodedSlashStaysWithinItsSegment() {
+    Http request = app.post("/raw/looks/a%2Fb", id());
+
+    assertThat(request.send().text()).isEqualTo("a/b by POST");
+    assertThat(request.send().isReplay()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"reads", "writes"})
+  void methodThatGoesRoundTheRecordingStopsStartUp(String method) {
+    try (Child quarkus = LAUNCHER.launch(Io.freePort(), redis.url(), "paths=/raw/" + method)) {
+      assertThat(quarkus.awaitOutput("Semel cannot guard").output()).contains("Raw." + method);
+      assertThat(quarkus.exitCode()).isNotZero();
+    }
   }
 
   @Test

@@ -9,6 +9,8 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.Context;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 
 /** Resource methods that only their annotations guard. */
 @Path("annotated")
@@ -26,6 +28,17 @@ public class Annotated {
       attempt.release();
     }
     return attempt.key();
+  }
+
+  @Idempotent
+  @Retention(RetentionPolicy.RUNTIME)
+  public @interface Money {}
+
+  @POST
+  @Path("money")
+  @Money
+  public String money() {
+    return "paid";
   }
 
   @POST

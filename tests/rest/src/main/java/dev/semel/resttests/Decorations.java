@@ -61,6 +61,9 @@ public final class Decorations {
       if (request.getHeaderString("Origin") != null) {
         response.getHeaders().add("Access-Control-Allow-Origin", request.getHeaderString("Origin"));
       }
+      if (request.getUriInfo().getQueryParameters().containsKey("limited")) {
+        response.setStatus(429);
+      }
       if (request.getHeaderString("X-Envelope") != null && response.hasEntity()) {
         response.setEntity(Map.of("data", response.getEntity()));
       }

@@ -139,6 +139,9 @@ public abstract class RestContract {
     assertInDoubt("throws/502", id(), "502 replay");
     assertInDoubt("returns/503", id(), "503 replay");
     assertInDoubt("stage?fail=429", id(), "429 replay");
+    assertInDoubt("returns/200?limited", id(), "429 replay");
+    assertInDoubt("stage?limited", id(), "429 replay");
+    assertInDoubt("suspended?limited", id(), "429 replay");
   }
 
   @Test
@@ -235,6 +238,14 @@ public abstract class RestContract {
       assertThat(request.settle().text()).isEqualTo("charge 1");
       assertThat(app.runs(id + "-charge")).isOne();
     }
+  }
+
+  @Test
+  void annotationOfTheApplicationsOwnGuardsToo() {
+    Http request = app.post("/annotated/money", id());
+
+    assertThat(List.of(request.send().outcome(), request.send().outcome()))
+        .containsExactly("200", "200 replay");
   }
 
   @Test
@@ -344,7 +355,7 @@ public abstract class RestContract {
     return request.body("multipart/form-data; boundary=" + boundary, body.getBytes(UTF_8));
   }
 
-  private void assertInDoubt(String path, String id, String retryEndsWith) {
+  protected final void assertInDoubt(String path, String id, String retryEndsWith) {
     int before = app.inDoubt();
     Http request = app.post("/on/" + path, id);
     request.send();

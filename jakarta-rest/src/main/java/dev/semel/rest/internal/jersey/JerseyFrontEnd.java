@@ -137,7 +137,7 @@ public final class JerseyFrontEnd
   public void filter(ContainerRequestContext request, ContainerResponseContext response) {
     GuardedRun run = Passage.runOf(request);
     if (run != null) {
-      run.responded(response.getHeaders().keySet());
+      run.responded(response, other -> 0);
     }
   }
 

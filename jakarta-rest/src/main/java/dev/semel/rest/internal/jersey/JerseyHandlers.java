@@ -2,6 +2,7 @@ package dev.semel.rest.internal.jersey;
 
 import dev.semel.internal.settings.PathPattern;
 import dev.semel.rest.internal.Handler;
+import jakarta.ws.rs.BeanParam;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -79,14 +80,21 @@ final class JerseyHandlers {
     return null;
   }
 
+  /** It may come in a bean parameter, and through a provider. */
   private static boolean isGiven(Place place, String servletType) {
+    Stream<Class<?>> beans =
+        Stream.of(place.method().getParameters())
+            .filter(parameter -> parameter.isAnnotationPresent(BeanParam.class))
+            .map(parameter -> parameter.getType());
     return Stream.concat(
-            Stream.of(place.method().getParameterTypes()),
-            Handler.hierarchyOf(place.type())
+            Stream.of(place.method().getGenericParameterTypes()),
+            Stream.concat(Stream.of(place.type()), beans)
+                .flatMap(Handler::hierarchyOf)
                 .flatMap(type -> Stream.of(type.getDeclaredFields()))
-                .map(Field::getType))
-        .map(Class::getName)
-        .anyMatch(name -> name.startsWith("jakarta.servlet.") && name.endsWith(servletType));
+                .map(Field::getGenericType))
+        .anyMatch(
+            type ->
+                type.getTypeName().matches("(.*<)?jakarta\\.servlet\\..*" + servletType + ">?"));
   }
 
   private static boolean isBody(Parameter parameter) {

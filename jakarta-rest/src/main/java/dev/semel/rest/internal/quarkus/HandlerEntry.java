@@ -58,7 +58,10 @@ public final class HandlerEntry {
       boolean answersLater =
           Uni.class.isAssignableFrom(call.getMethod().getReturnType())
               || Stream.of(call.getParameters()).anyMatch(AsyncResponse.class::isInstance);
-      return run.invoke(call::proceed, answersLater);
+      Object result = run.invoke(call::proceed, answersLater);
+      return call.getMethod().getReturnType() == Uni.class && result instanceof Uni<?> later
+          ? later.invoke(run::gave)
+          : result;
     }
   }
 }

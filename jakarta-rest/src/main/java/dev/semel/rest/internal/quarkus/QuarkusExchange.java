@@ -16,6 +16,7 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jboss.resteasy.reactive.RestResponse;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jboss.resteasy.reactive.server.core.ServerSerialisers;
 import org.jboss.resteasy.reactive.server.spi.ServerHttpResponse;
@@ -99,7 +100,7 @@ final class QuarkusExchange implements Recorder.Client {
       if (context.getThrowable() != null) {
         run.threw(context.getThrowable());
       }
-      run.responded(response.getHeaders().keySet());
+      run.responded(response, other -> other instanceof RestResponse<?> own ? own.getStatus() : 0);
     }
   }
 

@@ -8,8 +8,10 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.MediaType;
 import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveResourceInfo;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,9 @@ final class QuarkusHandlers {
           "io.vertx.mutiny.core.file.AsyncFile",
           "kotlin.coroutines.Continuation",
           "kotlinx.coroutines.flow.Flow");
+
+  private static final Pattern NOT_OF_BODY =
+      Pattern.compile("(Rest)?(Path|Query|Header|Cookie|Matrix)(Param)?|Context|Suspended");
 
   private QuarkusHandlers() {}
 
@@ -59,6 +64,16 @@ final class QuarkusHandlers {
         .anyMatch(MediaType.SERVER_SENT_EVENTS::equals)) {
       return "Quarkus sends its events where they cannot be recorded";
     }
+    if (method.getReturnType() == void.class
+        && takes(method, "RoutingContext|HttpServerResponse")) {
+      return "it returns nothing and is given Vert.x's response, and what it writes there cannot be"
+          + " recorded. It must return a Response";
+    }
+    if (takes(method, "RoutingContext|HttpServerRequest")
+        && Stream.of(method.getParameters()).noneMatch(QuarkusHandlers::mayBeBody)) {
+      return "it may read its body from Vert.x's request, which is empty by then. It must take the"
+          + " body as a parameter, such as an InputStream";
+    }
     return Stream.concat(Stream.of(method.getReturnType()), Stream.of(method.getParameterTypes()))
         .filter(
             type -> Handler.hierarchyOf(type).map(Class::getName).anyMatch(UNRECORDABLE::contains))
@@ -69,5 +84,17 @@ final class QuarkusHandlers {
                     + " cannot be recorded, as a StreamingOutput or a Uni can")
         .findFirst()
         .orElse(null);
+  }
+
+  private static boolean takes(Method method, String vertxTypes) {
+    return Stream.of(method.getParameterTypes())
+        .anyMatch(type -> type.getName().matches("io\\.vertx\\..*\\.(" + vertxTypes + ")"));
+  }
+
+  private static boolean mayBeBody(Parameter parameter) {
+    return !parameter.getType().getName().matches("io\\.vertx\\..*(Context|Request|Response)")
+        && Stream.of(parameter.getAnnotations())
+            .map(annotation -> annotation.annotationType().getSimpleName())
+            .noneMatch(NOT_OF_BODY.asMatchPredicate());
   }
 }
