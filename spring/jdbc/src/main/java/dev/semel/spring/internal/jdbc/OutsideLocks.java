@@ -2,6 +2,7 @@ package dev.semel.spring.internal.jdbc;
 
 import dev.semel.internal.run.CallsHandler;
 import java.util.BitSet;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -13,7 +14,11 @@ import java.util.regex.Pattern;
  */
 final class OutsideLocks {
   private static final StackWalker STACK =
-      StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+      StackWalker.getInstance(Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE), 24);
+
+  /** Below this, a request's stack has only Spring MVC, which the walk can be spared. */
+  private static final String CALLS_CONTROLLER =
+      "org.springframework.web.method.support.InvocableHandlerMethod";
 
   /** These lock state of their own, such as a map or a bean that is being made. */
   private static final Pattern PLATFORM =
@@ -34,8 +39,7 @@ final class OutsideLocks {
         .walk(
             frames ->
                 frames
-                    .takeWhile(
-                        frame -> !CallsHandler.class.isAssignableFrom(frame.getDeclaringClass()))
+                    .takeWhile(frame -> !isOutsideHandler(frame.getDeclaringClass()))
                     .filter(OutsideLocks::holdsLock)
                     .findFirst())
         .ifPresent(
@@ -47,6 +51,10 @@ final class OutsideLocks {
                       + " Use @Locked or a row lock in its place, or turn 'transactional' off"
                       + " here.");
             });
+  }
+
+  private static boolean isOutsideHandler(Class<?> type) {
+    return type.getName().equals(CALLS_CONTROLLER) || CallsHandler.class.isAssignableFrom(type);
   }
 
   /** Finding a frame's line is costly, and few classes have a lock. */
