@@ -27,16 +27,6 @@ import org.postgresql.util.ServerErrorMessage;
  * <p>A run adds one round trip to a transaction, or two with JPA or a transaction callback.
  */
 final class TransactionalRows {
-  private static final String LOCK =
-      """
-      select pg_try_advisory_xact_lock(?), now(), current_setting('transaction_isolation'),
-        current_setting('transaction_read_only')::boolean,
-        current_setting('default_transaction_read_only')::boolean or pg_is_in_recovery(),
-      """
-          + Fragments.LIMIT_IDLENESS
-          + ", "
-          + Home.ON_PATH;
-
   /**
    * Takes milliseconds. A backend that waits for a lock does not notice that its client has gone,
    * so the server must give up first. The handler gets the application's own timeout back.
@@ -48,12 +38,30 @@ final class TransactionalRows {
   private static final String RESTORE_WAITING =
       "select set_config('lock_timeout', current_setting('semel.lock_timeout'), true)";
 
+  private static final String LOCK =
+      """
+      select pg_try_advisory_xact_lock(?), now(), current_setting('transaction_isolation'),
+        current_setting('transaction_read_only')::boolean,
+        current_setting('default_transaction_read_only')::boolean or pg_is_in_recovery(),
+      """
+          + Fragments.LIMIT_IDLENESS
+          + ", "
+          + Home.ON_PATH
+          + ", ("
+          + LIMIT_WAITING
+          + ")";
+
   /**
-   * A serializable read locks its page of the index, and so would conflict with the runs of all the
-   * other keys on that page.
+   * Gives one row, whose columns are null if there is no record. By the time it runs, it has waited
+   * for its table. A serializable read locks its page of the index, and so would conflict with the
+   * runs of all the other keys on that page.
    */
-  private static final String FIND_UNLESS_SERIALIZABLE =
-      Fragments.FIND + " and current_setting('transaction_isolation') <> 'serializable'";
+  private static final String RESTORE_AND_FIND =
+      "select found.* from ("
+          + RESTORE_WAITING
+          + ") restored left join ("
+          + Fragments.FIND
+          + " and current_setting('transaction_isolation') <> 'serializable') found on true";
 
   /**
    * An insert finds the record without such a lock. It also fails on a run that committed after the
@@ -173,14 +181,13 @@ final class TransactionalRows {
       throws SQLException {
     RecordId id = lease.id();
     String bound = Fragments.idleLimit(lease);
-    return limitingWaits(connection)
-        .add(LOCK, Fragments.lockOf(id), bound, bound)
-        .add(Home.qualified(FIND_UNLESS_SERIALIZABLE, schema), id.namespace(), id.reference())
-        .add(RESTORE_WAITING)
+    return new Statements()
+        .add(LOCK, Fragments.lockOf(id), bound, bound, waitLimit(connection))
+        .add(Home.qualified(RESTORE_AND_FIND, schema), id.namespace(), id.reference())
         .run(
             connection,
             results -> {
-              ResultSet row = results.skip().next();
+              ResultSet row = results.next();
               return new Lock(
                   row.next() && row.getBoolean(1),
                   row.getObject(2, OffsetDateTime.class),
@@ -188,14 +195,19 @@ final class TransactionalRows {
                   row.getBoolean(4),
                   row.getBoolean(5),
                   row.getString(8),
-                  RecordRows.read(results.next()));
+                  recordIn(results.next()));
             });
   }
 
+  private static Optional<StoredRecord> recordIn(ResultSet joined) throws SQLException {
+    return joined.next() && joined.getString(1) != null
+        ? Optional.of(RecordRows.current(joined))
+        : Optional.empty();
+  }
+
   /** The limit is most of the time for which the caller waits. */
-  private static Statements limitingWaits(Connection connection) throws SQLException {
-    return new Statements()
-        .add(LIMIT_WAITING, Integer.toString(connection.getNetworkTimeout() / 4 * 3));
+  private static String waitLimit(Connection connection) throws SQLException {
+    return Integer.toString(connection.getNetworkTimeout() / 4 * 3);
   }
 
   private static Optional<StoredRecord> find(
@@ -210,7 +222,8 @@ final class TransactionalRows {
       throws SQLException {
     var expired = new Lease(lease.id(), lease.owner(), Duration.ZERO, Duration.ofDays(-1));
     try {
-      return limitingWaits(connection)
+      return new Statements()
+          .add(LIMIT_WAITING, waitLimit(connection))
           .add("savepoint semel_probe")
           .add(Home.qualified(PROBE, schema), Fragments.values("released", expired, new byte[0]))
           .add(UNDO_PROBE)
