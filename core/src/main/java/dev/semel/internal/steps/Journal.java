@@ -316,11 +316,6 @@ final class Journal implements StepLog {
     return thrown != null && thrown.state() == State.GIVEN_UP;
   }
 
-  /** Whether that is so because its answer never came. */
-  boolean awaitsLastAnswer() {
-    return isLastStepUnsettled() && lastLostItsAnswer;
-  }
-
   @Override
   public @Nullable Exception refusal() {
     return refusal.exception();
@@ -420,9 +415,12 @@ final class Journal implements StepLog {
     }
   }
 
-  /** An exception in this try says nothing of a call that an earlier try has made. */
+  /**
+   * An exception says nothing of a call that an earlier try has made, or whose answer never came.
+   */
   private boolean mustBeTriedAgain(StepEntry thrown) {
-    return thrown.state() == State.GIVEN_UP && begunEarlier.contains(thrown.name());
+    return thrown.state() == State.GIVEN_UP
+        && (lastLostItsAnswer || begunEarlier.contains(thrown.name()));
   }
 
   /** A step is refused before its work, since a result that is known must never be dropped. */

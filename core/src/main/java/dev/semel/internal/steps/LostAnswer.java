@@ -1,40 +1,39 @@
 package dev.semel.internal.steps;
 
-import com.fasterxml.jackson.core.JacksonException;
 import dev.semel.internal.transaction.SqlStates;
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.UnknownHostException;
-import java.util.concurrent.CancellationException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a timeout, an interrupt or a broken connection behind a step's exception. Code often turns
- * those into a refusal, which then does not show that the call did nothing. This never frees or
- * ends a run. It only has the step settled first.
+ * Finds a timeout, an interrupt or a broken connection behind a step's exception. The call may then
+ * have taken effect, whatever the code makes of that exception. This never frees or ends a run: it
+ * only has the step settled first. It goes by names, as each client library has its own classes.
  */
 final class LostAnswer {
+  private static final Pattern AFTER_SENDING =
+      Pattern.compile(
+          "Timeout|Interrupted|Cancellation|SocketException|EOF|SSLException|ClosedChannel"
+              + "|ConnectionClosed|PrematureClose|NoHttpResponse|StreamReset");
+
+  private static final Pattern BEFORE_SENDING =
+      Pattern.compile("Connect(Timeout)?Exception|UnknownHost");
+
   private LostAnswer() {}
 
   /**
    * @param wasOnlyCall false if an earlier try may have made the call too
    */
   static boolean isBehind(@Nullable Throwable thrown, boolean wasOnlyCall) {
-    return thrown != null
-        && SqlStates.causes(thrown).anyMatch(LostAnswer::isOfTheLink)
-        && !(wasOnlyCall && SqlStates.causes(thrown).anyMatch(LostAnswer::precedesSending));
+    if (thrown == null) {
+      return false;
+    }
+    return names(BEFORE_SENDING, thrown)
+        ? !wasOnlyCall
+        : names(AFTER_SENDING, thrown) || SqlStates.isDisconnect(thrown);
   }
 
-  /** Each client library has a timeout of its own. */
-  private static boolean isOfTheLink(Throwable cause) {
-    return (cause instanceof IOException && !(cause instanceof JacksonException))
-        || cause instanceof InterruptedException
-        || cause instanceof CancellationException
-        || SqlStates.isDisconnect(cause)
-        || cause.getClass().getSimpleName().contains("Timeout");
-  }
-
-  private static boolean precedesSending(Throwable cause) {
-    return cause instanceof ConnectException || cause instanceof UnknownHostException;
+  private static boolean names(Pattern kinds, Throwable thrown) {
+    return SqlStates.causes(thrown)
+        .anyMatch(cause -> kinds.matcher(cause.getClass().getSimpleName()).find());
   }
 }

@@ -111,9 +111,7 @@ final class Refusal {
                     || Objects.equals(thrown, exception)
                     || hasRegisteredAll(),
                 thrown)
-            : thrown != null
-                    && isRefusal
-                    && (!journal.undos.names().isEmpty() || journal.awaitsLastAnswer())
+            : thrown != null && isRefusal && !journal.undos.names().isEmpty()
                 ? begin(scheduler, thrown)
                 : completedFuture(false);
     return undone.handle((any, failure) -> failure == null || failed(Stages.cause(failure)));

@@ -143,6 +143,26 @@ class UndoTest extends StoreTest {
     assertThat(operation.run("k", "k")).isEqualTo(new Outcome.Done<>("paid", false));
   }
 
+  @Test
+  void stepThatTimedOutIsNotGivenUpForAFallback() {
+    var operation =
+        nodes.byCalls(
+            (id, attempt) -> {
+              try {
+                attempt.steps().idempotent("charge", key -> act("charge"));
+              } catch (UncheckedIOException e) {
+                attempt.steps().idempotent("elsewhere", key -> act("elsewhere"));
+              }
+              return "paid";
+            });
+    faults.put("charge", new UncheckedIOException(new SocketTimeoutException()));
+    assertThatThrownBy(() -> operation.run("k", "k")).hasMessageContaining("stops here");
+    faults.clear();
+
+    assertThat(operation.run("k", "k")).isEqualTo(new Outcome.Done<>("paid", false));
+    assertThat(effects).containsExactly("charge");
+  }
+
   private static Runnable refusing(Runnable work) {
     return () -> {
       try {
