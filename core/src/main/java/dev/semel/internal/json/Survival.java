@@ -183,8 +183,9 @@ final class Survival {
    */
   private static boolean losesComparator(Object written, Object read) {
     Comparator<?> own = comparatorOf(written);
+    Comparator<?> kept = comparatorOf(read);
     return own != null
-        && !own.equals(comparatorOf(read))
+        && (kept == null || !kept.getClass().equals(own.getClass()))
         && (read instanceof SortedSet
             || read instanceof SortedMap
             || own.equals(String.CASE_INSENSITIVE_ORDER));

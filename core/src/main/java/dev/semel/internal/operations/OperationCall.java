@@ -62,7 +62,7 @@ public final class OperationCall<T> {
         .beforeCall(scheduler, call)
         .thenApply(
             any -> {
-              stepOf.callIsOpen(reference(), interruption(Decision.INTERRUPTED));
+              stepOf.callBegins(reference(), interruption(Decision.INTERRUPTED));
               return call;
             });
   }
@@ -142,6 +142,7 @@ public final class OperationCall<T> {
   /** Ends a run whose work has thrown. Empty if the caller gets that exception. */
   public CompletableFuture<Optional<Outcome<T>>> threw(Run run, Throwable thrown) {
     CurrentAttempt attempt = run.attempt();
+    stepOf.callIsBack(reference());
     attempt.progress().passCallsTo(caller);
     if (harmless.stream().anyMatch(type -> type.isInstance(thrown))) {
       attempt.release();

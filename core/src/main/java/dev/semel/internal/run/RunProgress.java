@@ -18,9 +18,11 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -46,6 +48,9 @@ public final class RunProgress {
 
   /** The operations that it has called and that may yet be resumed, by their references. */
   private volatile Map<String, Interruption> openCalls = Map.of();
+
+  /** Those of them that have not come back yet. */
+  private final Set<String> callsUnderWay = new HashSet<>(0);
 
   /**
    * What the first call of each operation under the run's derived key has been made with in this
@@ -232,8 +237,29 @@ public final class RunProgress {
     }
   }
 
-  /** A resumable operation is called, or has come back unfinished. */
+  /** A resumable operation is called. If nothing more is heard of it, it is unfinished. */
+  public synchronized void callBegins(String reference, Interruption why) {
+    callIsOpen(reference, why);
+
+    callsUnderWay.add(reference);
+  }
+
+  /** Its work has ended, in whatever way. */
+  public synchronized void callIsBack(String reference) {
+    callsUnderWay.remove(reference);
+  }
+
+  /**
+   * Whether an operation other than this one has come back unfinished, and so goes on by itself.
+   */
+  public synchronized boolean awaitsCallBesides(String reference) {
+    return openCalls.keySet().stream()
+        .anyMatch(open -> !open.equals(reference) && !callsUnderWay.contains(open));
+  }
+
+  /** A resumable operation has come back unfinished. */
   public synchronized void callIsOpen(String reference, Interruption why) {
+    callIsBack(reference);
     Map<String, Interruption> calls = new LinkedHashMap<>(openCalls);
     calls.put(reference, why);
     openCalls = calls;
@@ -246,6 +272,7 @@ public final class RunProgress {
    * @param failure the exception that ended it for good, if any
    */
   public synchronized void callIsOver(String reference, boolean ran, @Nullable Throwable failure) {
+    callIsBack(reference);
     if (ran) {
       earlierCallOpen = false;
       reachedStep = true;

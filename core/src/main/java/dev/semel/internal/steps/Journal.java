@@ -198,8 +198,10 @@ final class Journal implements StepLog {
     boolean isOwnStep = !names.isUnderWay();
     return StepFlow.stageOf(
             () -> {
+              stopIfAwaitingCallBesides(operation.id().reference());
               stops.requireNotStopped();
               if (isOwnStep) {
+                undos.stepBegins();
                 reach(call.name(), call.label(), logged);
               }
               return true;
@@ -259,15 +261,19 @@ final class Journal implements StepLog {
     stops.stepThrew(step, thrown);
   }
 
-  /**
-   * An operation that the run has left unfinished goes on by itself, so no step may take its place.
-   */
   CompletableFuture<?> beforeStep(Scheduler scheduler, String step) {
     undos.stepBegins();
-    if (progress.interruption() != null) {
+    stopIfAwaitingCallBesides("");
+    return goOn(scheduler, step);
+  }
+
+  /**
+   * An operation that the run has left unfinished goes on by itself, so nothing may take its place.
+   */
+  private void stopIfAwaitingCallBesides(String reference) {
+    if (progress.awaitsCallBesides(reference)) {
       var unused = entries.stop(Decision.INTERRUPTED, null);
     }
-    return goOn(scheduler, step);
   }
 
   /**

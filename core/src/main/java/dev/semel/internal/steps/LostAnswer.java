@@ -1,6 +1,7 @@
 package dev.semel.internal.steps;
 
 import dev.semel.internal.transaction.SqlStates;
+import java.io.IOException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +13,15 @@ import org.jspecify.annotations.Nullable;
 final class LostAnswer {
   private static final Pattern AFTER_SENDING =
       Pattern.compile(
-          "Timeout|Interrupted|Cancellation|SocketException|EOF|SSLException|ClosedChannel"
+          "Timeout|Interrupted(IO)?Exception|CancellationException|SocketException|EOF|SSLException|ClosedChannel"
               + "|ConnectionClosed|PrematureClose|NoHttpResponse|StreamReset");
 
   private static final Pattern BEFORE_SENDING =
       Pattern.compile("Connect(Timeout)?Exception|UnknownHost");
+
+  /** The JDK and Netty have no class of their own for these. */
+  private static final Pattern BROKEN =
+      Pattern.compile("Premature EOF|Connection reset|Broken pipe");
 
   private LostAnswer() {}
 
@@ -29,11 +34,18 @@ final class LostAnswer {
     }
     return names(BEFORE_SENDING, thrown)
         ? !wasOnlyCall
-        : names(AFTER_SENDING, thrown) || SqlStates.isDisconnect(thrown);
+        : names(AFTER_SENDING, thrown)
+            || SqlStates.isDisconnect(thrown)
+            || SqlStates.causes(thrown).anyMatch(LostAnswer::saysBroken);
   }
 
   private static boolean names(Pattern kinds, Throwable thrown) {
     return SqlStates.causes(thrown)
         .anyMatch(cause -> kinds.matcher(cause.getClass().getSimpleName()).find());
+  }
+
+  private static boolean saysBroken(Throwable cause) {
+    return cause instanceof IOException
+        && BROKEN.matcher(String.valueOf(cause.getMessage())).find();
   }
 }

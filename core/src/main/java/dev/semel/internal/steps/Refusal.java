@@ -164,8 +164,8 @@ final class Refusal {
   }
 
   /**
-   * Code that fails after that, as by the bug for which it was cancelled, can be undone all the
-   * same.
+   * True once the try has come to every logged step, and has registered an undo for the last. The
+   * run can then be undone even if its code goes on to fail.
    */
   private boolean hasRegisteredAll() {
     return journal.retrace.missed() == null && journal.undos.coverLastStep();

@@ -174,6 +174,40 @@ class UndoTest extends StoreTest {
   }
 
   @Test
+  void cancelWaitsWhileTheUndoOfACallMayBeMissing() {
+    Semel node = nodes.start(nodes.builder().set("max-resumes", "0"));
+    var booking =
+        node.resumable("book", String.class, Boolean.class, (id, attempt) -> effects.add("book"));
+    var operation =
+        node.resumable(
+            "trip",
+            String.class,
+            String.class,
+            (id, attempt) -> {
+              attempt.steps().idempotent("charge", key -> act("charge"));
+              attempt.steps().undo("refund", key -> act("refund"));
+              booking.run(attempt.derivedKey(), id);
+              act("decide");
+              attempt.steps().undo("unbook", key -> act("unbook"));
+              return "booked";
+            });
+    faults.put("decide", new IllegalStateException("down"));
+    assertThatThrownBy(() -> operation.run("k", "k")).hasMessage("down");
+    assertThat(operation.records().cancel(operation.records().reference("k"))).isTrue();
+
+    assertThat(operation.run("k", "k")).isInstanceOf(Outcome.InProgress.class);
+    faults.clear();
+
+    assertThatThrownBy(
+            () ->
+                until(
+                    () -> operation.run("k", "k"),
+                    outcome -> !(outcome instanceof Outcome.InProgress)))
+        .isInstanceOf(RunCancelledException.class);
+    assertThat(effects).containsSubsequence("unbook", "refund");
+  }
+
+  @Test
   void cancelUndoesARunWhoseCodeStillThrows() {
     var operation = nodes.byCalls(this::order);
     faults.put("decide", new IllegalStateException("a bug"));
@@ -191,10 +225,13 @@ class UndoTest extends StoreTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void noFallbackRunsWhileACalledOperationMayStillPay(boolean withinStep) {
+  @ValueSource(strings = {"call, step", "call within step, step", "call, call"})
+  void noFallbackRunsWhileACalledOperationMayStillPay(String shape) {
     Semel node = nodes.start(nodes.builder().set("max-resumes", "0"));
     var inner = node.resumable("inner", String.class, String.class, this::order);
+    var other =
+        node.resumable(
+            "other", String.class, Boolean.class, (id, attempt) -> effects.add("elsewhere"));
     var outer =
         node.resumable(
             "outer",
@@ -202,13 +239,17 @@ class UndoTest extends StoreTest {
             String.class,
             (id, attempt) -> {
               try {
-                if (withinStep) {
+                if (shape.contains("within")) {
                   attempt.steps().idempotent("pay", key -> inner.run(key, id));
                 } else {
                   inner.run(attempt.derivedKey(), id);
                 }
               } catch (IllegalStateException failed) {
-                attempt.steps().idempotent("elsewhere", key -> act("elsewhere"));
+                if (shape.endsWith("call")) {
+                  other.run(attempt.derivedKey(), id);
+                } else {
+                  attempt.steps().idempotent("elsewhere", key -> act("elsewhere"));
+                }
               }
               return "paid";
             });
