@@ -15,7 +15,7 @@ public enum Loss {
   /** This and the rest are of a message that has been set aside, and so has never run. */
   KEY_REUSED("a message has not run, as its key was used with another payload"),
   NO_RESULT("a message has not run, and the result of its earlier run cannot be had"),
-  NO_KEY("a message has not run, as it has no key or no payload");
+  NO_KEY("a message has not run, as it has no key or no payload, or is too large");
 
   private final String words;
 

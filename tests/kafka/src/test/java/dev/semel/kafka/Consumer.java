@@ -52,7 +52,8 @@ final class Consumer implements AutoCloseable {
     "broken",
     "single",
     "keyless",
-    "misused"
+    "misused",
+    "misspelt"
   };
 
   private final ConfigurableApplicationContext context;
@@ -133,6 +134,11 @@ final class Consumer implements AutoCloseable {
     @RunOnce(name = "misused", key = "#id", transactional = true)
     @Transactional(isolation = Isolation.SERIALIZABLE)
     public void creditStrictly(String id) {
+      write(id);
+    }
+
+    @RunOnce(name = "misspelt", key = "#id.lenght")
+    public void creditByNoKey(String id) {
       write(id);
     }
 
@@ -253,6 +259,11 @@ final class Consumer implements AutoCloseable {
     @KafkaListener(id = "misused", topics = "misused")
     public void misused(String id) {
       wallets.creditStrictly(id);
+    }
+
+    @KafkaListener(id = "misspelt", topics = "misspelt", batch = "true")
+    public void misspelt(List<String> ids) {
+      ids.forEach(wallets::creditByNoKey);
     }
 
     @KafkaListener(id = "priced", topics = "priced", batch = "true")

@@ -287,18 +287,20 @@ class KafkaTest {
         .allSatisfy(run -> assertThat(run.cause().orElseThrow()).contains("no key"));
   }
 
-  @Test
+  @ParameterizedTest
+  @CsvSource({"misused,Set isolation=serializable", "misspelt,lenght"})
   @ExtendWith(OutputCaptureExtension.class)
-  void codeThatSemelRefusesHoldsItsMessagesUntilItIsMended(CapturedOutput output) {
-    send("misused", 2);
+  void codeThatSemelRefusesHoldsItsMessagesUntilItIsMended(
+      String topic, String cure, CapturedOutput output) {
+    send(topic, 2);
 
     try (var own = new Consumer(BROKER.getBrokersAsString(), DATABASE)) {
-      own.listener("misused").start();
-      until(() -> output.getAll().contains("holds its message") || committed("misused") > 0);
+      own.listener(topic).start();
+      until(() -> output.getAll().contains("holds its message") || committed(topic) > 0);
     }
 
-    assertThat(committed("misused")).isZero();
-    assertThat(output.getAll()).contains("Set isolation=serializable");
+    assertThat(committed(topic)).isZero();
+    assertThat(output.getAll()).contains(cure);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.methods;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Method;
+import java.util.NoSuchElementException;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.aopalliance.intercept.MethodInvocation;
@@ -90,7 +91,11 @@ final class ArgumentExpression {
 
   private Object required(@Nullable Object value) {
     if (value == null || (value instanceof CharSequence text && text.toString().isBlank())) {
-      throw wrong("has a value that is " + (value == null ? "null" : "blank"));
+      IllegalArgumentException missing =
+          wrong("has a value that is " + (value == null ? "null" : "blank"));
+      // This cause tells a listener that the fault is its message's, and not its code's.
+      missing.initCause(new NoSuchElementException(missing.getMessage()));
+      throw missing;
     }
     return value;
   }

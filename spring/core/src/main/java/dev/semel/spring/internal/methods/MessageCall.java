@@ -6,11 +6,9 @@ import dev.semel.internal.engine.Engine;
 import dev.semel.internal.operations.GuardedOperation;
 import dev.semel.internal.record.Fingerprint;
 import dev.semel.internal.record.Loss;
-import dev.semel.internal.run.MisuseException;
 import dev.semel.internal.transaction.SqlStates;
 import dev.semel.store.StoreException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -21,7 +19,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.expression.EvaluationException;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -123,18 +120,10 @@ final class MessageCall {
     return outcome == null ? null : conclude(given, outcome);
   }
 
-  /** Whether it is Semel that has refused the call, in a way that leaves no record. */
-  boolean isOwnRefusal(Throwable thrown, boolean hasRun) {
-    return !caller.inRun()
-        && (hasRun
-            ? operation.policy().transactional() && isMisuse(thrown)
-            : lacksKey() || isMisuse(thrown));
-  }
-
-  /** Waits on this thread for what the listener gets in place of such a refusal, or throws it. */
-  <E extends Exception> Outcome<Object> awaitInPlaceOf(E refusal) throws E {
+  /** Waits on this thread for what the listener gets in place of a refusal, or throws that. */
+  <E extends Exception> Outcome<Object> awaitInPlaceOf(E refusal, OwnRefusal kind) throws E {
     do {
-      Outcome<Object> last = settleInPlaceOf(refusal);
+      Outcome<Object> last = settleInPlaceOf(refusal, kind);
       if (last != null) {
         return last;
       }
@@ -143,11 +132,15 @@ final class MessageCall {
   }
 
   /**
-   * As {@link #settle}. A message with no key is listed. Code that Semel refuses would fail the
-   * next messages too, so the listener stops until a deploy has mended it.
+   * As {@link #settle}. A message that is at fault is listed. If it is the code, the listener stops
+   * until a deploy has mended it. Within a run, that run deals with either.
    */
-  <E extends Exception> @Nullable Outcome<Object> settleInPlaceOf(E refusal) throws E {
-    if (lacksKey()) {
+  <E extends Exception> @Nullable Outcome<Object> settleInPlaceOf(E refusal, OwnRefusal kind)
+      throws E {
+    if (caller.inRun()) {
+      throw refusal;
+    }
+    if (kind == OwnRefusal.OF_MESSAGE) {
       Outcome<Object> outcome = operation.setAside("", arguments.get(), Loss.NO_KEY);
       if (outcome instanceof Outcome.Unknown<?> entry) {
         report(entry, ". " + refusal.getMessage());
@@ -169,19 +162,6 @@ final class MessageCall {
       throw refusal;
     }
     return null;
-  }
-
-  private boolean lacksKey() {
-    try {
-      var unused = List.of(key.get(), payload.get());
-      return false;
-    } catch (IllegalArgumentException | EvaluationException e) {
-      return true;
-    }
-  }
-
-  private static boolean isMisuse(Throwable thrown) {
-    return SqlStates.causes(thrown).anyMatch(MisuseException.class::isInstance);
   }
 
   /**

@@ -164,13 +164,15 @@ final class ReactiveRunOnce {
                                   : Mono.fromSupplier(() -> message.settle(answer))
                                       .subscribeOn(Schedulers.boundedElastic()))
                       .onErrorResume(
-                          thrown ->
-                              thrown instanceof Exception refusal
-                                      && !lastAsk.get()
-                                      && message.isOwnRefusal(refusal, false)
-                                  ? Mono.fromCallable(() -> message.settleInPlaceOf(refusal))
-                                      .subscribeOn(Schedulers.boundedElastic())
-                                  : Mono.error(thrown))
+                          Exception.class,
+                          thrown -> {
+                            OwnRefusal kind =
+                                lastAsk.get() ? null : OwnRefusal.before(advice, call, thrown);
+                            return kind == null
+                                ? Mono.error(thrown)
+                                : Mono.fromCallable(() -> message.settleInPlaceOf(thrown, kind))
+                                    .subscribeOn(Schedulers.boundedElastic());
+                          })
                       .repeatWhenEmpty(
                           asks ->
                               asks.delayElements(MessageCall.POLL, Schedulers.boundedElastic()));

@@ -99,10 +99,14 @@ final class RunOnceAdvice implements MethodInterceptor {
     } catch (Exception e) {
       MessageCall message =
           !entered.get() || operation.policy().transactional() ? messageOnThisThread(call) : null;
-      if (message != null && message.isOwnRefusal(e, entered.get())) {
-        return resultOf(message.awaitInPlaceOf(e));
+      if (message == null) {
+        throw e;
       }
-      if (message != null && entered.get()) {
+      OwnRefusal refusal = entered.get() ? OwnRefusal.ofRun(e) : OwnRefusal.before(this, call, e);
+      if (refusal != null) {
+        return resultOf(message.awaitInPlaceOf(e, refusal));
+      }
+      if (entered.get()) {
         message.awaitWritableStore();
       }
       throw e;
