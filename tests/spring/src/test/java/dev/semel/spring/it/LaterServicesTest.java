@@ -233,6 +233,15 @@ class LaterServicesTest {
 
     assertThat(postgres.offAndOn(api -> api.services.counting(() -> refuses.run(api))))
         .containsExactly("402 [wrong pin]", "500 []");
+    Teller.Work thenAudits =
+        api -> {
+          try {
+            return api.services.counting(() -> refuses.run(api));
+          } finally {
+            api.services.writing(() -> api.note("audit"));
+          }
+        };
+    assertThat(postgres.offAndOn(thenAudits)).containsExactly("402 [audit, wrong pin]", "500 []");
     assertThat(output.getAll()).contains("Services.counting keeps its writes", "REQUIRES_NEW");
     assertThat(
             postgres.offAndOn(

@@ -52,7 +52,9 @@ class OutsideLocksTest {
         Named.of("a synchronized method around a service", api -> inMethod(() -> takeOne(api))),
         Named.of("a synchronized block around a service", api -> inBlock(() -> takeOne(api))),
         Named.of("a Lock around a service", api -> underLock(() -> takeOne(api))),
-        Named.of("a lock around a statement", api -> inBlock(() -> api.note("lost"))),
+        Named.of(
+            "a lock around a statement",
+            api -> api.note("first") + inBlock(() -> api.note("lost"))),
         Named.of(
             "a lock around a repository",
             api -> underLock(() -> api.accounts.save(Account.of(3, "DE03")).id)));

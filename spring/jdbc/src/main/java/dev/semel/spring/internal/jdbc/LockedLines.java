@@ -16,8 +16,8 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.ClassUtils;
 
 /**
- * Finds the lines of a class that run under a lock: those that are {@code synchronized}, and those
- * of a {@code try} whose {@code finally} calls {@code unlock}.
+ * Finds the lines of a class that make a call under a lock: those that are {@code synchronized},
+ * and those of a {@code try} whose {@code finally} calls {@code unlock}.
  */
 final class LockedLines extends ClassVisitor {
   private final BitSet locked = new BitSet();
@@ -69,6 +69,7 @@ final class LockedLines extends ClassVisitor {
   private final class Code extends MethodVisitor {
     private final List<Block> blocks = new ArrayList<>();
     private final boolean isSynchronized;
+    private int line;
 
     Code(boolean isSynchronized) {
       super(LockedLines.this.api);
@@ -91,11 +92,8 @@ final class LockedLines extends ClassVisitor {
     }
 
     @Override
-    public void visitLineNumber(int line, Label start) {
-      if (isSynchronized) {
-        locked.set(line);
-      }
-      blocks.stream().filter(block -> block.inBody).forEach(block -> block.lines.set(line));
+    public void visitLineNumber(int number, Label start) {
+      line = number;
     }
 
     @Override
@@ -110,6 +108,10 @@ final class LockedLines extends ClassVisitor {
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String method, String shape, boolean onInterface) {
+      if (isSynchronized) {
+        locked.set(line);
+      }
+      blocks.stream().filter(block -> block.inBody).forEach(block -> block.lines.set(line));
       if (method.startsWith("unlock")) {
         unlocks();
       }

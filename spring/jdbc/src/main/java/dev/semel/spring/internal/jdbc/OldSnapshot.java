@@ -96,7 +96,8 @@ final class OldSnapshot {
       throw Refusal.because(
           "A query would read the snapshot of an earlier part of the transactional run, and miss"
               + " rows that its own transaction would have seen. Semel cannot take a UNION, a view"
-              + " that sums up, a function or a procedure past it. Set isolation=read-committed.");
+              + " that is not updatable, a function or a procedure past it. Set"
+              + " isolation=read-committed.");
     }
     if (sql.has(MEETS_NEWEST)) {
       isOvertaken |= exists;

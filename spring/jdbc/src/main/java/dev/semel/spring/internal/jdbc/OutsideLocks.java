@@ -60,6 +60,6 @@ final class OutsideLocks {
   /** Finding a frame's line is costly, and few classes have a lock. */
   private static boolean holdsLock(StackWalker.StackFrame frame) {
     BitSet lines = LOCKED_LINES.get(frame.getDeclaringClass());
-    return !lines.isEmpty() && lines.get(Math.max(0, frame.getLineNumber()));
+    return !lines.isEmpty() && frame.getLineNumber() > 0 && lines.get(frame.getLineNumber());
   }
 }

@@ -23,9 +23,6 @@ final class RequestStatements implements Watcher {
   /** A statement is mostly run just after it has been prepared, and a batch many times. */
   private SqlText last = new SqlText("", "");
 
-  /** The rows of a batch, or of a loop, need no look at the stack each. */
-  private @Nullable SqlText lastRun;
-
   RequestStatements(Connection connection) throws SQLException {
     isMySql = DatabaseFamily.of(connection) == DatabaseFamily.MYSQL;
     var storedCode = new StoredCode(connection);
@@ -81,7 +78,8 @@ final class RequestStatements implements Watcher {
   public void runs(String sql, Map<Integer, Object> parameters) throws SQLException {
     SqlText text = read(sql);
     if (whyDoomed != null && text.mayWrite()) {
-      throw new UnexpectedRollbackException("This write would be rolled back. " + whyDoomed);
+      String message = "This write would be rolled back. " + whyDoomed;
+      throw new UnexpectedRollbackException(message, Refusal.because(message));
     }
     if (isMySql) {
       snapshot.runs(text);
@@ -92,11 +90,10 @@ final class RequestStatements implements Watcher {
     if (inService) {
       serviceHasWritten = serviceHasWritten || text.mayWrite();
       hasWritten |= serviceHasWritten;
-    } else if (!text.equals(lastRun) && text.mayWrite()) {
+    } else if (text.mayWrite()) {
       OutsideLocks.requireNone();
       hasWritten = true;
     }
-    lastRun = text;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.jdbc;
 
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -37,7 +38,9 @@ final class WrittenTables {
     if (!earlier.isEmpty()
         && sql.has(READS)
         && (sql.mentionsAny(earlier) || storedCode.isUsedBy(sql))) {
-      throw UnseenWrites.refusal(earlier);
+      List<String> named =
+          earlier.stream().filter(table -> sql.mentionsAny(Set.of(table))).toList();
+      throw UnseenWrites.refusal(named.isEmpty() ? earlier : named);
     }
   }
 }
