@@ -23,10 +23,9 @@ public final class Routes {
 
   private final List<Route> routes = new ArrayList<>();
   private final Set<String> methods = new HashSet<>();
-  private final Collection<String> usualMethods;
 
   public Routes(Config config) {
-    usualMethods = config.get(Settings.METHODS);
+
     config
         .routes()
         .forEach(
@@ -102,7 +101,7 @@ public final class Routes {
           return route.excludes(path) ? null : route;
         }
         // A route for other methods alone, such as DELETE, is not meant to leave POST unguarded.
-        if (!Collections.disjoint(route.methods, usualMethods)) {
+        if (route.methods.contains("POST") || route.methods.contains("PATCH")) {
           winner = route.pattern;
         }
       }

@@ -50,20 +50,24 @@ final class SenderMarks {
   private static final Pattern PORT = Pattern.compile("^(\\[.*]|[^:]*):\\d+$");
 
   private static final Pattern NAMES_TENANT =
-      words("(tenant|org|organi[sz]ation|company|team|workspace|realm|project|store)(id)?");
+      words("(tenant|org|organi[sz]ation|company|team|workspace|realm|project)(id)?");
+
+  /** A header with this word may name a person as well, and then counts as that. */
+  private static final Pattern MAY_NAME_TENANT = words("store(id)?");
 
   private static final Pattern TENANT_COOKIE =
       Pattern.compile("(?i)(x-|current[-_]?|active[-_]?)?tenant([-_]?id)?=");
 
   /** More names for a person, on which no alias depends. */
   private static final Pattern ALSO_NAMES_PERSON =
-      words("\\w*impersonat\\w*|(act|acting|run|login)-as|sudo|userinfo|consumer");
+      words("\\w*impersonat\\w*|(act|acting|run|login)-as|sudo|consumer");
 
   private static final Pattern HOLDS_SECRET =
       Pattern.compile(
           "token|key|secret|credential|jwt|session|pass(word|port|code|$)|bearer|ticket|assertion|cert|authori[sz]ation");
   private static final Pattern HINTS_AT_SENDER =
-      Pattern.compile("auth|login|client-?(id|dn|name)|device|visitor|guest|cart|(^|-)sid$");
+      Pattern.compile(
+          "auth|login|userinfo|client-?(id|dn|name)|device|visitor|guest|cart|(^|-)sid$");
   private static final Pattern SAYS_WHAT_IT_DOES =
       Pattern.compile(
           "(x-|soap)?action|.*method-override|x-http-method|x-amz-target|.*dry-?run|.*api-version|if-none-match"
@@ -223,6 +227,7 @@ final class SenderMarks {
     if (NAMES_TENANT.matcher(name).find()) return Role.TENANT;
     if (NAMES_PERSON.matcher(name).find() || ALSO_NAMES_PERSON.matcher(name).find())
       return Role.PERSON;
+    if (MAY_NAME_TENANT.matcher(name).find()) return Role.TENANT;
     return HINTS_AT_SENDER.matcher(name).find() ? Role.CREDENTIAL : Role.NONE;
   }
 

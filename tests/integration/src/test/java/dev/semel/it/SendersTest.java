@@ -77,6 +77,8 @@ class SendersTest extends StoreTest {
       | X-User: ann & X-Scope-OrgID: a | X-User: ann & X-Scope-OrgID: b | duplicate duplicate runs
       | X-User: ann & Cookie: tenant=a | X-User: ann & Cookie: tenant=b | duplicate duplicate runs
       | X-User: service & X-Act-As: ann | X-User: service & X-Act-As: bob | duplicate duplicate runs
+      tenant-headers= | X-User: service & X-Store-User-Id: 1 | X-User: service & X-Store-User-Id: 2 | duplicate duplicate runs
+      | X-User: ann & X-Userinfo: 1 | X-User: ann & X-Userinfo: 2 | replay replay duplicate
       | X-Userinfo: ann | X-Userinfo: bob | duplicate duplicate runs
       | X-Consumer-ID: ann | X-Consumer-ID: bob | duplicate duplicate runs
       # Two actions
