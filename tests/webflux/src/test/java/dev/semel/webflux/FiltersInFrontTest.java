@@ -11,11 +11,13 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.Publisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.codec.multipart.FilePart;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -25,6 +27,7 @@ import org.springframework.util.MultiValueMap;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RequestPart;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.ServerWebExchangeDecorator;
@@ -52,6 +55,25 @@ class FiltersInFrontTest {
     @PostMapping("/raw")
     Mono<Void> raw(ServerWebExchange exchange) {
       return exchange.getResponse().writeWith(exchange.getRequest().getBody());
+    }
+
+    @PostMapping("/upload")
+    Mono<String> upload(@RequestPart FilePart file) {
+      return DataBufferUtils.join(file.content())
+          .map(
+              content -> {
+                String text = content.readableByteCount() + " bytes";
+                DataBufferUtils.release(content);
+                return text;
+              });
+    }
+
+    /** Spring Security does this to find a CSRF token. */
+    @Bean
+    @Order(-299)
+    WebFilter readsParts() {
+      return (exchange, chain) ->
+          exchange.getMultipartData().then(Mono.defer(() -> chain.filter(exchange)));
     }
 
     @PostMapping("/card")
@@ -158,6 +180,18 @@ class FiltersInFrontTest {
             Stream.of(request.at("/off/" + path), request, request).map(each -> each.send().text()))
         .containsOnly(expected);
     assertThat(request.send().outcome()).isEqualTo("200 replay");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 200_000, 400_000})
+  void handlerGetsTheFileThatAFilterHasParsed(int size) {
+    Http request = Uploads.upload(app.post("/on/upload"), "cut", Uploads.noise(size));
+
+    assertThat(
+            Stream.of(request.at("/off/upload"), request, request).map(each -> each.send().text()))
+        .containsOnly(size + " bytes");
+    assertThat(Uploads.upload(request, "cut", Uploads.noise(size + 1)).send().outcome())
+        .isEqualTo("422 key-reused");
   }
 
   @ParameterizedTest

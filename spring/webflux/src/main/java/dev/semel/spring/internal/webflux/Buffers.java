@@ -2,10 +2,12 @@ package dev.semel.spring.internal.webflux;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.concurrent.Callable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
@@ -41,6 +43,17 @@ final class Buffers {
     return Flux.from(buffers)
         .map(Buffers::take)
         .doOnDiscard(DataBuffer.class, DataBufferUtils::release);
+  }
+
+  /** A copy that leaves the buffer unread. A small part gives each of its readers the same one. */
+  static DataBuffer peek(DataBuffer buffer) {
+    try {
+      var copy = ByteBuffer.allocate(buffer.readableByteCount());
+      buffer.toByteBuffer(copy);
+      return DefaultDataBufferFactory.sharedInstance.wrap(copy);
+    } finally {
+      DataBufferUtils.release(buffer);
+    }
   }
 
   /** Copies one buffer, and releases it. */

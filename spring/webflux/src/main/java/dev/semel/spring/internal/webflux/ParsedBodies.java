@@ -75,7 +75,8 @@ final class ParsedBodies {
       SortedMap<String, String> headers = new TreeMap<>();
       part.headers()
           .forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
-      try (InputStream content = DataBufferUtils.subscriberInputStream(part.content(), 4)) {
+      try (InputStream content =
+          DataBufferUtils.subscriberInputStream(part.content().map(Buffers::peek), 4)) {
         digest.add(part.name(), headers, content);
       }
     }
