@@ -60,7 +60,7 @@ final class Exchange {
   /** Null for a synchronous request. */
   private volatile @Nullable AsyncCycle async;
 
-  private volatile boolean suspendedByJersey;
+  private volatile boolean mayTimeOutUnseen;
 
   /** The run of a request that holds its key. */
   Exchange(KeyedRequest keyed, RunEnder ender, HangUpWait.Limit hangUpWaits) {
@@ -203,7 +203,7 @@ final class Exchange {
   private synchronized AsyncCycle cycle() {
     AsyncCycle cycle = async;
     if (cycle == null) {
-      suspendedByJersey = Containers.isForJersey(original);
+      mayTimeOutUnseen = Containers.timesOutUnseen(original);
       cycle = new AsyncCycle(original, exit, content, hangUpWaits);
       async = cycle;
     }
@@ -236,8 +236,8 @@ final class Exchange {
         // A security filter can deny the dispatch that only reports work which is already done.
         report.overruled(null);
       }
-      if (suspendedByJersey && !report.hasFailed() && response.status() >= 400) {
-        // Jersey times a response out by itself, unseen by the container, while the work goes on.
+      if (mayTimeOutUnseen && !report.hasFailed() && response.status() >= 400) {
+        // This may be the answer to such a timeout, while the work goes on.
         report.overruled(null);
       }
       return replacementOf(ender.answered(response, whole));

@@ -21,34 +21,42 @@ public final class JavalinShop {
   private static final Map<String, Handler> HANDLERS =
       Map.of(
           "json",
-              context ->
-                  context
-                      .status(201)
-                      .header("X-Tag", "a")
-                      .contentType("application/json")
-                      .result(context.body()),
+          context ->
+              context
+                  .status(201)
+                  .header("X-Tag", "a")
+                  .contentType("application/json")
+                  .result(context.body()),
           "form",
-              context ->
-                  context.result(context.formParam("account") + " " + context.queryParam("q")),
+          context -> context.result(context.formParam("account") + " " + context.queryParam("q")),
           "upload",
-              context ->
-                  context.result(
-                      context.formParam("account")
-                          + " "
-                          + context.uploadedFile("file").filename()
-                          + " "
-                          + context.uploadedFile("file").content().readAllBytes().length),
-          "raw", context -> context.result("bytes " + context.bodyAsBytes().length),
+          context ->
+              context.result(
+                  context.formParam("account")
+                      + " "
+                      + context.uploadedFile("file").filename()
+                      + " "
+                      + context.uploadedFile("file").content().readAllBytes().length),
+          "raw",
+          context -> context.result("bytes " + context.bodyAsBytes().length),
           "future",
-              context ->
-                  context.future(
-                      () ->
-                          CompletableFuture.supplyAsync(() -> "paid").thenAccept(context::result)),
-          "redirect", context -> context.redirect("/done"),
+          context ->
+              context.future(
+                  () -> CompletableFuture.supplyAsync(() -> "paid").thenAccept(context::result)),
+          "slow",
+          context ->
+              context.async(
+                  task -> {
+                    task.timeout = 50;
+                    task.onTimeout(late -> late.status(429));
+                  },
+                  () -> Ledger.gate("held-" + context.header(Shop.ID)).join()),
+          "redirect",
+          context -> context.redirect("/done"),
           "throws",
-              context -> {
-                throw new Decorations.BankException(409);
-              });
+          context -> {
+            throw new Decorations.BankException(409);
+          });
 
   private JavalinShop() {}
 

@@ -43,6 +43,14 @@ class JavalinTest {
   }
 
   @Test
+  void timeoutOfAnAsyncHandlerKeepsTheKey() {
+    Http request = post("/on/slow", id());
+
+    assertThat(List.of(request.send().outcome(), request.send().outcome()))
+        .containsExactly("429", "429 replay");
+  }
+
+  @Test
   void uploadsAreParsedUnderJavalinsOwnLimits() {
     assertAlike("upload", 200, request -> upload(request, "one", 10));
     assertAlike("upload", 200, request -> upload(request, "one", 300_000).chunked());

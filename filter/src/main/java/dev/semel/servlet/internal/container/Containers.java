@@ -44,12 +44,16 @@ public final class Containers {
     }
   }
 
-  /** Whether Jersey's servlet has this request, or a subclass that is named after it. */
-  public static boolean isForJersey(HttpServletRequest request) {
+  /**
+   * Whether Jersey or Javalin has this request. Each times an async response out by itself, unseen
+   * by the container.
+   */
+  public static boolean timesOutUnseen(HttpServletRequest request) {
     String name = request.getHttpServletMapping().getServletName();
     ServletRegistration servlet =
         name == null ? null : request.getServletContext().getServletRegistration(name);
-    return servlet != null && String.valueOf(servlet.getClassName()).contains(".jersey.");
+    return servlet != null
+        && String.valueOf(servlet.getClassName()).matches(".*\\.(jersey|javalin)\\..*");
   }
 
   /**
