@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.RecordPage;
 import dev.semel.RunFilter;
+import dev.semel.StepStatus;
 import dev.semel.internal.content.HeaderValue;
 import dev.semel.internal.http.Identity;
 import dev.semel.internal.http.Key;
@@ -209,6 +210,9 @@ public final class Calls extends RequestRecords {
       Map<String, Object> result = new LinkedHashMap<>(Map.of("reference", reference));
       result.put(memberOf(action), false);
       try {
+        require(
+            outage != null || !action.equals("forget") || !hasFinishedStep(reference),
+            "Its finished steps would run again. Cancel it, or forget it by itself.");
         result.putAll(
             outage == null
                 ? asSeen(run.substring(44)).actOn(reference, action, given)
@@ -222,6 +226,12 @@ public final class Calls extends RequestRecords {
       results.add(result);
     }
     return Map.of("results", results);
+  }
+
+  private boolean hasFinishedStep(String reference) {
+    return find(reference).stream()
+        .flatMap(run -> run.steps().stream())
+        .anyMatch(StepStatus::isDone);
   }
 
   private boolean perform(String reference, String action, Fields given) {

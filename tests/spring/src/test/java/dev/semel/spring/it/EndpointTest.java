@@ -211,6 +211,20 @@ class EndpointTest {
   }
 
   @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = OPEN)
+  void runWithFinishedStepsIsNotForgottenAmongOthers(Deployment site) {
+    String record = "/" + site.payouts().failAt(MAIL).reference();
+    String version = site.get(record).send().json().get("version").asText();
+
+    assertThat(
+            site.post("/all/forget", "{\"runs\":\"" + record.substring(1) + ":" + version + "\"}")
+                .send()
+                .text())
+        .contains("\"forgotten\":false", "would run again");
+    assertThat(site.post(record + "/forget", "{}").send().text()).contains("true");
+  }
+
+  @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = NOT_SINGLE_PAGE)
   void programsGetJsonAndThePageHasItsPolicy(Deployment site) {
     for (String accept :
