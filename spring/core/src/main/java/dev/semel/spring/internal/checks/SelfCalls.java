@@ -1,7 +1,6 @@
 package dev.semel.spring.internal.checks;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.semel.spring.internal.ClassFiles;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -12,7 +11,6 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.Handle;
 import org.springframework.asm.Label;
@@ -21,7 +19,6 @@ import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
 import org.springframework.core.BridgeMethodResolver;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds a bean's calls to its own annotated method, which go round the proxy. */
@@ -60,14 +57,7 @@ final class SelfCalls extends ClassVisitor {
     var calls = new SelfCalls(method, type, ownTypes);
     calls.unread.addAll(ownTypes);
     for (String name; (name = calls.unread.poll()) != null; ) {
-      var classFile = new ClassPathResource(name + ".class", type.getClassLoader());
-      try {
-        if (classFile.exists()) {
-          new ClassReader(classFile.getContentAsByteArray()).accept(calls, ClassReader.SKIP_FRAMES);
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      ClassFiles.visit(name, type.getClassLoader(), calls);
     }
     return calls.callers;
   }

@@ -1,19 +1,16 @@
 package dev.semel.spring.internal.jdbc;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.semel.spring.internal.ClassFiles;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.Label;
 import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.util.ClassUtils;
+import org.springframework.asm.Type;
 
 /**
  * Finds the lines of a class that make a call under a lock: those that are {@code synchronized},
@@ -26,17 +23,9 @@ final class LockedLines extends ClassVisitor {
     super(SpringAsmInfo.ASM_VERSION);
   }
 
-  /** A class that was generated has no file, and no lines. */
   static BitSet of(Class<?> type) {
     var lines = new LockedLines();
-    var classFile = new ClassPathResource(ClassUtils.getClassFileName(type), type);
-    try {
-      if (classFile.exists()) {
-        new ClassReader(classFile.getContentAsByteArray()).accept(lines, ClassReader.SKIP_FRAMES);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    ClassFiles.visit(Type.getInternalName(type), type.getClassLoader(), lines);
     return lines.locked;
   }
 
