@@ -31,10 +31,8 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +51,7 @@ final class Journal implements StepLog {
   final Stops stops;
   final Undos undos;
   final StepResults results;
+  final LastThrow lastThrow = new LastThrow();
 
   private final EngineContext context;
   private final Try current;
@@ -64,12 +63,6 @@ final class Journal implements StepLog {
   /** Whether an earlier try may have done something that the log does not show. */
   private final boolean unmarkedPast;
 
-  /** The steps with no result that an earlier try may have done. */
-  private final Set<String> begunEarlier = ConcurrentHashMap.newKeySet();
-
-  private volatile @Nullable StepEntry lastThrown;
-
-  private volatile boolean lastLostItsAnswer;
   private volatile boolean over;
 
   Journal(Mappers mappers, EngineContext context, Try current, SortedMap<Integer, byte[]> log) {
@@ -92,7 +85,7 @@ final class Journal implements StepLog {
             unmarkedPast);
     entries.all().stream()
         .filter(entry -> entry.state() == State.STARTED)
-        .forEach(entry -> begunEarlier.add(entry.name()));
+        .forEach(entry -> lastThrow.mayBeDone(entry.name()));
   }
 
   @Override
@@ -157,7 +150,7 @@ final class Journal implements StepLog {
       if (logged == null
           && retrace.takeUnmarked(step.name())
           && step.kind() == Step.Kind.IDEMPOTENT) {
-        begunEarlier.add(step.name());
+        lastThrow.mayBeDone(step.name());
         logged = StepEntry.started(step.name(), current.note().startedAt());
         entries.note(logged);
       }
@@ -179,7 +172,7 @@ final class Journal implements StepLog {
     progress.stepEnded(ending);
     context.events().tell(listener -> listener.stepEnded(route(), reference(), step, ending, took));
     if (done) {
-      begunEarlier.remove(step);
+      lastThrow.isDone(step);
       stops.cutOffIfAsked(step, CallInterceptor.Point.AFTER);
     }
   }
@@ -250,14 +243,13 @@ final class Journal implements StepLog {
   /**
    * A step has thrown. That is logged only if the run catches it and {@linkplain #goOn goes on}.
    */
-  void threw(String step, Throwable thrown, boolean didNothing, boolean lostItsAnswer) {
-    lastLostItsAnswer = lostItsAnswer;
-    lastThrown =
+  void threw(String step, Throwable thrown, boolean didNothing) {
+    lastThrow.set(
         context
             .codec()
             .seals()
             .done(current.call().id(), step, StoredException.of(thrown).encode())
-            .as(didNothing ? State.REFUSED : State.GIVEN_UP);
+            .as(didNothing ? State.REFUSED : State.GIVEN_UP));
     stops.stepThrew(step, thrown);
   }
 
@@ -286,12 +278,12 @@ final class Journal implements StepLog {
     if (stop != null) {
       return failedFuture(stop.toException(null));
     }
-    StepEntry thrown = lastThrown;
-    lastThrown = null;
+    boolean mustBeTriedAgain = lastThrow.mustBeTriedAgain();
+    StepEntry thrown = lastThrow.take();
     if (thrown == null || thrown.name().equals(next)) {
       return completedFuture(false);
     }
-    return mustBeTriedAgain(thrown)
+    return mustBeTriedAgain
         ? failedFuture(entries.stop(Decision.INTERRUPTED, null))
         : entries.add(scheduler, thrown);
   }
@@ -316,12 +308,6 @@ final class Journal implements StepLog {
         : refusal.undo(scheduler, finishes, thrown, isRefusal);
   }
 
-  /** Whether the last step has thrown, and may have taken effect all the same. */
-  boolean isLastStepUnsettled() {
-    StepEntry thrown = lastThrown;
-    return thrown != null && thrown.state() == State.GIVEN_UP;
-  }
-
   @Override
   public @Nullable Exception refusal() {
     return refusal.exception();
@@ -334,12 +320,12 @@ final class Journal implements StepLog {
 
   @Override
   public boolean mayHaveActed() {
-    StepEntry thrown = lastThrown;
-    String refused = thrown != null && thrown.state() == State.REFUSED ? thrown.name() : null;
+
     return unmarkedPast
         || policy().delegates()
         || entries.all().stream()
-            .anyMatch(entry -> entry.state() != State.REFUSED && !entry.name().equals(refused));
+            .anyMatch(
+                entry -> entry.state() != State.REFUSED && !lastThrow.hasRefused(entry.name()));
   }
 
   /** Runs a step's writes in one transaction with its entry. The work gives the result to store. */
@@ -401,10 +387,9 @@ final class Journal implements StepLog {
   }
 
   private void requireNothingLeftOpen(boolean wouldBeOver) {
-    StepEntry thrown = lastThrown;
     // The code may have stopped waiting for a step, as at a timeout, and that step may yet take
     // effect.
-    if (names.isUnderWay() || (wouldBeOver && thrown != null && mustBeTriedAgain(thrown))) {
+    if (names.isUnderWay() || (wouldBeOver && lastThrow.mustBeTriedAgain())) {
       var unused = entries.stop(Decision.INTERRUPTED, null);
     }
     if (progress.stop() == null && !inDoubt().isEmpty()) {
@@ -419,14 +404,6 @@ final class Journal implements StepLog {
               missed.label(),
               missed.isStep() ? Decision.OUTCOME_UNKNOWN : Decision.INTERRUPTED);
     }
-  }
-
-  /**
-   * An exception says nothing of a call that an earlier try has made, or whose answer never came.
-   */
-  private boolean mustBeTriedAgain(StepEntry thrown) {
-    return thrown.state() == State.GIVEN_UP
-        && (lastLostItsAnswer || begunEarlier.contains(thrown.name()));
   }
 
   /** A step is refused before its work, since a result that is known must never be dropped. */

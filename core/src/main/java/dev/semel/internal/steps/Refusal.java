@@ -118,7 +118,7 @@ final class Refusal {
   }
 
   private CompletableFuture<?> begin(Scheduler scheduler, Throwable refusal) {
-    if (journal.isLastStepUnsettled()) {
+    if (journal.lastThrow.isUnsettled()) {
       // The next try repeats that step, and so learns what it did.
       return failedFuture(journal.entries.stop(Decision.INTERRUPTED, null));
     }

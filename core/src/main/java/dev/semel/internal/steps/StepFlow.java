@@ -49,8 +49,6 @@ public final class StepFlow {
   /** Whether it is known that no call of this step, in any try, has taken effect. */
   private volatile boolean didNothing;
 
-  private volatile boolean lostItsAnswer;
-
   /** A step's work, or its check. It is given the step's key. */
   public interface Task<T extends @Nullable Object>
       extends Function<String, CompletableFuture<T>> {}
@@ -117,7 +115,7 @@ public final class StepFlow {
           boolean wasOpen =
               logged == null || logged.state() == State.BEGUN || logged.state() == State.STARTED;
           if (thrown != null && wasOpen && !(thrown instanceof Interruption.Stop)) {
-            journal.threw(step.name(), thrown, didNothing, lostItsAnswer);
+            journal.threw(step.name(), thrown, didNothing);
           }
           span.end(ending, thrown);
           journal.leave(step.name(), ending, Duration.ofNanos(System.nanoTime() - since));
@@ -217,7 +215,11 @@ public final class StepFlow {
       return journal.entries.add(scheduler, notDone);
     }
     boolean isRefusal = journal.policy().endsRun(thrown);
-    lostItsAnswer = LostAnswer.isBehind(isRefusal ? thrown.getCause() : thrown, wasOnlyCall);
+    boolean lostItsAnswer =
+        LostAnswer.isBehind(isRefusal ? thrown.getCause() : thrown, wasOnlyCall);
+    if (lostItsAnswer) {
+      journal.lastThrow.mayBeDone(step.name());
+    }
     if (step.isFinalAnswer(thrown)
         || (isRefusal && !lostItsAnswer)
         || journal.progress().isFinalFailure(thrown)) {

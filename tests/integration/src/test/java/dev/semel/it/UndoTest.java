@@ -148,12 +148,16 @@ class UndoTest extends StoreTest {
     var operation =
         nodes.byCalls(
             (id, attempt) -> {
-              try {
-                attempt.steps().idempotent("charge", key -> act("charge"));
-              } catch (UncheckedIOException e) {
-                attempt.steps().idempotent("elsewhere", key -> act("elsewhere"));
+              for (int call = 0; call < 2; call++) {
+                try {
+                  attempt.steps().idempotent("charge", key -> act("charge"));
+                  return "paid";
+                } catch (UncheckedIOException | IllegalStateException e) {
+                  faults.put("charge", new IllegalStateException("busy"));
+                }
               }
-              return "paid";
+              attempt.steps().idempotent("elsewhere", key -> act("elsewhere"));
+              return "paid elsewhere";
             });
     faults.put("charge", new UncheckedIOException(new SocketTimeoutException()));
     assertThatThrownBy(() -> operation.run("k", "k")).hasMessageContaining("stops here");
