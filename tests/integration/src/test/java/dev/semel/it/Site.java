@@ -27,6 +27,8 @@ import java.io.IOException;
 import java.security.Principal;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -46,6 +48,9 @@ final class Site implements AutoCloseable {
 
   /** Serves forwards, includes and async dispatches. */
   volatile Handler view = Handler.CREATES;
+
+  /** The request of each of the first runs, for the message of a failed count. */
+  final Queue<String> served = new ArrayBlockingQueue<>(50);
 
   private final AtomicInteger runs = new AtomicInteger();
   private final AutoCloseable server;
@@ -137,6 +142,7 @@ final class Site implements AutoCloseable {
       return;
     }
     if (request.getDispatcherType() == DispatcherType.REQUEST) {
+      served.offer(request.getMethod() + " " + request.getRequestURI());
       runs.incrementAndGet();
       handler.handle(request, response);
     } else {

@@ -43,7 +43,7 @@ abstract class SiteTest {
     int before = site.runs();
     Answer first = request.send();
     expectReplay(first, request.send());
-    assertThat(site.runs()).isEqualTo(before + 1);
+    assertThat(site.runs()).as("runs of %s", site.served).isEqualTo(before + 1);
     return first;
   }
 
