@@ -25,7 +25,6 @@ public final class Routes {
   private final Set<String> methods = new HashSet<>();
 
   public Routes(Config config) {
-
     config
         .routes()
         .forEach(

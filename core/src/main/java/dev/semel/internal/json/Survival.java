@@ -77,7 +77,6 @@ final class Survival {
   }
 
   private @Nullable String compare(String place, @Nullable Object written, @Nullable Object read) {
-
     if (written == null || read == null) {
       return isNothing(written) && isNothing(read) ? null : lost(place);
     }

@@ -240,7 +240,6 @@ public final class RunProgress {
   /** A resumable operation is called. If nothing more is heard of it, it is unfinished. */
   public synchronized void callBegins(String reference, Interruption why) {
     callIsOpen(reference, why);
-
     callsUnderWay.add(reference);
   }
 

@@ -320,7 +320,6 @@ final class Journal implements StepLog {
 
   @Override
   public boolean mayHaveActed() {
-
     return unmarkedPast
         || policy().delegates()
         || entries.all().stream()
