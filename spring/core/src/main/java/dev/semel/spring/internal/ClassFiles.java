@@ -15,13 +15,16 @@ public final class ClassFiles {
    * Shows a class to the visitor, unless it was generated and so has no file.
    *
    * @param name as a class file spells it, with slashes
+   * @return whether it has a file
    */
-  public static void visit(String name, @Nullable ClassLoader loader, ClassVisitor visitor) {
+  public static boolean visit(String name, @Nullable ClassLoader loader, ClassVisitor visitor) {
     var classFile = new ClassPathResource(name + ".class", loader);
+    if (!classFile.exists()) {
+      return false;
+    }
     try {
-      if (classFile.exists()) {
-        new ClassReader(classFile.getContentAsByteArray()).accept(visitor, ClassReader.SKIP_FRAMES);
-      }
+      new ClassReader(classFile.getContentAsByteArray()).accept(visitor, ClassReader.SKIP_FRAMES);
+      return true;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

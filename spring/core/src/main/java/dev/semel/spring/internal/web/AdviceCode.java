@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.web;
 
-import java.io.IOException;
+import dev.semel.spring.internal.ClassFiles;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -12,7 +13,6 @@ import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.aspectj.AbstractAspectJAdvice;
-import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.Handle;
 import org.springframework.asm.Label;
@@ -20,7 +20,6 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -85,10 +84,11 @@ final class AdviceCode extends ClassVisitor {
   private boolean read(Class<?> type) {
     follow(Type.getInternalName(type));
     while (!mayCall && !unread.isEmpty()) {
-      var classFile = new ClassPathResource(unread.remove() + ".class", type.getClassLoader());
       try {
-        new ClassReader(classFile.getContentAsByteArray()).accept(this, ClassReader.SKIP_DEBUG);
-      } catch (IOException | IllegalArgumentException unreadable) {
+        if (!ClassFiles.visit(unread.remove(), type.getClassLoader(), this)) {
+          return true;
+        }
+      } catch (UncheckedIOException | IllegalArgumentException unreadable) {
         return true;
       }
     }
