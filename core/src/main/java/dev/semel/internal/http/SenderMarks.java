@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads from a request's headers and cookies what may tell its sender from others. Each list holds
@@ -92,6 +93,7 @@ final class SenderMarks {
 
   private final Map<Role, List<String>> headers = new EnumMap<>(Role.class);
   private final RequestView request;
+  private @Nullable List<String> cookies;
   private final Route route;
   private final BearerToken token;
 
@@ -232,6 +234,15 @@ final class SenderMarks {
   }
 
   private List<String> cookies() {
+    List<String> known = cookies;
+    if (known == null) {
+      known = readCookies();
+      cookies = known;
+    }
+    return known;
+  }
+
+  private List<String> readCookies() {
     return request.headerLines("Cookie").stream()
         .flatMap(line -> Stream.of(line.split(";", -1)))
         .map(String::strip)
