@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
@@ -167,6 +168,11 @@ class UndoTest extends StoreTest {
     assertThat(effects).containsExactly("charge");
   }
 
+  private static void awaitCancelled(Callable<Outcome<String>> call) {
+    assertThatThrownBy(() -> until(call, outcome -> !(outcome instanceof Outcome.InProgress)))
+        .isInstanceOf(RunCancelledException.class);
+  }
+
   private static Runnable refusing(Runnable work) {
     return () -> {
       try {
@@ -202,12 +208,7 @@ class UndoTest extends StoreTest {
     assertThat(operation.run("k", "k")).isInstanceOf(Outcome.InProgress.class);
     faults.clear();
 
-    assertThatThrownBy(
-            () ->
-                until(
-                    () -> operation.run("k", "k"),
-                    outcome -> !(outcome instanceof Outcome.InProgress)))
-        .isInstanceOf(RunCancelledException.class);
+    awaitCancelled(() -> operation.run("k", "k"));
     assertThat(effects).containsSubsequence("unbook", "refund");
   }
 
@@ -219,12 +220,7 @@ class UndoTest extends StoreTest {
 
     assertThat(operation.records().cancel(operation.records().reference("k"))).isTrue();
 
-    assertThatThrownBy(
-            () ->
-                until(
-                    () -> operation.run("k", "k"),
-                    outcome -> !(outcome instanceof Outcome.InProgress)))
-        .isInstanceOf(RunCancelledException.class);
+    awaitCancelled(() -> operation.run("k", "k"));
     assertThat(effects).containsExactly("reserve", "charge", "refund", "release");
   }
 
@@ -276,12 +272,7 @@ class UndoTest extends StoreTest {
     assertThat(operation.records().cancel(operation.records().reference("k"))).isTrue();
 
     for (int call = 0; call < 2; call++) {
-      assertThatThrownBy(
-              () ->
-                  until(
-                      () -> operation.run("k", "k"),
-                      outcome -> !(outcome instanceof Outcome.InProgress)))
-          .isInstanceOf(RunCancelledException.class);
+      awaitCancelled(() -> operation.run("k", "k"));
     }
     assertThat(effects).containsExactly("reserve", "charge", "decide", "refund", "release");
   }
