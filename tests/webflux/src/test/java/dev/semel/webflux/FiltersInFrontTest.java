@@ -18,6 +18,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.codec.multipart.FilePart;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -66,6 +67,23 @@ class FiltersInFrontTest {
                 DataBufferUtils.release(content);
                 return text;
               });
+    }
+
+    /** Spring 7.1.0's multipart parser fails if a read happens to end one byte past a boundary. */
+    @Bean
+    HttpHandlerDecoratorFactory uploadsInOnePiece() {
+      return next ->
+          (request, response) ->
+              next.handle(
+                  !request.getPath().value().endsWith("/upload")
+                      ? request
+                      : new ServerHttpRequestDecorator(request) {
+                        @Override
+                        public Flux<DataBuffer> getBody() {
+                          return DataBufferUtils.join(super.getBody()).flux();
+                        }
+                      },
+                  response);
     }
 
     /** Spring Security does this to find a CSRF token. */
